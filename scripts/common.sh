@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# Shared by the launcher, the build scripts and ./check. The caller sets $root to the checkout.
+
+# Ends with one line, and the exit code for an environment that lacks something.
+lacks() {
+  printf 'exegete: %s\n' "$1" >&2
+  exit 3
+}
+
+# Sets $cache to a folder that this user owns. Builds go there, so a checkout may be read-only.
+find_cache() {
+  cache=${EXEGETE_CACHE:-${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/exegete}
+  if [[ ! -w $cache ]] && ! { mkdir -p "$cache" 2>/dev/null && [[ -w $cache ]]; }; then
+    [[ -z ${EXEGETE_CACHE:-} ]] || lacks "cannot write to $cache; set EXEGETE_CACHE to a writable folder"
+    cache=${TMPDIR:-/tmp}/exegete-cache-$UID
+    mkdir -m 700 "$cache" 2>/dev/null || [[ -O $cache && ! -L $cache ]] ||
+      lacks "cannot write to a cache folder; set EXEGETE_CACHE to a writable one"
+  fi
+  [[ $cache == /* ]] || cache=$PWD/$cache
+  export EXEGETE_CACHE=$cache
+}
+
+# Prints a short digest of the named files and folders of the checkout.
+digest() {
+  local sum
+  sum=$(cd "${root:?}" && find "$@" -type f -print0 | LC_ALL=C sort -z | xargs -0 sha1sum | sha1sum)
+  printf '%s' "${sum:0:16}"
+}
+
+# Sets $build to the folder that holds, or will hold, the jar built from the present sources.
+name_build() {
+  # shellcheck disable=SC2034
+  build=$cache/jar-$(digest pom.xml scripts src/main)
+}
+
+# Sets $bridge to the bridge for the present sources and $LLVM_CONFIG, built or not.
+name_bridge() {
+  local llvm=default
+  if [[ -n ${LLVM_CONFIG:-} ]]; then
+    llvm_config=$(command -v "$LLVM_CONFIG") ||
+      lacks "LLVM_CONFIG=$LLVM_CONFIG is not a program; install one with: sudo apt install llvm-22-dev"
+    llvm_config=$(readlink -f "$llvm_config")
+    llvm=$(cksum <<<"$llvm_config")
+  fi
+  bridge=$cache/bridge-${llvm%% *}-$(digest scripts/build-bridge src/main/cpp)/bridge
+}
+
+# Succeeds when $bridge exists and is newer than every LLVM library that it was linked with.
+bridge_is_current() {
+  local library
+  [[ -x $bridge ]] || return 1
+  while IFS= read -r library; do
+    [[ -e $library && ! $library -nt $bridge ]] || return 1
+  done <"$bridge.libraries"
+}
+
+# Sets and exports JAVA_HOME. The java on the PATH is often older than 25, so look further.
+find_jdk() {
+  local home version on_path
+  on_path=$(readlink -f "$(command -v javac)" 2>/dev/null) || true
+  # shellcheck disable=SC2086
+  for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" \
+    ${EXEGETE_JDK_SEARCH:-/usr/lib/jvm/* /usr/lib64/jvm/* /usr/java/* /opt/*jdk* /opt/java/* \
+    ${HOME:-}/.sdkman/candidates/java/* ${HOME:-}/.jdks/*}; do
+    [[ -x $home/bin/javac && -r $home/release ]] || continue
+    version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$home/release")
+    if ((${version:-0} >= 25)); then
+      export JAVA_HOME=$home
+      return
+    fi
+  done
+  lacks "no JDK 25 found; set JAVA_HOME to one, or install it with: sudo apt install openjdk-25-jdk-headless"
+}
+
+need_maven() {
+  command -v mvn >/dev/null || lacks "Maven is missing; install it with: sudo apt install maven"
+}
+
+need_compiler() {
+  command -v "${CXX:-g++}" >/dev/null ||
+    lacks "the C++ compiler ${CXX:-g++} is missing; install it with: sudo apt install g++"
+}
+
+# Runs Maven on the checkout. A user without a writable home gets a repository in the cache.
+maven() {
+  local repository=()
+  [[ -w ${HOME:-/nonexistent} && -O $HOME ]] || repository=("-Dmaven.repo.local=$cache/maven")
+  (cd "$root" && MAVEN_OPTS="--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED \
+-XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn -B "${repository[@]}" "$@")
+}
+
+# Waits until no other process is building in this cache. The lock ends with this process.
+lock_cache() {
+  exec 9>"$cache/lock"
+  flock -n 9 || {
+    echo "exegete: waiting for another build to finish" >&2
+    flock 9
+  }
+}
+
+# step TITLE COMMAND...: runs a slow command, showing its output only if it fails.
+step() {
+  local title=$1 log=$cache/build.log start=$SECONDS
+  shift
+  printf 'exegete: %s ... ' "$title" >&2
+  if "$@" >"$log" 2>&1 </dev/null 9>&-; then
+    printf '%d s\n' $((SECONDS - start)) >&2
+  else
+    echo failed >&2
+    tail -n 25 "$log" >&2
+    lacks "$title failed; the whole output is in $log"
+  fi
+}
+
+# prune GLOB: removes earlier builds once they are a week old; another checkout may use newer ones.
+prune() {
+  find "$cache" -maxdepth 1 -name "$1" -mtime +7 -exec rm -rf {} +
+}

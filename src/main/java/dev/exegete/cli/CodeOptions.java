@@ -1,0 +1,71 @@
+package dev.exegete.cli;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.harness.Listing;
+import dev.exegete.harness.Program;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.run.ProcessExecution;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that show or keep the code that runs. */
+final class CodeOptions {
+    @Option(names = "--show-asm", description = "Print the code that ran, set-up included (to stderr unless the format is table).")
+    boolean show;
+
+    @Option(names = "--keep", paramLabel = "DIR", description = "Keep each program there, with its listing and an input that runs it once.")
+    @Nullable Path folder;
+
+    /** Prepares the folder now, so that a bad one is found before any measuring. */
+    Consumer<Program> observer(Llvm llvm, Console console, OutputOptions.Format format) {
+        Path keep = folder;
+        if (keep != null) {
+            try {
+                Files.createDirectories(keep);
+            } catch (IOException e) {
+                throw BadInputException.cannot("create the folder", keep, e);
+            }
+        }
+        PrintWriter screen = format == OutputOptions.Format.TABLE ? console.out() : console.err();
+        return program -> {
+            if (!show && keep == null) {
+                return;
+            }
+            String listing = program.subjects().stream().map(pair -> Listing.of(pair, llvm) + "\n").collect(Collectors.joining());
+            if (show) {
+                screen.print(listing);
+                screen.flush();
+            }
+            if (keep != null) {
+                console.warn("kept " + keep(keep, program, listing));
+            }
+        };
+    }
+
+    /** Takes the first number that is free, so nothing in the folder is overwritten. */
+    private static synchronized Path keep(Path folder, Program program, String listing) {
+        String name = IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> "program-" + number)
+                .filter(stem -> Stream.of("", ".s", ".input").noneMatch(end -> Files.exists(folder.resolve(stem + end))))
+                .findFirst()
+                .orElseThrow();
+        Path file = folder.resolve(name);
+        try {
+            Files.setPosixFilePermissions(Files.write(file, program.elf().toArray()), PosixFilePermissions.fromString("rwxr-xr-x"));
+            Files.writeString(folder.resolve(name + ".s"), listing);
+            Files.write(folder.resolve(name + ".input"), ProcessExecution.replay(program));
+            return file;
+        } catch (IOException e) {
+            throw BadInputException.cannot("write", file, e);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.exegete.cli;
+
+import dev.exegete.engine.Doctor;
+import dev.exegete.engine.Machine;
+import dev.exegete.report.Rows;
+import dev.exegete.results.Json;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Check this machine: CPU, LLVM, counters, clock, frequency and present noise.",
+        footer = {"", "Example:", "  exegete doctor"})
+final class DoctorCommand implements Callable<Integer> {
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
+    OutputOptions.Format format = OutputOptions.Format.TABLE;
+
+    private final Console console;
+
+    DoctorCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() {
+        List<Doctor.Check> checks;
+        try (Machine machine = new MachineOptions().open(console)) {
+            checks = Doctor.examine(machine);
+        }
+        PrintWriter out = console.out();
+        switch (format) {
+            case JSON -> out.println(Json.of(checks));
+            case CSV -> out.print(new Rows(List.of("topic", "finding", "advice"),
+                    checks.stream().map(check -> List.of(check.topic(), check.finding(), check.advice())).toList()).csv());
+            case TABLE -> checks.forEach(check -> out.printf("%-10s %s%n%-10s %s%n", check.topic(), check.finding(), "", check.advice()));
+        }
+        return Exit.DONE;
+    }
+}

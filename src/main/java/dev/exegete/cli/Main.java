@@ -1,0 +1,86 @@
+package dev.exegete.cli;
+
+import dev.exegete.engine.Machine;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.failure.EnvironmentException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Picks the command, and turns failures into messages and exit codes. */
+@Command(
+        name = "exegete",
+        description = "Measures what machine instructions cost, and compares that with LLVM's scheduling models.",
+        footer = {"", "Example:", "  exegete measure IMUL64rr ADD64rr VADDPSYrr"})
+public final class Main {
+    @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    @Option(names = "--verbose", scope = CommandLine.ScopeType.INHERIT, description = "Show a stack trace with an error.")
+    boolean verbose;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(run(Console.ofProcess(), args));
+    }
+
+    /** Runs one command line and gives its exit code. */
+    public static int run(Console console, String... args) {
+        Main main = new Main();
+        CommandLine line = new CommandLine(main);
+        Map<String, Supplier<Object>> commands = commands(console);
+        // Reading a command's annotations takes time, so the others are left out when one is named.
+        commands.forEach((name, command) -> {
+            if (args.length == 0 || name.equals(args[0]) || !commands.containsKey(args[0])) {
+                line.addSubcommand(name, command.get());
+            }
+        });
+        line.getCommandSpec().version("exegete " + Machine.version());
+        line.setOut(console.out()).setErr(console.err()).setCaseInsensitiveEnumValuesAllowed(true).setOverwrittenOptionsAllowed(true);
+        line.setParameterExceptionHandler((problem, _) -> misused(console, problem));
+        line.setExecutionExceptionHandler((failure, _, _) -> failed(console, failure, main.verbose));
+        int code = line.execute(args);
+        if (console.lostOutput()) {
+            console.warn("cannot write the output; is the disk full?");
+            return Exit.ENVIRONMENT;
+        }
+        return code;
+    }
+
+    private static Map<String, Supplier<Object>> commands(Console console) {
+        Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("measure", () -> new MeasureCommand(console));
+        commands.put("sweep", () -> new SweepCommand(console));
+        commands.put("export", () -> new ExportCommand(console));
+        commands.put("merge", () -> new MergeCommand(console));
+        commands.put("doctor", () -> new DoctorCommand(console));
+        return commands;
+    }
+
+    private static int misused(Console console, CommandLine.ParameterException problem) {
+        console.warn(String.valueOf(problem.getMessage()));
+        CommandLine.UnmatchedArgumentException.printSuggestions(problem, console.err());
+        if (problem.getCommandLine().getParent() == null) {
+            problem.getCommandLine().usage(console.err());
+        } else {
+            console.err().println("See '" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return Exit.BAD_INPUT;
+    }
+
+    private static int failed(Console console, Exception failure, boolean verbose) {
+        int code = failure instanceof BadInputException ? Exit.BAD_INPUT : failure instanceof EnvironmentException ? Exit.ENVIRONMENT : Exit.INTERNAL;
+        console.warn(code == Exit.INTERNAL ? "internal error: " + failure + "; --verbose shows where" : String.valueOf(failure.getMessage()));
+        if (verbose) {
+            failure.printStackTrace(console.err());
+        }
+        return code;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.exegete.cli;
+
+import dev.exegete.engine.Existing;
+import dev.exegete.engine.Machine;
+import dev.exegete.engine.Shard;
+import dev.exegete.engine.Sweep;
+import dev.exegete.measure.Effort;
+import dev.exegete.report.Tally;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Measure every opcode that this CPU can run, into a RUN file.",
+        footer = {"", "Example:", "  exegete sweep -o all.run && exegete export all.run --format csv"})
+final class SweepCommand implements Callable<Integer> {
+    @Option(names = {"-o", "--output"}, required = true, paramLabel = "RUN", description = "The file that results are saved in as they arrive.")
+    Path file = Path.of("");
+
+    @Option(names = "--match", paramLabel = "GLOB", description = "Only opcodes whose names match; may be repeated.")
+    List<String> match = new ArrayList<>();
+
+    @Option(names = "--shard", paramLabel = "I/N", description = "Only share I of N, counted from 1; join the shares with merge.")
+    @Nullable String shard;
+
+    @Option(names = "--resume", description = "Go on with the file: measure what it lacks, and what is unstable in it.")
+    boolean resume;
+
+    @Option(names = "--force", description = "Replace the file if it exists.")
+    boolean force;
+
+    @Mixin
+    MachineOptions machineOptions = new MachineOptions();
+
+    private final Console console;
+
+    SweepCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() {
+        var request = new Sweep.Request(file, Existing.of(resume, force), List.copyOf(match), shard == null ? null : Shard.parse(shard), machineOptions.effort(Effort.BULK));
+        long start = System.nanoTime();
+        Tally tally = new Tally();
+        try (Machine machine = machineOptions.open(console);
+                Bar bar = new Bar(console);
+                ResumeHint _ = new ResumeHint(console, file)) {
+            Sweep.run(machine, request, bar).forEach(standing -> tally.add(standing.status(), standing.reason()));
+        }
+        console.err().print(tally.text());
+        console.warn("saved in " + file + " after " + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s");
+        return Exit.DONE;
+    }
+}

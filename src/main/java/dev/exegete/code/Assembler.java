@@ -1,0 +1,101 @@
+package dev.exegete.code;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Encoding;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LlvmException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+
+/** Turns pieces of code into bytes. Pieces recur from one program to the next, so it remembers them. Thread-safe. */
+public final class Assembler {
+    private static final int REMEMBERED_PIECES = 30_000;
+
+    private final Llvm llvm;
+    private final Map<Code, Encoding.Encoded> known = new ConcurrentHashMap<>();
+
+    public Assembler(Llvm llvm) {
+        this.llvm = llvm;
+    }
+
+    /** Bytes and text for each piece. The pieces are Exegete's own, so one that LLVM refuses is a bug. */
+    public Map<Code, Encoding.Encoded> assemble(Collection<Code> pieces) {
+        if (known.size() > REMEMBERED_PIECES) {
+            known.clear();
+        }
+        Map<Code, Encoding.Encoded> done = new HashMap<>();
+        Set<Code.Op> ops = new LinkedHashSet<>();
+        Set<Code.Text> texts = new LinkedHashSet<>();
+        for (Code piece : pieces) {
+            Encoding.Encoded encoded = known.get(piece);
+            if (encoded != null) {
+                done.put(piece, encoded);
+                continue;
+            }
+            switch (piece) {
+                case Code.Op op -> ops.add(op);
+                case Code.Text text -> texts.add(text);
+                case Code.Raw raw -> done.put(raw, new Encoding.Encoded(raw.bytes(), raw.description()));
+            }
+        }
+        BiConsumer<Code, Encoding.Encoded> keep = (piece, encoded) -> {
+            known.put(piece, encoded);
+            done.put(piece, encoded);
+        };
+        encode(ops, keep);
+        parse(texts, keep);
+        return done;
+    }
+
+    /** The text of each piece, in order. */
+    public List<String> text(List<Code> pieces) {
+        Map<Code, Encoding.Encoded> encoded = assemble(pieces);
+        return pieces.stream().map(piece -> requireNonNull(encoded.get(piece)).text()).toList();
+    }
+
+    private void encode(Set<Code.Op> ops, BiConsumer<Code, Encoding.Encoded> keep) {
+        Iterator<Encoding> encodings = llvm.encode(ops.stream().map(Code.Op::inst).toList()).iterator();
+        for (Code.Op op : ops) {
+            switch (encodings.next()) {
+                case Encoding.Encoded encoded -> keep.accept(op, encoded);
+                case Encoding.Refused refused ->
+                    throw new IllegalStateException("cannot encode " + llvm.spell(op.inst()) + ": " + refused.reason());
+            }
+        }
+    }
+
+    /** Assembles all texts in one go, each behind its own length. */
+    private void parse(Set<Code.Text> texts, BiConsumer<Code, Encoding.Encoded> keep) {
+        if (texts.isEmpty()) {
+            return;
+        }
+        StringBuilder source = new StringBuilder();
+        for (Code.Text text : texts) {
+            source.append(".4byte 9999f-9998f\n9998:\n").append(text.assembly()).append("\n9999:\n");
+        }
+        ByteBuffer bytes;
+        try {
+            bytes = ByteBuffer.wrap(llvm.assemble(source.toString(), 0, null).text().toArray());
+        } catch (LlvmException e) {
+            String line = source.toString().lines().skip(e.line().orElse(1) - 1).findFirst().orElse("");
+            throw new IllegalStateException("cannot assemble '" + line + "': " + e.reason(), e);
+        }
+        bytes.order(ByteOrder.LITTLE_ENDIAN);
+        for (Code.Text text : texts) {
+            byte[] piece = new byte[bytes.getInt()];
+            bytes.get(piece);
+            keep.accept(text, new Encoding.Encoded(Bytes.of(piece), text.assembly()));
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package dev.exegete.code;
+
+import dev.exegete.llvm.Register;
+import java.util.List;
+
+/**
+ * Code to be repeated and timed.
+ *
+ * @param copies how many copies of the thing measured are in the body; readings are per copy
+ * @param instructions roughly how many instructions are in the body, which decides how often it is unrolled
+ * @param observed registers whose final values are reported
+ */
+public record Snippet(
+        String title, Setup setup, List<Code> body, int copies, int instructions, Loop loop, List<Register> observed) {
+
+    /** A snippet with one instruction in each piece of its body. */
+    public static Snippet of(String title, Setup setup, List<Code> body, int copies, Loop loop) {
+        return new Snippet(title, setup, List.copyOf(body), copies, body.size(), loop, List.of());
+    }
+
+    public Snippet observing(List<Register> registers) {
+        return new Snippet(title, setup, body, copies, instructions, loop, registers);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.exegete.engine;
+
+import dev.exegete.code.Assembler;
+import dev.exegete.code.Snippet;
+import dev.exegete.harness.Program;
+import dev.exegete.harness.ProgramBuilder;
+import dev.exegete.harness.Unrolling;
+import dev.exegete.measure.Bench;
+import dev.exegete.measure.Effort;
+import dev.exegete.measure.Reading;
+import dev.exegete.measure.Sampler;
+import dev.exegete.results.Header;
+import dev.exegete.run.Execution;
+import dev.exegete.run.ProcessExecution;
+import dev.exegete.run.Runner;
+import dev.exegete.target.Target;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Builds snippets into programs and takes them as far as this machine can. Thread-safe. */
+final class Rig implements Bench {
+    /** How far code gets. */
+    enum Reach {
+        ASSEMBLE,
+        EXECUTE,
+        TIME
+    }
+
+    /** Keeps a program's code within the last-level cache, and a pass over it shorter than most quiet spells. */
+    private static final int SNIPPETS_PER_PROGRAM = 300;
+
+    private static final int EXECUTED_TRIPS = 2;
+
+    private final Target target;
+    private final Assembler assembler;
+    private final Runner runner;
+    private final Sampler sampler;
+    private final Reach reach;
+    private final Consumer<Program> observer;
+
+    Rig(Target target, Assembler assembler, Runner runner, Sampler sampler, Reach reach, Consumer<Program> observer) {
+        this.target = target;
+        this.assembler = assembler;
+        this.runner = runner;
+        this.sampler = sampler;
+        this.reach = reach;
+        this.observer = observer;
+    }
+
+    @Override
+    public String clock() {
+        return reach == Reach.TIME ? "calibrated-" + target.primitives().clockName() : Header.NO_CLOCK;
+    }
+
+    @Override
+    public OptionalDouble coreWidth() {
+        return reach == Reach.TIME ? sampler.fullWidth() : OptionalDouble.empty();
+    }
+
+    @Override
+    public List<Reading> read(List<Snippet> snippets, Effort effort) {
+        List<Reading> readings = new ArrayList<>();
+        int size = Math.ceilDiv(snippets.size(), Math.max(1, Math.ceilDiv(snippets.size(), SNIPPETS_PER_PROGRAM)));
+        for (int from = 0; from < snippets.size(); from += size) {
+            readings.addAll(read(snippets.subList(from, Math.min(from + size, snippets.size())), effort, Unrolling.NORMAL));
+        }
+        return readings;
+    }
+
+    private List<Reading> read(List<Snippet> snippets, Effort effort, Unrolling unrolling) {
+        Program program = ProgramBuilder.build(target, assembler, snippets, unrolling);
+        observer.accept(program);
+        List<Optional<Reading>> readings;
+        try (ProcessExecution execution = new ProcessExecution(runner, program, target.frames())) {
+            readings = switch (reach) {
+                case ASSEMBLE -> Collections.nCopies(snippets.size(), Optional.of(new Reading.Assembled()));
+                case EXECUTE -> execute(execution, snippets.size());
+                case TIME -> sampler.sample(execution.start(), snippets.size(), effort, unrolling == Unrolling.NORMAL);
+            };
+        }
+        List<Snippet> slow = IntStream.range(0, snippets.size()).filter(i -> readings.get(i).isEmpty()).mapToObj(snippets::get).toList();
+        Iterator<Reading> late = (slow.isEmpty() ? List.<Reading>of() : read(slow, effort, Unrolling.MINIMAL)).iterator();
+        return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
+    }
+
+    private static List<Optional<Reading>> execute(Execution execution, int count) {
+        List<Execution.Visit> visits = IntStream.range(0, count).mapToObj(i -> new Execution.Visit(i, EXECUTED_TRIPS, 1)).toList();
+        return execution.run(visits, OptionalInt.empty()).stream()
+                .map(outcome -> outcome instanceof Execution.Outcome.Timed timed
+                        ? Optional.<Reading>of(new Reading.Executed(timed.witness()))
+                        : Reading.ofFailure(outcome))
+                .toList();
+    }
+}

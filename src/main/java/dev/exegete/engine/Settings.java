@@ -1,0 +1,16 @@
+package dev.exegete.engine;
+
+import dev.exegete.llvm.Subtarget;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+
+/**
+ * How to reach the machine to be measured.
+ *
+ * @param bridge the bridge program
+ * @param cache a folder for what is learned about this machine
+ * @param runner a command to put in front of each program; empty to run programs directly
+ * @param pin the one CPU to use; otherwise whichever is quiet
+ */
+public record Settings(Path bridge, Path cache, Subtarget subtarget, List<String> runner, OptionalInt pin, long seed) {}

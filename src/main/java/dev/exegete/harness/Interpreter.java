@@ -1,0 +1,171 @@
+package dev.exegete.harness;
+
+import static dev.exegete.target.Primitives.Temp.A;
+import static dev.exegete.target.Primitives.Temp.B;
+import static dev.exegete.target.Primitives.Temp.C;
+
+import dev.exegete.code.Code;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.target.Abi;
+import dev.exegete.target.Primitives;
+import dev.exegete.target.Target;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The fixed part of every program, written in the target's primitives.
+ *
+ * <p>All of its state is in memory and it has no stack, so a kernel may wreck any register. A command is eight words,
+ * the first being the address of its handler. A request is its length in bytes, one unused command's worth of padding,
+ * and commands. A reply is the header described at {@link Reply}, and a word for each result.
+ */
+final class Interpreter {
+    static final int COMMAND_BYTES = 64;
+
+    /** Places in the interpreter. The code starts with a table of their offsets, in this order. */
+    enum Entry {
+        START,
+        /** Arguments: number and six arguments. Gives the result. */
+        SYSTEM_CALL,
+        /** Arguments: kernel and trips. Gives the ticks. */
+        RUN,
+        /** Arguments: count and the command before the target. Counts down, and jumps while the count is positive. */
+        REPEAT,
+        /** Argument: an address. Gives the word there. */
+        PEEK,
+        /** Sends the reply. */
+        END,
+        /** Where a kernel comes back to. */
+        RESUME,
+        /** The handler of every signal. Sends what there is of the reply. */
+        SIGNAL
+    }
+
+    private final Primitives cpu;
+    private final Abi abi;
+    private final Layout layout;
+    private final List<String> lines = new ArrayList<>();
+
+    private Interpreter(Target target, Layout layout) {
+        this.cpu = target.primitives();
+        this.abi = target.abi();
+        this.layout = layout;
+    }
+
+    static Code code(Target target, Layout layout) {
+        Interpreter writer = new Interpreter(target, layout);
+        for (Entry entry : Entry.values()) {
+            writer.emit(".8byte " + entry + "-9998b");
+        }
+        writer.receive();
+        writer.commands();
+        writer.send();
+        return new Code.Text(String.join("\n", writer.lines));
+    }
+
+    /** The address of each entry, given the assembled code. */
+    static Map<Entry, Long> entries(Bytes code, Layout layout) {
+        ByteBuffer table = ByteBuffer.wrap(code.toArray()).order(ByteOrder.LITTLE_ENDIAN);
+        Map<Entry, Long> entries = new EnumMap<>(Entry.class);
+        for (Entry entry : Entry.values()) {
+            entries.put(entry, layout.text() + table.getLong());
+        }
+        return entries;
+    }
+
+    private void receive() {
+        emit(Entry.START + ":", cpu.constant(A, Long.BYTES));
+        transfer("length", Abi.Syscall.READ, 0, layout.request());
+        get(A, layout.request());
+        transfer("script", Abi.Syscall.READ, 0, layout.request() + Long.BYTES);
+        set(layout.command(), layout.request());
+        set(layout.cursor(), layout.reply() + Reply.HEADER_BYTES);
+        set(layout.reply() + Reply.SIGNAL, 0);
+        emit(cpu.jump("next"));
+    }
+
+    private void commands() {
+        emit(Entry.SYSTEM_CALL + ":", cpu.add(B, 8), cpu.systemCall(), cpu.jump("give"));
+
+        emit(Entry.RUN + ":", cpu.load(A, B, 16));
+        put(A, layout.trips());
+        emit(cpu.load(A, B, 8), cpu.jumpTo(A));
+
+        emit(Entry.REPEAT + ":", cpu.load(A, B, 8), cpu.add(A, -1), cpu.store(A, B, 8));
+        emit(cpu.jumpIfPositive(A, "again"), cpu.jump("next"), "again:", cpu.load(A, B, 16));
+        put(A, layout.command());
+        emit(cpu.jump("next"));
+
+        emit(Entry.PEEK + ":", cpu.load(A, B, 8), cpu.load(A, A, 0), cpu.jump("give"));
+
+        emit(Entry.RESUME + ":");
+        get(A, layout.stopped());
+        get(B, layout.started());
+        emit(cpu.subtract(A, B), "give:");
+        get(B, layout.cursor());
+        emit(cpu.store(A, B, 0), cpu.add(B, 8));
+        put(B, layout.cursor());
+
+        emit("next:");
+        get(B, layout.command());
+        emit(cpu.add(B, COMMAND_BYTES));
+        put(B, layout.command());
+        emit(cpu.load(A, B, 0), cpu.jumpTo(A));
+    }
+
+    private void send() {
+        // The handler never returns. It runs with the signal unblocked, and the kernel has reset the vector unit.
+        emit(Entry.SIGNAL + ":", cpu.signalArguments(), cpu.load(C, C, abi.faultPcOffset()));
+        emit(cpu.store(A, B, 0), cpu.constant(A, layout.reply()), cpu.store(C, A, Reply.PC));
+        emit(cpu.load(C, B, 0), cpu.store(C, A, Reply.SIGNAL));
+        emit(cpu.load(C, B, 8), cpu.store(C, A, Reply.CODE));
+        emit(cpu.load(C, B, 16), cpu.store(C, A, Reply.ADDRESS));
+
+        emit(Entry.END + ":");
+        set(layout.reply(), Reply.MAGIC);
+        get(A, layout.cursor());
+        emit(cpu.constant(B, layout.reply()), cpu.subtract(A, B), cpu.store(A, B, Reply.LENGTH));
+        transfer("reply", Abi.Syscall.WRITE, 1, layout.reply());
+        emit(cpu.jump(Entry.START.name()));
+
+        emit("leave:");
+        set(layout.call(), abi.number(Abi.Syscall.EXIT_GROUP));
+        set(layout.call() + 8, 0);
+        emit(cpu.constant(B, layout.call()), cpu.systemCall());
+    }
+
+    /** Reads or writes the number of bytes in A, in as many calls as it takes. Exits when the other end is gone. */
+    private void transfer(String label, Abi.Syscall call, int file, long buffer) {
+        put(A, layout.call() + 24);
+        set(layout.call(), abi.number(call));
+        set(layout.call() + 8, file);
+        set(layout.call() + 16, buffer);
+        emit(label + "_call:", cpu.constant(B, layout.call()), cpu.systemCall());
+        emit(cpu.jumpIfPositive(A, label + "_moved"), cpu.jump("leave"), label + "_moved:");
+        emit(cpu.constant(B, layout.call()), cpu.load(C, B, 16), cpu.add(C, A), cpu.store(C, B, 16));
+        emit(cpu.load(C, B, 24), cpu.subtract(C, A), cpu.store(C, B, 24), cpu.jumpIfPositive(C, label + "_call"));
+    }
+
+    private void get(Primitives.Temp to, long address) {
+        emit(cpu.constant(to, address), cpu.load(to, to, 0));
+    }
+
+    /** Uses C. */
+    private void put(Primitives.Temp from, long address) {
+        emit(cpu.constant(C, address), cpu.store(from, C, 0));
+    }
+
+    /** Uses A and C. */
+    private void set(long address, long value) {
+        emit(cpu.constant(A, value));
+        put(A, address);
+    }
+
+    private void emit(String... assembly) {
+        lines.addAll(List.of(assembly));
+    }
+}

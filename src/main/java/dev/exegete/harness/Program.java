@@ -1,0 +1,74 @@
+package dev.exegete.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.code.Snippet;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.target.Abi;
+import java.util.List;
+import java.util.Map;
+
+/** A static executable that holds timed loops for some snippets, and for the clock's own reference and filler. */
+public final class Program {
+    /**
+     * One timed loop.
+     *
+     * @param top the address of the loop's first instruction
+     * @param repeats how many times the snippet's body stands in the loop
+     */
+    public record Kernel(long entry, long top, int repeats, Parts parts) {}
+
+    /** A kernel's bytes, in order. The body is there {@link Kernel#repeats} times. */
+    public record Parts(Bytes before, Bytes perTrip, Bytes body, Bytes close, Bytes after) {}
+
+    /** A snippet at two lengths. */
+    public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {
+        /** How many more copies the longer loop runs in a trip. */
+        public int extraCopies() {
+            return (longer.repeats() - shorter.repeats()) * snippet.copies();
+        }
+    }
+
+    private final Abi abi;
+    private final Layout layout;
+    private final Map<Interpreter.Entry, Long> entries;
+    private final List<Pair> pairs;
+    private final Bytes elf;
+
+    Program(Abi abi, Layout layout, Map<Interpreter.Entry, Long> entries, List<Pair> pairs, Bytes elf) {
+        this.abi = abi;
+        this.layout = layout;
+        this.entries = entries;
+        this.pairs = pairs;
+        this.elf = elf;
+    }
+
+    public Pair reference() {
+        return pairs.get(0);
+    }
+
+    public Pair filler() {
+        return pairs.get(1);
+    }
+
+    /** The loops of the snippets that it was built from, in their order. */
+    public List<Pair> subjects() {
+        return pairs.subList(2, pairs.size());
+    }
+
+    public Bytes elf() {
+        return elf;
+    }
+
+    public Abi abi() {
+        return abi;
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    long address(Interpreter.Entry entry) {
+        return requireNonNull(entries.get(entry));
+    }
+}

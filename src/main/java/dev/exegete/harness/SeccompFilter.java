@@ -1,0 +1,62 @@
+package dev.exegete.harness;
+
+import dev.exegete.target.Abi;
+import java.util.stream.LongStream;
+
+/**
+ * The BPF program that confines a process. Only the interpreter may make system calls, and since measured code could
+ * jump into the interpreter, only the few harmless ones that it needs. Any other raises SIGSYS.
+ */
+final class SeccompFilter {
+    private static final int LOAD = 0x20;
+    private static final int JUMP_IF_EQUAL = 0x15;
+    private static final int JUMP_IF_AT_LEAST = 0x35;
+    private static final int RETURN = 0x06;
+    private static final int ALLOW = 0x7fff_0000;
+    private static final int TRAP = 0x0003_0000;
+    private static final int LITTLE_ENDIAN_64_BIT = 0xc000_0000;
+
+    // Offsets in struct seccomp_data.
+    private static final int NUMBER = 0;
+    private static final int ARCHITECTURE = 4;
+    private static final int PC_LOW = 8;
+    private static final int PC_HIGH = 12;
+    private static final int FIRST_ARGUMENT = 16;
+
+    private final LongStream.Builder code = LongStream.builder();
+
+    private SeccompFilter() {}
+
+    static long[] of(Abi abi, Layout layout) {
+        SeccompFilter filter = new SeccompFilter();
+        filter.trapUnless(ARCHITECTURE, JUMP_IF_EQUAL, true, LITTLE_ENDIAN_64_BIT | abi.elfMachine());
+        filter.trapUnless(PC_HIGH, JUMP_IF_EQUAL, true, 0);
+        filter.trapUnless(PC_LOW, JUMP_IF_AT_LEAST, true, (int) layout.text());
+        filter.trapUnless(PC_LOW, JUMP_IF_AT_LEAST, false, (int) layout.kernels());
+        filter.allow(abi.number(Abi.Syscall.READ), 0);
+        filter.allow(abi.number(Abi.Syscall.WRITE), 1);
+        filter.allow(abi.number(Abi.Syscall.EXIT_GROUP), 0);
+        filter.allow(abi.number(Abi.Syscall.SCHED_SETAFFINITY), 0);
+        filter.allow(abi.number(Abi.Syscall.SETITIMER), 2);
+        filter.emit(RETURN, 0, 0, TRAP);
+        return filter.code.build().toArray();
+    }
+
+    private void trapUnless(int field, int test, boolean outcome, int value) {
+        emit(LOAD, 0, 0, field);
+        emit(test, outcome ? 1 : 0, outcome ? 0 : 1, value);
+        emit(RETURN, 0, 0, TRAP);
+    }
+
+    private void allow(int call, int firstArgument) {
+        emit(LOAD, 0, 0, NUMBER);
+        emit(JUMP_IF_EQUAL, 0, 3, call);
+        emit(LOAD, 0, 0, FIRST_ARGUMENT);
+        emit(JUMP_IF_EQUAL, 0, 1, firstArgument);
+        emit(RETURN, 0, 0, ALLOW);
+    }
+
+    private void emit(int operation, int skipIfTrue, int skipIfFalse, int operand) {
+        code.add(operation | (long) skipIfTrue << 16 | (long) skipIfFalse << 24 | (long) operand << 32);
+    }
+}

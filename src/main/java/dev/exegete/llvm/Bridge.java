@@ -1,0 +1,121 @@
+package dev.exegete.llvm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.exegete.failure.Causes;
+import dev.exegete.failure.EnvironmentException;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Owns the bridge process. When a request kills it, that request fails and the next starts another. */
+final class Bridge implements AutoCloseable {
+    /** In the order of the handlers in {@code main.cpp}. */
+    enum Call {
+        HOST(0),
+        OPEN(1),
+        DESCRIBE(2),
+        MNEMONICS(3),
+        SCHEDULE(4),
+        ENCODE(5),
+        DECODE(6),
+        ASSEMBLE(7),
+        SIMULATE(8);
+
+        private final int number;
+
+        Call(int number) {
+            this.number = number;
+        }
+    }
+
+    private static final int HEADER_BYTES = 16;
+    private static final int KILLED_BY_ALARM = 128 + 14;
+
+    private final Path program;
+    private @Nullable Process process;
+    private Wire.@Nullable Out opening;
+
+    Bridge(Path program) {
+        this.program = program;
+    }
+
+    synchronized Wire.In call(Call call, Wire.Out request) {
+        Process running = process;
+        if (running == null) {
+            running = start();
+            process = running;
+            if (opening != null) {
+                exchange(running, Call.OPEN, opening);
+            }
+        }
+        if (call == Call.OPEN) {
+            opening = request;
+        }
+        return exchange(running, call, request);
+    }
+
+    private Process start() {
+        try {
+            return new ProcessBuilder(program.toString()).start();
+        } catch (IOException e) {
+            throw new EnvironmentException("cannot start the LLVM bridge: " + Causes.of(e), e);
+        }
+    }
+
+    private Wire.In exchange(Process running, Call call, Wire.Out request) {
+        try {
+            running.getOutputStream().write(new Wire.Out().number(call.number).bytes(request.toArray()).toArray());
+            running.getOutputStream().flush();
+            Wire.In header = new Wire.In(read(running, HEADER_BYTES));
+            boolean refused = header.flag();
+            byte[] body = read(running, header.integer());
+            // LLVM's warnings are of no use to the caller, and would in time fill the pipe.
+            running.getErrorStream().readNBytes(running.getErrorStream().available());
+            if (refused) {
+                throw new LlvmException(new String(body, UTF_8), 0);
+            }
+            return new Wire.In(body);
+        } catch (IOException e) {
+            process = null;
+            throw new LlvmException(lastWords(running), 0);
+        }
+    }
+
+    private static byte[] read(Process running, int size) throws IOException {
+        byte[] bytes = running.getInputStream().readNBytes(size);
+        if (bytes.length < size) {
+            throw new EOFException();
+        }
+        return bytes;
+    }
+
+    private static String lastWords(Process dead) {
+        try (BufferedReader errors = dead.errorReader(UTF_8)) {
+            String said = errors.lines().findFirst().orElse("");
+            int status = dead.onExit().join().exitValue();
+            if (status == KILLED_BY_ALARM) {
+                return "LLVM took more than 5 seconds";
+            }
+            if (said.contains("bad_alloc") || said.contains("out of memory") || said.contains("terminate called")) {
+                return "LLVM needed more memory than it may have";
+            }
+            return said.isEmpty() ? "LLVM crashed with status " + status : said;
+        } catch (IOException | UncheckedIOException e) {
+            return "LLVM crashed";
+        } finally {
+            dead.destroyForcibly();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (process != null) {
+            process.destroyForcibly().onExit().join();
+            process = null;
+        }
+    }
+}

@@ -1,0 +1,4 @@
+package dev.exegete.llvm;
+
+/** One instruction read from machine code. */
+public record Decoded(int size, Inst inst, String text) {}

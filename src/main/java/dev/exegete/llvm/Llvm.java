@@ -1,0 +1,264 @@
+package dev.exegete.llvm;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.failure.Causes;
+import dev.exegete.failure.EnvironmentException;
+import dev.exegete.model.SchedClass;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** LLVM's MC layer for one subtarget. Each method is one round trip to the bridge, so they take lists. Thread-safe. */
+public final class Llvm implements AutoCloseable {
+    private static final int MAX_OBJECT_BYTES = 16 << 20;
+    private static final Pattern BLANKS = Pattern.compile("\\s+");
+
+    private final Bridge bridge;
+    private final Host host;
+    private final String cpu;
+    private final Tables tables;
+
+    private Llvm(Bridge bridge, Subtarget wanted) {
+        this.bridge = bridge;
+        try {
+            Wire.In in = bridge.call(Bridge.Call.HOST, new Wire.Out());
+            host = new Host(in.text(), in.text(), in.text(), in.text());
+        } catch (LlvmException e) {
+            throw new EnvironmentException("the LLVM bridge does not run: " + e.reason(), e);
+        }
+        String triple = Objects.requireNonNullElse(wanted.triple(), host.triple());
+        boolean hostCpu = "native".equals(wanted.cpu()) || (wanted.cpu() == null && isHostArchitecture(triple));
+        cpu = hostCpu ? host.cpu() : Objects.requireNonNullElse(wanted.cpu(), "");
+        List<String> features = new ArrayList<>(hostCpu ? List.of(host.features()) : List.of());
+        features.addAll(wanted.attributes());
+        tables = readTables(new Wire.Out().text(triple).text(cpu).text(String.join(",", features)));
+        wanted.attributes().forEach(this::checkAttribute);
+    }
+
+    /** Starts the bridge program and checks that it reads LLVM's tables correctly. */
+    public static Llvm open(Path bridgeProgram, Subtarget wanted) {
+        Bridge bridge = new Bridge(bridgeProgram);
+        try {
+            return new Llvm(bridge, wanted);
+        } catch (RuntimeException e) {
+            bridge.close();
+            throw e;
+        }
+    }
+
+    private boolean isHostArchitecture(String triple) {
+        return (triple + "-").startsWith(host.triple().substring(0, host.triple().indexOf('-') + 1));
+    }
+
+    private Tables readTables(Wire.Out request) {
+        try {
+            Wire.In in = bridge.call(Bridge.Call.OPEN, request);
+            if (in.flag()) {
+                return new Tables(in);
+            }
+        } catch (LlvmException e) {
+            if (!e.reason().startsWith("LLVM crashed")) {
+                throw new BadInputException(e.reason(), e);
+            }
+        }
+        throw new EnvironmentException("the bridge misreads LLVM's scheduling tables: it was compiled with other"
+                + " headers or another NDEBUG setting than the library; check LLVM_CONFIG and CXXFLAGS");
+    }
+
+    private void checkAttribute(String attribute) {
+        if (!attribute.startsWith("+") && !attribute.startsWith("-")) {
+            throw new BadInputException("feature '" + attribute + "' needs a sign, as in +" + attribute);
+        }
+        String name = attribute.substring(1);
+        if (!tables.knownFeatures().contains(name)) {
+            throw new BadInputException("unknown feature '" + name + "' for " + tables.triple()
+                    + Causes.nearest(name, tables.knownFeatures()));
+        }
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    /** Whether this machine can run the subtarget's instruction set without an emulator. */
+    public boolean isNative() {
+        return isHostArchitecture(tables.architecture());
+    }
+
+    /** LLVM's name for the CPU whose model is in use. */
+    public String cpu() {
+        return cpu.isEmpty() ? "generic" : cpu;
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
+    public List<Opcode> describe(List<Integer> ids) {
+        Wire.Out request = new Wire.Out().number(ids.size());
+        for (int id : ids) {
+            request.number(Objects.checkIndex(id, tables.opcodeNames().size()));
+        }
+        Wire.In in = bridge.call(Bridge.Call.DESCRIBE, request);
+        return ids.stream().map(id -> readOpcode(id, in)).toList();
+    }
+
+    private Opcode readOpcode(int id, Wire.In in) {
+        long bits = in.number();
+        Set<Opcode.Trait> traits = EnumSet.noneOf(Opcode.Trait.class);
+        for (Opcode.Trait trait : Opcode.Trait.values()) {
+            if ((bits & 1) != 0) {
+                traits.add(trait);
+            }
+            bits >>= 1;
+        }
+        Supplier<Register> register = () -> tables.registerAt(in.integer());
+        return new Opcode(
+                id,
+                tables.opcodeNames().get(id),
+                Collections.unmodifiableSet(traits),
+                in.number(),
+                in.integer(),
+                in.list(() -> operandType(in.integer(), in.integer())),
+                in.list(register),
+                in.list(register));
+    }
+
+    private Opcode.OperandType operandType(int registerClass, int tiedTo) {
+        if (tiedTo >= 0) {
+            return new Opcode.OperandType.Tied(tiedTo);
+        }
+        return registerClass < 0
+                ? new Opcode.OperandType.Unclassed()
+                : new Opcode.OperandType.InClass(tables.classAt(registerClass));
+    }
+
+    /** The fixed start of each opcode's text in one dialect, by opcode number. A whole mnemonic ends in a blank. */
+    public List<String> mnemonics(int dialect) {
+        Wire.In in = bridge.call(Bridge.Call.MNEMONICS, new Wire.Out().number(dialect));
+        return in.repeat(tables.opcodeNames().size(), in::text);
+    }
+
+    public List<Encoding> encode(List<Inst> insts) {
+        return each(
+                Bridge.Call.ENCODE,
+                insts,
+                in -> {
+                    Bytes bytes = in.bytes();
+                    String text = tidy(in.text());
+                    return bytes.size() > 0 ? new Encoding.Encoded(bytes, text) : new Encoding.Refused(text);
+                },
+                Encoding.Refused::new);
+    }
+
+    /** The model's class for each instruction, where it has one. */
+    public List<Optional<SchedClass>> schedule(List<Inst> insts) {
+        return each(
+                Bridge.Call.SCHEDULE,
+                insts,
+                in -> in.flag() ? Optional.of(readClass(in)) : Optional.empty(),
+                _ -> Optional.empty());
+    }
+
+    private SchedClass readClass(Wire.In in) {
+        int id = in.integer();
+        String name = in.text();
+        return new SchedClass(
+                id,
+                name.isEmpty() ? null : name,
+                in.integer(),
+                in.list(in::integer),
+                in.list(() -> new SchedClass.ResourceUse(in.text(), in.integer(), in.integer(), in.integer())),
+                tables.issueWidth().orElseThrow());
+    }
+
+    /** Asks about many instructions at once. If LLVM dies, halves the list until the culprit stands alone. */
+    private <T> List<T> each(Bridge.Call call, List<Inst> insts, Function<Wire.In, T> read, Function<String, T> died) {
+        if (insts.isEmpty()) {
+            return List.of();
+        }
+        try {
+            Wire.In in = bridge.call(call, new Wire.Out().insts(insts));
+            return in.repeat(insts.size(), () -> read.apply(in));
+        } catch (LlvmException e) {
+            if (insts.size() == 1) {
+                return List.of(died.apply(e.reason()));
+            }
+            int half = insts.size() / 2;
+            List<T> answers = new ArrayList<>(each(call, insts.subList(0, half), read, died));
+            answers.addAll(each(call, insts.subList(half, insts.size()), read, died));
+            return answers;
+        }
+    }
+
+    /** Decodes up to the end, or up to the first bytes that are not an instruction. */
+    public List<Decoded> decode(Bytes code) {
+        Wire.In in = bridge.call(Bridge.Call.DECODE, new Wire.Out().bytes(code.toArray()));
+        List<Decoded> decoded = new ArrayList<>();
+        for (int size = in.integer(); size > 0; size = in.integer()) {
+            Inst inst = new Inst(
+                    in.integer(),
+                    in.integer(),
+                    in.<Operand>list(() -> in.flag() ? tables.registerAt(in.integer()) : new Operand.Immediate(in.number())));
+            decoded.add(new Decoded(size, inst, tidy(in.text())));
+        }
+        return decoded;
+    }
+
+    /**
+     * Assembles text.
+     *
+     * @param includeFolder where {@code .include} and {@code .incbin} look; without it no file can be opened
+     * @throws LlvmException with the first error
+     */
+    public ObjectCode assemble(String text, int dialect, @Nullable Path includeFolder) {
+        String folder = includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
+        Wire.In in = bridge.call(
+                Bridge.Call.ASSEMBLE, new Wire.Out().text(text + "\n").number(dialect).text(folder).number(MAX_OBJECT_BYTES));
+        if (in.flag()) {
+            int line = in.integer();
+            throw new LlvmException(in.text(), line);
+        }
+        return new ObjectCode(
+                in.whileFlagged(() -> new ObjectCode.Section(in.integer(), in.text(), in.flag(), in.number(), in.bytes())),
+                in.whileFlagged(() -> new ObjectCode.Relocation(
+                        in.integer(), in.integer(), in.integer(), in.number(), in.text(), in.integer(), in.number())));
+    }
+
+    /** The cycles that LLVM's MCA simulator takes for so many passes through the instructions. */
+    public long simulate(List<Inst> insts, int passes, int callLatency) {
+        return bridge.call(Bridge.Call.SIMULATE, new Wire.Out().number(passes).number(callLatency).insts(insts)).number();
+    }
+
+    /** An instruction as llvm-exegesis spells it, such as {@code ADD64ri8 R8 R8 i_0x2}. */
+    public String spell(Inst inst) {
+        StringJoiner words = new StringJoiner(" ").add(tables.opcodeNames().get(inst.opcode()));
+        for (Operand operand : inst.operands()) {
+            words.add(
+                    switch (operand) {
+                        case Register register -> register.name();
+                        case Operand.Immediate immediate -> "i_0x" + Long.toString(immediate.value(), 16);
+                    });
+        }
+        return words.toString();
+    }
+
+    private static String tidy(String text) {
+        return BLANKS.matcher(text.strip()).replaceAll(" ");
+    }
+
+    @Override
+    public void close() {
+        bridge.close();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.exegete.llvm;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A row of LLVM's instruction table.
+ *
+ * @param targetFlags the target's own bits (TSFlags)
+ * @param outputs how many of the leading operands are written
+ */
+public record Opcode(
+        int id,
+        String name,
+        Set<Trait> traits,
+        long targetFlags,
+        int outputs,
+        List<OperandType> operands,
+        List<Register> implicitReads,
+        List<Register> implicitWrites) {
+
+    public enum Trait {
+        PSEUDO,
+        LOADS,
+        STORES,
+        TRANSFERS_CONTROL,
+        SIDE_EFFECTS
+    }
+
+    /** What may fill one operand. */
+    public sealed interface OperandType {
+        record InClass(RegisterClass registers) implements OperandType {}
+
+        /** The same register as an earlier operand. */
+        record Tied(int to) implements OperandType {}
+
+        /** An immediate, or in older LLVM versions a pointer register. */
+        record Unclassed() implements OperandType {}
+    }
+
+    public boolean is(Trait trait) {
+        return traits.contains(trait);
+    }
+}

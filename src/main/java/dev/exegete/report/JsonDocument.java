@@ -1,0 +1,33 @@
+package dev.exegete.report;
+
+import dev.exegete.results.Header;
+import dev.exegete.results.Json;
+import dev.exegete.results.Result;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Writes a header and results as one JSON document, a result at a time. Each is spelled as in a RUN file. */
+public final class JsonDocument {
+    private final Consumer<String> out;
+    private String separator = "\n";
+
+    public JsonDocument(Header header, Consumer<String> out) {
+        this.out = out;
+        out.accept("{\"header\":" + Json.of(header) + ",\n\"results\":[");
+    }
+
+    public static void write(Header header, List<? extends Result> results, Consumer<String> out) {
+        JsonDocument document = new JsonDocument(header, out);
+        results.forEach(document::add);
+        document.end();
+    }
+
+    public void add(Result result) {
+        out.accept(separator + Json.of(result));
+        separator = ",\n";
+    }
+
+    public void end() {
+        out.accept("\n]}\n");
+    }
+}

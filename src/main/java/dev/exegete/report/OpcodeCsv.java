@@ -1,0 +1,55 @@
+package dev.exegete.report;
+
+import dev.exegete.results.Figure;
+import dev.exegete.results.Labels;
+import dev.exegete.results.OpcodeResult;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Opcode results as CSV, a row each. Columns may be added at the end, but never moved or removed. */
+public final class OpcodeCsv {
+    private static final List<String> HEADING = List.of(
+            "opcode", "status", "latency", "inverse_throughput", "uops", "ports", "model_latency", "model_inverse_throughput", "note",
+            "reason", "latency_low", "latency_high", "latency_samples", "latency_kind",
+            "inverse_throughput_low", "inverse_throughput_high", "inverse_throughput_samples", "inverse_throughput_kind",
+            "clock", "paths", "findings", "assembly");
+
+    private OpcodeCsv() {}
+
+    public static String of(List<OpcodeResult> results) {
+        return new Rows(HEADING, results.stream().map(OpcodeCsv::row).toList()).csv();
+    }
+
+    private static List<String> row(OpcodeResult result) {
+        OpcodeResult.Modelled model = result.model();
+        List<String> row = new ArrayList<>(List.of(
+                result.opcode(),
+                result.status().toString(),
+                Cells.cycles(result.latency()),
+                Cells.cycles(result.inverseThroughput()),
+                "", // Uops and ports are not measured, and the model's do not belong in these columns.
+                "",
+                Cells.number(model == null ? null : model.latency()),
+                Cells.number(model == null ? null : model.inverseThroughput()),
+                String.join("; ", result.notes()),
+                Objects.requireNonNullElse(result.reason(), "")));
+        String clock = "";
+        for (Figure figure : Arrays.<@Nullable Figure>asList(result.latency(), result.inverseThroughput())) {
+            row.addAll(Cells.range(figure));
+            row.add(figure == null ? "" : figure.upperBound() ? "upper-bound" : "exact");
+            clock = figure == null ? clock : figure.clock();
+        }
+        row.add(clock);
+        row.add(result.paths().stream()
+                .flatMap(path -> path.trial().trusted().stream()
+                        .map(figure -> path.name() + (figure.upperBound() ? " <= " : " = ") + Labels.cycles(figure.cycles())))
+                .collect(Collectors.joining("; ")));
+        row.add(result.findings().stream().map(OpcodeResult.Finding::kind).distinct().collect(Collectors.joining("; ")));
+        row.add(result.instance() == null ? "" : result.instance().assembly());
+        return row;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.exegete.report;
+
+import dev.exegete.results.Status;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Counts results by status and reason. */
+public final class Tally {
+    private final Map<Status, Map<String, Integer>> counts = new EnumMap<>(Status.class);
+
+    public void add(Status status, @Nullable String reason) {
+        counts.computeIfAbsent(status, _ -> new TreeMap<>()).merge(Objects.requireNonNullElse(reason, ""), 1, Integer::sum);
+    }
+
+    public String text() {
+        List<List<String>> cells = new ArrayList<>();
+        counts.forEach((status, reasons) -> reasons.forEach((reason, count) -> cells.add(List.of(count.toString(), status.toString(), reason))));
+        return new Rows(List.of("count", "status", "reason"), cells).aligned();
+    }
+}

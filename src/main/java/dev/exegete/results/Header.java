@@ -1,0 +1,66 @@
+package dev.exegete.results;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first line of a RUN file: where and how its results were taken.
+ *
+ * @param format the version of the file's format
+ * @param command the Exegete command that wrote it
+ * @param cpu the maker's name for the CPU that ran the code; missing if that is not this machine's
+ * @param cpuSignature vendor, family and model, which must be equal for figures to be combined
+ * @param mcpu LLVM's name for the CPU whose model was used
+ * @param clock what figures were timed with; "none" if the code was not timed
+ * @param match the globs that a sweep was limited to
+ * @param shard the share of a sweep, as "I/N"
+ */
+public record Header(
+        int format,
+        String command,
+        String exegete,
+        String created,
+        @Nullable String cpu,
+        @Nullable String cpuSignature,
+        String mcpu,
+        String triple,
+        List<String> mattr,
+        String kernel,
+        String llvm,
+        String clock,
+        long seed,
+        List<String> match,
+        @Nullable String shard) {
+    public static final int FORMAT = 1;
+    public static final String NO_CLOCK = "none";
+
+    public Header {
+        Stream.of(command, mcpu, triple, llvm, clock).forEach(field -> requireNonNull(field, "command, mcpu, triple, llvm or clock"));
+    }
+
+    public Header forSweep(List<String> newMatch, @Nullable String newShard) {
+        return new Header(format, command, exegete, created, cpu, cpuSignature, mcpu, triple, mattr, kernel, llvm, clock, seed, newMatch, newShard);
+    }
+
+    /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
+    public Optional<String> difference(Header other) {
+        return Stream.of(
+                        differs("CPU", cpuSignature, other.cpuSignature),
+                        differs("triple", triple, other.triple),
+                        differs("CPU model", mcpu, other.mcpu),
+                        differs("feature set", mattr, other.mattr),
+                        differs("LLVM", llvm, other.llvm),
+                        differs("clock", clock, other.clock))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static Optional<String> differs(String what, @Nullable Object mine, @Nullable Object theirs) {
+        return Objects.equals(mine, theirs) ? Optional.empty() : Optional.of("another " + what + " (" + mine + ", not " + theirs + ")");
+    }
+}

@@ -1,0 +1,47 @@
+package dev.exegete.run;
+
+import dev.exegete.code.Value;
+import dev.exegete.harness.Fault;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** A program that is ready to be timed. Tests put a simulated core behind this. */
+public interface Execution extends AutoCloseable {
+    /** Rounds of one snippet, by its place in the program, with so many trips round its loops. */
+    record Visit(int snippet, long trips, int rounds) {}
+
+    /**
+     * The ticks of one round, in the order that its loops ran. The filler runs between rounds, so one round's
+     * {@code fillerAfter} is the next one's {@code fillerBefore}.
+     */
+    record Round(
+            long fillerBefore, long referenceShort, long referenceLong, long subjectShort, long subjectLong, long fillerAfter) {}
+
+    /** The work in each loop of a round, for one trip where the subject is concerned. */
+    record Work(int filler, int referenceShort, int referenceLong, int subjectShort, int subjectLong) {}
+
+    /**
+     * What the code left behind.
+     *
+     * @param exceptions the floating-point exceptions that it raised, other than rounding
+     */
+    record Witness(List<String> exceptions, List<Value> observed) {}
+
+    sealed interface Outcome {
+        record Timed(List<Round> rounds, Witness witness) implements Outcome {}
+
+        record Signalled(Fault fault) implements Outcome {}
+
+        /** The process died without reporting a fault. */
+        record Died(String how) implements Outcome {}
+    }
+
+    /** Copies of instructions, or of the snippet, in each loop. */
+    Work work(int snippet);
+
+    /** Makes the visits in order, on one CPU if one is given. */
+    List<Outcome> run(List<Visit> visits, OptionalInt cpu);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,99 @@
+package dev.exegete.snippet;
+
+import dev.exegete.code.Code;
+import dev.exegete.code.MemoryFill;
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Setup;
+import dev.exegete.code.Snippet;
+import dev.exegete.code.Value;
+import dev.exegete.llvm.Register;
+import dev.exegete.target.Form;
+import dev.exegete.target.Helpers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** Collects the copies of one experiment, and the start values that they need. */
+final class Body {
+    private final Form form;
+    private final Helpers helpers;
+    private final List<Code> code = new ArrayList<>();
+    private final List<Code> perTrip = new ArrayList<>();
+    private final List<RegisterValue> values = new ArrayList<>();
+    private final List<Register> valued = new ArrayList<>();
+    private int copies;
+    private int reach;
+
+    Body(Form form, Helpers helpers) {
+        this.form = form;
+        this.helpers = helpers;
+    }
+
+    /** The distance between the memory operands of two copies that must not meet. */
+    static int stride(Form form) {
+        Form.Memory memory = form.memory();
+        return memory == null ? 0 : Math.max(Long.BYTES, Integer.highestOneBit(2 * memory.size() - 1));
+    }
+
+    static boolean writesMemory(Form form) {
+        return form.memory() != null && form.memory().writes();
+    }
+
+    Helpers.Placed placed(int slot, List<Register> registers) {
+        return new Helpers.Placed(form.slots().get(slot), registers.get(slot));
+    }
+
+    /** The slots that pass the test, with their registers. */
+    List<Helpers.Placed> placed(IntPredicate which, List<Register> registers) {
+        return IntStream.range(0, registers.size()).filter(which).mapToObj(slot -> placed(slot, registers)).toList();
+    }
+
+    /** The first value given to a register stands. */
+    void start(Register register, Value value) {
+        if (!register.overlapsAny(valued)) {
+            valued.add(register);
+            values.add(new RegisterValue(register, value));
+        }
+    }
+
+    void copy(List<Register> registers, int offset) {
+        for (int slot = 0; slot < registers.size(); slot++) {
+            if (form.slots().get(slot).reads()) {
+                start(registers.get(slot), form.slots().get(slot).value());
+            }
+        }
+        code.addAll(form.context().emit().apply(form.inst(registers, offset)));
+        copies++;
+        reach = Math.max(reach, offset);
+    }
+
+    void add(Code piece) {
+        code.add(piece);
+    }
+
+    void add(Helpers.Helper helper) {
+        code.addAll(helper.code());
+        need(helper);
+    }
+
+    void addPerTrip(Helpers.Helper helper) {
+        perTrip.addAll(helper.code());
+        need(helper);
+    }
+
+    private void need(Helpers.Helper helper) {
+        helper.needs().forEach(need -> start(need.register(), need.value()));
+    }
+
+    Snippet snippet(String purpose, boolean keepsFlags) {
+        form.context().registers().forEach(wanted -> start(wanted.register(), wanted.value()));
+        Form.Memory memory = form.memory();
+        List<MemoryFill> fills = memory != null && memory.reads()
+                ? List.of(new MemoryFill(memory.address(), reach + stride(form), memory.value()))
+                : List.of();
+        String title = form.opcode().name() + (form.variant().isEmpty() ? "" : " (" + form.variant() + ")") + " " + purpose;
+        Setup setup = new Setup(List.copyOf(values), fills, List.copyOf(perTrip));
+        return Snippet.of(title, setup, code, copies, helpers.loop(keepsFlags || form.context().keepsFlags()));
+    }
+}

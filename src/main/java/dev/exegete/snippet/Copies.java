@@ -1,0 +1,112 @@
+package dev.exegete.snippet;
+
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Snippet;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Register;
+import dev.exegete.target.Form;
+import dev.exegete.target.Helpers;
+import dev.exegete.target.Slot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** Builds runs of independent copies: each has its own output registers and memory, and inputs that nobody writes. */
+public final class Copies {
+    /**
+     * A run of copies.
+     *
+     * @param breakers instructions per copy that are there only to break dependencies
+     * @param turn after how many copies an output register is used again
+     * @param serial whether an implicit operand still passes from each copy to the next
+     */
+    public record Run(Snippet snippet, int breakers, int turn, boolean serial) {}
+
+    private static final int LONGEST_TURN = 14;
+
+    /** Enough to cover a read-modify-write's latency at two a cycle. */
+    private static final int ADDRESSES = 32;
+
+    private final Helpers helpers;
+    private final long seed;
+
+    public Copies(Helpers helpers, long seed) {
+        this.helpers = helpers;
+        this.seed = seed;
+    }
+
+    /**
+     * One run; or two when an implicit operand ties the copies together, with breakers and without. Breakers take
+     * slots, and some such dependencies cost nothing, so only timing tells which is the better.
+     */
+    public List<Run> of(Form form) {
+        boolean tied = form.slots().stream().anyMatch(slot -> isCarried(slot) && slot.role() != Slot.Role.EXACT);
+        return tied ? List.of(run(form, true, false), run(form, false, true)) : List.of(run(form, false, false));
+    }
+
+    /** One instruction with the given start values, which reports what it leaves in a slot. */
+    public Snippet once(Form form, int observed) {
+        List<Register> registers = new Allocation(form, List.of(), seed).takeAll(form, Set.of());
+        Body body = new Body(form, helpers);
+        body.copy(registers, 0);
+        return body.snippet("result", false).observing(List.of(registers.get(observed)));
+    }
+
+    /** The instruction as it stands first in a run. */
+    public Inst example(Form form) {
+        return form.inst(new Allocation(form, List.of(), seed).takeAll(form, Set.of()), 0);
+    }
+
+    private static boolean isCarried(Slot slot) {
+        return slot.isFixed() && slot.reads() && slot.writes();
+    }
+
+    private Run run(Form form, boolean breakAll, boolean serial) {
+        List<Slot> slots = form.slots();
+        boolean keepFlags = form.context().keepsFlags();
+        IntPredicate broken = index -> {
+            Slot slot = slots.get(index);
+            return (slot.role() == Slot.Role.EXACT && slot.reads() && slot.writes()) || (breakAll && isCarried(slot));
+        };
+        Body body = new Body(form, helpers);
+        List<Register> anyRegisters = slots.stream().map(slot -> slot.choices().getFirst()).toList();
+        Helpers.Helper sample = helpers.breakers(body.placed(broken, anyRegisters), keepFlags);
+
+        Allocation allocation = new Allocation(form, sample.needs().stream().map(RegisterValue::register).toList(), seed);
+        Set<Integer> outputs = new TreeSet<>();
+        IntStream.range(0, slots.size()).filter(slot -> slots.get(slot).writes() && !slots.get(slot).isFixed()).forEach(outputs::add);
+        List<List<Register>> turn = turn(form, allocation, outputs);
+
+        int copies = Body.writesMemory(form) ? turn.size() * Math.ceilDiv(ADDRESSES, turn.size()) : turn.size();
+        for (int copy = 0; copy < copies; copy++) {
+            List<Register> registers = turn.get(copy % turn.size());
+            body.add(helpers.breakers(body.placed(broken, registers), keepFlags));
+            body.copy(registers, Body.writesMemory(form) ? copy * Body.stride(form) : 0);
+        }
+        body.addPerTrip(helpers.breakers(
+                body.placed(slot -> slots.get(slot).role() == Slot.Role.POINTER && !broken.test(slot), turn.getFirst()), keepFlags));
+        String purpose = serial ? "throughput without breakers" : "throughput";
+        return new Run(body.snippet(purpose, false), sample.code().size(), turn.size(), serial);
+    }
+
+    /** The registers of each copy, for as many copies as have outputs of their own. */
+    private static List<List<Register>> turn(Form form, Allocation allocation, Set<Integer> outputs) {
+        List<Register> shared = allocation.takeAll(form, outputs);
+        List<List<Register>> turn = new ArrayList<>();
+        do {
+            List<Register> registers = new ArrayList<>(shared);
+            for (int output : outputs) {
+                List<Register> free = allocation.free(form.slots().get(output));
+                if (free.isEmpty()) {
+                    return turn;
+                }
+                registers.set(output, allocation.take(free.getFirst()));
+            }
+            turn.add(registers);
+        } while (!outputs.isEmpty() && turn.size() < LONGEST_TURN);
+        return turn;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.exegete.target;
+
+import dev.exegete.code.Code;
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Value;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Register;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to run an opcode: everything is decided but its registers and its place in memory.
+ *
+ * @param variant what sets it apart from the opcode's other forms; empty if there are none
+ * @param fields where each of LLVM's operands comes from
+ */
+public record Form(
+        Opcode opcode,
+        String variant,
+        int prefixes,
+        List<Slot> slots,
+        List<Field> fields,
+        @Nullable Memory memory,
+        Context context) {
+
+    public sealed interface Field {
+        record InSlot(int slot) implements Field {}
+
+        record Fixed(Operand operand) implements Field {}
+
+        /** The displacement of the memory operand, which grows by each copy's offset. */
+        record Displacement(long start) implements Field {}
+    }
+
+    /**
+     * The memory operand that copies can move by a displacement.
+     *
+     * @param address where it is at offset zero
+     * @param exact whether every copy must read exactly {@code value}
+     */
+    public record Memory(long address, int size, boolean reads, boolean writes, Value value, boolean exact) {}
+
+    /**
+     * What a copy needs besides its operands.
+     *
+     * @param registers start values of state that is not an operand
+     * @param keepsFlags whether the start value of the flags must last
+     * @param companion says which instruction is timed together with each copy because it cannot repeat alone
+     * @param emit gives the code of one copy
+     */
+    public record Context(
+            List<RegisterValue> registers,
+            boolean keepsFlags,
+            @Nullable String companion,
+            Function<Inst, List<Code>> emit) {
+        public static final Context NONE = new Context(List.of(), false, null, inst -> List.of(new Code.Op(inst)));
+    }
+
+    /** The instruction with a register in each slot and its memory operand {@code offset} bytes along. */
+    public Inst inst(List<Register> registers, int offset) {
+        List<Operand> operands = new ArrayList<>(fields.size());
+        for (Field field : fields) {
+            operands.add(
+                    switch (field) {
+                        case Field.InSlot in -> registers.get(in.slot());
+                        case Field.Fixed fixed -> fixed.operand();
+                        case Field.Displacement displacement -> new Operand.Immediate(displacement.start() + offset);
+                    });
+        }
+        return new Inst(opcode.id(), prefixes, operands);
+    }
+
+    public Form named(String newVariant) {
+        return new Form(opcode, newVariant, prefixes, slots, fields, memory, context);
+    }
+
+    public Form withSlots(List<Slot> newSlots) {
+        return new Form(opcode, variant, prefixes, List.copyOf(newSlots), fields, memory, context);
+    }
+
+    public Form withField(int index, Field field) {
+        List<Field> changed = new ArrayList<>(fields);
+        changed.set(index, field);
+        return new Form(opcode, variant, prefixes, slots, List.copyOf(changed), memory, context);
+    }
+
+    /** The form with other content in its memory operand, if it has one. */
+    public Form withMemory(Value value, boolean exact) {
+        return memory == null
+                ? this
+                : new Form(opcode, variant, prefixes, slots, fields,
+                        new Memory(memory.address(), memory.size(), memory.reads(), memory.writes(), value, exact), context);
+    }
+
+    public Form in(Context newContext) {
+        return new Form(opcode, variant, prefixes, slots, fields, memory, newContext);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.exegete.target;
+
+import dev.exegete.code.Code;
+import dev.exegete.code.Loop;
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Snippet;
+import dev.exegete.llvm.Register;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** Instructions that make or break dependencies around the one being measured. */
+public interface Helpers {
+    /** A slot with its register chosen. */
+    record Placed(Slot slot, Register register) {}
+
+    /**
+     * Helper code.
+     *
+     * @param needs the reserved registers that it uses, with the values that they must start with
+     * @param hops the steps on its critical path, whose latencies add up to its own
+     */
+    record Helper(List<Code> code, List<RegisterValue> needs, List<Hop> hops) {
+        public static final Helper NONE = new Helper(List.of(), List.of(), List.of());
+
+        public Helper then(Helper next) {
+            return new Helper(join(code, next.code), join(needs, next.needs), join(hops, next.hops));
+        }
+
+        private static <T> List<T> join(List<T> first, List<T> second) {
+            List<T> joined = new ArrayList<>(first);
+            joined.addAll(second);
+            return Collections.unmodifiableList(joined);
+        }
+    }
+
+    /**
+     * A step whose latency is found by timing a ring that contains it.
+     *
+     * @param others how many other instructions close the ring. Each takes at least a cycle, as does the step, so
+     *     with any others the ring gives only bounds unless it runs at that minimum.
+     */
+    record Hop(Snippet ring, int others) {}
+
+    Loop loop(boolean keepsFlags);
+
+    /** Registers that helpers use, which chains must leave to them. */
+    List<Register> reserved();
+
+    /**
+     * Makes {@code to} depend on {@code from} and leaves a valid value in it. They may be the same slot.
+     *
+     * @param delay at least this many cycles are added, by instructions that overlap well when independent
+     */
+    Optional<Helper> link(Placed from, Placed to, int delay);
+
+    /** Gives each slot a valid value that depends on no earlier copy. */
+    Helper breakers(List<Placed> slots, boolean keepFlags);
+
+    /** Loads {@code to} from the memory operand, which is {@code offset} bytes from {@code base}. */
+    Optional<Code> load(Placed to, Register base, int offset, int size);
+
+    /** Stores {@code from} over the memory operand. */
+    Optional<Code> store(Placed from, Register base, int offset, int size);
+}

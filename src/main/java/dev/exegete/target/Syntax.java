@@ -1,0 +1,10 @@
+package dev.exegete.target;
+
+import java.util.List;
+
+/** Tells the assembly dialects of an instruction set apart. */
+@FunctionalInterface
+public interface Syntax {
+    /** LLVM's numbers for all of the dialects, with the one that the text is likeliest to be in first. */
+    List<Integer> dialects(String text);
+}

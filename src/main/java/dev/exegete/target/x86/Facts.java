@@ -1,0 +1,105 @@
+package dev.exegete.target.x86;
+
+import com.github.icedland.iced.x86.EncodingKind;
+import com.github.icedland.iced.x86.Instruction;
+import com.github.icedland.iced.x86.MemorySize;
+import com.github.icedland.iced.x86.dec.Decoder;
+import com.github.icedland.iced.x86.info.InstructionInfo;
+import com.github.icedland.iced.x86.info.InstructionInfoFactory;
+import com.github.icedland.iced.x86.info.OpAccess;
+import com.github.icedland.iced.x86.info.UsedMemory;
+import com.github.icedland.iced.x86.info.UsedRegister;
+import dev.exegete.llvm.Bytes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What iced reads from an instruction's bytes.
+ *
+ * @param registers how each register is used, by its whole storage, in iced's order
+ */
+record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, List<MemoryUse> memory) {
+    record Access(boolean reads, boolean writes) {
+        Access and(Access other) {
+            return new Access(reads || other.reads, writes || other.writes);
+        }
+    }
+
+    /** An access through the general register {@code base}; the size is zero when it varies. */
+    record MemoryUse(int base, int size, Access access) {}
+
+    /** The first instruction in the bytes, if it is valid in 64-bit mode. */
+    static Optional<Instruction> decode(Bytes bytes) {
+        Instruction decoded = new Decoder(64, bytes.toArray()).decode();
+        return decoded.isInvalid() ? Optional.empty() : Optional.of(decoded);
+    }
+
+    static Facts of(Instruction decoded) {
+        InstructionInfo info = new InstructionInfoFactory().getInfo(decoded);
+        Map<X86Registers.Place, Access> registers = new LinkedHashMap<>();
+        for (UsedRegister used : info.getUsedRegisters()) {
+            // A write to 8 or 16 bits keeps the rest, and so does a write that may not happen.
+            boolean partial = com.github.icedland.iced.x86.Register.isGPR8(used.getRegister())
+                    || com.github.icedland.iced.x86.Register.isGPR16(used.getRegister());
+            Access access = access(used.getAccess());
+            Access merged = new Access(access.reads() || partial || used.getAccess() == OpAccess.COND_WRITE, access.writes());
+            storage(used.getRegister()).ifPresent(place -> registers.merge(place, merged, Access::and));
+        }
+        List<MemoryUse> memory = new ArrayList<>();
+        for (UsedMemory used : info.getUsedMemory()) {
+            storage(used.getBase()).ifPresent(base ->
+                    memory.add(new MemoryUse(base.number(), MemorySize.getSize(used.getMemorySize()), access(used.getAccess()))));
+        }
+        return new Facts(decoded, registers, memory);
+    }
+
+    /** The key of a register in {@link #registers}: the same for all its widths. */
+    static X86Registers.Place storage(X86Bank.Kind kind, int number) {
+        return new X86Registers.Place(kind, number, kind == X86Bank.Kind.VECTOR ? 16 : kind == X86Bank.Kind.X87 ? 10 : 8);
+    }
+
+    private static Optional<X86Registers.Place> storage(int register) {
+        var info = com.github.icedland.iced.x86.Register.getInfo(com.github.icedland.iced.x86.Register.getFullRegister(register));
+        X86Bank.Kind kind =
+                switch (info.getBase()) {
+                    case com.github.icedland.iced.x86.Register.RAX -> X86Bank.Kind.GENERAL;
+                    case com.github.icedland.iced.x86.Register.ZMM0 -> X86Bank.Kind.VECTOR;
+                    case com.github.icedland.iced.x86.Register.MM0 -> X86Bank.Kind.MMX;
+                    case com.github.icedland.iced.x86.Register.K0 -> X86Bank.Kind.MASK;
+                    case com.github.icedland.iced.x86.Register.ST0 -> X86Bank.Kind.X87;
+                    default -> null;
+                };
+        return kind == null ? Optional.empty() : Optional.of(storage(kind, info.getNumber()));
+    }
+
+    private static Access access(int access) {
+        return switch (access) {
+            case OpAccess.READ, OpAccess.COND_READ -> new Access(true, false);
+            case OpAccess.WRITE, OpAccess.COND_WRITE -> new Access(false, true);
+            case OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE -> new Access(true, true);
+            default -> new Access(false, false);
+        };
+    }
+
+    boolean isVex() {
+        return decoded.getEncoding() != EncodingKind.LEGACY && decoded.getEncoding() != EncodingKind.D3NOW;
+    }
+
+    boolean uses(X86Bank.Kind kind) {
+        return registers.keySet().stream().anyMatch(place -> place.kind() == kind);
+    }
+
+    Optional<MemoryUse> through(int base) {
+        return memory.stream().filter(use -> use.base() == base).findFirst();
+    }
+
+    /** Whether the instruction shifts or rotates by CL, and so keeps the old flags when the count is zero. */
+    boolean countsInCl() {
+        int last = decoded.getOpCount() - 1;
+        return last > 0
+                && decoded.getOpCode().getOpKind(last) == com.github.icedland.iced.x86.info.OpCodeOperandKind.CL;
+    }
+}
