@@ -21,4 +21,9 @@ public record Snippet(
     public Snippet observing(List<Register> registers) {
         return new Snippet(title, setup, body, copies, instructions, loop, registers);
     }
+
+
+    public Snippet sustained() {
+        return new Snippet(title + ", sustained", setup, body, copies, instructions, new Loop(loop.counter(), loop.keepsFlags(), true), observed);
+    }
 }

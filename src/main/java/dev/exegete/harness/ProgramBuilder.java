@@ -173,7 +173,9 @@ public final class ProgramBuilder {
         for (int i = 0; i < words; i++) {
             lines.add(cpu.constant(A, fill.value().word(i))).add(cpu.store(A, B, 0)).add(cpu.add(B, Long.BYTES));
         }
-        return new Code.Text(lines.add(cpu.add(C, -words * Long.BYTES)).add(cpu.jumpIfPositive(C, "1b")).toString());
+        lines.add(cpu.add(C, -words * Long.BYTES)).add(cpu.jumpIfPositive(C, "1b"));
+        // A load that meets one of these stores in flight teaches the core to hold that load back from then on.
+        return new Code.Text(lines.add(cpu.drainStores()).toString());
     }
 
     private static Code readClock(Primitives cpu, long into) {

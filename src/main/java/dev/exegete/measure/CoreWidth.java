@@ -1,7 +1,6 @@
 package dev.exegete.measure;
 
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -74,8 +73,8 @@ public final class CoreWidth {
     }
 
     private OptionalDouble highestPeak() {
-        int total = Arrays.stream(counts).sum();
-        for (int bin = counts.length - 9; bin >= 8; bin--) {
+        int total = count(0, counts.length - 1);
+        for (int bin = counts.length - 9; bin >= Math.max(8, bin(full.orElse(1))); bin--) {
             int near = count(bin - 1, bin + 1);
             boolean summit = counts[bin] >= counts[bin - 1] && counts[bin] >= counts[bin + 1];
             // A peak towers over both flanks, and is not a handful of accidents among many rounds.
@@ -97,7 +96,11 @@ public final class CoreWidth {
     }
 
     private int count(int from, int to) {
-        return Arrays.stream(counts, from, to + 1).sum();
+        int sum = 0;
+ for (int bin = from; bin <= to; bin++) {
+ sum += counts[bin];
+ }
+ return sum;
     }
 
     private static int bin(double rate) {

@@ -31,6 +31,10 @@ public record Estimate(double median, double low, double high, double spread, Li
                 Arrays.stream(samples).boxed().toList());
     }
 
+    Estimate widenedDown(double by) {
+        return new Estimate(median, low - by, high, spread, samples);
+    }
+
     static double median(double[] sorted) {
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }

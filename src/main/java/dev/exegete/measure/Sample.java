@@ -12,13 +12,17 @@ import java.util.List;
  *
  * @param cycles per copy of the subject
  * @param average cycles per copy in the long loop alone, with its set-up and loop instructions still in
+ * @param slack how much of {@code average} those can account for
  * @param signal the cycles by which the subject's two loops differed
  * @param narrowest the lower rate, in instructions per cycle, of the fillers before and after
  * @param widest the higher of those rates
  */
-public record Sample(double cycles, double average, double signal, double narrowest, double widest, double ticksPerCycle) {
+public record Sample(double cycles, double average, double slack, double signal, double narrowest, double widest, double ticksPerCycle) {
 
-    /** The rounds of one visit, less those in which the reference made no sense. */
+    /** Loading registers, filling the pipeline, and mispredicting the loop's exit. */
+ private static final double SETUP_CYCLES = 100;
+
+ /** The rounds of one visit, less those in which the reference made no sense. */
     static List<Sample> of(List<Execution.Round> rounds, Execution.Work work, long trips, double overheadTicks) {
         List<Sample> samples = new ArrayList<>(rounds.size());
         for (Execution.Round round : rounds) {
@@ -32,7 +36,8 @@ public record Sample(double cycles, double average, double signal, double narrow
             samples.add(new Sample(
                     signal / trips / (work.subjectLong() - work.subjectShort()),
                     (round.subjectLong() - overheadTicks) / ticksPerCycle / trips / work.subjectLong(),
-                    signal,
+ (SETUP_CYCLES / trips + work.loopInstructions()) / work.subjectLong(),
+ signal,
                     Math.min(before, after),
                     Math.max(before, after),
                     ticksPerCycle));

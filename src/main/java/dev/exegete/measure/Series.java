@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
+import java.util.function.ToDoubleFunction;
 
 /** The rounds of one snippet so far, and what can be said from them. */
 final class Series {
@@ -18,12 +19,14 @@ final class Series {
     private static final int VISITS = 3;
 
     /** After this many times the fewest samples, more will not help. */
-    private static final int PATIENCE = 6;
+    private static final int PATIENCE = 4;
 
     private static final double ACCEPTABLE_ERROR = 0.02;
     private static final double ACCEPTABLE_SPREAD = 0.08;
 
-    /** By how much the slope between the two lengths may exceed the long loop's average. */
+    /** Beyond this many cycles a copy, work still in the core's buffers when the clock stops is no longer negligible. */
+    private static final double SLOWEST_BY_AVERAGE = 8;
+
     private static final double ACCEPTABLE_BEND = 0.04;
 
     private final List<Sample> quiet = new ArrayList<>();
@@ -79,33 +82,38 @@ final class Series {
     }
 
     boolean isSettled(Effort effort) {
-        if (quiet.size() < effort.samples() || visits < VISITS) {
+        if (!hasEnough(effort)) {
             return false;
         }
-        Estimate estimate = estimate();
-        return quiet.size() >= PATIENCE * effort.samples()
-                || (estimate.relativeError() <= effort.tight() && estimate.spread() <= ACCEPTABLE_SPREAD * estimate.median());
+        return quiet.size() >= PATIENCE * effort.samples() || isWithin(estimate(), effort.tight());
     }
 
     Reading verdict(Effort effort) {
-        if (quiet.size() < effort.samples() || visits < VISITS) {
+        if (!hasEnough(effort)) {
             String detail = width == 0
                     ? "the core was never seen to run steadily at its full width"
                     : "the core was shared in all but " + quiet.size() + " of " + rounds + " rounds";
             return unsteady(Reading.Cause.CORE_SHARED, detail + "; pick an idle core with --pin, or raise --budget");
         }
         Estimate estimate = estimate();
-        double median = estimate.median();
-        if (!(estimate.relativeError() <= ACCEPTABLE_ERROR && estimate.spread() <= ACCEPTABLE_SPREAD * median)) {
+        if (!isWithin(estimate, ACCEPTABLE_ERROR)) {
             return unsteady(Reading.Cause.SPREAD, String.format(
-                    Locale.ROOT, "quiet rounds spread over %.2f cycles around %.2f", estimate.spread(), median));
+                    Locale.ROOT, "quiet rounds spread over %.2f cycles around %.2f", estimate.spread(), estimate.median()));
         }
-        double average = Estimate.medianOf(quiet.stream().mapToDouble(Sample::average));
-        if (median > average * (1 + ACCEPTABLE_BEND)) {
+        double average = of(Sample::average).median();
+        if (estimate.median() > average * (1 + ACCEPTABLE_BEND)) {
             return unsteady(Reading.Cause.NOT_LINEAR, String.format(
-                    Locale.ROOT, "the long loop averages %.2f cycles, but its extra copies take %.2f each", average, median));
+                    Locale.ROOT, "the long loop averages %.2f cycles, but its extra copies take %.2f each", average, estimate.median()));
         }
-        return new Reading.Steady(estimate, witness);
+        return new Reading.Steady(estimate.widenedDown(isLinear() ? 0 : quiet.getFirst().slack()), witness);
+    }
+
+    private boolean hasEnough(Effort effort) {
+        return quiet.size() >= effort.samples() && visits >= VISITS;
+    }
+
+    private static boolean isWithin(Estimate estimate, double error) {
+        return estimate.relativeError() <= error && estimate.spread() <= ACCEPTABLE_SPREAD * estimate.median();
     }
 
     private Reading unsteady(Reading.Cause cause, String detail) {
@@ -113,8 +121,23 @@ final class Series {
     }
 
     private Estimate estimate() {
+        return of(isLinear() ? Sample::cycles : Sample::average);
+    }
+
+    /**
+     * The difference of two loops is the cost of a copy only if both fall into the same rhythm. When it disagrees with
+     * the long loop's own average by more than set-up can explain, that average is the figure: it was really achieved.
+     */
+    private boolean isLinear() {
+        Estimate slope = of(Sample::cycles);
+        Estimate average = of(Sample::average);
+        boolean agree = slope.low() <= average.high() && slope.high() >= average.low() - quiet.getFirst().slack();
+        return average.median() > SLOWEST_BY_AVERAGE || (agree && slope.spread() <= 3 * average.spread() + 0.01 * slope.median());
+    }
+
+    private Estimate of(ToDoubleFunction<Sample> figure) {
         double[] cycles = new double[quiet.size()];
-        Arrays.setAll(cycles, i -> quiet.get(i).cycles());
+        Arrays.setAll(cycles, i -> figure.applyAsDouble(quiet.get(i)));
         return Estimate.of(cycles);
     }
 }

@@ -17,8 +17,12 @@ public interface Execution extends AutoCloseable {
     record Round(
             long fillerBefore, long referenceShort, long referenceLong, long subjectShort, long subjectLong, long fillerAfter) {}
 
-    /** The work in each loop of a round, for one trip where the subject is concerned. */
-    record Work(int filler, int referenceShort, int referenceLong, int subjectShort, int subjectLong) {}
+    /**
+     * The work in each loop of a round, for one trip where the subject is concerned.
+     *
+     * @param loopInstructions roughly what a trip runs besides the subject
+     */
+    record Work(int filler, int referenceShort, int referenceLong, int subjectShort, int subjectLong, int loopInstructions) {}
 
     /**
      * What the code left behind.

@@ -24,7 +24,10 @@ public final class ProcessExecution implements Execution {
     private static final int REFERENCE_TRIPS = 40;
     private static final int FILLER_TRIPS = 128;
 
-    private static final int LOOPS_PER_ROUND = 5;
+    /** At a few microseconds each. */
+ private static final int SUSTAINED_RUNS = 500;
+
+ private static final int LOOPS_PER_ROUND = 5;
     private static final int OBSERVED_WORDS = 8;
 
     private final Runner runner;
@@ -63,7 +66,8 @@ public final class ProcessExecution implements Execution {
                 REFERENCE_TRIPS * program.reference().shorter().repeats(),
                 REFERENCE_TRIPS * program.reference().longer().repeats(),
                 copies * subject.shorter().repeats(),
-                copies * subject.longer().repeats());
+                copies * subject.longer().repeats(),
+ (subject.snippet().loop().keepsFlags() ? 6 : 1) + 2 * subject.snippet().setup().perTrip().size());
     }
 
     @Override
@@ -118,7 +122,7 @@ public final class ProcessExecution implements Execution {
         Startup.deadline(script, DEADLINE);
         // Untimed: brings code and data into the caches, and trains the branch predictor.
         script.run(subject.shorter(), visit.trips());
-        script.run(subject.longer(), visit.trips());
+        script.repeat(subject.snippet().loop().sustained() ? SUSTAINED_RUNS : 1, () -> script.run(subject.longer(), visit.trips()));
         int start = script.results();
         script.run(program.filler().longer(), FILLER_TRIPS);
         script.repeat(visit.rounds(), () -> {

@@ -10,6 +10,7 @@ import dev.exegete.llvm.Register;
 import dev.exegete.target.Form;
 import dev.exegete.target.Helpers;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ import java.util.stream.IntStream;
 final class Body {
     private final Form form;
     private final Helpers helpers;
+ private final int spacing;
     private final List<Code> code = new ArrayList<>();
     private final List<Code> perTrip = new ArrayList<>();
     private final List<RegisterValue> values = new ArrayList<>();
@@ -25,7 +27,9 @@ final class Body {
     private int copies;
     private int reach;
 
-    Body(Form form, Helpers helpers) {
+    /** Each copy is followed by {@code spacing} NOPs. */
+ Body(Form form, Helpers helpers, int spacing) {
+ this.spacing = spacing;
         this.form = form;
         this.helpers = helpers;
     }
@@ -33,7 +37,7 @@ final class Body {
     /** The distance between the memory operands of two copies that must not meet. */
     static int stride(Form form) {
         Form.Memory memory = form.memory();
-        return memory == null ? 0 : Math.max(Long.BYTES, Integer.highestOneBit(2 * memory.size() - 1));
+        return memory == null ? 0 : Math.max(Integer.BYTES, Integer.highestOneBit(2 * memory.size() - 1));
     }
 
     static boolean writesMemory(Form form) {
@@ -64,7 +68,8 @@ final class Body {
             }
         }
         code.addAll(form.context().emit().apply(form.inst(registers, offset)));
-        copies++;
+        code.addAll(Collections.nCopies(spacing, helpers.nop()));
+ copies++;
         reach = Math.max(reach, offset);
     }
 
@@ -92,7 +97,7 @@ final class Body {
         List<MemoryFill> fills = memory != null && memory.reads()
                 ? List.of(new MemoryFill(memory.address(), reach + stride(form), memory.value()))
                 : List.of();
-        String title = form.opcode().name() + (form.variant().isEmpty() ? "" : " (" + form.variant() + ")") + " " + purpose;
+        String title = form.opcode().name() + (form.variant().isEmpty() ? "" : " (" + form.variant() + ")") + " " + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
         Setup setup = new Setup(List.copyOf(values), fills, List.copyOf(perTrip));
         return Snippet.of(title, setup, code, copies, helpers.loop(keepsFlags || form.context().keepsFlags()));
     }

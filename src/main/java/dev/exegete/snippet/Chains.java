@@ -35,9 +35,21 @@ public final class Chains {
     private final Helpers helpers;
     private final long seed;
 
+    private final int spacing;
+
     public Chains(Helpers helpers, long seed) {
+        this(helpers, seed, 0);
+    }
+
+    private Chains(Helpers helpers, long seed, int spacing) {
+        this.spacing = spacing;
         this.helpers = helpers;
         this.seed = seed;
+    }
+
+    /** Builds the same chains with NOPs after each copy, which sends the copies to other ports in another order. */
+    public Chains spaced(int nops) {
+        return new Chains(helpers, seed, nops);
     }
 
     /** The plainest chain along the route, if one can be closed. */
@@ -51,6 +63,15 @@ public final class Chains {
     /** A chain with a slow helper in it, which tells a path that takes no time from one that is not there. */
     public Optional<Chain> delayed(Form form, Route route, int delay) {
         return linked(form, route, delay, " with a delay");
+    }
+
+    /** As {@link #delayed} from an output to itself, but with a breaker on that output: what no dependency looks like. */
+    public Optional<Chain> cut(Form form, int output, int delay) {
+        List<Register> registers = allocation(form).takeAll(form, Set.of());
+        var placed = new Helpers.Placed(form.slots().get(output), registers.get(output));
+        return helpers.link(placed, placed, delay)
+                .map(link -> link.then(helpers.breakers(List.of(placed), true)))
+                .map(link -> closed(form, new Route(Route.Kind.REGISTER, output, output), link, registers, " cut by a breaker"));
     }
 
     private Optional<Chain> betweenSlots(Form form, Route route) {
@@ -82,7 +103,7 @@ public final class Chains {
         if (turn < SHORTEST_TURN) {
             return Optional.empty();
         }
-        Body body = new Body(form, helpers);
+        Body body = new Body(form, helpers, spacing);
         asInput.forEach(register -> body.start(register, in.value()));
         int copies = Body.writesMemory(form) ? turn * Math.ceilDiv(ADDRESSES, turn) : turn;
         for (int copy = 0; copy < copies; copy++) {
@@ -108,7 +129,7 @@ public final class Chains {
     }
 
     private Chain closed(Form form, Route route, Helpers.Helper link, List<Register> registers, String remark) {
-        Body body = new Body(form, helpers);
+        Body body = new Body(form, helpers, spacing);
         // A link may write the flags, and so tie an instruction that reads them to the chain a second time.
         IntPredicate tiedByLink = slot -> !link.code().isEmpty() && form.slots().get(slot).reads() && form.slots().get(slot).bank().isFlags();
         Helpers.Helper breakers = helpers.breakers(
@@ -125,7 +146,7 @@ public final class Chains {
     private Optional<Chain> throughMemory(Form form, Route route) {
         int size = requireNonNull(form.memory()).size();
         List<Register> registers = allocation(form).takeAll(form, Set.of());
-        Body body = new Body(form, helpers);
+        Body body = new Body(form, helpers, spacing);
         Register base = body.placed(slot -> form.slots().get(slot).role() == Slot.Role.ADDRESS, registers).getFirst().register();
         Helpers.Helper breakers = helpers.breakers(body.placed(slot -> slot != route.in() && recurs(form, slot), registers), false);
         for (int copy = 0; copy < (route.kind() == Route.Kind.STORE ? ADDRESSES : 1); copy++) {
@@ -168,7 +189,7 @@ public final class Chains {
     }
 
     private static int offset(Form form, int copy) {
-        return Body.writesMemory(form) ? copy * Body.stride(form) : 0;
+        return Body.writesMemory(form) ? copy * Math.max(Long.BYTES, Body.stride(form)) : 0;
     }
 
     private Allocation allocation(Form form) {

@@ -1,5 +1,6 @@
 package dev.exegete.snippet;
 
+import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Inst;
@@ -8,7 +9,9 @@ import dev.exegete.target.Form;
 import dev.exegete.target.Helpers;
 import dev.exegete.target.Slot;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
@@ -25,10 +28,21 @@ public final class Copies {
      */
     public record Run(Snippet snippet, int breakers, int turn, boolean serial) {}
 
-    private static final int LONGEST_TURN = 14;
+    /**
+     * One way to lay copies out.
+     *
+     * @param turn the most output registers to take turns
+     * @param stores the fewest addresses for copies that write memory
+     * @param loads the addresses for copies that only read it
+     */
+    private record Arrangement(int turn, int stores, int loads) {}
 
-    /** Enough to cover a read-modify-write's latency at two a cycle. */
-    private static final int ADDRESSES = 32;
+    /** Twelve divides by any likely number of ports, and 32 addresses hide a read-modify-write at two a cycle. */
+    private static final Arrangement USUAL = new Arrangement(12, 32, 1);
+
+    /** Cores assign ports early and by rule of thumb, so a loop can fall into a rhythm that leaves some idle. */
+    private static final List<Arrangement> OTHERS = List.of(
+            new Arrangement(11, 16, 1), new Arrangement(10, 1, 2), new Arrangement(9, 64, 1), new Arrangement(13, 48, 3), new Arrangement(3, 24, 1));
 
     private final Helpers helpers;
     private final long seed;
@@ -44,13 +58,24 @@ public final class Copies {
      */
     public List<Run> of(Form form) {
         boolean tied = form.slots().stream().anyMatch(slot -> isCarried(slot) && slot.role() != Slot.Role.EXACT);
-        return tied ? List.of(run(form, true, false), run(form, false, true)) : List.of(run(form, false, false));
+        return tied ? List.of(run(form, USUAL, true, false), run(form, USUAL, false, true)) : List.of(run(form, USUAL, false, false));
+    }
+
+    /** The same copies as in a run from {@link #of}, laid out in other ways. */
+    public List<Run> rearranged(Form form, Run usual) {
+        Map<List<Code>, Run> distinct = new LinkedHashMap<>();
+        for (Arrangement arrangement : OTHERS) {
+            Run run = run(form, arrangement, !usual.serial(), usual.serial());
+            distinct.putIfAbsent(run.snippet().body(), run);
+        }
+        distinct.remove(usual.snippet().body());
+        return List.copyOf(distinct.values());
     }
 
     /** One instruction with the given start values, which reports what it leaves in a slot. */
     public Snippet once(Form form, int observed) {
         List<Register> registers = new Allocation(form, List.of(), seed).takeAll(form, Set.of());
-        Body body = new Body(form, helpers);
+        Body body = new Body(form, helpers, 0);
         body.copy(registers, 0);
         return body.snippet("result", false).observing(List.of(registers.get(observed)));
     }
@@ -64,36 +89,37 @@ public final class Copies {
         return slot.isFixed() && slot.reads() && slot.writes();
     }
 
-    private Run run(Form form, boolean breakAll, boolean serial) {
+    private Run run(Form form, Arrangement arrangement, boolean breakAll, boolean serial) {
         List<Slot> slots = form.slots();
         boolean keepFlags = form.context().keepsFlags();
         IntPredicate broken = index -> {
             Slot slot = slots.get(index);
             return (slot.role() == Slot.Role.EXACT && slot.reads() && slot.writes()) || (breakAll && isCarried(slot));
         };
-        Body body = new Body(form, helpers);
+        Body body = new Body(form, helpers, 0);
         List<Register> anyRegisters = slots.stream().map(slot -> slot.choices().getFirst()).toList();
         Helpers.Helper sample = helpers.breakers(body.placed(broken, anyRegisters), keepFlags);
 
         Allocation allocation = new Allocation(form, sample.needs().stream().map(RegisterValue::register).toList(), seed);
         Set<Integer> outputs = new TreeSet<>();
         IntStream.range(0, slots.size()).filter(slot -> slots.get(slot).writes() && !slots.get(slot).isFixed()).forEach(outputs::add);
-        List<List<Register>> turn = turn(form, allocation, outputs);
+        List<List<Register>> turn = turn(form, allocation, outputs, arrangement.turn());
 
-        int copies = Body.writesMemory(form) ? turn.size() * Math.ceilDiv(ADDRESSES, turn.size()) : turn.size();
+        int addresses = Body.writesMemory(form) ? arrangement.stores() : form.memory() == null ? 1 : arrangement.loads();
+        int copies = turn.size() * Math.ceilDiv(addresses, turn.size());
         for (int copy = 0; copy < copies; copy++) {
             List<Register> registers = turn.get(copy % turn.size());
             body.add(helpers.breakers(body.placed(broken, registers), keepFlags));
-            body.copy(registers, Body.writesMemory(form) ? copy * Body.stride(form) : 0);
+            body.copy(registers, copy % addresses * Body.stride(form));
         }
         body.addPerTrip(helpers.breakers(
                 body.placed(slot -> slots.get(slot).role() == Slot.Role.POINTER && !broken.test(slot), turn.getFirst()), keepFlags));
-        String purpose = serial ? "throughput without breakers" : "throughput";
+        String purpose = (serial ? "throughput without breakers" : "throughput") + (arrangement == USUAL ? "" : ", arrangement " + (OTHERS.indexOf(arrangement) + 2));
         return new Run(body.snippet(purpose, false), sample.code().size(), turn.size(), serial);
     }
 
     /** The registers of each copy, for as many copies as have outputs of their own. */
-    private static List<List<Register>> turn(Form form, Allocation allocation, Set<Integer> outputs) {
+    private static List<List<Register>> turn(Form form, Allocation allocation, Set<Integer> outputs, int longest) {
         List<Register> shared = allocation.takeAll(form, outputs);
         List<List<Register>> turn = new ArrayList<>();
         do {
@@ -106,7 +132,7 @@ public final class Copies {
                 registers.set(output, allocation.take(free.getFirst()));
             }
             turn.add(registers);
-        } while (!outputs.isEmpty() && turn.size() < LONGEST_TURN);
+        } while (!outputs.isEmpty() && turn.size() < longest);
         return turn;
     }
 }

@@ -38,7 +38,7 @@ final class FormStudy {
 
     List<Chains.Chain> first() {
         List<Chains.Chain> wanted = new ArrayList<>();
-        throughput.snippets().forEach(snippet -> wanted.add(new Chains.Chain(snippet, List.of())));
+        throughput.first().forEach(snippet -> wanted.add(new Chains.Chain(snippet, List.of())));
         paths.forEach(path -> wanted.add(path.first()));
         idioms.flatMap(IdiomStudy::first).ifPresent(wanted::add);
         return wanted;
@@ -47,7 +47,8 @@ final class FormStudy {
     List<Chains.Chain> followUp(Readings readings) {
         OptionalDouble rate = throughput.cycles(readings);
         List<Chains.Chain> wanted = new ArrayList<>();
-        paths.forEach(path -> path.followUp(readings, chains, rate).ifPresent(wanted::add));
+        throughput.followUp(readings).forEach(snippet -> wanted.add(new Chains.Chain(snippet, List.of())));
+ paths.forEach(path -> wanted.addAll(path.followUp(readings, chains, rate)));
         idioms.ifPresent(study -> wanted.addAll(study.followUp(readings, chains, copies, rate)));
         return wanted;
     }

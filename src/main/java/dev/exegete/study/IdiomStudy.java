@@ -13,7 +13,6 @@ import dev.exegete.snippet.SameRegister;
 import dev.exegete.target.Form;
 import dev.exegete.target.Slot;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,10 +32,15 @@ final class IdiomStudy {
 
     private static final double SLOWEST_TO_PROBE = 12;
 
+    private static final double FASTEST_MICROCODE = 1.5;
+
+    /** A chain through an output that the instruction should only write, and perhaps the same with the chain cut. */
+    private record Overwrite(String slot, Chains.Chain chain, Optional<Chains.Chain> control) {}
+
     private final Form form;
     private final Optional<SameRegister> joined;
     private final Optional<Chains.Chain> same;
-    private final Map<String, Chains.Chain> overwrites = new LinkedHashMap<>();
+    private final List<Overwrite> overwrites = new ArrayList<>();
     private Optional<Snippet> outcome = Optional.empty();
 
     IdiomStudy(Form form, Chains chains) {
@@ -59,11 +63,16 @@ final class IdiomStudy {
         for (int i = 0; i < form.slots().size(); i++) {
             Slot slot = form.slots().get(i);
             if (slot.writes() && !slot.reads() && !slot.isFixed() && throughput.orElse(Double.MAX_VALUE) <= SLOWEST_TO_PROBE) {
-                chains.delayed(form, new Route(Route.Kind.REGISTER, i, i), PathStudy.delayFor(throughput.getAsDouble()) + 1)
-                        .ifPresent(chain -> overwrites.put(slot.name(), chain));
+                int delay = PathStudy.delayFor(throughput.getAsDouble()) + 1;
+                // Microcode may keep the delay from overlapping even where there is no dependency.
+                Optional<Chains.Chain> control = throughput.getAsDouble() > FASTEST_MICROCODE ? chains.cut(form, i, delay) : Optional.empty();
+                chains.delayed(form, new Route(Route.Kind.REGISTER, i, i), delay).ifPresent(chain -> {
+                    overwrites.add(new Overwrite(slot.name(), chain, control));
+                    wanted.add(chain);
+                    control.ifPresent(wanted::add);
+                });
             }
         }
-        wanted.addAll(overwrites.values());
         return wanted;
     }
 
@@ -76,11 +85,13 @@ final class IdiomStudy {
                 findings.add(finding(Kind.ELIMINATED, "move eliminated: " + path.name() + " takes no time", path.trial()));
             }
         });
-        overwrites.forEach((name, chain) -> {
-            if (net(readings, chain).orElse(-1) > -0.25) {
-                findings.add(finding(Kind.FALSE_DEPENDENCY, "false dependency: it waits for the old value of " + name, readings.trial(chain)));
+        for (Overwrite overwrite : overwrites) {
+            double waited = net(readings, overwrite.chain()).orElse(-1);
+            if (waited > -0.25 && overwrite.control().stream().allMatch(cut -> net(readings, cut).orElse(waited) < waited - 2)) {
+                String detail = "false dependency: it waits for the old value of " + overwrite.slot();
+                findings.add(finding(Kind.FALSE_DEPENDENCY, detail, readings.trial(overwrite.chain())));
             }
-        });
+        }
         return findings;
     }
 

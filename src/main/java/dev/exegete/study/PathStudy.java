@@ -8,9 +8,11 @@ import dev.exegete.results.Trial;
 import dev.exegete.snippet.Chains;
 import dev.exegete.snippet.Route;
 import dev.exegete.target.Form;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A chain that runs no slower than independent copies do says only that the latency is no more than that. The path
  * may take less, take no time, or not be there at all. A second chain with a slow helper in it tells which.
+ *
+ * <p>A chain that takes a fraction of a cycle more than a whole number is losing time now and then to the choice of
+ * ports. It is run again in other rhythms, and since no chain can beat the true latency, the fastest counts.
  */
 final class PathStudy {
     /** Under this many cycles a copy, a chain is not waiting for an execution unit. */
@@ -29,11 +34,16 @@ final class PathStudy {
     /** Beyond this throughput, the delay needed would be longer than a core can look ahead. */
     private static final double SLOWEST_TO_DELAY = 30;
 
-    private final Form form;
+    private static final List<Integer> SPACINGS = List.of(1, 2, 5);
+
+ private static final String NO_SLOWER = "a chain runs no slower than independent copies";
+
+ private final Form form;
     private final Route route;
     private final Chains.Chain plain;
     private Optional<Chains.Chain> delayed = Optional.empty();
-    private boolean limitedByThroughput;
+    private final List<Chains.Chain> spaced = new ArrayList<>();
+ private boolean limitedByThroughput;
 
     PathStudy(Form form, Route route, Chains.Chain plain) {
         this.form = form;
@@ -54,18 +64,22 @@ final class PathStudy {
         return (int) Math.ceil(2 * throughput + 2.9);
     }
 
-    Optional<Chains.Chain> followUp(Readings readings, Chains chains, OptionalDouble throughput) {
-        OptionalDouble total = readings.total(plain.snippet());
+    List<Chains.Chain> followUp(Readings readings, Chains chains, OptionalDouble throughput) {
+        OptionalDouble total = readings.rough(plain.snippet());
         Optional<Readings.Cost> cost = readings.cost(plain.hops());
         if (total.isEmpty() || cost.isEmpty() || route.isRoundTrip()) {
-            return Optional.empty();
+            return List.of();
         }
         double rate = throughput.orElse(total.getAsDouble());
         limitedByThroughput = total.getAsDouble() < CLEARLY_SLOWER * rate || total.getAsDouble() - cost.get().low() < ONE_CYCLE;
-        if (limitedByThroughput && route.kind() != Route.Kind.MEMORY && rate <= SLOWEST_TO_DELAY) {
+        boolean uneven = total.getAsDouble() >= ONE_CYCLE && readings.isInDoubt(plain.snippet(), Readings::isWhole);
+        if ((limitedByThroughput || uneven) && route.kind() != Route.Kind.MEMORY && rate <= SLOWEST_TO_DELAY) {
             delayed = chains.delayed(form, route, delayFor(rate));
         }
-        return delayed;
+        if (uneven && !limitedByThroughput) {
+            SPACINGS.forEach(nops -> chains.spaced(nops).along(form, route).ifPresent(spaced::add));
+        }
+        return Stream.concat(delayed.stream(), spaced.stream()).toList();
     }
 
     OpcodeResult.PathLatency result(Readings readings) {
@@ -84,39 +98,39 @@ final class PathStudy {
     }
 
     private Trial trial(Readings readings) {
-        Trial first = readings.trial(plain);
-        Figure figure = first.figure();
-        if (figure == null) {
-            return first;
+        Trial best = readings.trial(plain);
+        for (Chains.Chain chain : spaced) {
+            Trial other = readings.trial(chain);
+            best = Trials.isBetter(other, best) ? other : best;
         }
         if (route.isRoundTrip()) {
-            return bounded(first, figure, "only the round trip through a store and a load can be timed");
+            return bounded(best, "only the round trip through a store and a load can be timed");
         }
-        if (delayed.isEmpty()) {
-            return limitedByThroughput ? bounded(first, figure, "a chain runs no slower than independent copies") : first;
+        Optional<Trial> slowed = delayed.map(readings::trial).filter(trial -> trial.trusted().isPresent());
+        if (slowed.isEmpty()) {
+            return limitedByThroughput ? bounded(best, NO_SLOWER) : best;
         }
-        Trial second = readings.trial(delayed.get());
-        return compared(first, figure, second, readings).backedBy(first, second);
+        return compared(best, slowed.get(), readings).backedBy(best, slowed.get());
     }
 
-    private Trial compared(Trial first, Figure figure, Trial second, Readings readings) {
-        Optional<Figure> trusted = second.trusted();
-        if (trusted.isEmpty()) {
-            return bounded(first, figure, "a chain runs no slower than independent copies");
-        }
+    private Trial compared(Trial first, Trial second, Readings readings) {
         Chains.Chain chain = delayed.orElseThrow();
         if (readings.total(chain.snippet()).orElseThrow() < readings.cost(chain.hops()).orElseThrow().low() - 0.75) {
             return new Trial(Status.MEASURED, Trial.INDEPENDENT, "the output does not wait for this input", null, List.of());
         }
-        Figure other = trusted.get();
+        Figure other = second.trusted().orElseThrow();
         if (other.cycles() < NO_TIME) {
             return second.with(new Figure(0, 0, other.high(), false, other.samples(), other.clock()), null);
         }
         // The delay can add a bypass between execution domains, so it counts only when it shows less.
-        return other.cycles() < figure.cycles() - 0.25 ? second : first;
+        if (Trials.isBetter(second, first)) {
+            return second;
+        }
+        return first.trusted().filter(figure -> figure.cycles() < ONE_CYCLE).isPresent() ? bounded(first, NO_SLOWER) : first;
     }
 
-    private static Trial bounded(Trial trial, Figure figure, String why) {
-        return trial.with(figure.atMost(0), trial.status() == Status.MEASURED ? why : trial.detail());
+    private static Trial bounded(Trial trial, String why) {
+        Figure figure = trial.figure();
+        return figure == null ? trial : trial.with(figure.atMost(0), trial.status() == Status.MEASURED ? why : trial.detail());
     }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.DoublePredicate;
 
 /** The readings of some snippets, and their meaning once helpers are taken out. */
 final class Readings {
@@ -24,7 +25,7 @@ final class Readings {
     /** A helper's cost counts as known when its bounds are this close. */
     private static final double KNOWN = 0.25;
 
-    /** A ring of fixed-latency instructions takes whole cycles; this much off a whole number is noise. */
+    /** A chain of fixed-latency instructions takes whole cycles; this share off a whole number is noise. */
     private static final double WHOLE = 0.015;
 
     private final Map<Snippet, Reading> readings = new IdentityHashMap<>();
@@ -55,6 +56,25 @@ final class Readings {
                 : OptionalDouble.empty();
     }
 
+    /** As {@link #total}, but also from a reading that is not steady. Good for planning, and not for results. */
+    OptionalDouble rough(Snippet snippet) {
+        return get(snippet) instanceof Reading.Unsteady unsteady && unsteady.estimate() != null
+                ? OptionalDouble.of(unsteady.estimate().median())
+                : total(snippet);
+    }
+
+    /** Whether another layout of the loop is worth trying: it varied on a quiet core, or its figure is not an expected one. */
+    boolean isInDoubt(Snippet snippet, DoublePredicate expected) {
+        if (get(snippet) instanceof Reading.Unsteady unsteady) {
+            return unsteady.cause() != Reading.Cause.CORE_SHARED;
+        }
+        return total(snippet).stream().anyMatch(expected.negate());
+    }
+
+    static boolean isWhole(double cycles) {
+        return Math.abs(cycles - Math.rint(cycles)) <= Math.min(WHOLE * cycles, Math.max(0.08, WHOLE * cycles / 3));
+    }
+
     /** Empty if any of the steps could not be timed. */
     Optional<Cost> cost(List<Helpers.Hop> hops) {
         double low = 0;
@@ -64,10 +84,10 @@ final class Readings {
                 return Optional.empty();
             }
             double ring = steady.estimate().median();
-            double most = (Math.abs(ring - Math.rint(ring)) <= WHOLE * ring ? Math.rint(ring) : ring) - hop.others();
+            double most = (isWhole(ring) ? Math.rint(ring) : ring) - hop.others();
             // A ring under a cycle is made of eliminated moves, and runs at the speed of the front end.
             low += most < 0.9 ? 0 : hop.others() == 0 ? most : Math.min(1, most);
-            high += Math.max(0, most);
+            high += most < 0.5 ? 0 : most;
         }
         return Optional.of(new Cost(low, high));
     }

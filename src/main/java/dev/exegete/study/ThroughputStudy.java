@@ -6,9 +6,11 @@ import dev.exegete.results.OpcodeResult;
 import dev.exegete.results.Trial;
 import dev.exegete.snippet.Copies;
 import dev.exegete.target.Form;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Function;
 
 /** Finds the inverse throughput of one form: the best of its runs of independent copies. */
 final class ThroughputStudy {
@@ -17,37 +19,57 @@ final class ThroughputStudy {
 
     private static final double CLEARLY_FASTER = 0.97;
 
-    private final Form form;
-    private final List<Copies.Run> runs;
+    /** Code slower than this draws too little power to be throttled. */
+ private static final double SLOWEST_THROTTLED = 1.5;
+
+ private final Form form;
+    private final Copies copies;
+    private final List<Copies.Run> usual;
+    private final List<Copies.Run> rearranged = new ArrayList<>();
 
     ThroughputStudy(Form form, Copies copies) {
         this.form = form;
-        this.runs = copies.of(form);
+        this.copies = copies;
+        this.usual = copies.of(form);
     }
 
-    List<Snippet> snippets() {
-        return runs.stream().map(Copies.Run::snippet).toList();
+    List<Snippet> first() {
+        return usual.stream().map(Copies.Run::snippet).toList();
     }
 
+    /** Saturated ports give one over a whole number, or whole and half cycles. Anything else may be bettered. */
+    List<Snippet> followUp(Readings readings) {
+        Copies.Run run = preferred(readings);
+        if (readings.isInDoubt(run.snippet(), cycles -> Readings.isWhole(cycles < 1 ? 1 / cycles : 2 * cycles))) {
+            rearranged.addAll(copies.rearranged(form, run));
+            if (form.slots().stream().anyMatch(slot -> slot.bank().isVector()) && readings.rough(run.snippet()).orElse(0) < SLOWEST_THROTTLED) {
+                rearranged.add(new Copies.Run(run.snippet().sustained(), run.breakers(), run.turn(), run.serial()));
+            }
+        }
+        return rearranged.stream().map(Copies.Run::snippet).toList();
+    }
+
+    /** The figure so far, which later runs can only lower. */
     OptionalDouble cycles(Readings readings) {
-        return readings.total(best(readings).snippet());
+        return readings.rough(preferred(readings).snippet());
     }
 
     /** The run without breakers wins only if it is known to be as fast as the one with them. */
-    private Copies.Run best(Readings readings) {
-        Copies.Run broken = runs.getFirst();
-        OptionalDouble with = readings.total(broken.snippet());
-        OptionalDouble without = readings.total(runs.getLast().snippet());
-        return with.isPresent() && without.isPresent() && with.getAsDouble() >= CLEARLY_FASTER * without.getAsDouble() ? runs.getLast() : broken;
+    private Copies.Run preferred(Readings readings) {
+        OptionalDouble with = readings.rough(usual.getFirst().snippet());
+        OptionalDouble without = readings.total(usual.getLast().snippet());
+        return with.isPresent() && without.isPresent() && with.getAsDouble() >= CLEARLY_FASTER * without.getAsDouble() ? usual.getLast() : usual.getFirst();
     }
 
     /** {@code recurrence} is the longest latency from a chosen output register back to itself. */
     OpcodeResult.Throughput result(Readings readings, double recurrence) {
-        Copies.Run run = best(readings);
-        Trial trial = readings.trial(run.snippet(), List.of());
-        if (runs.size() > 1) {
-            trial = trial.backedBy(readings.trial(runs.getFirst().snippet(), List.of()), readings.trial(runs.getLast().snippet(), List.of()));
+        Function<Copies.Run, Trial> trialOf = run -> readings.trial(run.snippet(), List.of());
+        Copies.Run best = preferred(readings);
+        for (Copies.Run run : rearranged) {
+            best = Trials.isBetter(trialOf.apply(run), trialOf.apply(best)) ? run : best;
         }
+        Copies.Run run = best;
+        Trial trial = trialOf.apply(run);
         Optional<Figure> figure = trial.trusted();
         Optional<String> limit = figure.flatMap(known -> limit(run, known.cycles(), recurrence));
         return new OpcodeResult.Throughput(form.variant(), limit.isEmpty() ? trial : trial.with(figure.get().atMost(0), limit.get()));

@@ -7,6 +7,7 @@ import dev.exegete.results.Labels;
 import dev.exegete.results.Status;
 import dev.exegete.results.Trial;
 import java.util.List;
+import java.util.Optional;
 
 /** Puts readings into the terms of results. */
 final class Trials {
@@ -31,5 +32,19 @@ final class Trials {
             case Reading.Faulted faulted -> new Trial(Status.FAULTED, faulted.fault() == null ? "died" : "signal", faulted.detail(), null, evidence);
             case Reading.TimedOut timedOut -> new Trial(Status.TIMED_OUT, "deadline", timedOut.detail(), null, evidence);
         };
+    }
+
+
+    /**
+     * Whether one of two loops that do the same work should stand for both. A loop can lose time to a poor rhythm but
+     * never gain any, so the faster wins; and a steady one beats an unsteady one that is not clearly faster.
+     */
+    static boolean isBetter(Trial challenger, Trial holder) {
+        Optional<Figure> offered = challenger.trusted();
+        Figure held = holder.figure();
+        if (offered.isEmpty() || held == null) {
+            return false;
+        }
+        return holder.status() == Status.MEASURED ? offered.get().high() < held.cycles() : offered.get().cycles() < 1.05 * held.high();
     }
 }

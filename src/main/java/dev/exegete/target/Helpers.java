@@ -45,7 +45,10 @@ public interface Helpers {
 
     Loop loop(boolean keepsFlags);
 
-    /** Registers that helpers use, which chains must leave to them. */
+    /** An instruction that takes a dispatch slot and nothing else. */
+ Code nop();
+
+ /** Registers that helpers use, which chains must leave to them. */
     List<Register> reserved();
 
     /**

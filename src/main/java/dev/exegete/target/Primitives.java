@@ -33,7 +33,10 @@ public interface Primitives {
     /** Waits for earlier instructions, reads a clock of constant rate into A, and holds back later ones. */
     String readClock();
 
-    /** At the start of a signal handler, puts the signal in A, the siginfo in B and the ucontext in C. */
+    /** Waits until earlier stores have reached the cache. */
+ String drainStores();
+
+ /** At the start of a signal handler, puts the signal in A, the siginfo in B and the ucontext in C. */
     String signalArguments();
 
     /** A name for what {@link #readClock} reads. */

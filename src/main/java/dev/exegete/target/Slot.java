@@ -16,6 +16,9 @@ public record Slot(String name, Bank bank, List<Register> choices, boolean reads
     public interface Bank {
         /** Whether the loop's own count could overwrite it. */
         boolean isFlags();
+
+ /** Whether work on it can draw enough power to be throttled. */
+ boolean isVector();
     }
 
     /** How much the content matters. */

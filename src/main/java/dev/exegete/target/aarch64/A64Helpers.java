@@ -31,7 +31,12 @@ final class A64Helpers implements Helpers {
     }
 
     @Override
-    public List<Register> reserved() {
+ public Code nop() {
+ return Code.text("nop");
+ }
+
+ @Override
+ public List<Register> reserved() {
         return List.of();
     }
 

@@ -80,7 +80,12 @@ final class A64Primitives implements Primitives {
     }
 
     @Override
-    public String signalArguments() {
+ public String drainStores() {
+ return "dsb ish";
+ }
+
+ @Override
+ public String signalArguments() {
         return "mov w9, w0\nmov x10, x1\nmov x11, x2";
     }
 

@@ -7,6 +7,7 @@ import dev.exegete.llvm.Register;
 import dev.exegete.llvm.RegisterClass;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An opcode with operands filled in, each register different, so that its bytes can be asked about.
@@ -46,6 +47,9 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
 
     private static final int ADDRESS_OPERANDS = 5;
 
+ /** Not 1, which shifts treat specially. */
+ static final int SMALL_IMMEDIATE = 2;
+
     static boolean isPseudo(Opcode opcode) {
         return opcode.is(Opcode.Trait.PSEUDO) || (opcode.targetFlags() & FORM_BITS) == PSEUDO;
     }
@@ -54,8 +58,9 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         return (opcode.targetFlags() & FORM_BITS) == PREFIX_BYTE;
     }
 
-    static Probe of(Opcode opcode, int prefixes, X86Registers registers) {
-        Builder builder = new Builder(opcode, registers);
+    /** Which flags a shift defines depends on its count, so the probe has the immediates that will be used. */
+    static Probe of(Opcode opcode, @Nullable Inst example, X86Registers registers) {
+        Builder builder = new Builder(opcode, example, registers);
         switch ((int) (opcode.targetFlags() & FORM_BITS)) {
             case ABSOLUTE_ADDRESS -> builder.given(new Operand.Immediate(X86Slots.OPERAND_MEMORY), Register.NONE);
             case STRING_SOURCE -> builder.given(registers.named("RSI"), Register.NONE);
@@ -66,11 +71,12 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         while (builder.parts.size() < opcode.operands().size()) {
             builder.next();
         }
-        return new Probe(opcode, List.copyOf(builder.parts), new Inst(opcode.id(), prefixes, List.copyOf(builder.operands)));
+        return new Probe(opcode, List.copyOf(builder.parts), new Inst(opcode.id(), example == null ? 0 : example.prefixes(), List.copyOf(builder.operands)));
     }
 
     private static final class Builder {
         private final Opcode opcode;
+ private final @Nullable Inst example;
         private final X86Registers registers;
         private final List<Part> parts = new ArrayList<>();
         private final List<Operand> operands = new ArrayList<>();
@@ -79,7 +85,8 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         /** An instruction that may name a high byte cannot take a REX prefix for any of its registers. */
         private final boolean noRex;
 
-        Builder(Opcode opcode, X86Registers registers) {
+        Builder(Opcode opcode, @Nullable Inst example, X86Registers registers) {
+ this.example = example;
             this.opcode = opcode;
             this.registers = registers;
             this.noRex = opcode.name().contains("NOREX");
@@ -95,7 +102,7 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
             }
             switch (opcode.operands().get(index)) {
                 case Opcode.OperandType.Tied tied -> add(new Part.Tied(tied.to()), operands.get(tied.to()));
-                case Opcode.OperandType.Unclassed _ -> add(new Part.Immediate(), new Operand.Immediate(1));
+                case Opcode.OperandType.Unclassed _ -> add(new Part.Immediate(), example == null ? new Operand.Immediate(SMALL_IMMEDIATE) : example.operands().get(index));
                 case Opcode.OperandType.InClass(RegisterClass members) ->
                     free(members, members.name().endsWith("WM") ? Use.WRITE_MASK : Use.VALUE);
             }

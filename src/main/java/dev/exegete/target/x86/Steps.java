@@ -106,27 +106,33 @@ final class Steps {
         return hop(1, "fucomi %st(1), %st", "fcmovb %st(1), %st");
     }
 
-    /** Copies within a file by an instruction that is never eliminated, x87 apart. */
+    /** Copies within a file by a move, which adds no bypass delay; onto itself, by an OR that takes time. */
     Helpers.Helper copy(X86Bank bank, Register from, Register to) {
         if (bank.kind() == X86Bank.Kind.X87) {
             int above = registers.place(to).number() + 1;
             return step(hop(0, "fld %st(0)", "fstp %st(1)"), List.of(), "fld " + registers.text(from), "fstp %st(" + above + ")");
         }
         X86Registers.Place place = registers.place(to);
-        Register ring = registers.at(new X86Registers.Place(place.kind(), 1, place.bytes()));
+        String first = registers.text(registers.at(new X86Registers.Place(place.kind(), 1, place.bytes())));
+        String second = registers.text(registers.at(new X86Registers.Place(place.kind(), 2, place.bytes())));
         String source = place.kind() == X86Bank.Kind.VECTOR ? registers.text(from, place.bytes()) : registers.text(from);
-        return step(
-                hop(0, copyText(bank, place.bytes(), registers.text(ring), registers.text(ring), from == to)),
-                List.of(),
-                copyText(bank, place.bytes(), source, registers.text(to), from == to));
+        boolean inPlace = from == to;
+        Helpers.Hop ring = inPlace
+                ? hop(0, copyText(bank, place.bytes(), first, first, true))
+                : hop(2, 0, copyText(bank, place.bytes(), first, second, false), copyText(bank, place.bytes(), second, first, false));
+        return step(ring, List.of(), copyText(bank, place.bytes(), source, registers.text(to), inPlace));
     }
 
     private static String copyText(X86Bank bank, int bytes, String from, String to, boolean inPlace) {
-        if (bank.kind() == X86Bank.Kind.MASK || (bank.kind() == X86Bank.Kind.VECTOR && bank.vex())) {
-            String or = bank.kind() == X86Bank.Kind.MASK ? "korw " : bytes == 64 ? "vpord " : "vorps ";
-            return or + from + ", " + from + ", " + to;
+        boolean vector = bank.kind() == X86Bank.Kind.VECTOR;
+        if (!inPlace) {
+            String move = vector ? (bank.vex() ? "vmovaps " : "movaps ") : bank.kind() == X86Bank.Kind.MMX ? "movq " : "kmovw ";
+            return move + from + ", " + to;
         }
-        return (inPlace ? "por " : bank.kind() == X86Bank.Kind.MMX ? "pshufw $0xe4, " : "pshufd $0xe4, ") + from + ", " + to;
+        if (bank.kind() == X86Bank.Kind.MASK || (vector && bank.vex())) {
+            return (!vector ? "korw " : bytes == 64 ? "vpord " : "vorps ") + to + ", " + to + ", " + to;
+        }
+        return "por " + to + ", " + to;
     }
 
     /** Holds a register's value up for at least so many cycles. For x87 it must be the top. */
@@ -160,15 +166,19 @@ final class Steps {
         return new Helpers.Helper(aside(needs, lines).code(), needs, List.of(hop));
     }
 
-    /** One instance for each ring, so that it is timed once in a run. Its operands are whatever set-up leaves. */
     private Helpers.Hop hop(int others, String... ring) {
+        return hop(1, others, ring);
+    }
+
+    /** One instance for each ring, so that it is timed once in a run. Its operands are whatever set-up leaves. */
+ private Helpers.Hop hop(int steps, int others, String... ring) {
         return hops.computeIfAbsent(String.join("; ", ring), title -> {
             List<RegisterValue> values = new ArrayList<>(List.of(zero()));
             if (title.startsWith("f")) {
                 values.add(new RegisterValue(registers.named("ST1"), Value.ZERO));
             }
             Loop loop = new Loop(registers.general(X86Registers.COUNTER), false);
-            return new Helpers.Hop(Snippet.of("helper " + title, Setup.of(values), aside(List.of(), ring).code(), 1, loop), others);
+            return new Helpers.Hop(Snippet.of("helper " + title, Setup.of(values), aside(List.of(), ring).code(), steps, loop), others);
         });
     }
 

@@ -76,7 +76,7 @@ final class Values {
             // Some cores loop over the set bits of the mask.
             case Mnemonic.PDEP, Mnemonic.PEXT ->
                 List.of(lastInput(form, Value.ZERO).named(FAST), lastInput(form, Value.ONES).named(SLOW));
-            default -> List.of(single(form));
+            default -> facts.countsInCl() ? List.of(counted(form, Probe.SMALL_IMMEDIATE), counted(form, 0)) : List.of(single(form));
         };
     }
 
@@ -117,7 +117,12 @@ final class Values {
                             .toList())
                     .named(REPEATED_ELEMENTS + " elements");
         }
-        return facts.countsInCl() ? exact(form, slot -> is(slot, X86Registers.RCX), Value.of(2)) : form;
+        return form;
+    }
+
+    /** A count of zero keeps the old flags, which some cores find out late and pay for dearly. */
+    private Form counted(Form form, int count) {
+        return exact(form, slot -> is(slot, X86Registers.RCX), Value.of(count)).named("count " + count);
     }
 
     private boolean writesSegment() {

@@ -44,8 +44,7 @@ final class X86Forms implements Forms {
         List<Inst> insts = new ArrayList<>();
         for (Request request : requests) {
             if (unencodable(request.opcode()).isEmpty()) {
-                Inst example = request.example();
-                Probe probe = Probe.of(request.opcode(), example == null ? 0 : example.prefixes(), registers);
+                Probe probe = Probe.of(request.opcode(), request.example(), registers);
                 probes.put(request, probe);
                 insts.add(probe.inst());
             }

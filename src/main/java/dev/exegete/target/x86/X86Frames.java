@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Set-up, loop and clean-up for x86-64. */
 final class X86Frames implements Frames {
+    /** Four bytes long, because the uop cache cannot deliver one-byte NOPs at full width. */
+    static final Code NOP = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
+
     private static final long DEFAULT_MXCSR = 0x1f80;
     private static final List<String> EXCEPTIONS =
             List.of("invalid operation", "denormal operand", "division by zero", "overflow", "underflow");
@@ -147,11 +150,11 @@ final class X86Frames implements Frames {
         return Snippet.of("reference chain", setup, List.of(Code.text("addq %rax, %rsi")), 1, loop());
     }
 
-    /** Four bytes long, because the uop cache cannot deliver one-byte NOPs at full width. */
+    
     @Override
     public Snippet filler() {
-        Code nop = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
-        return Snippet.of("filler", Setup.of(List.of()), List.of(nop), 1, loop());
+        
+        return Snippet.of("filler", Setup.of(List.of()), List.of(NOP), 1, loop());
     }
 
     private Loop loop() {

@@ -41,7 +41,12 @@ final class X86Helpers implements Helpers {
     }
 
     @Override
-    public List<Register> reserved() {
+ public Code nop() {
+ return X86Frames.NOP;
+ }
+
+ @Override
+ public List<Register> reserved() {
         return reserved;
     }
 

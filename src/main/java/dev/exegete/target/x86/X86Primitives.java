@@ -80,7 +80,12 @@ final class X86Primitives implements Primitives {
     }
 
     @Override
-    public String signalArguments() {
+ public String drainStores() {
+ return "mfence";
+ }
+
+ @Override
+ public String signalArguments() {
         return "movl %edi, %eax\nmovq %rsi, %rbx\nmovq %rdx, %rcx";
     }
 

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds an opcode's plain form from LLVM's operands and from what iced says is read and written. */
 final class X86Slots {
-    // Regions of the scratch memory. Pointers that are used together differ in their low twelve bits.
-    static final long OPERAND_MEMORY = Scratch.ADDRESS + 0x1000;
+    // Regions of the scratch memory. They differ from each other, and from the harness's variables, in their low twelve bits.
+    static final long OPERAND_MEMORY = Scratch.ADDRESS + 0x1400;
     private static final long STACK = Scratch.ADDRESS + 0x2_0c00;
     private static final long STRING_SOURCE = Scratch.ADDRESS + 0x4_0000;
     private static final long STRING_DESTINATION = Scratch.ADDRESS + 0x6_0800;
@@ -61,7 +61,7 @@ final class X86Slots {
             Operand operand = probe.inst().operands().get(i);
             builder.fields.add(
                     switch (probe.parts().get(i)) {
-                        case Probe.Part.Free free -> builder.explicit(free, (Register) operand);
+                        case Probe.Part.Free free -> builder.explicit(free, (Register) operand, probe.parts().contains(new Probe.Part.Tied(i)));
                         case Probe.Part.Tied tied -> builder.fields.get(tied.to());
                         case Probe.Part.Displacement _ -> new Form.Field.Displacement(0);
                         case Probe.Part.Given _ -> new Form.Field.Fixed(operand);
@@ -76,8 +76,8 @@ final class X86Slots {
     }
 
     /**
-     * A value that needs the immediate's full width, as any that an assembler puts there would. Scalar code avoids 1,
-     * which shifts treat specially; for vector compares 1 is "less than", whose result on zeros is not a NaN.
+     * A value that needs the immediate's full width, as any that an assembler puts there would. For vector
+     * compares 1 is "less than", whose result on zeros is not a NaN.
      */
     private long immediate() {
         int last = facts.decoded().getOpCount() - 1;
@@ -86,17 +86,17 @@ final class X86Slots {
             case OpKind.IMMEDIATE32, OpKind.IMMEDIATE32TO64 -> 1_000_001;
             case OpKind.IMMEDIATE64 -> 0x1_0000_0001L;
             case OpKind.IMMEDIATE8_2ND -> 0; // ENTER: no locals and no nesting.
-            default -> facts.uses(X86Bank.Kind.VECTOR) ? 1 : 2;
+            default -> facts.uses(X86Bank.Kind.VECTOR) ? 1 : Probe.SMALL_IMMEDIATE;
         };
     }
 
-    private Form.Field explicit(Probe.Part.Free free, Register register) {
+    private Form.Field explicit(Probe.Part.Free free, Register register, boolean tied) {
         X86Registers.Place place = registers.place(register);
         Facts.Access access = unclaimed.remove(Facts.storage(place.kind(), place.number()));
         if (access == null) {
             return new Form.Field.Fixed(register); // Named but not used, as in a long NOP.
         }
-        Slot slot = slot(name(free.use(), access), place, free.choices(), access);
+        Slot slot = slot(name(free.use(), access), place, free.choices(), access.and(new Facts.Access(tied, false)));
         slots.add(
                 switch (free.use()) {
                     case VALUE -> slot;
