@@ -108,6 +108,7 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <trimStackTrace>true</trimStackTrace>
         </configuration>
       </plugin>
       <plugin>
@@ -197,6 +198,9 @@
     <!-- Error Prone and NullAway on the source, with warnings as errors. ./check turns it on. -->
     <profile>
       <id>strict</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -205,7 +209,6 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <failOnWarning>true</failOnWarning>
                   <compilerArgs>
                     <arg>-Xlint:all,-processing,-serial,-classfile,-path</arg>
                     <arg>-XDcompilePolicy=simple</arg>

@@ -60,8 +60,7 @@ find_jdk() {
   on_path=$(readlink -f "$(command -v javac)" 2>/dev/null) || true
   # shellcheck disable=SC2086
   for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" \
-    ${EXEGETE_JDK_SEARCH:-/usr/lib/jvm/* /usr/lib64/jvm/* /usr/java/* /opt/*jdk* /opt/java/* \
-    ${HOME:-}/.sdkman/candidates/java/* ${HOME:-}/.jdks/*}; do
+    ${EXEGETE_JDK_SEARCH:-/usr/lib/jvm/* /usr/lib64/jvm/* /usr/java/* /opt/*jdk* /opt/java/*     ${HOME:-}/.sdkman/candidates/java/* ${HOME:-}/.jdks/*}; do
     [[ -x $home/bin/javac && -r $home/release ]] || continue
     version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$home/release")
     if ((${version:-0} >= 25)); then
@@ -115,4 +114,12 @@ step() {
 # prune GLOB: removes earlier builds once they are a week old; another checkout may use newer ones.
 prune() {
   find "$cache" -maxdepth 1 -name "$1" -mtime +7 -exec rm -rf {} +
+}
+
+# Installs Debian packages, if this is root on a machine with apt.
+install_packages() {
+  [[ $EUID == 0 ]] && command -v apt-get >/dev/null || return 1
+  echo "installing $*" >&2
+  apt-get update -qq >&2 || true # One unreachable source need not matter.
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
 }

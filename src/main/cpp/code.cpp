@@ -161,8 +161,8 @@ void assemble(Machine &M, Request &In, Reply &Out) {
   }
   if (!Failed && Object.size() > MaxObjectBytes) {
     Failed = true;
-    Error.Message = "the assembled code and data take more than " + std::to_string(MaxObjectBytes) +
-                    " bytes";
+    Error.Message =
+        "the assembled code and data take more than " + std::to_string(MaxObjectBytes) + " bytes";
   }
   Out.number(Failed);
   if (Failed) {

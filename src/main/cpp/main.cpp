@@ -30,7 +30,8 @@ int main() {
   FILE *Out = fdopen(dup(STDOUT_FILENO), "w");
   if (!Out || !freopen("/dev/null", "w", stdout))
     return 1;
-  // Ctrl-C reaches the whole process group. It is the parent's to handle, and no fault of a request.
+  // Ctrl-C reaches the whole process group. It is the parent's to handle, and no fault of a
+  // request.
   signal(SIGINT, SIG_IGN);
   limit(RLIMIT_CORE, 0);
   limit(RLIMIT_DATA, HeapBytes);

@@ -25,7 +25,8 @@ final class Bar implements Progress, AutoCloseable {
     public synchronized void begin(String stage, long items) {
         close();
         if (console.interactive() && (items < 0 || items >= FEWEST_ITEMS)) {
-            Consumer<String> draw = line -> console.err().append('\r').append(line).flush();
+            Consumer<String> draw =
+                    line -> console.err().append('\r').append(line).flush();
             bar = ProgressBar.builder()
                     .setTaskName(stage)
                     .setInitialMax(items)

@@ -10,6 +10,8 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -19,11 +21,17 @@ import picocli.CommandLine.Option;
 
 /** The options that show or keep the code that runs. */
 final class CodeOptions {
-    @Option(names = "--show-asm", description = "Print the code that ran, set-up included (to stderr unless the format is table).")
+    @Option(
+            names = "--show-asm",
+            description = "Print the code that ran, set-up included (to stderr unless the format is table).")
     boolean show;
 
-    @Option(names = "--keep", paramLabel = "DIR", description = "Keep each program there, with its listing and an input that runs it once.")
-    @Nullable Path folder;
+    @Option(
+            names = "--keep",
+            paramLabel = "DIR",
+            description = "Keep each program there, with its listing and an input that runs it once.")
+    @Nullable
+    Path folder;
 
     /** Prepares the folder now, so that a bad one is found before any measuring. */
     Consumer<Program> observer(Llvm llvm, Console console, OutputOptions.Format format) {
@@ -36,31 +44,39 @@ final class CodeOptions {
             }
         }
         PrintWriter screen = format == OutputOptions.Format.TABLE ? console.out() : console.err();
+        Set<String> shown = ConcurrentHashMap.newKeySet();
         return program -> {
-            if (!show && keep == null) {
-                return;
-            }
-            String listing = program.subjects().stream().map(pair -> Listing.of(pair, llvm) + "\n").collect(Collectors.joining());
             if (show) {
-                screen.print(listing);
+                // A loop that is run again is shown once.
+                screen.print(listing(
+                        program.subjects().stream()
+                                .filter(pair -> shown.add(pair.snippet().title()
+                                        + pair.longer().parts().body())),
+                        llvm));
                 screen.flush();
             }
             if (keep != null) {
-                console.warn("kept " + keep(keep, program, listing));
+                console.warn("kept " + keep(keep, program, listing(program.subjects().stream(), llvm)));
             }
         };
+    }
+
+    private static String listing(Stream<Program.Pair> pairs, Llvm llvm) {
+        return pairs.map(pair -> Listing.of(pair, llvm) + "\n").collect(Collectors.joining());
     }
 
     /** Takes the first number that is free, so nothing in the folder is overwritten. */
     private static synchronized Path keep(Path folder, Program program, String listing) {
         String name = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> "program-" + number)
-                .filter(stem -> Stream.of("", ".s", ".input").noneMatch(end -> Files.exists(folder.resolve(stem + end))))
+                .filter(stem ->
+                        Stream.of("", ".s", ".input").noneMatch(end -> Files.exists(folder.resolve(stem + end))))
                 .findFirst()
                 .orElseThrow();
         Path file = folder.resolve(name);
         try {
-            Files.setPosixFilePermissions(Files.write(file, program.elf().toArray()), PosixFilePermissions.fromString("rwxr-xr-x"));
+            Files.setPosixFilePermissions(
+                    Files.write(file, program.elf().toArray()), PosixFilePermissions.fromString("rwxr-xr-x"));
             Files.writeString(folder.resolve(name + ".s"), listing);
             Files.write(folder.resolve(name + ".input"), ProcessExecution.replay(program));
             return file;

@@ -32,9 +32,16 @@ final class DoctorCommand implements Callable<Integer> {
         PrintWriter out = console.out();
         switch (format) {
             case JSON -> out.println(Json.of(checks));
-            case CSV -> out.print(new Rows(List.of("topic", "finding", "advice"),
-                    checks.stream().map(check -> List.of(check.topic(), check.finding(), check.advice())).toList()).csv());
-            case TABLE -> checks.forEach(check -> out.printf("%-10s %s%n%-10s %s%n", check.topic(), check.finding(), "", check.advice()));
+            case CSV ->
+                out.print(new Rows(
+                                List.of("topic", "finding", "advice"),
+                                checks.stream()
+                                        .map(check -> List.of(check.topic(), check.finding(), check.advice()))
+                                        .toList())
+                        .csv());
+            case TABLE ->
+                checks.forEach(check ->
+                        out.printf("%-10s %s%n%-10s %s%n", check.topic(), check.finding(), "", check.advice()));
         }
         return Exit.DONE;
     }

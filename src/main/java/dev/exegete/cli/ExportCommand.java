@@ -40,10 +40,16 @@ final class ExportCommand implements Callable<Integer> {
     @Parameters(paramLabel = "RUN", description = "A file saved by another command.")
     Path file = Path.of("");
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "csv (default), json, yaml (llvm-exegesis's), markdown or table.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "csv (default), json, yaml (llvm-exegesis's), markdown or table.")
     Format format = Format.CSV;
 
-    @Option(names = "--mode", paramLabel = "MODE", description = "For yaml: only latency or only inverse_throughput, as llvm-exegesis's analysis needs.")
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            description = "For yaml: only latency or only inverse_throughput, as llvm-exegesis's analysis needs.")
     ExegesisYaml.@Nullable Mode mode;
 
     private final Console console;
@@ -59,12 +65,16 @@ final class ExportCommand implements Callable<Integer> {
         }
         Run run = RunReader.read(file, console::warn);
         Header header = run.header();
-        List<OpcodeResult> opcodes = run.opcodes().stream().sorted(Comparator.comparing(OpcodeResult::key)).toList();
+        List<OpcodeResult> opcodes = run.opcodes().stream()
+                .sorted(Comparator.comparing(OpcodeResult::key))
+                .toList();
         PrintWriter out = console.out();
         switch (format) {
             case CSV -> out.print(OpcodeCsv.of(opcodes));
             case JSON -> JsonDocument.write(header, opcodes, out::print);
-            case YAML -> out.print(ExegesisYaml.of(header, opcodes, mode == null ? List.of(ExegesisYaml.Mode.values()) : List.of(mode)));
+            case YAML ->
+                out.print(ExegesisYaml.of(
+                        header, opcodes, mode == null ? List.of(ExegesisYaml.Mode.values()) : List.of(mode)));
             case MARKDOWN -> out.print(OpcodeTable.markdown(header, opcodes));
             case TABLE -> out.print(OpcodeTable.text(header, opcodes, false));
         }

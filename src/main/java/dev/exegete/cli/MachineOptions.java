@@ -16,26 +16,45 @@ import picocli.CommandLine.Option;
 
 /** The options that say which machine to measure, and how patiently. */
 final class MachineOptions {
-    @Option(names = "--mtriple", paramLabel = "TRIPLE", description = "Generate for this target. Foreign code runs only with --runner.")
-    @Nullable String triple;
+    @Option(
+            names = "--mtriple",
+            paramLabel = "TRIPLE",
+            description = "Generate for this target. Foreign code runs only with --runner.")
+    @Nullable
+    String triple;
 
-    @Option(names = "--mcpu", paramLabel = "CPU", description = "Compare with this CPU's model (default: this machine's).")
-    @Nullable String cpu;
+    @Option(
+            names = "--mcpu",
+            paramLabel = "CPU",
+            description = "Compare with this CPU's model (default: this machine's).")
+    @Nullable
+    String cpu;
 
-    @Option(names = "--mattr", split = ",", paramLabel = "+A,-B", hideParamSyntax = true, description = "Switch LLVM features on or off.")
+    @Option(
+            names = "--mattr",
+            split = ",",
+            paramLabel = "+A,-B",
+            hideParamSyntax = true,
+            description = "Switch LLVM features on or off.")
     List<String> attributes = new ArrayList<>();
 
     @Option(names = "--runner", paramLabel = "COMMAND", description = "Run each program behind an emulator, untimed.")
-    @Nullable String runner;
+    @Nullable
+    String runner;
 
     @Option(names = "--pin", paramLabel = "N", description = "Use only this CPU (default: whichever is quiet).")
-    @Nullable Integer pin;
+    @Nullable
+    Integer pin;
 
     @Option(names = "--seed", paramLabel = "N", description = "Choose other registers (default: 0).")
     long seed;
 
-    @Option(names = "--budget", paramLabel = "SECONDS", description = "How long each program waits for a quiet core (default: 4).")
-    @Nullable Double budget;
+    @Option(
+            names = "--budget",
+            paramLabel = "SECONDS",
+            description = "How long each program waits for a quiet core (default: 4).")
+    @Nullable
+    Double budget;
 
     Machine open(Console console) {
         List<String> words = List.of();
@@ -47,7 +66,13 @@ final class MachineOptions {
             }
         }
         Subtarget subtarget = new Subtarget(triple, cpu, List.copyOf(attributes));
-        return Machine.open(new Settings(console.bridge(), console.cache(), subtarget, words, pin == null ? OptionalInt.empty() : OptionalInt.of(pin), seed));
+        return Machine.open(new Settings(
+                console.bridge(),
+                console.cache(),
+                subtarget,
+                words,
+                pin == null ? OptionalInt.empty() : OptionalInt.of(pin),
+                seed));
     }
 
     Effort effort(Effort usual) {

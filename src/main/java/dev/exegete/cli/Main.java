@@ -16,13 +16,20 @@ import picocli.CommandLine.Option;
         description = "Measures what machine instructions cost, and compares that with LLVM's scheduling models.",
         footer = {"", "Example:", "  exegete measure IMUL64rr ADD64rr VADDPSYrr"})
 public final class Main {
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
     boolean help;
 
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
     boolean version;
 
-    @Option(names = "--verbose", scope = CommandLine.ScopeType.INHERIT, description = "Show a stack trace with an error.")
+    @Option(
+            names = "--verbose",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show a stack trace with an error.")
     boolean verbose;
 
     private Main() {}
@@ -43,7 +50,10 @@ public final class Main {
             }
         });
         line.getCommandSpec().version("exegete " + Machine.version());
-        line.setOut(console.out()).setErr(console.err()).setCaseInsensitiveEnumValuesAllowed(true).setOverwrittenOptionsAllowed(true);
+        line.setOut(console.out())
+                .setErr(console.err())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true);
         line.setParameterExceptionHandler((problem, _) -> misused(console, problem));
         line.setExecutionExceptionHandler((failure, _, _) -> failed(console, failure, main.verbose));
         int code = line.execute(args);
@@ -70,14 +80,20 @@ public final class Main {
         if (problem.getCommandLine().getParent() == null) {
             problem.getCommandLine().usage(console.err());
         } else {
-            console.err().println("See '" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+            console.err()
+                    .println("See '" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
         }
         return Exit.BAD_INPUT;
     }
 
     private static int failed(Console console, Exception failure, boolean verbose) {
-        int code = failure instanceof BadInputException ? Exit.BAD_INPUT : failure instanceof EnvironmentException ? Exit.ENVIRONMENT : Exit.INTERNAL;
-        console.warn(code == Exit.INTERNAL ? "internal error: " + failure + "; --verbose shows where" : String.valueOf(failure.getMessage()));
+        int code = failure instanceof BadInputException
+                ? Exit.BAD_INPUT
+                : failure instanceof EnvironmentException ? Exit.ENVIRONMENT : Exit.INTERNAL;
+        console.warn(
+                code == Exit.INTERNAL
+                        ? "internal error: " + failure + "; --verbose shows where"
+                        : String.valueOf(failure.getMessage()));
         if (verbose) {
             failure.printStackTrace(console.err());
         }

@@ -26,7 +26,10 @@ import picocli.CommandLine.Parameters;
         description = "Measure the latency and throughput of some instructions.",
         footer = {"", "Example:", "  exegete measure IMUL64rr 'VADDPS*' popcnt 'shl rax, 3'"})
 final class MeasureCommand implements Callable<Integer> {
-    @Parameters(arity = "1..*", paramLabel = "SELECTOR", description = "An LLVM opcode name, a glob, a mnemonic, or one line of assembly.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "SELECTOR",
+            description = "An LLVM opcode name, a glob, a mnemonic, or one line of assembly.")
     List<String> selectors = new ArrayList<>();
 
     @Option(names = "--paths", description = "List every operand path, even where they are alike.")
@@ -64,7 +67,7 @@ final class MeasureCommand implements Callable<Integer> {
                     }
                 };
                 selection.plan().skipped().forEach(save);
-                new Campaign(machine, opcodes, effort, bar).run(selection.plan().subjects(), 1, save);
+                new Campaign(opcodes, effort, bar).run(selection.plan().subjects(), 1, save);
             }
             print(header, selection, found);
             List<String> failed = selection.unanswered(found);
@@ -82,10 +85,14 @@ final class MeasureCommand implements Callable<Integer> {
             case CSV -> console.out().print(OpcodeCsv.of(all));
             case JSON -> JsonDocument.write(header, all, console.out()::print);
             case TABLE -> {
-                List<OpcodeResult> shown = all.stream().filter(result -> !selection.isIncidentalSkip(result, found)).toList();
+                List<OpcodeResult> shown = all.stream()
+                        .filter(result -> !selection.isIncidentalSkip(result, found))
+                        .toList();
                 console.out().print(OpcodeTable.text(header, shown, allPaths));
                 if (shown.size() < all.size()) {
-                    console.out().println(all.size() - shown.size() + " more that matched were skipped; --format csv gives the reasons.");
+                    console.out()
+                            .println(all.size() - shown.size()
+                                    + " more that matched were skipped; --format csv gives the reasons.");
                 }
             }
         }

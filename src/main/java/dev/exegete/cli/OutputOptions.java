@@ -23,14 +23,19 @@ final class OutputOptions {
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
     Format format = Format.TABLE;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "RUN", description = "Also save the results in a RUN file.")
-    @Nullable Path file;
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "RUN",
+            description = "Also save the results in a RUN file.")
+    @Nullable
+    Path file;
 
     @Option(names = "--force", description = "Replace the RUN file if it exists.")
     boolean force;
 
     /** Null without {@code -o}, which try-with-resources allows. */
-    @Nullable RunWriter create(Header header) {
+    @Nullable
+    RunWriter create(Header header) {
         return file == null ? null : RunWriter.create(file, header, force);
     }
 }

@@ -7,7 +7,9 @@ final class ResumeHint implements AutoCloseable {
     private final Thread hook;
 
     ResumeHint(Console console, Path file) {
-        hook = new Thread(() -> console.err().println("\nexegete: interrupted; what was finished is in " + file + ", and --resume goes on from there"));
+        hook = new Thread(() -> console.err()
+                .println("\nexegete: interrupted; what was finished is in " + file
+                        + ", and --resume goes on from there"));
         Runtime.getRuntime().addShutdownHook(hook);
     }
 

@@ -20,14 +20,22 @@ import picocli.CommandLine.Option;
         description = "Measure every opcode that this CPU can run, into a RUN file.",
         footer = {"", "Example:", "  exegete sweep -o all.run && exegete export all.run --format csv"})
 final class SweepCommand implements Callable<Integer> {
-    @Option(names = {"-o", "--output"}, required = true, paramLabel = "RUN", description = "The file that results are saved in as they arrive.")
+    @Option(
+            names = {"-o", "--output"},
+            required = true,
+            paramLabel = "RUN",
+            description = "The file that results are saved in as they arrive.")
     Path file = Path.of("");
 
     @Option(names = "--match", paramLabel = "GLOB", description = "Only opcodes whose names match; may be repeated.")
     List<String> match = new ArrayList<>();
 
-    @Option(names = "--shard", paramLabel = "I/N", description = "Only share I of N, counted from 1; join the shares with merge.")
-    @Nullable String shard;
+    @Option(
+            names = "--shard",
+            paramLabel = "I/N",
+            description = "Only share I of N, counted from 1; join the shares with merge.")
+    @Nullable
+    String shard;
 
     @Option(names = "--resume", description = "Go on with the file: measure what it lacks, and what is unstable in it.")
     boolean resume;
@@ -46,7 +54,12 @@ final class SweepCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        var request = new Sweep.Request(file, Existing.of(resume, force), List.copyOf(match), shard == null ? null : Shard.parse(shard), machineOptions.effort(Effort.BULK));
+        var request = new Sweep.Request(
+                file,
+                Existing.of(resume, force),
+                List.copyOf(match),
+                shard == null ? null : Shard.parse(shard),
+                machineOptions.effort(Effort.BULK));
         long start = System.nanoTime();
         Tally tally = new Tally();
         try (Machine machine = machineOptions.open(console);
@@ -55,7 +68,8 @@ final class SweepCommand implements Callable<Integer> {
             Sweep.run(machine, request, bar).forEach(standing -> tally.add(standing.status(), standing.reason()));
         }
         console.err().print(tally.text());
-        console.warn("saved in " + file + " after " + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s");
+        console.warn("saved in " + file + " after "
+                + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s");
         return Exit.DONE;
     }
 }

@@ -61,11 +61,14 @@ public final class Assembler {
     /** The text of each piece, in order. */
     public List<String> text(List<Code> pieces) {
         Map<Code, Encoding.Encoded> encoded = assemble(pieces);
-        return pieces.stream().map(piece -> requireNonNull(encoded.get(piece)).text()).toList();
+        return pieces.stream()
+                .map(piece -> requireNonNull(encoded.get(piece)).text())
+                .toList();
     }
 
     private void encode(Set<Code.Op> ops, BiConsumer<Code, Encoding.Encoded> keep) {
-        Iterator<Encoding> encodings = llvm.encode(ops.stream().map(Code.Op::inst).toList()).iterator();
+        Iterator<Encoding> encodings =
+                llvm.encode(ops.stream().map(Code.Op::inst).toList()).iterator();
         for (Code.Op op : ops) {
             switch (encodings.next()) {
                 case Encoding.Encoded encoded -> keep.accept(op, encoded);
@@ -86,9 +89,14 @@ public final class Assembler {
         }
         ByteBuffer bytes;
         try {
-            bytes = ByteBuffer.wrap(llvm.assemble(source.toString(), 0, null).text().toArray());
+            bytes = ByteBuffer.wrap(
+                    llvm.assemble(source.toString(), 0, null).text().toArray());
         } catch (LlvmException e) {
-            String line = source.toString().lines().skip(e.line().orElse(1) - 1).findFirst().orElse("");
+            String line = source.toString()
+                    .lines()
+                    .skip(e.line().orElse(1) - 1)
+                    .findFirst()
+                    .orElse("");
             throw new IllegalStateException("cannot assemble '" + line + "': " + e.reason(), e);
         }
         bytes.order(ByteOrder.LITTLE_ENDIAN);

@@ -22,8 +22,14 @@ public record Snippet(
         return new Snippet(title, setup, body, copies, instructions, loop, registers);
     }
 
-
     public Snippet sustained() {
-        return new Snippet(title + ", sustained", setup, body, copies, instructions, new Loop(loop.counter(), loop.keepsFlags(), true), observed);
+        return new Snippet(
+                title + ", sustained",
+                setup,
+                body,
+                copies,
+                instructions,
+                new Loop(loop.counter(), loop.keepsFlags(), true),
+                observed);
     }
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Works through a list in batches on two threads, so that one prepares a program while the other has one timed. */
+/** Works through a list in batches on two threads, so that preparing and timing overlap. */
 final class Batches {
     private static final int THREADS = 2;
 
@@ -32,11 +32,15 @@ final class Batches {
         };
         List<CompletableFuture<Void>> workers;
         try (ExecutorService threads = Executors.newFixedThreadPool(THREADS)) {
-            workers = Stream.generate(() -> CompletableFuture.runAsync(worker, threads)).limit(THREADS).toList();
+            workers = Stream.generate(() -> CompletableFuture.runAsync(worker, threads))
+                    .limit(THREADS)
+                    .toList();
         }
         for (CompletableFuture<Void> done : workers) {
             if (done.isCompletedExceptionally()) {
-                throw done.exceptionNow() instanceof RuntimeException failure ? failure : new IllegalStateException(done.exceptionNow());
+                throw done.exceptionNow() instanceof RuntimeException failure
+                        ? failure
+                        : new IllegalStateException(done.exceptionNow());
             }
         }
     }

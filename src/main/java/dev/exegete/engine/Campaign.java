@@ -17,15 +17,13 @@ import org.jspecify.annotations.Nullable;
 /** Measures many opcodes, hands over each result as it arrives, and tries doubtful ones again at the end. */
 public final class Campaign {
     private static final int OPCODES_PER_BATCH = 40;
-    
 
-    private final Machine machine;
     private final Opcodes opcodes;
     private final Effort effort;
     private final Progress progress;
 
-    public Campaign(Machine machine, Opcodes opcodes, Effort effort, Progress progress) {
-        this.machine = machine;
+    public Campaign(Opcodes opcodes, Effort effort, Progress progress) {
+
         this.opcodes = opcodes;
         this.effort = effort;
         this.progress = progress;
@@ -41,7 +39,10 @@ public final class Campaign {
     }
 
     /** What is needed to decide later whether a result has to be taken again. */
-    public record Standing(Status status, @Nullable String reason, @Nullable Double coreWidth) {
+    public record Standing(
+            Status status,
+            @Nullable String reason,
+            @Nullable Double coreWidth) {
         public static Standing of(OpcodeResult result) {
             return new Standing(result.status(), result.reason(), result.coreWidth());
         }
@@ -50,7 +51,8 @@ public final class Campaign {
     /** A result is doubtful if it is unstable, or if its rounds passed for quiet at what was not the core's full width. */
     public boolean isDoubtful(Standing standing) {
         Double width = standing.coreWidth();
-        return standing.status() == Status.UNSTABLE || (width != null && width < 0.97 * machine.sampler().fullWidth().orElse(0));
+        return standing.status() == Status.UNSTABLE
+                || (width != null && width < 0.97 * opcodes.coreWidth().orElse(0));
     }
 
     private List<Subject> attempt(List<Subject> subjects, Consumer<OpcodeResult> each) {
@@ -63,6 +65,8 @@ public final class Campaign {
             }
             progress.advance(batch.size());
         });
-        return subjects.stream().filter(subject -> isDoubtful(requireNonNull(standings.get(subject)))).toList();
+        return subjects.stream()
+                .filter(subject -> isDoubtful(requireNonNull(standings.get(subject))))
+                .toList();
     }
 }

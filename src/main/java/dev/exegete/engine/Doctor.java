@@ -38,12 +38,14 @@ public final class Doctor {
     public static List<Check> examine(Machine machine) {
         Header header = machine.header("doctor");
         Target target = machine.target();
-        Program program = ProgramBuilder.build(target, machine.assembler(), List.of(target.frames().referenceChain()), Unrolling.NORMAL);
+        Program program = ProgramBuilder.build(
+                target, machine.assembler(), List.of(target.frames().referenceChain()), Unrolling.NORMAL);
         Map<Integer, List<Sample>> seen = new TreeMap<>();
         List<Integer> cpus = machine.cpus().stream().limit(MOST_CPUS).toList();
         try (ProcessExecution execution = new ProcessExecution(machine.runner(), program, target.frames())) {
             // Twice as long as the width takes to learn, if it is not known yet.
-            Duration each = WATCH.multipliedBy(machine.sampler().fullWidth().isPresent() ? 1 : 3).dividedBy(cpus.size());
+            Duration each = WATCH.multipliedBy(machine.sampler().fullWidth().isPresent() ? 1 : 3)
+                    .dividedBy(cpus.size());
             cpus.forEach(cpu -> seen.put(cpu, machine.sampler().watch(execution, cpu, each)));
         }
         double ticksPerSecond = ticksPerSecond(machine, program);
@@ -51,10 +53,16 @@ public final class Doctor {
         return List.of(
                 new Check(
                         "CPU",
-                        header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; " + machine.cpus().size() + " of "
+                        header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; "
+                                + machine.cpus().size() + " of "
                                 + Cpus.allowed().size() + " CPUs are of the kind measured on",
-                        modelled ? "--mcpu compares with another CPU's model." : "LLVM has no scheduling model of it; name the nearest with --mcpu."),
-                new Check("LLVM", header.llvm() + " for " + header.triple() + "; its tables read sanely", "Set LLVM_CONFIG to compare with your own build, 20 to 22."),
+                        modelled
+                                ? "--mcpu compares with another CPU's model."
+                                : "LLVM has no scheduling model of it; name the nearest with --mcpu."),
+                new Check(
+                        "LLVM",
+                        header.llvm() + " for " + header.triple() + "; its tables read sanely",
+                        "Set LLVM_CONFIG to compare with your own build, 20 to 22."),
                 counters(machine, program),
                 new Check(
                         "clock",
@@ -68,14 +76,22 @@ public final class Doctor {
         Script script = new Script(program);
         int result = Startup.openCycleCounter(script);
         AtomicLong file = new AtomicLong();
-        machine.runner().start(program, script, reply -> file.set(reply.words().get(result))).close();
+        machine.runner()
+                .start(program, script, reply -> file.set(reply.words().get(result)))
+                .close();
         String needless = "Exegete measures without them.";
         if (file.get() >= 0) {
             return new Check("counters", "the kernel offers a cycle counter", needless);
         }
         return -file.get() == EPERM || -file.get() == EACCES
-                ? new Check("counters", "the kernel refuses access to them (kernel.perf_event_paranoid, or a container's filter)", needless)
-                : new Check("counters", "none: the CPU or hypervisor offers no cycle counter (errno " + -file.get() + ")", needless);
+                ? new Check(
+                        "counters",
+                        "the kernel refuses access to them (kernel.perf_event_paranoid, or a container's filter)",
+                        needless)
+                : new Check(
+                        "counters",
+                        "none: the CPU or hypervisor offers no cycle counter (errno " + -file.get() + ")",
+                        needless);
     }
 
     /** Times a long loop by both the program's clock and the JVM's. The JVM's includes the pipe, so the best try counts. */
@@ -96,29 +112,47 @@ public final class Doctor {
     }
 
     private static Check frequency(Map<Integer, List<Sample>> seen, double ticksPerSecond) {
-        double[] gigahertz = seen.values().stream().flatMap(List::stream).mapToDouble(sample -> ticksPerSecond / sample.ticksPerCycle() / 1e9).sorted().toArray();
+        double[] gigahertz = seen.values().stream()
+                .flatMap(List::stream)
+                .mapToDouble(sample -> ticksPerSecond / sample.ticksPerCycle() / 1e9)
+                .sorted()
+                .toArray();
         if (gigahertz.length == 0) {
-            return new Check("frequency", "unknown: the clock did not advance", "This machine's clock is too coarse to measure with.");
+            return new Check(
+                    "frequency",
+                    "unknown: the clock did not advance",
+                    "This machine's clock is too coarse to measure with.");
         }
         return new Check(
                 "frequency",
-                String.format(Locale.ROOT, "%.2f GHz, with 90%% of rounds from %.2f to %.2f",
-                        gigahertz[gigahertz.length / 2], gigahertz[gigahertz.length / 20], gigahertz[gigahertz.length * 19 / 20]),
+                String.format(
+                        Locale.ROOT,
+                        "%.2f GHz, with 90%% of rounds from %.2f to %.2f",
+                        gigahertz[gigahertz.length / 2],
+                        gigahertz[gigahertz.length / 20],
+                        gigahertz[gigahertz.length * 19 / 20]),
                 "Figures are in core cycles; divide by this for nanoseconds.");
     }
 
     private static Check noise(Machine machine, Map<Integer, List<Sample>> seen) {
         OptionalDouble width = machine.sampler().fullWidth();
         if (width.isEmpty()) {
-            return new Check("noise", "the core never ran steadily at a plausible full width", "Figures will be unstable. Stop other work on this machine, or try later.");
+            return new Check(
+                    "noise",
+                    "the core never ran steadily at a plausible full width",
+                    "Figures will be unstable. Stop other work on this machine, or try later.");
         }
-        double best = seen.values().stream().mapToDouble(machine.sampler()::quietShare).max().orElse(0);
+        double best = seen.values().stream()
+                .mapToDouble(machine.sampler()::quietShare)
+                .max()
+                .orElse(0);
         String shares = seen.entrySet().stream()
                 .map(cpu -> Math.round(100 * machine.sampler().quietShare(cpu.getValue())) + "% on CPU " + cpu.getKey())
                 .collect(Collectors.joining(", "));
         return new Check(
                 "noise",
-                "rounds at the full width of " + Labels.cycles(width.getAsDouble()) + " instructions a cycle: " + shares,
+                "rounds at the full width of " + Labels.cycles(width.getAsDouble()) + " instructions a cycle: "
+                        + shares,
                 best >= 0.1
                         ? "That is enough; rounds on a shared core are dropped."
                         : "Expect slow or unstable results. Stop other work or raise --budget. If this never improves, delete "

@@ -50,14 +50,16 @@ public final class Machine implements AutoCloseable {
         };
         this.signature = Cpus.signature(cpus.getFirst());
         // Another CPU's model says nothing about the width of this one.
-        OptionalInt modelWidth = llvm.cpu().equals(llvm.host().cpu()) ? llvm.tables().issueWidth() : OptionalInt.empty();
+        OptionalInt modelWidth =
+                llvm.cpu().equals(llvm.host().cpu()) ? llvm.tables().issueWidth() : OptionalInt.empty();
         this.sampler = new Sampler(new CoreWidth(modelWidth, widthFile()), cpus, System::nanoTime);
     }
 
     public static Machine open(Settings settings) {
         OptionalInt pin = settings.pin();
         if (pin.isPresent() && !Cpus.allowed().contains(pin.getAsInt())) {
-            throw new BadInputException("cannot pin to CPU " + pin.getAsInt() + "; this process may use " + Cpus.allowed());
+            throw new BadInputException(
+                    "cannot pin to CPU " + pin.getAsInt() + "; this process may use " + Cpus.allowed());
         }
         List<Integer> cpus = new ArrayList<>(pin.isPresent() ? List.of(pin.getAsInt()) : Cpus.alike());
         // Shards that start together on one machine begin on different CPUs.
@@ -77,7 +79,9 @@ public final class Machine implements AutoCloseable {
             return llvm.tables().enabledFeatures();
         }
         Set<String> features = llvm.host().presentFeatures();
-        settings.subtarget().attributes().stream().filter(attribute -> attribute.startsWith("-")).forEach(off -> features.remove(off.substring(1)));
+        settings.subtarget().attributes().stream()
+                .filter(attribute -> attribute.startsWith("-"))
+                .forEach(off -> features.remove(off.substring(1)));
         return features;
     }
 
@@ -91,8 +95,8 @@ public final class Machine implements AutoCloseable {
 
     /** The roles for the instruction set, which everything but a prediction needs. */
     public Target target() {
-        return target.orElseThrow(() -> new BadInputException(
-                "Exegete cannot generate code for " + llvm.tables().architecture() + "; it can for x86_64 and aarch64"));
+        return target.orElseThrow(() -> new BadInputException("Exegete cannot generate code for "
+                + llvm.tables().architecture() + "; it can for x86_64 and aarch64"));
     }
 
     /** {@code observer} is shown each program before it runs. */

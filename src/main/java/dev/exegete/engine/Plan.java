@@ -19,13 +19,19 @@ public record Plan(List<Subject> subjects, List<OpcodeResult> skipped) {
         String selector = choice.line();
         List<Integer> ids = choice.opcodes();
         for (int from = 0; from < ids.size(); from += OPCODES_PER_REQUEST) {
-            List<Opcode> opcodes = machine.llvm().describe(ids.subList(from, Math.min(from + OPCODES_PER_REQUEST, ids.size())));
-            List<Forms.Answer> answers =
-                    machine.target().forms().describe(opcodes.stream().map(opcode -> new Forms.Request(opcode, choice.example())).toList());
+            List<Opcode> opcodes =
+                    machine.llvm().describe(ids.subList(from, Math.min(from + OPCODES_PER_REQUEST, ids.size())));
+            List<Forms.Answer> answers = machine.target()
+                    .forms()
+                    .describe(opcodes.stream()
+                            .map(opcode -> new Forms.Request(opcode, choice.example()))
+                            .toList());
             for (int i = 0; i < opcodes.size(); i++) {
                 switch (answers.get(i)) {
                     case Forms.Variants variants -> subjects.add(new Subject(variants.forms(), selector));
-                    case Skip skip -> skipped.add(OpcodeResult.skipped(opcodes.get(i).name(), selector, Labels.of(skip.reason()), skip.detail()));
+                    case Skip skip ->
+                        skipped.add(OpcodeResult.skipped(
+                                opcodes.get(i).name(), selector, Labels.of(skip.reason()), skip.detail()));
                 }
             }
         }

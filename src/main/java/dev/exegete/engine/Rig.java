@@ -69,7 +69,8 @@ final class Rig implements Bench {
         List<Reading> readings = new ArrayList<>();
         int size = Math.ceilDiv(snippets.size(), Math.max(1, Math.ceilDiv(snippets.size(), SNIPPETS_PER_PROGRAM)));
         for (int from = 0; from < snippets.size(); from += size) {
-            readings.addAll(read(snippets.subList(from, Math.min(from + size, snippets.size())), effort, Unrolling.NORMAL));
+            readings.addAll(
+                    read(snippets.subList(from, Math.min(from + size, snippets.size())), effort, Unrolling.NORMAL));
         }
         return readings;
     }
@@ -85,13 +86,19 @@ final class Rig implements Bench {
                 case TIME -> sampler.sample(execution.start(), snippets.size(), effort, unrolling == Unrolling.NORMAL);
             };
         }
-        List<Snippet> slow = IntStream.range(0, snippets.size()).filter(i -> readings.get(i).isEmpty()).mapToObj(snippets::get).toList();
-        Iterator<Reading> late = (slow.isEmpty() ? List.<Reading>of() : read(slow, effort, Unrolling.MINIMAL)).iterator();
+        List<Snippet> slow = IntStream.range(0, snippets.size())
+                .filter(i -> readings.get(i).isEmpty())
+                .mapToObj(snippets::get)
+                .toList();
+        Iterator<Reading> late =
+                (slow.isEmpty() ? List.<Reading>of() : read(slow, effort, Unrolling.MINIMAL)).iterator();
         return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
     }
 
     private static List<Optional<Reading>> execute(Execution execution, int count) {
-        List<Execution.Visit> visits = IntStream.range(0, count).mapToObj(i -> new Execution.Visit(i, EXECUTED_TRIPS, 1)).toList();
+        List<Execution.Visit> visits = IntStream.range(0, count)
+                .mapToObj(i -> new Execution.Visit(i, EXECUTED_TRIPS, 1))
+                .toList();
         return execution.run(visits, OptionalInt.empty()).stream()
                 .map(outcome -> outcome instanceof Execution.Outcome.Timed timed
                         ? Optional.<Reading>of(new Reading.Executed(timed.witness()))

@@ -27,33 +27,49 @@ public record Selection(Plan plan, Map<String, List<String>> keys) {
         Map<String, List<String>> keys = new LinkedHashMap<>();
         Set<String> seen = new HashSet<>();
         for (String selector : selectors) {
-            Selectors.Choice choice = resolver.choose(selector);
-            Function<Integer, String> key = id -> OpcodeResult.key(names.get(id), choice.line());
-            keys.put(selector, choice.opcodes().stream().map(key).toList());
-            Plan plan = Plan.of(machine, new Selectors.Choice(choice.opcodes().stream().filter(id -> seen.add(key.apply(id))).toList(), choice.line(), choice.example()));
-            subjects.addAll(plan.subjects());
-            skipped.addAll(plan.skipped());
+            List<String> answers = new ArrayList<>();
+            for (Selectors.Choice choice : resolver.choose(selector)) {
+                Function<Integer, String> key = id -> OpcodeResult.key(names.get(id), choice.line());
+                choice.opcodes().stream().map(key).forEach(answers::add);
+                List<Integer> fresh = choice.opcodes().stream()
+                        .filter(id -> seen.add(key.apply(id)))
+                        .toList();
+                Plan plan = Plan.of(machine, new Selectors.Choice(fresh, choice.line(), choice.example()));
+                subjects.addAll(plan.subjects());
+                skipped.addAll(plan.skipped());
+            }
+            keys.put(selector, answers);
         }
         return new Selection(new Plan(subjects, skipped), keys);
     }
 
     /** The results in the order that they were asked for. */
     public List<OpcodeResult> ordered(Map<String, OpcodeResult> found) {
-        return keys.values().stream().flatMap(List::stream).distinct().map(key -> requireNonNull(found.get(key))).toList();
+        return keys.values().stream()
+                .flatMap(List::stream)
+                .distinct()
+                .map(key -> requireNonNull(found.get(key)))
+                .toList();
     }
 
     /** The selectors for which nothing at all could be measured. */
     public List<String> unanswered(Map<String, OpcodeResult> found) {
-        return keys.entrySet().stream().filter(entry -> !anySucceeded(entry.getValue(), found)).map(Map.Entry::getKey).toList();
+        return keys.entrySet().stream()
+                .filter(entry -> !anySucceeded(entry.getValue(), found))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Whether a result is a skip that only came along with a glob or mnemonic that found something better. */
     public boolean isIncidentalSkip(OpcodeResult result, Map<String, OpcodeResult> found) {
         return result.status() == Status.SKIPPED
-                && keys.values().stream().filter(chosen -> chosen.contains(result.key())).allMatch(chosen -> anySucceeded(chosen, found));
+                && keys.values().stream()
+                        .filter(chosen -> chosen.contains(result.key()))
+                        .allMatch(chosen -> anySucceeded(chosen, found));
     }
 
     private static boolean anySucceeded(List<String> chosen, Map<String, OpcodeResult> found) {
-        return chosen.stream().anyMatch(key -> requireNonNull(found.get(key)).status().isSuccess());
+        return chosen.stream()
+                .anyMatch(key -> requireNonNull(found.get(key)).status().isSuccess());
     }
 }

@@ -14,9 +14,11 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
@@ -33,7 +35,10 @@ public final class Selectors {
      * @param line the line of assembly, if the selector was one
      * @param example that line's instruction
      */
-    public record Choice(List<Integer> opcodes, @Nullable String line, @Nullable Inst example) {}
+    public record Choice(
+            List<Integer> opcodes,
+            @Nullable String line,
+            @Nullable Inst example) {}
 
     private static final Pattern WORD_END = Pattern.compile("[\\s{]");
 
@@ -49,28 +54,34 @@ public final class Selectors {
     }
 
     /** Throws {@link BadInputException}, with the nearest names, if it chooses nothing. */
-    public Choice choose(String selector) {
+    public List<Choice> choose(String selector) {
         String text = selector.strip();
         if (text.isEmpty()) {
             throw new BadInputException("a selector is empty");
         }
         if (text.chars().anyMatch(Character::isWhitespace)) {
-            return line(text);
+            return List.of(line(text));
         }
-        List<Integer> found = names.contains(text) ? List.of(names.indexOf(text)) : where(id -> names.get(id).equalsIgnoreCase(text));
+        List<Integer> found = names.contains(text)
+                ? List.of(names.indexOf(text))
+                : where(id -> names.get(id).equalsIgnoreCase(text));
         if (found.isEmpty()) {
-            found = text.chars().anyMatch(c -> "*?[{".indexOf(c) >= 0) ? glob(text) : byMnemonic(text.toLowerCase(Locale.ROOT));
+            found = text.chars().anyMatch(c -> "*?[{".indexOf(c) >= 0)
+                    ? glob(text)
+                    : byMnemonic(text.toLowerCase(Locale.ROOT));
         }
-        return found.isEmpty() ? unlisted(text) : new Choice(found, null, null);
+        return found.isEmpty() ? unlisted(text) : List.of(new Choice(found, null, null));
     }
 
     /** The opcodes whose names match; there is at least one. */
     public List<Integer> glob(String glob) {
         try {
             PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + glob.toLowerCase(Locale.ROOT));
-            List<Integer> found = where(id -> matcher.matches(Path.of(names.get(id).toLowerCase(Locale.ROOT))));
+            List<Integer> found =
+                    where(id -> matcher.matches(Path.of(names.get(id).toLowerCase(Locale.ROOT))));
             if (found.isEmpty()) {
-                throw new BadInputException("no opcode matches '" + glob + "'" + Causes.nearest(glob.replace("*", ""), names));
+                throw new BadInputException(
+                        "no opcode matches '" + glob + "'" + Causes.nearest(glob.replace("*", ""), names));
             }
             return found;
         } catch (PatternSyntaxException e) {
@@ -79,36 +90,47 @@ public final class Selectors {
     }
 
     private List<Integer> byMnemonic(String mnemonic) {
-        return where(id -> mnemonics().stream().anyMatch(dialect -> word(dialect.get(id)).equals(mnemonic)));
+        return where(id ->
+                mnemonics().stream().anyMatch(dialect -> word(dialect.get(id)).equals(mnemonic)));
     }
 
     /**
      * LLVM's table lacks aliases, and mnemonics that hold a condition, as {@code cmovne} does. The assembler knows them,
      * so it is tried on the operands of each opcode whose mnemonic starts alike.
      */
-    private Choice unlisted(String word) {
+    private List<Choice> unlisted(String word) {
         String mnemonic = word.toLowerCase(Locale.ROOT);
-        List<Integer> alike = where(id -> mnemonics().stream().map(dialect -> dialect.get(id))
+        List<Integer> alike = where(id -> mnemonics().stream()
+                .map(dialect -> dialect.get(id))
                 .anyMatch(start -> !start.isEmpty() && !WORD_END.matcher(start).find() && mnemonic.startsWith(start)));
         List<String> lines = new ArrayList<>(List.of(mnemonic));
         List<Inst> samples = new ArrayList<>();
         Copies copies = new Copies(target.helpers(), 0);
-        for (Forms.Answer answer : target.forms().describe(llvm.describe(alike).stream().map(opcode -> new Forms.Request(opcode, null)).toList())) {
+        for (Forms.Answer answer : target.forms()
+                .describe(llvm.describe(alike).stream()
+                        .map(opcode -> new Forms.Request(opcode, null))
+                        .toList())) {
             if (answer instanceof Forms.Variants(List<Form> forms)) {
                 samples.add(copies.example(forms.getFirst()));
             }
         }
         for (Encoding sample : llvm.encode(samples)) {
             if (sample instanceof Encoding.Encoded encoded) {
-                lines.add(mnemonic + encoded.text().substring(word(encoded.text()).length()));
+                lines.add(
+                        mnemonic + encoded.text().substring(word(encoded.text()).length()));
             }
         }
+        Map<List<Integer>, Choice> choices = new LinkedHashMap<>();
         for (String line : lines) {
             try {
-                return line(line);
+                Choice choice = line(line);
+                choices.putIfAbsent(choice.opcodes(), choice);
             } catch (BadInputException e) {
                 // These operands do not suit it; others may.
             }
+        }
+        if (!choices.isEmpty()) {
+            return List.copyOf(choices.values());
         }
         Set<String> known = new LinkedHashSet<>(names);
         mnemonics().forEach(dialect -> dialect.forEach(start -> known.add(word(start))));
@@ -120,8 +142,10 @@ public final class Selectors {
         List<String> errors = new ArrayList<>();
         for (int dialect : target.syntax().dialects(text)) {
             try {
-                Inst inst = target.forms().single(llvm.decode(llvm.assemble(text, dialect, null).text()))
-                        .orElseThrow(() -> new BadInputException("'" + line + "' is not exactly one instruction; 'exegete snippet' measures several"));
+                Inst inst = target.forms()
+                        .single(llvm.decode(llvm.assemble(text, dialect, null).text()))
+                        .orElseThrow(() -> new BadInputException(
+                                "'" + line + "' is not exactly one instruction; 'exegete snippet' measures several"));
                 return new Choice(List.of(inst.opcode()), line, inst);
             } catch (LlvmException e) {
                 errors.add(e.reason());

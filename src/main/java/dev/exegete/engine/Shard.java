@@ -23,9 +23,12 @@ public record Shard(int index, int count) {
 
     /** The shares that the given ones were cut from, and that are not among them. */
     public static List<Shard> absent(List<Shard> given) {
-        return given.stream().map(Shard::count).distinct()
+        return given.stream()
+                .map(Shard::count)
+                .distinct()
                 .flatMap(count -> IntStream.rangeClosed(1, count).mapToObj(index -> new Shard(index, count)))
-                .filter(shard -> !given.contains(shard)).toList();
+                .filter(shard -> !given.contains(shard))
+                .toList();
     }
 
     boolean holds(int opcode) {

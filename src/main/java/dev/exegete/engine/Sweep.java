@@ -20,11 +20,16 @@ import org.jspecify.annotations.Nullable;
 /** Measures every opcode of a selection into a RUN file, leaving out those that the file already has. */
 public final class Sweep {
     /** When resuming, an empty {@code match} and a missing {@code shard} are taken from the file. */
-    public record Request(Path file, Existing existing, List<String> match, @Nullable Shard shard, Effort effort) {}
+    public record Request(
+            Path file,
+            Existing existing,
+            List<String> match,
+            @Nullable Shard shard,
+            Effort effort) {}
 
     private static final int RETRIES = 2;
 
- private Sweep() {}
+    private Sweep() {}
 
     /** Gives the standing of every opcode in the file. */
     public static Collection<Campaign.Standing> run(Machine machine, Request request, Progress progress) {
@@ -43,12 +48,16 @@ public final class Sweep {
                 throw new BadInputException("cannot resume " + request.file() + " as shard " + shard + ": it holds "
                         + (stored.shard() == null ? "a whole sweep" : "shard " + stored.shard()));
             }
-            Header wanted = stored.forSweep(request.match().isEmpty() ? stored.match() : request.match(), stored.shard());
-            Campaign campaign = new Campaign(machine, machine.opcodes(_ -> {}), request.effort(), progress);
+            Header wanted =
+                    stored.forSweep(request.match().isEmpty() ? stored.match() : request.match(), stored.shard());
+            Campaign campaign = new Campaign(machine.opcodes(_ -> {}), request.effort(), progress);
             List<String> names = machine.llvm().tables().opcodeNames();
-            List<Integer> missing = (wanted.equals(header) ? asked : selection(machine, wanted)).stream()
-                    .filter(id -> Optional.ofNullable(standings.get(names.get(id))).map(campaign::isDoubtful).orElse(true))
-                    .toList();
+            List<Integer> missing = (wanted.equals(header) ? asked : selection(machine, wanted))
+                    .stream()
+                            .filter(id -> Optional.ofNullable(standings.get(names.get(id)))
+                                    .map(campaign::isDoubtful)
+                                    .orElse(true))
+                            .toList();
             Plan plan = Plan.of(machine, new Selectors.Choice(missing, null, null));
             Consumer<OpcodeResult> save = result -> {
                 writer.add(result);
@@ -64,8 +73,12 @@ public final class Sweep {
         Selectors selectors = new Selectors(machine.llvm(), machine.target());
         Shard shard = header.shard() == null ? new Shard(1, 1) : Shard.parse(header.shard());
         Stream<Integer> matched = header.match().isEmpty()
-                ? IntStream.range(0, machine.llvm().tables().opcodeNames().size()).boxed()
-                : header.match().stream().flatMap(glob -> selectors.glob(glob).stream()).distinct().sorted();
+                ? IntStream.range(0, machine.llvm().tables().opcodeNames().size())
+                        .boxed()
+                : header.match().stream()
+                        .flatMap(glob -> selectors.glob(glob).stream())
+                        .distinct()
+                        .sorted();
         return matched.filter(shard::holds).toList();
     }
 }

@@ -40,9 +40,10 @@ final class Elf {
 
         ByteArrayOutputStream names = new ByteArrayOutputStream();
         names.writeBytes(SECTION_NAMES.getBytes(UTF_8));
-        ByteBuffer table = buffer((symbols.size() + 1) * SYMBOL_BYTES).position(SYMBOL_BYTES);
+        ByteBuffer table = buffer(new byte[(symbols.size() + 1) * SYMBOL_BYTES]).position(SYMBOL_BYTES);
         for (Symbol symbol : symbols) {
-            table.putInt(names.size()).put((byte) 0x12).put((byte) 0).putShort((short) 1); // A global function in .text.
+            table.putInt(names.size()).put((byte) 0x12).put((byte) 0).putShort((short)
+                    1); // A global function in .text.
             table.putLong(symbol.address()).putLong(symbol.size());
             names.writeBytes((symbol.name() + '\0').getBytes(UTF_8));
         }
@@ -59,9 +60,13 @@ final class Elf {
             }
         }
 
-        ByteBuffer file = buffer(end);
+        byte[] image = new byte[end];
+        ByteBuffer file = buffer(image);
         file.put(new byte[] {0x7f, 'E', 'L', 'F', 2, 1, 1}).position(16);
-        file.putShort((short) 2).putShort((short) machine).putInt(1).putLong(symbols.getFirst().address());
+        file.putShort((short) 2)
+                .putShort((short) machine)
+                .putInt(1)
+                .putLong(symbols.getFirst().address());
         file.putLong(HEADER_BYTES).putLong(sectionsAt).putInt(0).putShort((short) HEADER_BYTES);
         file.putShort((short) SEGMENT_BYTES).putShort((short) (segments.size() + 1));
         file.putShort((short) SECTION_BYTES).putShort((short) 4).putShort((short) 3);
@@ -73,20 +78,34 @@ final class Elf {
 
         file.position(sectionsAt + SECTION_BYTES);
         file.putInt(SECTION_NAMES.indexOf(".text")).putInt(1).putLong(6).putLong(textAddress);
-        file.putLong(offsets[segments.indexOf(code)]).putLong(text.length).putLong(0).putLong(64).putLong(0);
+        file.putLong(offsets[segments.indexOf(code)])
+                .putLong(text.length)
+                .putLong(0)
+                .putLong(64)
+                .putLong(0);
         file.putInt(SECTION_NAMES.indexOf(".symtab")).putInt(2).putLong(0).putLong(0);
-        file.putLong(tableAt).putLong(table.capacity()).putInt(3).putInt(1).putLong(8).putLong(SYMBOL_BYTES);
+        file.putLong(tableAt)
+                .putLong(table.capacity())
+                .putInt(3)
+                .putInt(1)
+                .putLong(8)
+                .putLong(SYMBOL_BYTES);
         file.putInt(SECTION_NAMES.indexOf(".strtab")).putInt(3).putLong(0).putLong(0);
         file.putLong(namesAt).putLong(names.size()).putLong(0).putLong(1).putLong(0);
-        return Bytes.of(file.put(table.array()).put(names.toByteArray()).array());
+        file.put(table.flip()).put(names.toByteArray());
+        return Bytes.of(image);
     }
 
     private static void segment(ByteBuffer file, int type, Segment segment, int offset) {
-        file.putInt(type).putInt(segment.access()).putLong(offset).putLong(segment.address()).putLong(segment.address());
+        file.putInt(type)
+                .putInt(segment.access())
+                .putLong(offset)
+                .putLong(segment.address())
+                .putLong(segment.address());
         file.putLong(segment.content().size()).putLong(segment.size()).putLong(Layout.GRAIN);
     }
 
-    private static ByteBuffer buffer(int size) {
-        return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+    private static ByteBuffer buffer(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

@@ -16,17 +16,20 @@ public final class Listing {
     public static String of(Program.Pair pair, Llvm llvm) {
         String comment = llvm.tables().commentMark() + " ";
         Program.Parts parts = pair.longer().parts();
-        StringBuilder listing = new StringBuilder(comment + "==== " + pair.snippet().title() + "\n");
+        StringBuilder listing =
+                new StringBuilder(comment + "==== " + pair.snippet().title() + "\n");
         BiConsumer<String, Bytes> section = (title, bytes) -> {
             if (bytes.size() > 0) {
                 listing.append(comment).append(title).append('\n');
-                lines(bytes, llvm).forEach(line -> listing.append("    ").append(line).append('\n'));
+                lines(bytes, llvm)
+                        .forEach(line -> listing.append("    ").append(line).append('\n'));
             }
         };
         section.accept("set-up", parts.before());
         section.accept("once per trip", parts.perTrip());
         section.accept(
-                "body, " + pair.shorter().repeats() + " times in the short loop and " + pair.longer().repeats() + " in the long",
+                "body, " + pair.shorter().repeats() + " times in the short loop and "
+                        + pair.longer().repeats() + " in the long",
                 parts.body());
         section.accept("end of the loop", parts.close());
         section.accept("clean-up", parts.after());
@@ -42,7 +45,10 @@ public final class Listing {
             done += instruction.size();
         }
         if (done < code.size()) {
-            lines.add(".byte " + HexFormat.ofDelimiter(", ").withPrefix("0x").formatHex(code.slice(done, code.size()).toArray()));
+            lines.add(".byte "
+                    + HexFormat.ofDelimiter(", ")
+                            .withPrefix("0x")
+                            .formatHex(code.slice(done, code.size()).toArray()));
         }
         return lines;
     }

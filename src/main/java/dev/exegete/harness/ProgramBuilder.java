@@ -57,7 +57,9 @@ public final class ProgramBuilder {
 
     private Program build(List<Snippet> snippets, Unrolling unrolling) {
         Code interpreter = Interpreter.code(target, layout);
-        Bytes interpreterBytes = requireNonNull(assembler.assemble(List.of(interpreter)).get(interpreter)).bytes();
+        Bytes interpreterBytes = requireNonNull(
+                        assembler.assemble(List.of(interpreter)).get(interpreter))
+                .bytes();
         Map<Interpreter.Entry, Long> entries = Interpreter.entries(interpreterBytes, layout);
         interpreterBytes.appendTo(text);
         symbols.add(new Elf.Symbol("interpreter", requireNonNull(entries.get(Interpreter.Entry.START)), 0));
@@ -169,9 +171,13 @@ public final class ProgramBuilder {
         Primitives cpu = target.primitives();
         int words = fill.value().words().size();
         StringJoiner lines = new StringJoiner("\n");
-        lines.add(cpu.constant(B, fill.address())).add(cpu.constant(C, fill.size())).add("1:");
+        lines.add(cpu.constant(B, fill.address()))
+                .add(cpu.constant(C, fill.size()))
+                .add("1:");
         for (int i = 0; i < words; i++) {
-            lines.add(cpu.constant(A, fill.value().word(i))).add(cpu.store(A, B, 0)).add(cpu.add(B, Long.BYTES));
+            lines.add(cpu.constant(A, fill.value().word(i)))
+                    .add(cpu.store(A, B, 0))
+                    .add(cpu.add(B, Long.BYTES));
         }
         lines.add(cpu.add(C, -words * Long.BYTES)).add(cpu.jumpIfPositive(C, "1b"));
         // A load that meets one of these stores in flight teaches the core to hold that load back from then on.

@@ -41,7 +41,8 @@ public record Reply(LongBuffer words, Optional<Fault> fault) {
                 littleEndian(body).asLongBuffer(),
                 signal == 0
                         ? Optional.empty()
-                        : Optional.of(new Fault(signal, fields.getInt(CODE), fields.getLong(ADDRESS), fields.getLong(PC))));
+                        : Optional.of(
+                                new Fault(signal, fields.getInt(CODE), fields.getLong(ADDRESS), fields.getLong(PC))));
     }
 
     private static ByteBuffer littleEndian(byte[] bytes) {

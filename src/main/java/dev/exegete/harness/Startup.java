@@ -18,7 +18,13 @@ public final class Startup {
     private static final int SECCOMP_FILTER_FLAG_SPEC_ALLOW = 4;
 
     private static final List<Integer> CAUGHT = List.of(
-            Fault.ILLEGAL, Fault.TRAP, Fault.BUS, Fault.ARITHMETIC, Fault.SEGMENTATION, Fault.CPU_TIME, Fault.SYSTEM_CALL);
+            Fault.ILLEGAL,
+            Fault.TRAP,
+            Fault.BUS,
+            Fault.ARITHMETIC,
+            Fault.SEGMENTATION,
+            Fault.CPU_TIME,
+            Fault.SYSTEM_CALL);
 
     private Startup() {}
 
@@ -26,9 +32,11 @@ public final class Startup {
     public static void catchFaults(Script script, Program program) {
         script.systemCall(Abi.Syscall.PRCTL, PR_SET_PDEATHSIG, SIGKILL);
         script.systemCall(Abi.Syscall.PRLIMIT, 0, RLIMIT_CORE, script.data(0, 0));
-        script.systemCall(Abi.Syscall.SIGALTSTACK, script.data(program.layout().signalStack(), 0, Layout.SIGNAL_STACK_BYTES));
+        script.systemCall(
+                Abi.Syscall.SIGALTSTACK, script.data(program.layout().signalStack(), 0, Layout.SIGNAL_STACK_BYTES));
         long handler = program.address(Interpreter.Entry.SIGNAL);
-        long action = script.data(handler, SIGINFO_ONSTACK_NODEFER | program.abi().signalFlags(), handler, 0);
+        long action =
+                script.data(handler, SIGINFO_ONSTACK_NODEFER | program.abi().signalFlags(), handler, 0);
         for (int signal : CAUGHT) {
             script.systemCall(Abi.Syscall.RT_SIGACTION, signal, action, 0, Long.BYTES);
         }
@@ -39,7 +47,8 @@ public final class Startup {
         long[] filter = SeccompFilter.of(program.abi(), program.layout());
         script.systemCall(Abi.Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
         long description = script.data(filter.length, script.data(filter));
-        return script.systemCall(Abi.Syscall.SECCOMP, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, description);
+        return script.systemCall(
+                Abi.Syscall.SECCOMP, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, description);
     }
 
     /** Moves the process to one CPU. Gives the index of a result that is zero if it moved. */

@@ -68,7 +68,11 @@ final class Bridge implements AutoCloseable {
 
     private Wire.In exchange(Process running, Call call, Wire.Out request) {
         try {
-            running.getOutputStream().write(new Wire.Out().number(call.number).bytes(request.toArray()).toArray());
+            running.getOutputStream()
+                    .write(new Wire.Out()
+                            .number(call.number)
+                            .bytes(request.toArray())
+                            .toArray());
             running.getOutputStream().flush();
             Wire.In header = new Wire.In(read(running, HEADER_BYTES));
             boolean refused = header.flag();

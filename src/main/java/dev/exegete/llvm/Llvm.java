@@ -57,7 +57,8 @@ public final class Llvm implements AutoCloseable {
     }
 
     private boolean isHostArchitecture(String triple) {
-        return (triple + "-").startsWith(host.triple().substring(0, host.triple().indexOf('-') + 1));
+        return (triple + "-")
+                .startsWith(host.triple().substring(0, host.triple().indexOf('-') + 1));
     }
 
     private Tables readTables(Wire.Out request) {
@@ -209,7 +210,8 @@ public final class Llvm implements AutoCloseable {
             Inst inst = new Inst(
                     in.integer(),
                     in.integer(),
-                    in.<Operand>list(() -> in.flag() ? tables.registerAt(in.integer()) : new Operand.Immediate(in.number())));
+                    in.<Operand>list(
+                            () -> in.flag() ? tables.registerAt(in.integer()) : new Operand.Immediate(in.number())));
             decoded.add(new Decoded(size, inst, tidy(in.text())));
         }
         return decoded;
@@ -222,22 +224,28 @@ public final class Llvm implements AutoCloseable {
      * @throws LlvmException with the first error
      */
     public ObjectCode assemble(String text, int dialect, @Nullable Path includeFolder) {
-        String folder = includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
+        String folder =
+                includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
         Wire.In in = bridge.call(
-                Bridge.Call.ASSEMBLE, new Wire.Out().text(text + "\n").number(dialect).text(folder).number(MAX_OBJECT_BYTES));
+                Bridge.Call.ASSEMBLE,
+                new Wire.Out().text(text + "\n").number(dialect).text(folder).number(MAX_OBJECT_BYTES));
         if (in.flag()) {
             int line = in.integer();
             throw new LlvmException(in.text(), line);
         }
         return new ObjectCode(
-                in.whileFlagged(() -> new ObjectCode.Section(in.integer(), in.text(), in.flag(), in.number(), in.bytes())),
+                in.whileFlagged(
+                        () -> new ObjectCode.Section(in.integer(), in.text(), in.flag(), in.number(), in.bytes())),
                 in.whileFlagged(() -> new ObjectCode.Relocation(
                         in.integer(), in.integer(), in.integer(), in.number(), in.text(), in.integer(), in.number())));
     }
 
     /** The cycles that LLVM's MCA simulator takes for so many passes through the instructions. */
     public long simulate(List<Inst> insts, int passes, int callLatency) {
-        return bridge.call(Bridge.Call.SIMULATE, new Wire.Out().number(passes).number(callLatency).insts(insts)).number();
+        return bridge.call(
+                        Bridge.Call.SIMULATE,
+                        new Wire.Out().number(passes).number(callLatency).insts(insts))
+                .number();
     }
 
     /** An instruction as llvm-exegesis spells it, such as {@code ADD64ri8 R8 R8 i_0x2}. */

@@ -19,6 +19,9 @@ public record ObjectCode(List<Section> sections, List<Relocation> relocations) {
 
     /** The code, for input that has only one section of it. */
     public Bytes text() {
-        return Bytes.join(sections.stream().filter(Section::executable).map(Section::content).toList());
+        return Bytes.join(sections.stream()
+                .filter(Section::executable)
+                .map(Section::content)
+                .toList());
     }
 }

@@ -73,7 +73,10 @@ public final class Tables {
     }
 
     public Set<String> enabledFeatures() {
-        return features.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).collect(Collectors.toSet());
+        return features.entrySet().stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     /** Names by opcode number. */
@@ -96,7 +99,10 @@ public final class Tables {
 
     /** A class that the target is known to have. */
     public RegisterClass registerClass(String name) {
-        return classes.stream().filter(known -> known.name().equals(name)).findFirst().orElseThrow();
+        return classes.stream()
+                .filter(known -> known.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     Register registerAt(int id) {

@@ -34,7 +34,9 @@ final class Wire {
         Out insts(List<Inst> insts) {
             number(insts.size());
             for (Inst inst : insts) {
-                number(inst.opcode()).number(inst.prefixes()).number(inst.operands().size());
+                number(inst.opcode())
+                        .number(inst.prefixes())
+                        .number(inst.operands().size());
                 for (Operand operand : inst.operands()) {
                     switch (operand) {
                         case Register register -> number(1).number(register.id());

@@ -78,7 +78,9 @@ public final class CoreWidth {
             int near = count(bin - 1, bin + 1);
             boolean summit = counts[bin] >= counts[bin - 1] && counts[bin] >= counts[bin + 1];
             // A peak towers over both flanks, and is not a handful of accidents among many rounds.
-            if (summit && near >= Math.max(PEAK_ROUNDS, total / 100) && near >= 4 * Math.max(count(bin - 8, bin - 6), count(bin + 6, bin + 8))) {
+            if (summit
+                    && near >= Math.max(PEAK_ROUNDS, total / 100)
+                    && near >= 4 * Math.max(count(bin - 8, bin - 6), count(bin + 6, bin + 8))) {
                 double width = (sums[bin - 1] + sums[bin] + sums[bin + 1]) / near;
                 return isPlausible(width) ? OptionalDouble.of(width) : OptionalDouble.empty();
             }
@@ -91,16 +93,17 @@ public final class CoreWidth {
      * overstate the width by half, and some cores fall a little short of a whole number.
      */
     private boolean isPlausible(double width) {
-        boolean whole = Math.abs(width - Math.rint(width)) <= TOLERANCE * width;
+        // The loop's own branch ends a cycle early, which costs the filler up to 3%.
+        boolean whole = width >= 0.965 * Math.rint(width) && width <= 1.01 * Math.rint(width);
         return modelWidth.isPresent() ? width > modelWidth.getAsInt() * (whole ? 0.55 : 0.93) : whole;
     }
 
     private int count(int from, int to) {
         int sum = 0;
- for (int bin = from; bin <= to; bin++) {
- sum += counts[bin];
- }
- return sum;
+        for (int bin = from; bin <= to; bin++) {
+            sum += counts[bin];
+        }
+        return sum;
     }
 
     private static int bin(double rate) {

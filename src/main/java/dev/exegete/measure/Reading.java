@@ -12,7 +12,8 @@ public sealed interface Reading {
     record Steady(Estimate estimate, Execution.Witness witness) implements Reading {}
 
     /** The estimate is missing when no round could be trusted at all. */
-    record Unsteady(@Nullable Estimate estimate, Cause cause, String detail, Execution.Witness witness) implements Reading {}
+    record Unsteady(@Nullable Estimate estimate, Cause cause, String detail, Execution.Witness witness)
+            implements Reading {}
 
     /** It ran where time means nothing. */
     record Executed(Execution.Witness witness) implements Reading {}
@@ -56,7 +57,8 @@ public sealed interface Reading {
             case Execution.Outcome.Signalled(Fault fault) ->
                 Optional.of(
                         fault.isDeadline()
-                                ? new TimedOut("still running after " + ProcessExecution.DEADLINE.toSeconds() + " s of CPU time")
+                                ? new TimedOut("still running after " + ProcessExecution.DEADLINE.toSeconds()
+                                        + " s of CPU time")
                                 : new Faulted(fault, fault.describe()));
         };
     }

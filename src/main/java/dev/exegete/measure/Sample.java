@@ -17,12 +17,19 @@ import java.util.List;
  * @param narrowest the lower rate, in instructions per cycle, of the fillers before and after
  * @param widest the higher of those rates
  */
-public record Sample(double cycles, double average, double slack, double signal, double narrowest, double widest, double ticksPerCycle) {
+public record Sample(
+        double cycles,
+        double average,
+        double slack,
+        double signal,
+        double narrowest,
+        double widest,
+        double ticksPerCycle) {
 
     /** Loading registers, filling the pipeline, and mispredicting the loop's exit. */
- private static final double SETUP_CYCLES = 100;
+    private static final double SETUP_CYCLES = 100;
 
- /** The rounds of one visit, less those in which the reference made no sense. */
+    /** The rounds of one visit, less those in which the reference made no sense. */
     static List<Sample> of(List<Execution.Round> rounds, Execution.Work work, long trips, double overheadTicks) {
         List<Sample> samples = new ArrayList<>(rounds.size());
         for (Execution.Round round : rounds) {
@@ -36,8 +43,8 @@ public record Sample(double cycles, double average, double slack, double signal,
             samples.add(new Sample(
                     signal / trips / (work.subjectLong() - work.subjectShort()),
                     (round.subjectLong() - overheadTicks) / ticksPerCycle / trips / work.subjectLong(),
- (SETUP_CYCLES / trips + work.loopInstructions()) / work.subjectLong(),
- signal,
+                    (SETUP_CYCLES / trips + work.loopInstructions()) / work.subjectLong(),
+                    signal,
                     Math.min(before, after),
                     Math.max(before, after),
                     ticksPerCycle));
@@ -51,6 +58,7 @@ public record Sample(double cycles, double average, double slack, double signal,
     }
 
     private static double ticksPerCycle(Execution.Round round, Execution.Work work) {
-        return (double) (round.referenceLong() - round.referenceShort()) / (work.referenceLong() - work.referenceShort());
+        return (double) (round.referenceLong() - round.referenceShort())
+                / (work.referenceLong() - work.referenceShort());
     }
 }

@@ -20,13 +20,14 @@ import java.util.stream.Stream;
  * Times the snippets of a program until each has a tight interval or the budget ends.
  *
  * <p>It makes passes over all unsettled snippets, a few rounds each, so that a snippet's rounds are spread out in time.
- * When a pass finds the core mostly shared it moves to the next CPU. Only one program is timed at once.
+ * When a pass finds the core mostly shared, the next pass goes to another CPU. Thread-safe.
  */
 public final class Sampler {
     /** A trip this slow makes a round too long for its two fillers to vouch for. */
     private static final double SLOW_TRIP_CYCLES = 300_000;
 
     private static final Duration BUDGET_PER_SNIPPET = Duration.ofMillis(10);
+    private static final double QUIET_PASS = 0.3;
     private static final int FEWEST_ROUNDS = 6;
     private static final int MOST_ROUNDS = 24;
 
@@ -34,14 +35,13 @@ public final class Sampler {
     private static final int ROUNDS_PER_PASS = 120;
 
     private final CoreWidth width;
-    private final List<Integer> cpus;
+    private final Lanes lanes;
     private final LongSupplier nanoTime;
-    private int turn;
 
     /** {@code cpus} must be cores of one kind. */
     public Sampler(CoreWidth width, List<Integer> cpus, LongSupplier nanoTime) {
         this.width = width;
-        this.cpus = List.copyOf(cpus);
+        this.lanes = new Lanes(cpus, nanoTime);
         this.nanoTime = nanoTime;
     }
 
@@ -55,12 +55,14 @@ public final class Sampler {
      *
      * @param leaveSlow whether to give no reading for snippets that had better be built with shorter loops
      */
-    public synchronized List<Optional<Reading>> sample(Execution execution, int count, Effort effort, boolean leaveSlow) {
+    public List<Optional<Reading>> sample(Execution execution, int count, Effort effort, boolean leaveSlow) {
         List<Optional<Reading>> readings = new ArrayList<>(Collections.nCopies(count, Optional.empty()));
         Map<Integer, Series> open = new LinkedHashMap<>();
         IntStream.range(0, count).forEach(snippet -> open.put(snippet, new Series()));
         Duration allowed = effort.budget().plus(BUDGET_PER_SNIPPET.multipliedBy(count));
-        long end = nanoTime.getAsLong() + allowed.plus(width.full().isEmpty() ? CoreWidth.WATCH : Duration.ZERO).toNanos();
+        long end = nanoTime.getAsLong()
+                + allowed.plus(width.full().isEmpty() ? CoreWidth.WATCH : Duration.ZERO)
+                        .toNanos();
         for (int pass = 0; !open.isEmpty() && (pass < 2 || nanoTime.getAsLong() < end); pass++) {
             List<Execution.Visit> visits = new ArrayList<>();
             for (var entry : open.entrySet()) {
@@ -91,7 +93,7 @@ public final class Sampler {
     }
 
     /** Watches one CPU for a while, with the program's first snippet as the subject. */
-    public synchronized List<Sample> watch(Execution execution, int cpu, Duration time) {
+    public List<Sample> watch(Execution execution, int cpu, Duration time) {
         List<Sample> seen = new ArrayList<>();
         long end = nanoTime.getAsLong() + time.toNanos();
         do {
@@ -103,20 +105,24 @@ public final class Sampler {
     /** The share of the samples in which the core ran at its full width. */
     public double quietShare(List<Sample> samples) {
         double full = width.full().orElse(0);
-        return samples.stream().filter(sample -> CoreWidth.isQuiet(sample, full)).count() / Math.max(1.0, samples.size());
+        return samples.stream()
+                        .filter(sample -> CoreWidth.isQuiet(sample, full))
+                        .count()
+                / Math.max(1.0, samples.size());
     }
 
     private List<Execution.Outcome> pass(Execution execution, List<Execution.Visit> visits, Map<Integer, Series> open) {
         List<Sample> all = new ArrayList<>();
         OptionalDouble full = width.full();
-        List<Execution.Outcome> outcomes = timed(execution, visits, cpus.get(turn), (visit, samples, witness) -> {
-            requireNonNull(open.get(visit.snippet())).add(samples, witness, full);
-            all.addAll(samples);
-        });
-        if (quietShare(all) < 0.5) {
-            turn = (turn + 1) % cpus.size();
+        int cpu = lanes.take();
+        try {
+            return timed(execution, visits, cpu, (visit, samples, witness) -> {
+                requireNonNull(open.get(visit.snippet())).add(samples, witness, full);
+                all.addAll(samples);
+            });
+        } finally {
+            lanes.giveBack(cpu, quietShare(all) >= QUIET_PASS);
         }
-        return outcomes;
     }
 
     private interface Visited {
@@ -128,7 +134,8 @@ public final class Sampler {
         List<Execution.Outcome> outcomes = execution.run(visits, OptionalInt.of(cpu));
         Execution.Work clock = execution.work(0);
         double[] overheads = outcomes.stream()
-                .flatMap(outcome -> outcome instanceof Execution.Outcome.Timed timed ? timed.rounds().stream() : Stream.empty())
+                .flatMap(outcome ->
+                        outcome instanceof Execution.Outcome.Timed timed ? timed.rounds().stream() : Stream.empty())
                 .mapToDouble(round -> Sample.overheadTicks(round, clock))
                 .sorted()
                 .toArray();
@@ -136,8 +143,8 @@ public final class Sampler {
         for (int i = 0; i < visits.size(); i++) {
             if (outcomes.get(i) instanceof Execution.Outcome.Timed timed) {
                 Execution.Visit visit = visits.get(i);
-                List<Sample> samples =
-                        Sample.of(timed.rounds(), execution.work(visit.snippet()), visit.trips(), Estimate.median(overheads));
+                List<Sample> samples = Sample.of(
+                        timed.rounds(), execution.work(visit.snippet()), visit.trips(), Estimate.median(overheads));
                 each.accept(visit, samples, timed.witness());
                 all.addAll(samples);
             }

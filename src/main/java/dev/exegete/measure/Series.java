@@ -59,7 +59,7 @@ final class Series {
             keep(samples, fullWidth);
         }
         cyclesPerTrip = signal / trips;
-        if (quiet.isEmpty() && (signal < 0.75 * SIGNAL_CYCLES || signal > 2 * SIGNAL_CYCLES)) {
+        if (signal < 0.7 * SIGNAL_CYCLES || signal > 2.5 * SIGNAL_CYCLES) {
             // One trip of a fast snippet is lost in the clock's step, hence the floor.
             trips = Math.clamp((long) Math.ceil(SIGNAL_CYCLES * trips / Math.max(signal, 40)), 1, MOST_TRIPS);
         }
@@ -97,15 +97,26 @@ final class Series {
         }
         Estimate estimate = estimate();
         if (!isWithin(estimate, ACCEPTABLE_ERROR)) {
-            return unsteady(Reading.Cause.SPREAD, String.format(
-                    Locale.ROOT, "quiet rounds spread over %.2f cycles around %.2f", estimate.spread(), estimate.median()));
+            return unsteady(
+                    Reading.Cause.SPREAD,
+                    String.format(
+                            Locale.ROOT,
+                            "quiet rounds spread over %.2f cycles around %.2f",
+                            estimate.spread(),
+                            estimate.median()));
         }
         double average = of(Sample::average).median();
         if (estimate.median() > average * (1 + ACCEPTABLE_BEND)) {
-            return unsteady(Reading.Cause.NOT_LINEAR, String.format(
-                    Locale.ROOT, "the long loop averages %.2f cycles, but its extra copies take %.2f each", average, estimate.median()));
+            return unsteady(
+                    Reading.Cause.NOT_LINEAR,
+                    String.format(
+                            Locale.ROOT,
+                            "the long loop averages %.2f cycles, but its extra copies take %.2f each",
+                            average,
+                            estimate.median()));
         }
-        return new Reading.Steady(estimate.widenedDown(isLinear() ? 0 : quiet.getFirst().slack()), witness);
+        return new Reading.Steady(
+                estimate.widenedDown(isLinear() ? 0 : quiet.getLast().slack()), witness);
     }
 
     private boolean hasEnough(Effort effort) {
@@ -131,8 +142,10 @@ final class Series {
     private boolean isLinear() {
         Estimate slope = of(Sample::cycles);
         Estimate average = of(Sample::average);
-        boolean agree = slope.low() <= average.high() && slope.high() >= average.low() - quiet.getFirst().slack();
-        return average.median() > SLOWEST_BY_AVERAGE || (agree && slope.spread() <= 3 * average.spread() + 0.01 * slope.median());
+        boolean agree = slope.low() <= average.high()
+                && slope.high() >= average.low() - quiet.getLast().slack();
+        return average.median() > SLOWEST_BY_AVERAGE
+                || (agree && slope.spread() <= 3 * average.spread() + 0.01 * slope.median());
     }
 
     private Estimate of(ToDoubleFunction<Sample> figure) {

@@ -25,7 +25,11 @@ final class Cells {
 
     /** For programs: up to three decimals. */
     static String number(@Nullable Number number) {
-        return number == null ? "" : BigDecimal.valueOf(Math.round(number.doubleValue() * 1000), 3).stripTrailingZeros().toPlainString();
+        return number == null
+                ? ""
+                : BigDecimal.valueOf(Math.round(number.doubleValue() * 1000), 3)
+                        .stripTrailingZeros()
+                        .toPlainString();
     }
 
     static String cycles(@Nullable Figure figure) {
@@ -34,11 +38,14 @@ final class Cells {
 
     /** The low end, the high end and the number of samples. */
     static List<String> range(@Nullable Figure figure) {
-        return figure == null ? List.of("", "", "") : List.of(number(figure.low()), number(figure.high()), number(figure.samples()));
+        return figure == null
+                ? List.of("", "", "")
+                : List.of(number(figure.low()), number(figure.high()), number(figure.samples()));
     }
 
     static String machine(Header header) {
-        String where = header.cpu() == null ? header.triple() + ", not timed" : header.cpu() + ", clock " + header.clock();
+        String where =
+                header.cpu() == null ? header.triple() + ", not timed" : header.cpu() + ", clock " + header.clock();
         return where + "; model " + header.mcpu() + " of LLVM " + header.llvm();
     }
 }

@@ -34,7 +34,8 @@ public final class ExegesisYaml {
         StringBuilder text = new StringBuilder();
         for (Mode mode : modes) {
             for (OpcodeResult result : results) {
-                if (result.instance() != null && (mode != Mode.LATENCY || !result.paths().isEmpty())) {
+                if (result.instance() != null
+                        && (mode != Mode.LATENCY || !result.paths().isEmpty())) {
                     text.append(dump.dumpToString(document(header, result, result.instance(), mode)));
                 }
             }
@@ -42,19 +43,29 @@ public final class ExegesisYaml {
         return text.toString();
     }
 
-    private static Map<String, Object> document(Header header, OpcodeResult result, OpcodeResult.Instance instance, Mode mode) {
+    private static Map<String, Object> document(
+            Header header, OpcodeResult result, OpcodeResult.Instance instance, Mode mode) {
         String name = mode.name().toLowerCase(Locale.ROOT);
         Figure figure = mode == Mode.LATENCY ? result.latency() : result.inverseThroughput();
         String error = result.status() != Status.MEASURED
                 ? result.status().toString()
-                : figure == null ? "no figure" : figure.upperBound() ? "only an upper bound is known: " + Labels.cycles(figure.cycles()) : "";
+                : figure == null
+                        ? "no figure"
+                        : figure.upperBound() ? "only an upper bound is known: " + Labels.cycles(figure.cycles()) : "";
         List<Object> measurements = new ArrayList<>();
         if (figure != null && error.isEmpty()) {
             measurements.add(ordered("key", name, "value", figure.cycles(), "per_snippet_value", figure.cycles()));
         }
         return ordered(
                 "mode", name,
-                "key", ordered("instructions", List.of(instance.operands()), "config", "", "register_initial_values", new ArrayList<>()),
+                "key",
+                        ordered(
+                                "instructions",
+                                List.of(instance.operands()),
+                                "config",
+                                "",
+                                "register_initial_values",
+                                new ArrayList<>()),
                 "cpu_name", header.mcpu(),
                 "llvm_triple", header.triple(),
                 "measurements", measurements,

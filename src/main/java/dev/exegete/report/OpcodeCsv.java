@@ -13,10 +13,28 @@ import org.jspecify.annotations.Nullable;
 /** Opcode results as CSV, a row each. Columns may be added at the end, but never moved or removed. */
 public final class OpcodeCsv {
     private static final List<String> HEADING = List.of(
-            "opcode", "status", "latency", "inverse_throughput", "uops", "ports", "model_latency", "model_inverse_throughput", "note",
-            "reason", "latency_low", "latency_high", "latency_samples", "latency_kind",
-            "inverse_throughput_low", "inverse_throughput_high", "inverse_throughput_samples", "inverse_throughput_kind",
-            "clock", "paths", "findings", "assembly");
+            "opcode",
+            "status",
+            "latency",
+            "inverse_throughput",
+            "uops",
+            "ports",
+            "model_latency",
+            "model_inverse_throughput",
+            "note",
+            "reason",
+            "latency_low",
+            "latency_high",
+            "latency_samples",
+            "latency_kind",
+            "inverse_throughput_low",
+            "inverse_throughput_high",
+            "inverse_throughput_samples",
+            "inverse_throughput_kind",
+            "clock",
+            "paths",
+            "findings",
+            "assembly");
 
     private OpcodeCsv() {}
 
@@ -46,9 +64,13 @@ public final class OpcodeCsv {
         row.add(clock);
         row.add(result.paths().stream()
                 .flatMap(path -> path.trial().trusted().stream()
-                        .map(figure -> path.name() + (figure.upperBound() ? " <= " : " = ") + Labels.cycles(figure.cycles())))
+                        .map(figure ->
+                                path.name() + (figure.upperBound() ? " <= " : " = ") + Labels.cycles(figure.cycles())))
                 .collect(Collectors.joining("; ")));
-        row.add(result.findings().stream().map(OpcodeResult.Finding::kind).distinct().collect(Collectors.joining("; ")));
+        row.add(result.findings().stream()
+                .map(OpcodeResult.Finding::kind)
+                .distinct()
+                .collect(Collectors.joining("; ")));
         row.add(result.instance() == null ? "" : result.instance().assembly());
         return row;
     }

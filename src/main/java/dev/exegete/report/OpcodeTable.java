@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Opcode results for people: measurement beside model, with disagreement marked. */
 public final class OpcodeTable {
-    private static final List<String> HEADING = List.of("opcode", "latency", "model", "inv. throughput", "model", "samples", "status", "note");
+    private static final List<String> HEADING =
+            List.of("opcode", "latency", "model", "inv. throughput", "model", "samples", "status", "note");
 
     private OpcodeTable() {}
 
@@ -39,12 +40,14 @@ public final class OpcodeTable {
     }
 
     private static String legend(Header header) {
-        return "Core cycles with 95% intervals; <= is an upper bound; ! marks where the model disagrees.\n" + Cells.machine(header) + ".\n";
+        return "Core cycles with 95% intervals; <= is an upper bound; ! marks where the model disagrees.\n"
+                + Cells.machine(header) + ".\n";
     }
 
     private static boolean pathsDiffer(OpcodeResult result) {
         var cycles = result.paths().stream()
-                .filter(path -> path.variant().equals(result.throughputs().getFirst().variant()))
+                .filter(path ->
+                        path.variant().equals(result.throughputs().getFirst().variant()))
                 .flatMap(path -> path.trial().trusted().stream())
                 .mapToDouble(Figure::cycles)
                 .summaryStatistics();
@@ -60,9 +63,14 @@ public final class OpcodeTable {
         return List.of(
                 result.selector() == null ? result.opcode() : result.opcode() + " (" + result.selector() + ")",
                 Cells.shown(result.latency()),
-                model == null || model.latency() == null ? "" : model.latency() + mark(trusted, result.latency(), model.latency()),
+                model == null || model.latency() == null
+                        ? ""
+                        : model.latency() + mark(trusted, result.latency(), model.latency()),
                 Cells.shown(result.inverseThroughput()),
-                model == null ? "" : Labels.cycles(model.inverseThroughput()) + mark(trusted, result.inverseThroughput(), model.inverseThroughput()),
+                model == null
+                        ? ""
+                        : Labels.cycles(model.inverseThroughput())
+                                + mark(trusted, result.inverseThroughput(), model.inverseThroughput()),
                 samples.equals("-/-") ? "" : samples,
                 result.status().toString(),
                 String.join("; ", result.notes()));

@@ -9,21 +9,25 @@ import org.apache.commons.csv.CSVFormat;
 
 /** Cells of text under a heading row. */
 public record Rows(List<String> heading, List<List<String>> cells) {
-    private static final CSVFormat CSV = CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
+    private static final CSVFormat CSV =
+            CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
     private static final Pattern FORMULA = Pattern.compile("(?s)[=+@\t\r].*|-.+");
     private static final Pattern MARKDOWN = Pattern.compile("[\\\\|*_`<>\\[\\]]");
 
     /** Columns lined up with blanks. The last is not padded, so it may be long. */
     public String aligned() {
-        List<List<String>> all = Stream.concat(Stream.of(heading), cells.stream()).toList();
+        List<List<String>> all =
+                Stream.concat(Stream.of(heading), cells.stream()).toList();
         int[] widths = new int[heading.size()];
-        all.forEach(row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));
+        all.forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
         StringBuilder text = new StringBuilder();
         for (List<String> row : all) {
             StringBuilder line = new StringBuilder();
             for (int column = 0; column < widths.length; column++) {
-                line.append(plain(row.get(column))).repeat(' ', widths[column] - row.get(column).length() + 2);
+                line.append(plain(row.get(column)))
+                        .repeat(' ', widths[column] - row.get(column).length() + 2);
             }
             text.append(line.toString().stripTrailing()).append('\n');
         }
@@ -31,22 +35,31 @@ public record Rows(List<String> heading, List<List<String>> cells) {
     }
 
     public String csv() {
-        return Stream.concat(Stream.of(heading), cells.stream()).map(Rows::csvLine).collect(Collectors.joining());
+        return Stream.concat(Stream.of(heading), cells.stream())
+                .map(Rows::csvLine)
+                .collect(Collectors.joining());
     }
 
     /** One row. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
     public static String csvLine(List<String> row) {
-        return CSV.format(row.stream().map(cell -> FORMULA.matcher(cell).matches() ? "'" + cell : cell).toArray()) + "\n";
+        return CSV.format(row.stream()
+                        .map(cell -> FORMULA.matcher(cell).matches() ? "'" + cell : cell)
+                        .toArray()) + "\n";
     }
 
     public String markdown() {
-        StringBuilder text = new StringBuilder(markdownLine(heading)).append("|").repeat("---|", heading.size()).append('\n');
+        StringBuilder text = new StringBuilder(markdownLine(heading))
+                .append("|")
+                .repeat("---|", heading.size())
+                .append('\n');
         cells.forEach(row -> text.append(markdownLine(row)));
         return text.toString();
     }
 
     private static String markdownLine(List<String> row) {
-        return row.stream().map(cell -> MARKDOWN.matcher(plain(cell)).replaceAll("\\\\$0")).collect(Collectors.joining(" | ", "| ", " |\n"));
+        return row.stream()
+                .map(cell -> MARKDOWN.matcher(plain(cell)).replaceAll("\\\\$0"))
+                .collect(Collectors.joining(" | ", "| ", " |\n"));
     }
 
     private static String plain(String cell) {

@@ -14,12 +14,14 @@ public final class Tally {
     private final Map<Status, Map<String, Integer>> counts = new EnumMap<>(Status.class);
 
     public void add(Status status, @Nullable String reason) {
-        counts.computeIfAbsent(status, _ -> new TreeMap<>()).merge(Objects.requireNonNullElse(reason, ""), 1, Integer::sum);
+        counts.computeIfAbsent(status, _ -> new TreeMap<>())
+                .merge(Objects.requireNonNullElse(reason, ""), 1, Integer::sum);
     }
 
     public String text() {
         List<List<String>> cells = new ArrayList<>();
-        counts.forEach((status, reasons) -> reasons.forEach((reason, count) -> cells.add(List.of(count.toString(), status.toString(), reason))));
+        counts.forEach((status, reasons) ->
+                reasons.forEach((reason, count) -> cells.add(List.of(count.toString(), status.toString(), reason))));
         return new Rows(List.of("count", "status", "reason"), cells).aligned();
     }
 }

@@ -40,11 +40,27 @@ public record Header(
     public static final String NO_CLOCK = "none";
 
     public Header {
-        Stream.of(command, mcpu, triple, llvm, clock).forEach(field -> requireNonNull(field, "command, mcpu, triple, llvm or clock"));
+        Stream.of(command, mcpu, triple, llvm, clock)
+                .forEach(field -> requireNonNull(field, "command, mcpu, triple, llvm or clock"));
     }
 
     public Header forSweep(List<String> newMatch, @Nullable String newShard) {
-        return new Header(format, command, exegete, created, cpu, cpuSignature, mcpu, triple, mattr, kernel, llvm, clock, seed, newMatch, newShard);
+        return new Header(
+                format,
+                command,
+                exegete,
+                created,
+                cpu,
+                cpuSignature,
+                mcpu,
+                triple,
+                mattr,
+                kernel,
+                llvm,
+                clock,
+                seed,
+                newMatch,
+                newShard);
     }
 
     /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
@@ -61,6 +77,8 @@ public record Header(
     }
 
     private static Optional<String> differs(String what, @Nullable Object mine, @Nullable Object theirs) {
-        return Objects.equals(mine, theirs) ? Optional.empty() : Optional.of("another " + what + " (" + mine + ", not " + theirs + ")");
+        return Objects.equals(mine, theirs)
+                ? Optional.empty()
+                : Optional.of("another " + what + " (" + mine + ", not " + theirs + ")");
     }
 }

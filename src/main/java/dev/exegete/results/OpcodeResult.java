@@ -39,11 +39,18 @@ public record OpcodeResult(
     public record Instance(String assembly, String operands, String encoding) {}
 
     /** What LLVM's scheduling model says. */
-    public record Modelled(@Nullable String schedClass, @Nullable Integer latency, double inverseThroughput, int uops) {}
+    public record Modelled(
+            @Nullable String schedClass, @Nullable Integer latency, double inverseThroughput, int uops) {}
 
     /** The latency from one input to one output. Operand numbers are LLVM's, and missing for implicit operands. */
     public record PathLatency(
-            String variant, String kind, String from, String to, @Nullable Integer fromOperand, @Nullable Integer toOperand, Trial trial) {
+            String variant,
+            String kind,
+            String from,
+            String to,
+            @Nullable Integer fromOperand,
+            @Nullable Integer toOperand,
+            Trial trial) {
         public String name() {
             return from + "->" + to + (variant.isEmpty() ? "" : " (" + variant + ")");
         }
@@ -55,15 +62,28 @@ public record OpcodeResult(
     public record Finding(String kind, String detail, Trial trial) {}
 
     public static OpcodeResult skipped(String opcode, @Nullable String selector, String reason, String detail) {
-        return new OpcodeResult(opcode, selector, Status.SKIPPED, reason, List.of(detail), null, null, null, null, List.of(), List.of(), List.of(), null);
+        return new OpcodeResult(
+                opcode,
+                selector,
+                Status.SKIPPED,
+                reason,
+                List.of(detail),
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                null);
     }
 
     @Override
     public String key() {
- return key(opcode, selector);
- }
+        return key(opcode, selector);
+    }
 
- public static String key(String opcode, @Nullable String selector) {
+    public static String key(String opcode, @Nullable String selector) {
         return selector == null ? opcode : opcode + " " + selector;
     }
 }

@@ -8,18 +8,26 @@ import java.util.stream.Stream;
 /** A header and its results, one for each key. */
 public record Run(Header header, List<Result> results) {
     public List<OpcodeResult> opcodes() {
-        return results.stream().filter(OpcodeResult.class::isInstance).map(OpcodeResult.class::cast).toList();
+        return results.stream()
+                .filter(OpcodeResult.class::isInstance)
+                .map(OpcodeResult.class::cast)
+                .toList();
     }
 
     /** Both runs' results. Where both have one, a measured result wins, and otherwise the other run's. */
     public Run mergedWith(Run other) {
         Map<String, Result> merged = new LinkedHashMap<>();
         Stream.concat(results.stream(), other.results.stream())
-                .forEach(result -> merged.merge(result.key(), result,
-                        (old, next) -> old.status() == Status.MEASURED && next.status() != Status.MEASURED ? old : next));
+                .forEach(result -> merged.merge(
+                        result.key(),
+                        result,
+                        (old, next) ->
+                                old.status() == Status.MEASURED && next.status() != Status.MEASURED ? old : next));
         List<String> match = header.match().isEmpty() || other.header.match().isEmpty()
                 ? List.of()
-                : Stream.concat(header.match().stream(), other.header.match().stream()).distinct().toList();
+                : Stream.concat(header.match().stream(), other.header.match().stream())
+                        .distinct()
+                        .toList();
         return new Run(header.forSweep(match, null), List.copyOf(merged.values()));
     }
 }

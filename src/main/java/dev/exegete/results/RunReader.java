@@ -35,7 +35,8 @@ public final class RunReader {
     public static Run read(Path file, Consumer<String> warn) {
         Map<String, Result> results = new LinkedHashMap<>();
         Summary summary = scan(file, result -> results.put(result.key(), result));
-        summary.cutLine().ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
+        summary.cutLine()
+                .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
         return new Run(summary.header(), List.copyOf(results.values()));
     }
 
@@ -96,7 +97,8 @@ public final class RunReader {
             throw new BadInputException(notRun);
         }
         if (format > Header.FORMAT) {
-            throw new BadInputException(file + " has format " + format + ", and this Exegete reads up to " + Header.FORMAT + "; use a newer one");
+            throw new BadInputException(file + " has format " + format + ", and this Exegete reads up to "
+                    + Header.FORMAT + "; use a newer one");
         }
         return convert(node, Header.class);
     }
@@ -106,14 +108,18 @@ public final class RunReader {
             return convert(node, OpcodeResult.class);
         }
         throw new BadInputException(file + ":" + lineNumber + ": "
-                + (node.has("format") ? "a second header; join RUN files with 'exegete merge'" : "this line is not a result"));
+                + (node.has("format")
+                        ? "a second header; join RUN files with 'exegete merge'"
+                        : "this line is not a result"));
     }
 
     private <T> T convert(JsonNode node, Class<T> type) {
         try {
             return Json.MAPPER.treeToValue(node, type);
         } catch (JsonProcessingException e) {
-            String cause = e.getCause() instanceof NullPointerException missing ? "it lacks " + missing.getMessage() : e.getOriginalMessage();
+            String cause = e.getCause() instanceof NullPointerException missing
+                    ? "it lacks " + missing.getMessage()
+                    : e.getOriginalMessage();
             throw new BadInputException(file + ":" + lineNumber + ": damaged line: " + cause, e);
         }
     }

@@ -33,8 +33,10 @@ public final class RunWriter implements AutoCloseable {
     /** Starts a new file. One that exists is replaced only if {@code overwrite} says so. */
     public static RunWriter create(Path file, Header header, boolean overwrite) {
         if (!overwrite && Files.isRegularFile(file) && file.toFile().length() > 0) {
-            boolean resumable = header.command().equals("sweep") || header.command().equals("blocks");
-            throw new BadInputException(file + " exists; pass " + (resumable ? "--resume to go on with it, or " : "") + "--force to replace it");
+            boolean resumable =
+                    header.command().equals("sweep") || header.command().equals("blocks");
+            throw new BadInputException(file + " exists; pass " + (resumable ? "--resume to go on with it, or " : "")
+                    + "--force to replace it");
         }
         return open(file, EnumSet.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE), channel -> {
             if (channel.size() > 0) {
@@ -59,13 +61,15 @@ public final class RunWriter implements AutoCloseable {
         return open(file, EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE), channel -> {
             RunReader.Summary found = RunReader.scan(file, Channels.newInputStream(channel), each);
             if (!found.header().command().equals(present.command())) {
-                throw new BadInputException("cannot resume " + file + ": it was written by 'exegete " + found.header().command() + "'");
+                throw new BadInputException("cannot resume " + file + ": it was written by 'exegete "
+                        + found.header().command() + "'");
             }
             found.header().difference(present).ifPresent(difference -> {
                 throw new BadInputException("cannot resume " + file + ": it comes from " + difference);
             });
             if (byteAt(channel, 0) != '{' && byteAt(channel, 1) != (byte) 0xbb && byteAt(channel, 0) < 0) {
-                throw new BadInputException("cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
+                throw new BadInputException(
+                        "cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
             }
             if (found.cutLine().isPresent()) {
                 channel.truncate(startOfLastLine(channel));
@@ -146,7 +150,8 @@ public final class RunWriter implements AutoCloseable {
             }
         } catch (IOException e) {
             close(); // Another line behind half of this one would damage the file.
-            throw new EnvironmentException("cannot write " + file + ": " + Causes.of(e) + "; the results before this one are saved", e);
+            throw new EnvironmentException(
+                    "cannot write " + file + ": " + Causes.of(e) + "; the results before this one are saved", e);
         }
     }
 

@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param reason a fixed word for why there is no figure, or no trustworthy one
  * @param detail the same in a sentence, or why the figure is only a bound
  */
-public record Trial(Status status, @Nullable String reason, @Nullable String detail, @Nullable Figure figure, List<Evidence> evidence) {
+public record Trial(
+        Status status,
+        @Nullable String reason,
+        @Nullable String detail,
+        @Nullable Figure figure,
+        List<Evidence> evidence) {
     /** The reason for a path that LLVM or the manuals list, but along which the core does not wait. */
     public static final String INDEPENDENT = "independent";
 
@@ -30,7 +35,12 @@ public record Trial(Status status, @Nullable String reason, @Nullable String det
 
     /** This outcome, with the evidence of two trials in the order that they ran. */
     public Trial backedBy(Trial first, Trial second) {
-        return new Trial(status, reason, detail, figure, Stream.concat(first.evidence.stream(), second.evidence.stream()).toList());
+        return new Trial(
+                status,
+                reason,
+                detail,
+                figure,
+                Stream.concat(first.evidence.stream(), second.evidence.stream()).toList());
     }
 
     /** The figure, if it can be trusted. */

@@ -64,7 +64,9 @@ public final class Child implements AutoCloseable {
             InputStream errors = process.getErrorStream();
             String said = new String(errors.readNBytes(errors.available()), UTF_8).strip();
             int status = process.exitValue();
-            return (status > KILLED_BY_SIGNAL ? "it was killed by signal " + (status - KILLED_BY_SIGNAL) : "it exited with status " + status)
+            return (status > KILLED_BY_SIGNAL
+                            ? "it was killed by signal " + (status - KILLED_BY_SIGNAL)
+                            : "it exited with status " + status)
                     + said.lines().findFirst().map(line -> ": " + line).orElse("");
         } catch (IOException e) {
             return "it ended";

@@ -28,7 +28,9 @@ public final class Cpus {
     /** The allowed CPUs of the fastest kind. Figures from the two kinds of a hybrid CPU must never be mixed. */
     public static List<Integer> alike() {
         NavigableMap<Integer, List<Integer>> byRank = new TreeMap<>();
-        allowed().forEach(cpu -> byRank.computeIfAbsent(rank(cpu), _ -> new ArrayList<>()).add(cpu));
+        allowed()
+                .forEach(cpu -> byRank.computeIfAbsent(rank(cpu), _ -> new ArrayList<>())
+                        .add(cpu));
         return byRank.lastEntry().getValue();
     }
 
@@ -68,7 +70,8 @@ public final class Cpus {
     }
 
     private static boolean isEfficient(int cpu) {
-        return parse(String.join(",", lines(Path.of("/sys/devices/cpu_atom/cpus")))).contains(cpu);
+        return parse(String.join(",", lines(Path.of("/sys/devices/cpu_atom/cpus"))))
+                .contains(cpu);
     }
 
     private static Map<String, String> information(int cpu) {

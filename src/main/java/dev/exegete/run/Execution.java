@@ -15,14 +15,25 @@ public interface Execution extends AutoCloseable {
      * {@code fillerAfter} is the next one's {@code fillerBefore}.
      */
     record Round(
-            long fillerBefore, long referenceShort, long referenceLong, long subjectShort, long subjectLong, long fillerAfter) {}
+            long fillerBefore,
+            long referenceShort,
+            long referenceLong,
+            long subjectShort,
+            long subjectLong,
+            long fillerAfter) {}
 
     /**
      * The work in each loop of a round, for one trip where the subject is concerned.
      *
      * @param loopInstructions roughly what a trip runs besides the subject
      */
-    record Work(int filler, int referenceShort, int referenceLong, int subjectShort, int subjectLong, int loopInstructions) {}
+    record Work(
+            int filler,
+            int referenceShort,
+            int referenceLong,
+            int subjectShort,
+            int subjectLong,
+            int loopInstructions) {}
 
     /**
      * What the code left behind.

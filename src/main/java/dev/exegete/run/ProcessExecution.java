@@ -25,9 +25,9 @@ public final class ProcessExecution implements Execution {
     private static final int FILLER_TRIPS = 128;
 
     /** At a few microseconds each. */
- private static final int SUSTAINED_RUNS = 500;
+    private static final int SUSTAINED_RUNS = 350;
 
- private static final int LOOPS_PER_ROUND = 5;
+    private static final int LOOPS_PER_ROUND = 5;
     private static final int OBSERVED_WORDS = 8;
 
     private final Runner runner;
@@ -67,7 +67,8 @@ public final class ProcessExecution implements Execution {
                 REFERENCE_TRIPS * program.reference().longer().repeats(),
                 copies * subject.shorter().repeats(),
                 copies * subject.longer().repeats(),
- (subject.snippet().loop().keepsFlags() ? 6 : 1) + 2 * subject.snippet().setup().perTrip().size());
+                (subject.snippet().loop().keepsFlags() ? 6 : 1)
+                        + 2 * subject.snippet().setup().perTrip().size());
     }
 
     @Override
@@ -109,7 +110,9 @@ public final class ProcessExecution implements Execution {
         for (int i = 0; i < starts.size(); i++) {
             if (ends.get(i) > words.limit()) {
                 close(); // What the faulting code overwrote is not known.
-                outcomes.add(reply.fault().<Outcome>map(Outcome.Signalled::new).orElse(new Outcome.Died("it cut its reply short")));
+                outcomes.add(reply.fault()
+                        .<Outcome>map(Outcome.Signalled::new)
+                        .orElse(new Outcome.Died("it cut its reply short")));
                 return;
             }
             outcomes.add(read(words.position(starts.get(i)), visits.get(i)));
@@ -122,7 +125,9 @@ public final class ProcessExecution implements Execution {
         Startup.deadline(script, DEADLINE);
         // Untimed: brings code and data into the caches, and trains the branch predictor.
         script.run(subject.shorter(), visit.trips());
-        script.repeat(subject.snippet().loop().sustained() ? SUSTAINED_RUNS : 1, () -> script.run(subject.longer(), visit.trips()));
+        script.repeat(
+                subject.snippet().loop().sustained() ? SUSTAINED_RUNS : 1,
+                () -> script.run(subject.longer(), visit.trips()));
         int start = script.results();
         script.run(program.filler().longer(), FILLER_TRIPS);
         script.repeat(visit.rounds(), () -> {
@@ -146,8 +151,15 @@ public final class ProcessExecution implements Execution {
         }
         List<String> exceptions = frames.exceptions(words.get());
         List<Value> observed = new ArrayList<>();
-        for (int left = program.subjects().get(visit.snippet()).snippet().observed().size(); left > 0; left--) {
-            observed.add(new Value(Stream.generate(words::get).limit(OBSERVED_WORDS).toList()));
+        for (int left = program.subjects()
+                        .get(visit.snippet())
+                        .snippet()
+                        .observed()
+                        .size();
+                left > 0;
+                left--) {
+            observed.add(
+                    new Value(Stream.generate(words::get).limit(OBSERVED_WORDS).toList()));
         }
         return new Outcome.Timed(rounds, new Witness(exceptions, observed));
     }
@@ -160,8 +172,10 @@ public final class ProcessExecution implements Execution {
             int confined = runner.isDirect() ? Startup.confine(script, program) : -1;
             child = runner.start(program, script, reply -> {
                 if (confined >= 0 && reply.words().get(confined) != 0) {
-                    throw new EnvironmentException("the kernel refused the seccomp filter that confines measured code (errno "
-                            + -reply.words().get(confined) + "); Exegete needs Linux 4.17 or later with seccomp");
+                    throw new EnvironmentException(
+                            "the kernel refused the seccomp filter that confines measured code (errno "
+                                    + -reply.words().get(confined)
+                                    + "); Exegete needs Linux 4.17 or later with seccomp");
                 }
             });
         }

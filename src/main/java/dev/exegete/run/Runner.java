@@ -25,8 +25,8 @@ public final class Runner implements AutoCloseable {
      * Starts every child and enforces every deadline. Linux kills a child when the thread that started it ends, not
      * the process, so that thread has to last.
      */
-    private final ScheduledThreadPoolExecutor keeper =
-            new ScheduledThreadPoolExecutor(1, Thread.ofPlatform().daemon().name("child keeper").factory());
+    private final ScheduledThreadPoolExecutor keeper = new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().daemon().name("child keeper").factory());
 
     /** With an empty command, programs run directly. */
     public Runner(List<String> command) {
@@ -42,7 +42,10 @@ public final class Runner implements AutoCloseable {
     public Child start(Program program, Script first, Consumer<Reply> check) {
         Path file = Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp"), "exegete-" + UUID.randomUUID());
         try {
-            Child child = new Child(CompletableFuture.supplyAsync(() -> spawn(program, file), keeper).join(), keeper);
+            Child child = new Child(
+                    CompletableFuture.supplyAsync(() -> spawn(program, file), keeper)
+                            .join(),
+                    keeper);
             try {
                 check.accept(child.exchange(first));
                 return child;
@@ -68,7 +71,9 @@ public final class Runner implements AutoCloseable {
             Files.write(file, program.elf().toArray());
         } catch (IOException e) {
             throw new EnvironmentException(
-                    "cannot write a program to " + file.getParent() + ": " + Causes.of(e) + "; set TMPDIR to another folder", e);
+                    "cannot write a program to " + file.getParent() + ": " + Causes.of(e)
+                            + "; set TMPDIR to another folder",
+                    e);
         }
         List<String> words = new ArrayList<>(command);
         words.add(file.toString());

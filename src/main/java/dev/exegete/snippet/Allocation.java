@@ -19,7 +19,9 @@ final class Allocation {
     Allocation(Form form, List<Register> reserved, long seed) {
         this.seed = seed;
         this.taken = new ArrayList<>(reserved);
-        form.slots().stream().filter(Slot::isFixed).forEach(slot -> taken.add(slot.choices().getFirst()));
+        form.slots().stream()
+                .filter(Slot::isFixed)
+                .forEach(slot -> taken.add(slot.choices().getFirst()));
     }
 
     /** The slot's choices that are still free, starting at a place that the seed decides. */
@@ -50,7 +52,8 @@ final class Allocation {
         IntStream.range(0, slots.size())
                 .filter(slot -> !later.contains(slot))
                 .boxed()
-                .sorted(Comparator.comparingInt(slot -> slots.get(slot).choices().size()))
+                .sorted(Comparator.comparingInt(
+                        slot -> slots.get(slot).choices().size()))
                 .forEach(slot -> registers.set(slot, take(slots.get(slot))));
         return registers;
     }

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 final class Body {
     private final Form form;
     private final Helpers helpers;
- private final int spacing;
+    private final int spacing;
     private final List<Code> code = new ArrayList<>();
     private final List<Code> perTrip = new ArrayList<>();
     private final List<RegisterValue> values = new ArrayList<>();
@@ -28,8 +28,8 @@ final class Body {
     private int reach;
 
     /** Each copy is followed by {@code spacing} NOPs. */
- Body(Form form, Helpers helpers, int spacing) {
- this.spacing = spacing;
+    Body(Form form, Helpers helpers, int spacing) {
+        this.spacing = spacing;
         this.form = form;
         this.helpers = helpers;
     }
@@ -50,7 +50,10 @@ final class Body {
 
     /** The slots that pass the test, with their registers. */
     List<Helpers.Placed> placed(IntPredicate which, List<Register> registers) {
-        return IntStream.range(0, registers.size()).filter(which).mapToObj(slot -> placed(slot, registers)).toList();
+        return IntStream.range(0, registers.size())
+                .filter(which)
+                .mapToObj(slot -> placed(slot, registers))
+                .toList();
     }
 
     /** The first value given to a register stands. */
@@ -69,7 +72,7 @@ final class Body {
         }
         code.addAll(form.context().emit().apply(form.inst(registers, offset)));
         code.addAll(Collections.nCopies(spacing, helpers.nop()));
- copies++;
+        copies++;
         reach = Math.max(reach, offset);
     }
 
@@ -97,8 +100,14 @@ final class Body {
         List<MemoryFill> fills = memory != null && memory.reads()
                 ? List.of(new MemoryFill(memory.address(), reach + stride(form), memory.value()))
                 : List.of();
-        String title = form.opcode().name() + (form.variant().isEmpty() ? "" : " (" + form.variant() + ")") + " " + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
+        String title = form.opcode().name() + (form.variant().isEmpty() ? "" : " (" + form.variant() + ")") + " "
+                + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
         Setup setup = new Setup(List.copyOf(values), fills, List.copyOf(perTrip));
-        return Snippet.of(title, setup, code, copies, helpers.loop(keepsFlags || form.context().keepsFlags()));
+        return Snippet.of(
+                title,
+                setup,
+                code,
+                copies,
+                helpers.loop(keepsFlags || form.context().keepsFlags()));
     }
 }

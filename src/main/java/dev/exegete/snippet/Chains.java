@@ -47,7 +47,7 @@ public final class Chains {
         this.seed = seed;
     }
 
-    /** Builds the same chains with NOPs after each copy, which sends the copies to other ports in another order. */
+    /** Builds the same chains with NOPs after each copy, so that few copies are in flight at once. */
     public Chains spaced(int nops) {
         return new Chains(helpers, seed, nops);
     }
@@ -71,14 +71,16 @@ public final class Chains {
         var placed = new Helpers.Placed(form.slots().get(output), registers.get(output));
         return helpers.link(placed, placed, delay)
                 .map(link -> link.then(helpers.breakers(List.of(placed), true)))
-                .map(link -> closed(form, new Route(Route.Kind.REGISTER, output, output), link, registers, " cut by a breaker"));
+                .map(link -> closed(
+                        form, new Route(Route.Kind.REGISTER, output, output), link, registers, " cut by a breaker"));
     }
 
     private Optional<Chain> betweenSlots(Form form, Route route) {
         Slot in = form.slots().get(route.in());
         Slot out = form.slots().get(route.out());
         if (route.in() == route.out() && in.role() != Slot.Role.EXACT) {
-            return Optional.of(closed(form, route, Helpers.Helper.NONE, allocation(form).takeAll(form, Set.of()), ""));
+            return Optional.of(
+                    closed(form, route, Helpers.Helper.NONE, allocation(form).takeAll(form, Set.of()), ""));
         }
         boolean turns = in.takesResults() && out.takesResults() && !in.isFixed() && !out.isFixed();
         return (turns ? inTurn(form, route) : Optional.<Chain>empty()).or(() -> linked(form, route, 0, ""));
@@ -110,7 +112,8 @@ public final class Chains {
             registers.set(route.in(), asInput.get(copy % turn));
             registers.set(route.out(), asOutput.get((copy + 1) % turn));
             IntPredicate carried = slot -> slot == route.in() || (slot == route.out() && out.role() == Slot.Role.DATA);
-            body.add(helpers.breakers(body.placed(slot -> !carried.test(slot) && recurs(form, slot), registers), false));
+            body.add(helpers.breakers(
+                    body.placed(slot -> !carried.test(slot) && recurs(form, slot), registers), false));
             body.copy(registers, offset(form, copy));
         }
         return Optional.of(finish(form, route, body, registers, List.of(), ""));
@@ -131,7 +134,9 @@ public final class Chains {
     private Chain closed(Form form, Route route, Helpers.Helper link, List<Register> registers, String remark) {
         Body body = new Body(form, helpers, spacing);
         // A link may write the flags, and so tie an instruction that reads them to the chain a second time.
-        IntPredicate tiedByLink = slot -> !link.code().isEmpty() && form.slots().get(slot).reads() && form.slots().get(slot).bank().isFlags();
+        IntPredicate tiedByLink = slot -> !link.code().isEmpty()
+                && form.slots().get(slot).reads()
+                && form.slots().get(slot).bank().isFlags();
         Helpers.Helper breakers = helpers.breakers(
                 body.placed(slot -> slot != route.in() && (recurs(form, slot) || tiedByLink.test(slot)), registers),
                 carriesFlags(form, route) || form.context().keepsFlags());
@@ -147,8 +152,11 @@ public final class Chains {
         int size = requireNonNull(form.memory()).size();
         List<Register> registers = allocation(form).takeAll(form, Set.of());
         Body body = new Body(form, helpers, spacing);
-        Register base = body.placed(slot -> form.slots().get(slot).role() == Slot.Role.ADDRESS, registers).getFirst().register();
-        Helpers.Helper breakers = helpers.breakers(body.placed(slot -> slot != route.in() && recurs(form, slot), registers), false);
+        Register base = body.placed(slot -> form.slots().get(slot).role() == Slot.Role.ADDRESS, registers)
+                .getFirst()
+                .register();
+        Helpers.Helper breakers =
+                helpers.breakers(body.placed(slot -> slot != route.in() && recurs(form, slot), registers), false);
         for (int copy = 0; copy < (route.kind() == Route.Kind.STORE ? ADDRESSES : 1); copy++) {
             int offset = offset(form, copy);
             body.add(breakers);
@@ -167,20 +175,25 @@ public final class Chains {
     }
 
     /** Brings pointers back each trip. One that carries the chain must not lose its dependency on the way. */
-    private Chain finish(Form form, Route route, Body body, List<Register> registers, List<Helpers.Hop> hops, String remark) {
+    private Chain finish(
+            Form form, Route route, Body body, List<Register> registers, List<Helpers.Hop> hops, String remark) {
         boolean flags = carriesFlags(form, route);
         for (int i = 0; i < registers.size(); i++) {
             Slot slot = form.slots().get(i);
             if (slot.role() == Slot.Role.POINTER) {
                 var pointer = new Helpers.Placed(slot.with(Slot.Role.EXACT, slot.value()), registers.get(i));
-                body.addPerTrip(i == route.in() ? helpers.link(pointer, pointer, 0).orElseThrow() : helpers.breakers(List.of(pointer), flags));
+                body.addPerTrip(
+                        i == route.in()
+                                ? helpers.link(pointer, pointer, 0).orElseThrow()
+                                : helpers.breakers(List.of(pointer), flags));
             }
         }
         return new Chain(body.snippet("latency " + route.from(form) + " -> " + route.to(form) + remark, flags), hops);
     }
 
     private static boolean carriesFlags(Form form, Route route) {
-        return route.kind() == Route.Kind.REGISTER && form.slots().get(route.in()).bank().isFlags();
+        return route.kind() == Route.Kind.REGISTER
+                && form.slots().get(route.in()).bank().isFlags();
     }
 
     private static boolean recurs(Form form, int index) {

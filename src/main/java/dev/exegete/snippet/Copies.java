@@ -9,6 +9,7 @@ import dev.exegete.target.Form;
 import dev.exegete.target.Helpers;
 import dev.exegete.target.Slot;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,14 +36,20 @@ public final class Copies {
      * @param stores the fewest addresses for copies that write memory
      * @param loads the addresses for copies that only read it
      */
-    private record Arrangement(int turn, int stores, int loads) {}
+    private record Arrangement(String name, int turn, int stores, int loads, int breakerCopies) {}
 
     /** Twelve divides by any likely number of ports, and 32 addresses hide a read-modify-write at two a cycle. */
-    private static final Arrangement USUAL = new Arrangement(12, 32, 1);
+    private static final Arrangement USUAL = new Arrangement("", 12, 32, 1, 1);
+
+    private static final Arrangement DOUBLED = new Arrangement(", breakers doubled", 12, 32, 1, 2);
 
     /** Cores assign ports early and by rule of thumb, so a loop can fall into a rhythm that leaves some idle. */
     private static final List<Arrangement> OTHERS = List.of(
-            new Arrangement(11, 16, 1), new Arrangement(10, 1, 2), new Arrangement(9, 64, 1), new Arrangement(13, 48, 3), new Arrangement(3, 24, 1));
+            new Arrangement(", arrangement 2", 11, 16, 1, 1),
+            new Arrangement(", arrangement 3", 10, 1, 2, 1),
+            new Arrangement(", arrangement 4", 9, 64, 1, 1),
+            new Arrangement(", arrangement 5", 13, 48, 3, 1),
+            new Arrangement(", arrangement 6", 3, 24, 1, 1));
 
     private final Helpers helpers;
     private final long seed;
@@ -58,7 +65,9 @@ public final class Copies {
      */
     public List<Run> of(Form form) {
         boolean tied = form.slots().stream().anyMatch(slot -> isCarried(slot) && slot.role() != Slot.Role.EXACT);
-        return tied ? List.of(run(form, USUAL, true, false), run(form, USUAL, false, true)) : List.of(run(form, USUAL, false, false));
+        return tied
+                ? List.of(run(form, USUAL, true, false), run(form, USUAL, false, true))
+                : List.of(run(form, USUAL, false, false));
     }
 
     /** The same copies as in a run from {@link #of}, laid out in other ways. */
@@ -70,6 +79,11 @@ public final class Copies {
         }
         distinct.remove(usual.snippet().body());
         return List.copyOf(distinct.values());
+    }
+
+    /** A run from {@link #of} with each breaker twice. If that is no slower, the breakers are not what limits it. */
+    public Snippet withBreakersDoubled(Form form, Run usual) {
+        return run(form, DOUBLED, !usual.serial(), usual.serial()).snippet();
     }
 
     /** One instruction with the given start values, which reports what it leaves in a slot. */
@@ -97,24 +111,32 @@ public final class Copies {
             return (slot.role() == Slot.Role.EXACT && slot.reads() && slot.writes()) || (breakAll && isCarried(slot));
         };
         Body body = new Body(form, helpers, 0);
-        List<Register> anyRegisters = slots.stream().map(slot -> slot.choices().getFirst()).toList();
+        List<Register> anyRegisters =
+                slots.stream().map(slot -> slot.choices().getFirst()).toList();
         Helpers.Helper sample = helpers.breakers(body.placed(broken, anyRegisters), keepFlags);
 
-        Allocation allocation = new Allocation(form, sample.needs().stream().map(RegisterValue::register).toList(), seed);
+        Allocation allocation = new Allocation(
+                form, sample.needs().stream().map(RegisterValue::register).toList(), seed);
         Set<Integer> outputs = new TreeSet<>();
-        IntStream.range(0, slots.size()).filter(slot -> slots.get(slot).writes() && !slots.get(slot).isFixed()).forEach(outputs::add);
+        IntStream.range(0, slots.size())
+                .filter(slot -> slots.get(slot).writes() && !slots.get(slot).isFixed())
+                .forEach(outputs::add);
         List<List<Register>> turn = turn(form, allocation, outputs, arrangement.turn());
 
-        int addresses = Body.writesMemory(form) ? arrangement.stores() : form.memory() == null ? 1 : arrangement.loads();
+        int addresses =
+                Body.writesMemory(form) ? arrangement.stores() : form.memory() == null ? 1 : arrangement.loads();
         int copies = turn.size() * Math.ceilDiv(addresses, turn.size());
         for (int copy = 0; copy < copies; copy++) {
             List<Register> registers = turn.get(copy % turn.size());
-            body.add(helpers.breakers(body.placed(broken, registers), keepFlags));
+            Collections.nCopies(
+                            arrangement.breakerCopies(), helpers.breakers(body.placed(broken, registers), keepFlags))
+                    .forEach(body::add);
             body.copy(registers, copy % addresses * Body.stride(form));
         }
         body.addPerTrip(helpers.breakers(
-                body.placed(slot -> slots.get(slot).role() == Slot.Role.POINTER && !broken.test(slot), turn.getFirst()), keepFlags));
-        String purpose = (serial ? "throughput without breakers" : "throughput") + (arrangement == USUAL ? "" : ", arrangement " + (OTHERS.indexOf(arrangement) + 2));
+                body.placed(slot -> slots.get(slot).role() == Slot.Role.POINTER && !broken.test(slot), turn.getFirst()),
+                keepFlags));
+        String purpose = (serial ? "throughput without breakers" : "throughput") + arrangement.name();
         return new Run(body.snippet(purpose, false), sample.code().size(), turn.size(), serial);
     }
 

@@ -35,7 +35,9 @@ public record Route(Kind kind, int in, int out) {
             for (int out = 0; out < slots.size(); out++) {
                 Slot.Role role = slots.get(in).role();
                 // A pointer advances by a constant, whatever else the instruction reads.
-                if (slots.get(in).reads() && slots.get(out).writes() && (in == out || slots.get(out).role() != Slot.Role.POINTER)) {
+                if (slots.get(in).reads()
+                        && slots.get(out).writes()
+                        && (in == out || slots.get(out).role() != Slot.Role.POINTER)) {
                     boolean address = role == Slot.Role.ADDRESS || (role == Slot.Role.POINTER && in != out);
                     routes.add(new Route(address ? Kind.ADDRESS : Kind.REGISTER, in, out));
                 }
@@ -63,6 +65,10 @@ public record Route(Kind kind, int in, int out) {
     /** Whether only the round trip through a store and a load can be timed. */
     public boolean isRoundTrip() {
         return kind == Kind.STORE || kind == Kind.LOAD;
+    }
+
+    public boolean isBetweenSlots() {
+        return kind == Kind.REGISTER || kind == Kind.ADDRESS;
     }
 
     public String from(Form form) {

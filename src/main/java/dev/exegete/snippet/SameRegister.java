@@ -22,14 +22,21 @@ public record SameRegister(Form form, Route route, List<Integer> inputs, int out
     public static Optional<SameRegister> of(Form form) {
         List<Slot> slots = form.slots();
         List<Integer> inputs = IntStream.range(0, slots.size())
-                .filter(i -> slots.get(i).reads() && !slots.get(i).isFixed() && slots.get(i).role() == Slot.Role.DATA)
+                .filter(i -> slots.get(i).reads()
+                        && !slots.get(i).isFixed()
+                        && slots.get(i).role() == Slot.Role.DATA)
                 .boxed()
                 .toList();
-        OptionalInt output = IntStream.range(0, slots.size()).filter(i -> slots.get(i).writes()).findFirst();
+        OptionalInt output = IntStream.range(0, slots.size())
+                .filter(i -> slots.get(i).writes())
+                .findFirst();
         if (inputs.size() < 2
                 || output.isEmpty()
                 || form.memory() != null
-                || inputs.stream().anyMatch(i -> !slots.get(i).choices().equals(slots.get(inputs.getFirst()).choices()))) {
+                || inputs.stream()
+                        .anyMatch(i -> !slots.get(i)
+                                .choices()
+                                .equals(slots.get(inputs.getFirst()).choices()))) {
             return Optional.empty();
         }
         List<Slot> kept = new ArrayList<>();
@@ -54,7 +61,8 @@ public record SameRegister(Form form, Route route, List<Integer> inputs, int out
 
     /** The form with a value in the shared register, if nothing else feeds the result. */
     public Optional<Form> startingFrom(Value value) {
-        if (form.slots().stream().filter(Slot::reads).count() > 1 || form.slots().get(route.out()).bank().isFlags()) {
+        if (form.slots().stream().filter(Slot::reads).count() > 1
+                || form.slots().get(route.out()).bank().isFlags()) {
             return Optional.empty();
         }
         List<Slot> slots = new ArrayList<>(form.slots());

@@ -15,7 +15,10 @@ import java.util.OptionalDouble;
 
 /** All the experiments on one form, in two steps. */
 final class FormStudy {
-    record Found(List<OpcodeResult.PathLatency> paths, OpcodeResult.Throughput throughput, List<OpcodeResult.Finding> findings) {}
+    record Found(
+            List<OpcodeResult.PathLatency> paths,
+            OpcodeResult.Throughput throughput,
+            List<OpcodeResult.Finding> findings) {}
 
     private final Form form;
     private final Chains chains;
@@ -48,7 +51,7 @@ final class FormStudy {
         OptionalDouble rate = throughput.cycles(readings);
         List<Chains.Chain> wanted = new ArrayList<>();
         throughput.followUp(readings).forEach(snippet -> wanted.add(new Chains.Chain(snippet, List.of())));
- paths.forEach(path -> wanted.addAll(path.followUp(readings, chains, rate)));
+        paths.forEach(path -> wanted.addAll(path.followUp(readings, chains, rate)));
         idioms.ifPresent(study -> wanted.addAll(study.followUp(readings, chains, copies, rate)));
         return wanted;
     }
@@ -60,8 +63,11 @@ final class FormStudy {
             OpcodeResult.PathLatency latency = path.result(readings);
             Route route = path.route();
             latencies.put(route, latency);
-            if (route.kind() == Route.Kind.REGISTER && route.in() == route.out() && !form.slots().get(route.in()).isFixed()) {
-                recurrence = Math.max(recurrence, latency.trial().trusted().map(Figure::low).orElse(0.0));
+            if (route.kind() == Route.Kind.REGISTER
+                    && route.in() == route.out()
+                    && !form.slots().get(route.in()).isFixed()) {
+                recurrence = Math.max(
+                        recurrence, latency.trial().trusted().map(Figure::low).orElse(0.0));
             }
         }
         return new Found(

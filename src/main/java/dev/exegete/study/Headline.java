@@ -22,24 +22,39 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cause the trial that the status comes from
  */
-record Headline(Trial cause, @Nullable Figure latency, @Nullable Figure inverseThroughput, List<String> notes) {
+record Headline(
+        Trial cause, @Nullable Figure latency, @Nullable Figure inverseThroughput, List<String> notes) {
     private static final List<String> ROUND_TRIPS = List.of(Labels.of(Route.Kind.STORE), Labels.of(Route.Kind.LOAD));
     private static final double NOTABLE = 1.1;
 
-    static Headline of(List<OpcodeResult.PathLatency> all, List<OpcodeResult.Throughput> throughputs, List<OpcodeResult.Finding> findings) {
-        // A round trip says little of the instruction itself, so it counts only for one that has no other path.
-        List<OpcodeResult.PathLatency> direct = all.stream().filter(path -> !ROUND_TRIPS.contains(path.kind())).toList();
-        List<OpcodeResult.PathLatency> paths = direct.isEmpty() ? all : direct;
+    static Headline of(
+            List<OpcodeResult.PathLatency> all,
+            List<OpcodeResult.Throughput> throughputs,
+            List<OpcodeResult.Finding> findings) {
+        // A round trip says little of the instruction itself, so it counts only if it is steady and there is no other
+        // path.
+        List<OpcodeResult.PathLatency> direct =
+                all.stream().filter(path -> !ROUND_TRIPS.contains(path.kind())).toList();
+        List<OpcodeResult.PathLatency> paths = direct.isEmpty()
+                ? all.stream()
+                        .filter(path -> path.trial().status() != Status.UNSTABLE)
+                        .toList()
+                : direct;
         Optional<OpcodeResult.PathLatency> slowest = paths.stream()
                 .filter(path -> path.trial().figure() != null)
-                .max(Comparator.comparingDouble(path -> rank(requireNonNull(path.trial().figure()))));
-        double longest = slowest.map(path -> requireNonNull(path.trial().figure()).cycles()).orElse(0.0);
+                .max(Comparator.comparingDouble(
+                        path -> rank(requireNonNull(path.trial().figure()))));
+        double longest = slowest.map(
+                        path -> requireNonNull(path.trial().figure()).cycles())
+                .orElse(0.0);
 
         Trial throughput = throughputs.getFirst().trial();
         Optional<OpcodeResult.PathLatency> failed = paths.stream()
                 .filter(path -> mayChange(path.trial(), longest))
                 .max(Comparator.comparing(path -> path.trial().status()));
-        Trial cause = throughput.status().isSuccess() ? failed.map(OpcodeResult.PathLatency::trial).orElse(throughput) : throughput;
+        Trial cause = throughput.status().isSuccess()
+                ? failed.map(OpcodeResult.PathLatency::trial).orElse(throughput)
+                : throughput;
 
         List<String> notes = new ArrayList<>();
         if (!throughput.status().isSuccess()) {
@@ -48,16 +63,25 @@ record Headline(Trial cause, @Nullable Figure latency, @Nullable Figure inverseT
             failed.ifPresent(path -> notes.add(path.name() + ": " + path.trial().detail()));
         }
         boolean known = failed.stream().allMatch(path -> path.trial().figure() != null);
-        Figure latency = slowest.filter(_ -> known).map(path -> widened(path, paths)).orElse(null);
+        Figure latency =
+                slowest.filter(_ -> known).map(path -> widened(path, paths)).orElse(null);
         if (latency != null && latency.upperBound() && cause.status() == Status.MEASURED) {
-            notes.add("latency is a bound, " + Labels.cycles(latency.low()) + " to " + Labels.cycles(latency.cycles()) + ": " + slowest.get().trial().detail());
+            notes.add("latency is a bound, " + Labels.cycles(latency.low()) + " to " + Labels.cycles(latency.cycles())
+                    + ": " + slowest.get().trial().detail());
         }
-        throughput.trusted().filter(Figure::upperBound).ifPresent(_ -> notes.add("throughput is a bound: " + throughput.detail()));
-        paths.stream().filter(path -> path.trial().status() == Status.SKIPPED).limit(1)
-                .forEach(path -> notes.add("no figure for " + path.name() + ": " + path.trial().detail()));
+        throughput
+                .trusted()
+                .filter(Figure::upperBound)
+                .ifPresent(_ -> notes.add("throughput is a bound: " + throughput.detail()));
+        paths.stream()
+                .filter(path -> path.trial().status() == Status.SKIPPED)
+                .limit(1)
+                .forEach(path -> notes.add(
+                        "no figure for " + path.name() + ": " + path.trial().detail()));
         variation("latency", slowestByVariant(paths)).ifPresent(notes::add);
         Map<String, Double> rates = new LinkedHashMap<>();
-        throughputs.forEach(each -> each.trial().trusted().ifPresent(figure -> rates.put(each.variant(), figure.cycles())));
+        throughputs.forEach(
+                each -> each.trial().trusted().ifPresent(figure -> rates.put(each.variant(), figure.cycles())));
         variation("throughput", rates).ifPresent(notes::add);
         findings.stream().map(OpcodeResult.Finding::detail).forEach(notes::add);
         return new Headline(cause, latency, throughput.figure(), List.copyOf(notes));
@@ -80,13 +104,20 @@ record Headline(Trial cause, @Nullable Figure latency, @Nullable Figure inverseT
     /** The slowest path is at least as slow as any other is known to be. */
     private static Figure widened(OpcodeResult.PathLatency slowest, List<OpcodeResult.PathLatency> paths) {
         Figure figure = requireNonNull(slowest.trial().figure());
-        double least = paths.stream().flatMap(path -> path.trial().trusted().stream()).mapToDouble(Figure::low).max().orElse(0);
-        return figure.upperBound() ? figure.atMost(Math.clamp(least, figure.low(), Math.max(figure.low(), figure.cycles()))) : figure;
+        double least = paths.stream()
+                .flatMap(path -> path.trial().trusted().stream())
+                .mapToDouble(Figure::low)
+                .max()
+                .orElse(0);
+        return figure.upperBound()
+                ? figure.atMost(Math.clamp(least, figure.low(), Math.max(figure.low(), figure.cycles())))
+                : figure;
     }
 
     private static Map<String, Double> slowestByVariant(List<OpcodeResult.PathLatency> paths) {
         Map<String, Double> slowest = new LinkedHashMap<>();
-        paths.forEach(path -> path.trial().trusted().ifPresent(figure -> slowest.merge(path.variant(), figure.cycles(), Math::max)));
+        paths.forEach(path ->
+                path.trial().trusted().ifPresent(figure -> slowest.merge(path.variant(), figure.cycles(), Math::max)));
         return slowest;
     }
 
@@ -98,6 +129,7 @@ record Headline(Trial cause, @Nullable Figure latency, @Nullable Figure inverseT
         var most = Collections.max(byVariant.entrySet(), Map.Entry.comparingByValue());
         return most.getValue() < NOTABLE * least.getValue() + 0.02
                 ? Optional.empty()
-                : Optional.of(what + " from " + Labels.cycles(least.getValue()) + " (" + least.getKey() + ") to " + Labels.cycles(most.getValue()) + " (" + most.getKey() + ")");
+                : Optional.of(what + " from " + Labels.cycles(least.getValue()) + " (" + least.getKey() + ") to "
+                        + Labels.cycles(most.getValue()) + " (" + most.getKey() + ")");
     }
 }

@@ -57,20 +57,26 @@ final class IdiomStudy {
         List<Chains.Chain> wanted = new ArrayList<>();
         if (same.isPresent() && net(readings, same.get()).orElse(1) < 0.8) {
             SameRegister one = joined.orElseThrow();
-            outcome = one.startingFrom(NOT_ZERO).map(start -> copies.once(start, one.route().out()));
+            outcome = one.startingFrom(NOT_ZERO)
+                    .map(start -> copies.once(start, one.route().out()));
             outcome.ifPresent(snippet -> wanted.add(new Chains.Chain(snippet, List.of())));
         }
         for (int i = 0; i < form.slots().size(); i++) {
             Slot slot = form.slots().get(i);
-            if (slot.writes() && !slot.reads() && !slot.isFixed() && throughput.orElse(Double.MAX_VALUE) <= SLOWEST_TO_PROBE) {
+            if (slot.writes()
+                    && !slot.reads()
+                    && !slot.isFixed()
+                    && throughput.orElse(Double.MAX_VALUE) <= SLOWEST_TO_PROBE) {
                 int delay = PathStudy.delayFor(throughput.getAsDouble()) + 1;
                 // Microcode may keep the delay from overlapping even where there is no dependency.
-                Optional<Chains.Chain> control = throughput.getAsDouble() > FASTEST_MICROCODE ? chains.cut(form, i, delay) : Optional.empty();
-                chains.delayed(form, new Route(Route.Kind.REGISTER, i, i), delay).ifPresent(chain -> {
-                    overwrites.add(new Overwrite(slot.name(), chain, control));
-                    wanted.add(chain);
-                    control.ifPresent(wanted::add);
-                });
+                Optional<Chains.Chain> control =
+                        throughput.getAsDouble() > FASTEST_MICROCODE ? chains.cut(form, i, delay) : Optional.empty();
+                chains.delayed(form, new Route(Route.Kind.REGISTER, i, i), delay)
+                        .ifPresent(chain -> {
+                            overwrites.add(new Overwrite(slot.name(), chain, control));
+                            wanted.add(chain);
+                            control.ifPresent(wanted::add);
+                        });
             }
         }
         return wanted;
@@ -80,14 +86,24 @@ final class IdiomStudy {
         List<OpcodeResult.Finding> findings = new ArrayList<>();
         same.flatMap(chain -> idiom(readings, chain, paths)).ifPresent(findings::add);
         paths.forEach((route, path) -> {
-            boolean free = path.trial().trusted().filter(figure -> figure.cycles() == 0).isPresent();
-            if (free && route.kind() == Route.Kind.REGISTER && route.in() != route.out() && !form.slots().get(route.in()).bank().isFlags()) {
-                findings.add(finding(Kind.ELIMINATED, "move eliminated: " + path.name() + " takes no time", path.trial()));
+            boolean free = path.trial()
+                    .trusted()
+                    .filter(figure -> figure.cycles() == 0)
+                    .isPresent();
+            if (free
+                    && route.kind() == Route.Kind.REGISTER
+                    && route.in() != route.out()
+                    && !form.slots().get(route.out()).bank().isFlags()
+                    && !form.slots().get(route.in()).bank().isFlags()) {
+                findings.add(
+                        finding(Kind.ELIMINATED, "move eliminated: " + path.name() + " takes no time", path.trial()));
             }
         });
         for (Overwrite overwrite : overwrites) {
             double waited = net(readings, overwrite.chain()).orElse(-1);
-            if (waited > -0.25 && overwrite.control().stream().allMatch(cut -> net(readings, cut).orElse(waited) < waited - 2)) {
+            if (waited > -0.25
+                    && overwrite.control().stream()
+                            .allMatch(cut -> net(readings, cut).orElse(waited) < waited - 2)) {
                 String detail = "false dependency: it waits for the old value of " + overwrite.slot();
                 findings.add(finding(Kind.FALSE_DEPENDENCY, detail, readings.trial(overwrite.chain())));
             }
@@ -96,11 +112,14 @@ final class IdiomStudy {
     }
 
     /** With one register in all inputs, an ordinary instruction is no faster than its fastest path. */
-    private Optional<OpcodeResult.Finding> idiom(Readings readings, Chains.Chain chain, Map<Route, OpcodeResult.PathLatency> paths) {
+    private Optional<OpcodeResult.Finding> idiom(
+            Readings readings, Chains.Chain chain, Map<Route, OpcodeResult.PathLatency> paths) {
         SameRegister one = joined.orElseThrow();
         double fastest = one.inputs().stream()
                 .map(input -> paths.get(new Route(Route.Kind.REGISTER, input, one.output())))
-                .mapToDouble(path -> path == null ? 0 : path.trial().trusted().map(Figure::cycles).orElse(0.0))
+                .mapToDouble(path -> path == null
+                        ? 0
+                        : path.trial().trusted().map(Figure::cycles).orElse(0.0))
                 .min()
                 .orElse(0);
         if (fastest < 0.9 || net(readings, chain).orElse(fastest) > 0.8 * fastest) {
@@ -117,7 +136,9 @@ final class IdiomStudy {
     private static OptionalDouble net(Readings readings, Chains.Chain chain) {
         OptionalDouble total = readings.total(chain.snippet());
         Optional<Readings.Cost> cost = readings.cost(chain.hops());
-        return total.isPresent() && cost.isPresent() ? OptionalDouble.of(total.getAsDouble() - cost.get().low()) : OptionalDouble.empty();
+        return total.isPresent() && cost.isPresent()
+                ? OptionalDouble.of(total.getAsDouble() - cost.get().low())
+                : OptionalDouble.empty();
     }
 
     private static OpcodeResult.Finding finding(Kind kind, String detail, Trial trial) {

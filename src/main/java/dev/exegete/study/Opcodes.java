@@ -14,14 +14,18 @@ import dev.exegete.results.Figure;
 import dev.exegete.results.OpcodeResult;
 import dev.exegete.snippet.Chains;
 import dev.exegete.snippet.Copies;
+import dev.exegete.target.Form;
 import dev.exegete.target.Helpers;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Studies opcodes, many to a program. Thread-safe. */
@@ -43,20 +47,46 @@ public final class Opcodes {
         this.copies = new Copies(helpers, seed);
     }
 
+    /** The full width by which rounds are now judged quiet. */
+    public OptionalDouble coreWidth() {
+        return bench.coreWidth();
+    }
+
     /** One result for each subject, in order. */
     public List<OpcodeResult> study(List<Subject> subjects, Effort effort) {
+        List<List<OpcodeResult>> runs = Stream.<List<OpcodeResult>>generate(ArrayList::new)
+                .limit(subjects.size())
+                .toList();
+        List<Integer> pending = IntStream.range(0, subjects.size()).boxed().toList();
+        while (!pending.isEmpty()) {
+            Iterator<OpcodeResult> results =
+                    once(pending.stream().map(subjects::get).toList(), effort).iterator();
+            pending.forEach(i -> runs.get(i).add(results.next()));
+            pending = pending.stream()
+                    .filter(i -> Consensus.wantsAnother(runs.get(i)))
+                    .toList();
+        }
+        return runs.stream().map(Consensus::of).toList();
+    }
+
+    private List<OpcodeResult> once(List<Subject> subjects, Effort effort) {
         List<List<FormStudy>> studies = new ArrayList<>();
         for (Subject subject : subjects) {
-            studies.add(subject.forms().stream().map(form -> new FormStudy(form, chains, copies, form == subject.forms().getFirst())).toList());
+            List<Form> forms = subject.forms();
+            studies.add(IntStream.range(0, forms.size())
+                    .mapToObj(i -> new FormStudy(forms.get(i), chains, copies, i == 0))
+                    .toList());
         }
         OptionalDouble widthBefore = bench.coreWidth();
-        Readings readings = new Readings(assembler, bench.clock());
+        Readings readings = new Readings(assembler, bench);
         List<FormStudy> all = studies.stream().flatMap(List::stream).toList();
         read(all.stream().flatMap(study -> study.first().stream()).toList(), readings, effort);
         read(all.stream().flatMap(study -> study.followUp(readings).stream()).toList(), readings, effort);
         OptionalDouble width = widthBefore.isPresent() ? widthBefore : bench.coreWidth();
 
-        List<Inst> examples = subjects.stream().map(subject -> copies.example(subject.forms().getFirst())).toList();
+        List<Inst> examples = subjects.stream()
+                .map(subject -> copies.example(subject.forms().getFirst()))
+                .toList();
         List<Encoding> encodings = llvm.encode(examples);
         List<Optional<SchedClass>> classes = llvm.schedule(examples);
         List<OpcodeResult> results = new ArrayList<>();
@@ -64,7 +94,8 @@ public final class Opcodes {
             var instance = encodings.get(i) instanceof Encoding.Encoded(Bytes bytes, String text)
                     ? new OpcodeResult.Instance(text, llvm.spell(examples.get(i)), bytes.hex())
                     : null;
-            List<FormStudy.Found> found = studies.get(i).stream().map(study -> study.result(readings)).toList();
+            List<FormStudy.Found> found =
+                    studies.get(i).stream().map(study -> study.result(readings)).toList();
             results.add(result(subjects.get(i), found, instance, classes.get(i), width));
         }
         return results;
@@ -94,9 +125,15 @@ public final class Opcodes {
     }
 
     private static OpcodeResult result(
-            Subject subject, List<FormStudy.Found> found, OpcodeResult.@Nullable Instance instance, Optional<SchedClass> model, OptionalDouble width) {
-        List<OpcodeResult.PathLatency> paths = found.stream().flatMap(form -> form.paths().stream()).toList();
-        List<OpcodeResult.Throughput> throughputs = found.stream().map(FormStudy.Found::throughput).toList();
+            Subject subject,
+            List<FormStudy.Found> found,
+            OpcodeResult.@Nullable Instance instance,
+            Optional<SchedClass> model,
+            OptionalDouble width) {
+        List<OpcodeResult.PathLatency> paths =
+                found.stream().flatMap(form -> form.paths().stream()).toList();
+        List<OpcodeResult.Throughput> throughputs =
+                found.stream().map(FormStudy.Found::throughput).toList();
         List<OpcodeResult.Finding> findings = found.getFirst().findings();
         Headline headline = Headline.of(paths, throughputs, findings);
         return new OpcodeResult(
@@ -117,6 +154,7 @@ public final class Opcodes {
 
     private static OpcodeResult.Modelled modelled(SchedClass model) {
         Integer latency = model.latency().isPresent() ? model.latency().getAsInt() : null;
-        return new OpcodeResult.Modelled(model.name(), latency, Figure.rounded(model.inverseThroughput()), model.uops());
+        return new OpcodeResult.Modelled(
+                model.name(), latency, Figure.rounded(model.inverseThroughput()), model.uops());
     }
 }

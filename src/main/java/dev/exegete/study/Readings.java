@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Snippet;
+import dev.exegete.measure.Bench;
 import dev.exegete.measure.Reading;
 import dev.exegete.results.Figure;
 import dev.exegete.results.Status;
@@ -12,7 +13,6 @@ import dev.exegete.snippet.Chains;
 import dev.exegete.target.Helpers;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoublePredicate;
@@ -28,13 +28,20 @@ final class Readings {
     /** A chain of fixed-latency instructions takes whole cycles; this share off a whole number is noise. */
     private static final double WHOLE = 0.015;
 
-    private final Map<Snippet, Reading> readings = new IdentityHashMap<>();
+    private final IdentityHashMap<Snippet, Reading> readings = new IdentityHashMap<>();
     private final Assembler assembler;
+    private final Bench bench;
     private final String clock;
 
-    Readings(Assembler assembler, String clock) {
+    Readings(Assembler assembler, Bench bench) {
         this.assembler = assembler;
-        this.clock = clock;
+        this.bench = bench;
+        this.clock = bench.clock();
+    }
+
+    /** The instructions that the core takes in per cycle. It is known once anything has been timed. */
+    double coreWidth() {
+        return bench.coreWidth().orElseThrow();
     }
 
     void put(Snippet snippet, Reading reading) {
@@ -51,7 +58,8 @@ final class Readings {
 
     /** Cycles per copy with helpers still in, if they can be trusted. */
     OptionalDouble total(Snippet snippet) {
-        return get(snippet) instanceof Reading.Steady steady && steady.witness().exceptions().isEmpty()
+        return get(snippet) instanceof Reading.Steady steady
+                        && steady.witness().exceptions().isEmpty()
                 ? OptionalDouble.of(steady.estimate().median())
                 : OptionalDouble.empty();
     }
@@ -102,24 +110,41 @@ final class Readings {
         Trial raw = Trials.of(reading, assembler.text(snippet.body()), snippet.copies(), clock);
         List<String> exceptions = reading.exceptions();
         if (!exceptions.isEmpty()) {
-            return new Trial(Status.SKIPPED, "invalid-values", "its operands drift into " + String.join(", ", exceptions), null, raw.evidence());
+            return new Trial(
+                    Status.SKIPPED,
+                    "invalid-values",
+                    "its operands drift into " + String.join(", ", exceptions),
+                    null,
+                    raw.evidence());
         }
         Figure total = raw.figure();
         if (total == null || hops.isEmpty()) {
             return raw;
         }
         if (cost.isEmpty()) {
-            return new Trial(Status.UNSTABLE, "helper-unstable", "a helper's own latency could not be measured", null, raw.evidence());
+            return new Trial(
+                    Status.UNSTABLE,
+                    "helper-unstable",
+                    "a helper's own latency could not be measured",
+                    null,
+                    raw.evidence());
         }
         double least = cost.get().low();
         double most = cost.get().high();
         boolean bound = most - least > KNOWN;
         Figure net = new Figure(
-                total.cycles() - (bound ? least : (least + most) / 2), total.low() - most, total.high() - least, bound, total.samples(), clock);
+                total.cycles() - (bound ? least : (least + most) / 2),
+                total.low() - most,
+                total.high() - least,
+                bound,
+                total.samples(),
+                clock);
         List<Trial.Evidence> evidence = raw.evidence().stream()
-                .map(loop -> new Trial.Evidence(loop.code(), loop.copies(), loop.samples(), Figure.rounded(least), Figure.rounded(most)))
+                .map(loop -> new Trial.Evidence(
+                        loop.code(), loop.copies(), loop.samples(), Figure.rounded(least), Figure.rounded(most)))
                 .toList();
-        String detail = bound && raw.detail() == null ? "only a round trip between register files can be timed" : raw.detail();
+        String detail =
+                bound && raw.detail() == null ? "only a round trip between register files can be timed" : raw.detail();
         return new Trial(raw.status(), raw.reason(), detail, net, evidence);
     }
 }

@@ -11,21 +11,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Finds the inverse throughput of one form: the best of its runs of independent copies. */
 final class ThroughputStudy {
-    /** Breakers can be the limit only when the loop runs at least two instructions a cycle. */
-    private static final double CYCLES_PER_SLOT = 0.5;
 
     private static final double CLEARLY_FASTER = 0.97;
 
     /** Code slower than this draws too little power to be throttled. */
- private static final double SLOWEST_THROTTLED = 1.5;
+    private static final double SLOWEST_THROTTLED = 1.5;
 
- private final Form form;
+    private final Form form;
     private final Copies copies;
     private final List<Copies.Run> usual;
     private final List<Copies.Run> rearranged = new ArrayList<>();
+
+    private Optional<Snippet> control = Optional.empty();
 
     ThroughputStudy(Form form, Copies copies) {
         this.form = form;
@@ -38,15 +39,28 @@ final class ThroughputStudy {
     }
 
     /** Saturated ports give one over a whole number, or whole and half cycles. Anything else may be bettered. */
+    static boolean isExpected(double cycles) {
+        return Readings.isWhole(cycles < 1 ? 1 / cycles : 2 * cycles);
+    }
+
     List<Snippet> followUp(Readings readings) {
         Copies.Run run = preferred(readings);
-        if (readings.isInDoubt(run.snippet(), cycles -> Readings.isWhole(cycles < 1 ? 1 / cycles : 2 * cycles))) {
-            rearranged.addAll(copies.rearranged(form, run));
-            if (form.slots().stream().anyMatch(slot -> slot.bank().isVector()) && readings.rough(run.snippet()).orElse(0) < SLOWEST_THROTTLED) {
-                rearranged.add(new Copies.Run(run.snippet().sustained(), run.breakers(), run.turn(), run.serial()));
-            }
+        boolean inDoubt = readings.isInDoubt(run.snippet(), ThroughputStudy::isExpected);
+        double cycles = readings.rough(run.snippet()).orElse(Double.MAX_VALUE);
+        // Throttled loads can run at exactly two a cycle, which looks like an expected figure.
+        boolean halfSpeedLoads = form.memory() != null && form.memory().reads() && Math.abs(cycles - 0.5) < 0.05;
+        if ((inDoubt && cycles < SLOWEST_THROTTLED) || halfSpeedLoads) {
+            rearranged.add(new Copies.Run(run.snippet().sustained(), run.breakers(), run.turn(), run.serial()));
         }
-        return rearranged.stream().map(Copies.Run::snippet).toList();
+        if (inDoubt) {
+            // These run straight after any sustained loop, and so are not throttled either.
+            rearranged.addAll(copies.rearranged(form, run));
+        }
+        if (run.breakers() > 0 && readings.rough(run.snippet()).isPresent()) {
+            control = Optional.of(copies.withBreakersDoubled(form, run));
+        }
+        return Stream.concat(rearranged.stream().map(Copies.Run::snippet), control.stream())
+                .toList();
     }
 
     /** The figure so far, which later runs can only lower. */
@@ -58,7 +72,9 @@ final class ThroughputStudy {
     private Copies.Run preferred(Readings readings) {
         OptionalDouble with = readings.rough(usual.getFirst().snippet());
         OptionalDouble without = readings.total(usual.getLast().snippet());
-        return with.isPresent() && without.isPresent() && with.getAsDouble() >= CLEARLY_FASTER * without.getAsDouble() ? usual.getLast() : usual.getFirst();
+        return with.isPresent() && without.isPresent() && with.getAsDouble() >= CLEARLY_FASTER * without.getAsDouble()
+                ? usual.getLast()
+                : usual.getFirst();
     }
 
     /** {@code recurrence} is the longest latency from a chosen output register back to itself. */
@@ -71,17 +87,21 @@ final class ThroughputStudy {
         Copies.Run run = best;
         Trial trial = trialOf.apply(run);
         Optional<Figure> figure = trial.trusted();
-        Optional<String> limit = figure.flatMap(known -> limit(run, known.cycles(), recurrence));
-        return new OpcodeResult.Throughput(form.variant(), limit.isEmpty() ? trial : trial.with(figure.get().atMost(0), limit.get()));
+        Optional<String> limit = figure.flatMap(known -> limit(readings, run, known.cycles(), recurrence));
+        return new OpcodeResult.Throughput(
+                form.variant(),
+                limit.isEmpty() ? trial : trial.with(figure.get().atMost(0), limit.get()));
     }
 
     /** Why the figure may be that of something other than the instruction. */
-    private Optional<String> limit(Copies.Run run, double cycles, double recurrence) {
+    private Optional<String> limit(Readings readings, Copies.Run run, double cycles, double recurrence) {
         String companion = form.context().companion();
         if (companion != null) {
             return Optional.of("each copy is timed together with " + companion + " that balances the stack");
         }
-        if (run.breakers() > 0 && cycles < CYCLES_PER_SLOT * (1 + run.breakers()) * CLEARLY_FASTER) {
+        if (control.filter(doubled ->
+                        cycles < CLEARLY_FASTER * readings.total(doubled).orElse(Double.MAX_VALUE))
+                .isPresent()) {
             return Optional.of("each copy is timed together with a dependency breaker");
         }
         if (recurrence / run.turn() > 0.95 * cycles) {

@@ -92,8 +92,14 @@ public record Form(
     public Form withMemory(Value value, boolean exact) {
         return memory == null
                 ? this
-                : new Form(opcode, variant, prefixes, slots, fields,
-                        new Memory(memory.address(), memory.size(), memory.reads(), memory.writes(), value, exact), context);
+                : new Form(
+                        opcode,
+                        variant,
+                        prefixes,
+                        slots,
+                        fields,
+                        new Memory(memory.address(), memory.size(), memory.reads(), memory.writes(), value, exact),
+                        context);
     }
 
     public Form in(Context newContext) {

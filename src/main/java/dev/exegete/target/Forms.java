@@ -24,7 +24,6 @@ public interface Forms {
     /** One answer for each request, in order. */
     List<Answer> describe(List<Request> requests);
 
-
     /** The instruction that decoded code consists of, with its prefixes; empty if it is none or several. */
     Optional<Inst> single(List<Decoded> decoded);
 }

@@ -46,9 +46,9 @@ public interface Helpers {
     Loop loop(boolean keepsFlags);
 
     /** An instruction that takes a dispatch slot and nothing else. */
- Code nop();
+    Code nop();
 
- /** Registers that helpers use, which chains must leave to them. */
+    /** Registers that helpers use, which chains must leave to them. */
     List<Register> reserved();
 
     /**

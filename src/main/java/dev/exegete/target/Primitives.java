@@ -34,9 +34,9 @@ public interface Primitives {
     String readClock();
 
     /** Waits until earlier stores have reached the cache. */
- String drainStores();
+    String drainStores();
 
- /** At the start of a signal handler, puts the signal in A, the siginfo in B and the ucontext in C. */
+    /** At the start of a signal handler, puts the signal in A, the siginfo in B and the ucontext in C. */
     String signalArguments();
 
     /** A name for what {@link #readClock} reads. */

@@ -10,15 +10,13 @@ import java.util.List;
  * @param choices the registers that may fill it, best first; an implicit operand has one
  * @param value what it holds at the start
  */
-public record Slot(String name, Bank bank, List<Register> choices, boolean reads, boolean writes, Role role, Value value) {
+public record Slot(
+        String name, Bank bank, List<Register> choices, boolean reads, boolean writes, Role role, Value value) {
 
     /** A register file, in the target's own terms. */
     public interface Bank {
         /** Whether the loop's own count could overwrite it. */
         boolean isFlags();
-
- /** Whether work on it can draw enough power to be throttled. */
- boolean isVector();
     }
 
     /** How much the content matters. */

@@ -19,7 +19,8 @@ import java.util.Optional;
 /** Describes the AArch64 opcodes that compute on general registers alone, with every immediate zero. */
 final class A64Forms implements Forms {
     private static final Skip UNSUPPORTED = new Skip(
-            Skip.Reason.UNSUPPORTED, "on AArch64 only instructions on general registers, without flags or memory, are generated");
+            Skip.Reason.UNSUPPORTED,
+            "on AArch64 only instructions on general registers, without flags or memory, are generated");
 
     private final Llvm llvm;
 
@@ -37,7 +38,10 @@ final class A64Forms implements Forms {
         if (opcode.is(Opcode.Trait.PSEUDO)) {
             return new Skip(Skip.Reason.PSEUDO, "a compiler placeholder with no encoding");
         }
-        if (!opcode.traits().isEmpty() || opcode.outputs() == 0 || !opcode.implicitReads().isEmpty() || !opcode.implicitWrites().isEmpty()) {
+        if (!opcode.traits().isEmpty()
+                || opcode.outputs() == 0
+                || !opcode.implicitReads().isEmpty()
+                || !opcode.implicitWrites().isEmpty()) {
             return UNSUPPORTED;
         }
         List<Slot> slots = new ArrayList<>();
@@ -48,14 +52,24 @@ final class A64Forms implements Forms {
                 case Opcode.OperandType.Tied tied -> fields.add(fields.get(tied.to()));
                 case Opcode.OperandType.Unclassed _ -> {
                     Inst example = request.example();
-                    fields.add(new Form.Field.Fixed(example == null ? new Operand.Immediate(0) : example.operands().get(index)));
+                    fields.add(new Form.Field.Fixed(
+                            example == null
+                                    ? new Operand.Immediate(0)
+                                    : example.operands().get(index)));
                 }
                 case Opcode.OperandType.InClass(RegisterClass members) -> {
                     boolean writes = index < opcode.outputs();
                     boolean reads = !writes || opcode.operands().contains(new Opcode.OperandType.Tied(index));
                     String name = writes ? "dst" : "src" + (index - opcode.outputs() + 1);
                     fields.add(new Form.Field.InSlot(slots.size()));
-                    slots.add(new Slot(name, A64Registers.GENERAL, A64Registers.choices(members), reads, writes, Slot.Role.DATA, Value.of(1)));
+                    slots.add(new Slot(
+                            name,
+                            A64Registers.GENERAL,
+                            A64Registers.choices(members),
+                            reads,
+                            writes,
+                            Slot.Role.DATA,
+                            Value.of(1)));
                 }
             }
         }
@@ -63,16 +77,18 @@ final class A64Forms implements Forms {
             return UNSUPPORTED;
         }
         Form form = new Form(opcode, "", 0, List.copyOf(slots), List.copyOf(fields), null, Form.Context.NONE);
-        return existsOnThisCpu(form) ? new Variants(List.of(form)) : new Skip(Skip.Reason.CPU_LACKS, "this CPU cannot decode it");
+        return existsOnThisCpu(form)
+                ? new Variants(List.of(form))
+                : new Skip(Skip.Reason.CPU_LACKS, "this CPU cannot decode it");
     }
 
     /** LLVM's AArch64 disassembler knows only the extensions of the chosen CPU. */
     private boolean existsOnThisCpu(Form form) {
-        Inst inst = form.inst(form.slots().stream().map(slot -> slot.choices().getFirst()).toList(), 0);
+        Inst inst = form.inst(
+                form.slots().stream().map(slot -> slot.choices().getFirst()).toList(), 0);
         return llvm.encode(List.of(inst)).getFirst() instanceof Encoding.Encoded encoded
                 && !llvm.decode(encoded.bytes()).isEmpty();
     }
-
 
     @Override
     public Optional<Inst> single(List<Decoded> decoded) {

@@ -17,8 +17,8 @@ import java.util.TreeMap;
 /** Set-up, loop and clean-up for AArch64. The loop never touches the flags. */
 final class A64Frames implements Frames {
     /** FPSR's sticky bits, by position. */
-    private static final Map<Integer, String> EXCEPTIONS =
-            new TreeMap<>(Map.of(0, "invalid operation", 1, "division by zero", 2, "overflow", 3, "underflow", 7, "denormal operand"));
+    private static final Map<Integer, String> EXCEPTIONS = new TreeMap<>(Map.of(
+            0, "invalid operation", 1, "division by zero", 2, "overflow", 3, "underflow", 7, "denormal operand"));
 
     private final A64Registers registers;
 
@@ -29,7 +29,8 @@ final class A64Frames implements Frames {
     @Override
     public List<Code> setRegisters(List<RegisterValue> values, Pool pool) {
         return values.stream()
-                .map(wanted -> Code.text(A64Primitives.move(A64Registers.wide(wanted.register()), wanted.value().word(0))))
+                .map(wanted -> Code.text(A64Primitives.move(
+                        A64Registers.wide(wanted.register()), wanted.value().word(0))))
                 .toList();
     }
 
@@ -54,24 +55,31 @@ final class A64Frames implements Frames {
     public List<Code> storeRegisters(List<Register> observed, long address) {
         List<Code> code = new ArrayList<>();
         for (Register register : observed) {
-            code.add(Code.text(A64Primitives.move("x27", address + 64L * code.size()), "str " + A64Registers.wide(register) + ", [x27]"));
+            code.add(Code.text(
+                    A64Primitives.move("x27", address + 64L * code.size()),
+                    "str " + A64Registers.wide(register) + ", [x27]"));
         }
         return code;
     }
 
     @Override
     public Code finish(long status, Pool pool) {
-        return Code.text(A64Primitives.move("x10", status), "mrs x9, fpsr", "str x9, [x10]", "msr fpsr, xzr", "msr fpcr, xzr");
+        return Code.text(
+                A64Primitives.move("x10", status), "mrs x9, fpsr", "str x9, [x10]", "msr fpsr, xzr", "msr fpcr, xzr");
     }
 
     @Override
     public List<String> exceptions(long status) {
-        return EXCEPTIONS.entrySet().stream().filter(bit -> (status >> bit.getKey() & 1) != 0).map(Map.Entry::getValue).toList();
+        return EXCEPTIONS.entrySet().stream()
+                .filter(bit -> (status >> bit.getKey() & 1) != 0)
+                .map(Map.Entry::getValue)
+                .toList();
     }
 
     @Override
     public Snippet referenceChain() {
-        return Snippet.of("reference chain", Setup.of(List.of()), List.of(Code.text("add x0, x0, x9")), 1, registers.loop());
+        return Snippet.of(
+                "reference chain", Setup.of(List.of()), List.of(Code.text("add x0, x0, x9")), 1, registers.loop());
     }
 
     @Override

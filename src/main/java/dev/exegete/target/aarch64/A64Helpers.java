@@ -18,7 +18,8 @@ final class A64Helpers implements Helpers {
 
     A64Helpers(A64Registers registers) {
         this.registers = registers;
-        this.step = new Hop(Snippet.of("helper eor", Setup.of(List.of()), List.of(flip("x0", "x0")), 1, registers.loop()), 0);
+        this.step = new Hop(
+                Snippet.of("helper eor", Setup.of(List.of()), List.of(flip("x0", "x0")), 1, registers.loop()), 0);
     }
 
     private static Code flip(String from, String to) {
@@ -31,12 +32,12 @@ final class A64Helpers implements Helpers {
     }
 
     @Override
- public Code nop() {
- return Code.text("nop");
- }
+    public Code nop() {
+        return Code.text("nop");
+    }
 
- @Override
- public List<Register> reserved() {
+    @Override
+    public List<Register> reserved() {
         return List.of();
     }
 
@@ -51,7 +52,9 @@ final class A64Helpers implements Helpers {
     @Override
     public Helper breakers(List<Placed> slots, boolean keepFlags) {
         List<Code> code = slots.stream()
-                .map(placed -> Code.text(A64Primitives.move(A64Registers.wide(placed.register()), placed.slot().value().word(0))))
+                .map(placed -> Code.text(A64Primitives.move(
+                        A64Registers.wide(placed.register()),
+                        placed.slot().value().word(0))))
                 .toList();
         return new Helper(code, List.of(), List.of());
     }
@@ -68,6 +71,8 @@ final class A64Helpers implements Helpers {
 
     private static Optional<Code> access(String mnemonic, Placed data, Register base, int offset, int size) {
         String address = "[" + A64Registers.wide(base) + ", #" + offset + "]";
-        return size == Long.BYTES ? Optional.of(Code.text(mnemonic + " " + A64Registers.wide(data.register()) + ", " + address)) : Optional.empty();
+        return size == Long.BYTES
+                ? Optional.of(Code.text(mnemonic + " " + A64Registers.wide(data.register()) + ", " + address))
+                : Optional.empty();
     }
 }

@@ -10,7 +10,12 @@ final class A64Primitives implements Primitives {
         for (int shift = 16; shift < Long.SIZE; shift += 16) {
             long part = value >>> shift & 0xffff;
             if (part != 0) {
-                code.append("\nmovk ").append(to).append(", #").append(part).append(", lsl #").append(shift);
+                code.append("\nmovk ")
+                        .append(to)
+                        .append(", #")
+                        .append(part)
+                        .append(", lsl #")
+                        .append(shift);
             }
         }
         return code.toString();
@@ -80,12 +85,12 @@ final class A64Primitives implements Primitives {
     }
 
     @Override
- public String drainStores() {
- return "dsb ish";
- }
+    public String drainStores() {
+        return "dsb ish";
+    }
 
- @Override
- public String signalArguments() {
+    @Override
+    public String signalArguments() {
         return "mov w9, w0\nmov x10, x1\nmov x11, x2";
     }
 

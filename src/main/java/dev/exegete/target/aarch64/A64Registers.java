@@ -10,17 +10,7 @@ import java.util.regex.Pattern;
 
 /** AArch64's general registers. X28 counts trips and X27 is the harness's own. */
 final class A64Registers {
-    static final Slot.Bank GENERAL = new Slot.Bank() {
-        @Override
-        public boolean isFlags() {
-            return false;
-        }
-
-        @Override
-        public boolean isVector() {
-            return false;
-        }
-    };
+    static final Slot.Bank GENERAL = () -> false;
 
     private static final Pattern NUMBERED = Pattern.compile("[WX](\\d+)");
     private static final int FIRST_RESERVED = 27;

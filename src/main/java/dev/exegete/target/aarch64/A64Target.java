@@ -14,6 +14,12 @@ public final class A64Target {
 
     public static Target of(Llvm llvm) {
         A64Registers registers = new A64Registers(llvm.tables());
-        return new Target(new A64Forms(llvm), new A64Helpers(registers), new A64Frames(registers), new A64Primitives(), ABI, _ -> List.of(0));
+        return new Target(
+                new A64Forms(llvm),
+                new A64Helpers(registers),
+                new A64Frames(registers),
+                new A64Primitives(),
+                ABI,
+                _ -> List.of(0));
     }
 }

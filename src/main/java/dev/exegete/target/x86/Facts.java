@@ -45,24 +45,32 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
             boolean partial = com.github.icedland.iced.x86.Register.isGPR8(used.getRegister())
                     || com.github.icedland.iced.x86.Register.isGPR16(used.getRegister());
             Access access = access(used.getAccess());
-            Access merged = new Access(access.reads() || partial || used.getAccess() == OpAccess.COND_WRITE, access.writes());
+            Access merged =
+                    new Access(access.reads() || partial || used.getAccess() == OpAccess.COND_WRITE, access.writes());
             storage(used.getRegister()).ifPresent(place -> registers.merge(place, merged, Access::and));
         }
         List<MemoryUse> memory = new ArrayList<>();
         for (UsedMemory used : info.getUsedMemory()) {
-            storage(used.getBase()).ifPresent(base ->
-                    memory.add(new MemoryUse(base.number(), MemorySize.getSize(used.getMemorySize()), access(used.getAccess()))));
+            storage(used.getBase())
+                    .ifPresent(base -> memory.add(new MemoryUse(base.number(), size(used), access(used.getAccess()))));
         }
         return new Facts(decoded, registers, memory);
     }
 
+    /** iced keeps the kinds of size in signed bytes, so most broadcast kinds come back negative. */
+    private static int size(UsedMemory used) {
+        return MemorySize.getSize(used.getMemorySize() & 0xff);
+    }
+
     /** The key of a register in {@link #registers}: the same for all its widths. */
     static X86Registers.Place storage(X86Bank.Kind kind, int number) {
-        return new X86Registers.Place(kind, number, kind == X86Bank.Kind.VECTOR ? 16 : kind == X86Bank.Kind.X87 ? 10 : 8);
+        return new X86Registers.Place(
+                kind, number, kind == X86Bank.Kind.VECTOR ? 16 : kind == X86Bank.Kind.X87 ? 10 : 8);
     }
 
     private static Optional<X86Registers.Place> storage(int register) {
-        var info = com.github.icedland.iced.x86.Register.getInfo(com.github.icedland.iced.x86.Register.getFullRegister(register));
+        var info = com.github.icedland.iced.x86.Register.getInfo(
+                com.github.icedland.iced.x86.Register.getFullRegister(register));
         X86Bank.Kind kind =
                 switch (info.getBase()) {
                     case com.github.icedland.iced.x86.Register.RAX -> X86Bank.Kind.GENERAL;

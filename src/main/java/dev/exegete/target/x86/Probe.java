@@ -47,8 +47,8 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
 
     private static final int ADDRESS_OPERANDS = 5;
 
- /** Not 1, which shifts treat specially. */
- static final int SMALL_IMMEDIATE = 2;
+    /** Not 1, which shifts treat specially. */
+    static final int SMALL_IMMEDIATE = 2;
 
     static boolean isPseudo(Opcode opcode) {
         return opcode.is(Opcode.Trait.PSEUDO) || (opcode.targetFlags() & FORM_BITS) == PSEUDO;
@@ -71,12 +71,15 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         while (builder.parts.size() < opcode.operands().size()) {
             builder.next();
         }
-        return new Probe(opcode, List.copyOf(builder.parts), new Inst(opcode.id(), example == null ? 0 : example.prefixes(), List.copyOf(builder.operands)));
+        return new Probe(
+                opcode,
+                List.copyOf(builder.parts),
+                new Inst(opcode.id(), example == null ? 0 : example.prefixes(), List.copyOf(builder.operands)));
     }
 
     private static final class Builder {
         private final Opcode opcode;
- private final @Nullable Inst example;
+        private final @Nullable Inst example;
         private final X86Registers registers;
         private final List<Part> parts = new ArrayList<>();
         private final List<Operand> operands = new ArrayList<>();
@@ -86,7 +89,7 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         private final boolean noRex;
 
         Builder(Opcode opcode, @Nullable Inst example, X86Registers registers) {
- this.example = example;
+            this.example = example;
             this.opcode = opcode;
             this.registers = registers;
             this.noRex = opcode.name().contains("NOREX");
@@ -102,7 +105,12 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
             }
             switch (opcode.operands().get(index)) {
                 case Opcode.OperandType.Tied tied -> add(new Part.Tied(tied.to()), operands.get(tied.to()));
-                case Opcode.OperandType.Unclassed _ -> add(new Part.Immediate(), example == null ? new Operand.Immediate(SMALL_IMMEDIATE) : example.operands().get(index));
+                case Opcode.OperandType.Unclassed _ ->
+                    add(
+                            new Part.Immediate(),
+                            example == null
+                                    ? new Operand.Immediate(SMALL_IMMEDIATE)
+                                    : example.operands().get(index));
                 case Opcode.OperandType.InClass(RegisterClass members) ->
                     free(members, members.name().endsWith("WM") ? Use.WRITE_MASK : Use.VALUE);
             }
@@ -134,13 +142,18 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         private void free(RegisterClass members, Use use) {
             List<Register> choices = registers.choices(members);
             if (noRex) {
-                choices = choices.stream().filter(register -> registers.place(register).number() < 8).toList();
+                choices = choices.stream()
+                        .filter(register -> registers.place(register).number() < 8)
+                        .toList();
             }
             if (choices.isEmpty()) {
                 given(standIn(members));
                 return;
             }
-            Register chosen = choices.stream().filter(register -> !register.overlapsAny(taken)).findFirst().orElse(choices.getFirst());
+            Register chosen = choices.stream()
+                    .filter(register -> !register.overlapsAny(taken))
+                    .findFirst()
+                    .orElse(choices.getFirst());
             taken.add(chosen);
             add(new Part.Free(choices, use), chosen);
         }
@@ -148,7 +161,11 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
         /** For a class that is not allocated: ES, which 64-bit code ignores, or else one that is not the first. */
         private Register standIn(RegisterClass members) {
             List<Register> all = members.members();
-            return members.name().equals("SEGMENT_REG") ? registers.named("ES") : all.get(Math.min(all.size() - 1, 1 + (int) operands.stream().filter(all::contains).count()));
+            return members.name().equals("SEGMENT_REG")
+                    ? registers.named("ES")
+                    : all.get(Math.min(
+                            all.size() - 1,
+                            1 + (int) operands.stream().filter(all::contains).count()));
         }
 
         void given(Operand... fixed) {

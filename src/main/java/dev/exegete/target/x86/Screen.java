@@ -18,7 +18,8 @@ import java.util.Set;
 
 /** Decides beforehand which instructions cannot be run here, and why. */
 final class Screen {
-    private static final Skip EMULATED = new Skip(Skip.Reason.PRIVILEGED, "the kernel traps and emulates it, so its time is the kernel's");
+    private static final Skip EMULATED =
+            new Skip(Skip.Reason.PRIVILEGED, "the kernel traps and emulates it, so its time is the kernel's");
     private static final Skip WAITS = new Skip(Skip.Reason.UNSAFE, "it waits for an event");
 
     /** What neither privilege level nor control flow gives away. */
@@ -44,7 +45,9 @@ final class Screen {
             listed.load(in);
             for (var constant : CpuidFeature.class.getFields()) {
                 String name = constant.getName();
-                needs.put(constant.getInt(null), listed.getProperty(name, name.toLowerCase(Locale.ROOT).replace("_", "")));
+                needs.put(
+                        constant.getInt(null),
+                        listed.getProperty(name, name.toLowerCase(Locale.ROOT).replace("_", "")));
             }
         } catch (IOException | IllegalAccessException e) {
             throw new IllegalStateException(e);

@@ -27,7 +27,8 @@ final class Shapes {
 
     private static final int EQUAL = 4;
 
-    // With no flag set, every even condition is false. With these, all but "less" are true, and SIGN alone makes that so.
+    // With no flag set, every even condition is false. With these, all but "less" are true, and SIGN alone makes that
+    // so.
     private static final long ALL_FLAGS = 0x8c5;
     private static final long SIGN = 0x80;
     private static final int LESS = 12;
@@ -37,7 +38,8 @@ final class Shapes {
 
     private record Address(boolean indexed, long scale, long displacement) {
         String name() {
-            return "base" + (indexed ? "+index" : "") + (scale > 1 ? "*" + scale : "") + (displacement != 0 ? "+disp" : "");
+            return "base" + (indexed ? "+index" : "") + (scale > 1 ? "*" + scale : "")
+                    + (displacement != 0 ? "+disp" : "");
         }
     }
 
@@ -83,13 +85,18 @@ final class Shapes {
     }
 
     private int exampleCondition() {
-        return example != null && example.operands().getLast() instanceof Operand.Immediate(long code) ? (int) code : EQUAL;
+        return example != null && example.operands().getLast() instanceof Operand.Immediate(long code)
+                ? (int) code
+                : EQUAL;
     }
 
     private List<Form> conditions(Form form) {
         int first = exampleCondition();
-        IntStream others = IntStream.range(0, example == null ? CONDITIONS.size() : 0).filter(code -> code != first);
-        return IntStream.concat(IntStream.of(first), others).mapToObj(code -> withCondition(form, code)).toList();
+        IntStream others =
+                IntStream.range(0, example == null ? CONDITIONS.size() : 0).filter(code -> code != first);
+        return IntStream.concat(IntStream.of(first), others)
+                .mapToObj(code -> withCondition(form, code))
+                .toList();
     }
 
     /** The probe had another condition, so which flags are read has to be worked out again. */
@@ -106,11 +113,20 @@ final class Shapes {
                 slots.add(flagsRead(X86Registers.OTHER_FLAGS));
             }
         }
-        return form.withSlots(slots).withField(form.fields().size() - 1, immediate(code)).named("condition " + name);
+        return form.withSlots(slots)
+                .withField(form.fields().size() - 1, immediate(code))
+                .named("condition " + name);
     }
 
     private static Slot flagsRead(Register group) {
-        return new Slot(group.name(), new X86Bank(X86Bank.Kind.FLAGS, false, ""), List.of(group), true, false, Slot.Role.DATA, Value.ZERO);
+        return new Slot(
+                group.name(),
+                new X86Bank(X86Bank.Kind.FLAGS, false, ""),
+                List.of(group),
+                true,
+                false,
+                Slot.Role.DATA,
+                Value.ZERO);
     }
 
     /** LEA's operands are the result, then base, scale, index, displacement and segment. */
@@ -127,7 +143,9 @@ final class Shapes {
     private Form withAddress(Form form, Address shape) {
         // RBP and R13 cannot be a base without a displacement, which would change the shape.
         Slot base = form.slots().get(1);
-        List<Register> bases = base.choices().stream().filter(register -> registers.place(register).number() % 8 != 5).toList();
+        List<Register> bases = base.choices().stream()
+                .filter(register -> registers.place(register).number() % 8 != 5)
+                .toList();
         List<Slot> slots = new ArrayList<>(form.slots());
         slots.set(1, new Slot("base", base.bank(), bases, true, false, base.role(), base.value()));
         Form shaped = form.withField(2, immediate(shape.scale())).withField(4, immediate(shape.displacement()));
@@ -164,7 +182,9 @@ final class Shapes {
     private Form withCount(Form form, boolean taken) {
         long count = facts.decoded().isJcxShort() ? (taken ? 0 : 1) : (taken ? Integer.MAX_VALUE : 1);
         Slot.Role role = taken && !facts.decoded().isJcxShort() ? Slot.Role.BOUNDED : Slot.Role.EXACT;
-        return form.withSlots(form.slots().stream().map(slot -> slot.bank().isFlags() ? slot : slot.with(role, Value.of(count))).toList());
+        return form.withSlots(form.slots().stream()
+                .map(slot -> slot.bank().isFlags() ? slot : slot.with(role, Value.of(count)))
+                .toList());
     }
 
     private static long flagsFor(int code, boolean taken) {

@@ -49,7 +49,9 @@ final class Steps {
                 List.of(zero(), new RegisterValue(registers.general(CONSTANT), value)),
                 "andq %r13, " + wide(from),
                 // RSP cannot be an index.
-                registers.place(from).number() == X86Registers.RSP ? "leaq (%rsp,%r12), " + wide(to) : "leaq (%r12," + wide(from) + "), " + wide(to));
+                registers.place(from).number() == X86Registers.RSP
+                        ? "leaq (%rsp,%r12), " + wide(to)
+                        : "leaq (%r12," + wide(from) + "), " + wide(to));
     }
 
     /** As {@link #pin}, for vectors of up to 32 bytes. */
@@ -110,23 +112,34 @@ final class Steps {
     Helpers.Helper copy(X86Bank bank, Register from, Register to) {
         if (bank.kind() == X86Bank.Kind.X87) {
             int above = registers.place(to).number() + 1;
-            return step(hop(0, "fld %st(0)", "fstp %st(1)"), List.of(), "fld " + registers.text(from), "fstp %st(" + above + ")");
+            return step(
+                    hop(0, "fld %st(0)", "fstp %st(1)"),
+                    List.of(),
+                    "fld " + registers.text(from),
+                    "fstp %st(" + above + ")");
         }
         X86Registers.Place place = registers.place(to);
         String first = registers.text(registers.at(new X86Registers.Place(place.kind(), 1, place.bytes())));
         String second = registers.text(registers.at(new X86Registers.Place(place.kind(), 2, place.bytes())));
-        String source = place.kind() == X86Bank.Kind.VECTOR ? registers.text(from, place.bytes()) : registers.text(from);
+        String source =
+                place.kind() == X86Bank.Kind.VECTOR ? registers.text(from, place.bytes()) : registers.text(from);
         boolean inPlace = from == to;
         Helpers.Hop ring = inPlace
                 ? hop(0, copyText(bank, place.bytes(), first, first, true))
-                : hop(2, 0, copyText(bank, place.bytes(), first, second, false), copyText(bank, place.bytes(), second, first, false));
+                : hop(
+                        2,
+                        0,
+                        copyText(bank, place.bytes(), first, second, false),
+                        copyText(bank, place.bytes(), second, first, false));
         return step(ring, List.of(), copyText(bank, place.bytes(), source, registers.text(to), inPlace));
     }
 
     private static String copyText(X86Bank bank, int bytes, String from, String to, boolean inPlace) {
         boolean vector = bank.kind() == X86Bank.Kind.VECTOR;
         if (!inPlace) {
-            String move = vector ? (bank.vex() ? "vmovaps " : "movaps ") : bank.kind() == X86Bank.Kind.MMX ? "movq " : "kmovw ";
+            String move = vector
+                    ? (bank.vex() ? "vmovaps " : "movaps ")
+                    : bank.kind() == X86Bank.Kind.MMX ? "movq " : "kmovw ";
             return move + from + ", " + to;
         }
         if (bank.kind() == X86Bank.Kind.MASK || (vector && bank.vex())) {
@@ -141,7 +154,10 @@ final class Steps {
         for (int left = cycles; left > 0; ) {
             switch (bank.kind()) {
                 case GENERAL, FLAGS -> {
-                    all = all.then(step(hop(0, "imulq $1, %rsi, %rsi"), List.of(), "imulq $1, " + wide(register) + ", " + wide(register)));
+                    all = all.then(step(
+                            hop(0, "imulq $1, %rsi, %rsi"),
+                            List.of(),
+                            "imulq $1, " + wide(register) + ", " + wide(register)));
                     left -= MULTIPLY_CYCLES;
                 }
                 case X87 -> {
@@ -171,14 +187,21 @@ final class Steps {
     }
 
     /** One instance for each ring, so that it is timed once in a run. Its operands are whatever set-up leaves. */
- private Helpers.Hop hop(int steps, int others, String... ring) {
+    private Helpers.Hop hop(int steps, int others, String... ring) {
         return hops.computeIfAbsent(String.join("; ", ring), title -> {
             List<RegisterValue> values = new ArrayList<>(List.of(zero()));
             if (title.startsWith("f")) {
                 values.add(new RegisterValue(registers.named("ST1"), Value.ZERO));
             }
             Loop loop = new Loop(registers.general(X86Registers.COUNTER), false);
-            return new Helpers.Hop(Snippet.of("helper " + title, Setup.of(values), aside(List.of(), ring).code(), steps, loop), others);
+            return new Helpers.Hop(
+                    Snippet.of(
+                            "helper " + title,
+                            Setup.of(values),
+                            aside(List.of(), ring).code(),
+                            steps,
+                            loop),
+                    others);
         });
     }
 

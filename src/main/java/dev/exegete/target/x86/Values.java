@@ -54,7 +54,8 @@ final class Values {
         }
     }
 
-    private static final Pattern NEEDS_NONZERO = Pattern.compile("V?(DIV|SQRT|RCP|RSQRT|GETEXP|GETMANT)\\d*[PS]([HSD]).*");
+    private static final Pattern NEEDS_NONZERO =
+            Pattern.compile("V?(DIV|SQRT|RCP|RSQRT|GETEXP|GETMANT)\\d*[PS]([HSD]).*");
 
     private static final int REPEATED_ELEMENTS = 16;
 
@@ -75,8 +76,13 @@ final class Values {
             case Mnemonic.DIV, Mnemonic.IDIV -> division(form);
             // Some cores loop over the set bits of the mask.
             case Mnemonic.PDEP, Mnemonic.PEXT ->
-                List.of(lastInput(form, Value.ZERO).named(FAST), lastInput(form, Value.ONES).named(SLOW));
-            default -> facts.countsInCl() ? List.of(counted(form, Probe.SMALL_IMMEDIATE), counted(form, 0)) : List.of(single(form));
+                List.of(
+                        lastInput(form, Value.ZERO).named(FAST),
+                        lastInput(form, Value.ONES).named(SLOW));
+            default ->
+                facts.countsInCl()
+                        ? List.of(counted(form, Probe.SMALL_IMMEDIATE), counted(form, 0))
+                        : List.of(single(form));
         };
     }
 
@@ -86,17 +92,29 @@ final class Values {
             case Mnemonic.FLDCW -> form.withMemory(Value.of(0x37f), true);
             case Mnemonic.LFS, Mnemonic.LGS -> form.withMemory(Value.ZERO, true);
             // Leaf, register or key zero exists everywhere, and a null selector or base is harmless.
-            case Mnemonic.CPUID, Mnemonic.XGETBV, Mnemonic.RDPKRU, Mnemonic.WRPKRU, Mnemonic.RDPRU, Mnemonic.WRFSBASE, Mnemonic.WRGSBASE ->
-                exact(form, Values::isGeneralInput, Value.ZERO);
+            case Mnemonic.CPUID,
+                    Mnemonic.XGETBV,
+                    Mnemonic.RDPKRU,
+                    Mnemonic.WRPKRU,
+                    Mnemonic.RDPRU,
+                    Mnemonic.WRFSBASE,
+                    Mnemonic.WRGSBASE -> exact(form, Values::isGeneralInput, Value.ZERO);
             case Mnemonic.MONITORX, Mnemonic.CLZERO, Mnemonic.UMONITOR ->
-                exact(exact(form, Values::isGeneralInput, Value.ZERO), slot -> !slot.isFixed() || is(slot, X86Registers.RAX), Value.of(X86Slots.OPERAND_MEMORY));
-            case Mnemonic.MOV -> writesSegment() ? exact(form, Values::isGeneralInput, Value.ZERO).withMemory(Value.ZERO, true) : form;
+                exact(
+                        exact(form, Values::isGeneralInput, Value.ZERO),
+                        slot -> !slot.isFixed() || is(slot, X86Registers.RAX),
+                        Value.of(X86Slots.OPERAND_MEMORY));
+            case Mnemonic.MOV ->
+                writesSegment()
+                        ? exact(form, Values::isGeneralInput, Value.ZERO).withMemory(Value.ZERO, true)
+                        : form;
             // With a memory operand the bit number reaches beyond it.
             case Mnemonic.BT, Mnemonic.BTC, Mnemonic.BTR, Mnemonic.BTS ->
                 form.memory() == null ? form : exact(form, Values::isGeneralInput, Value.of(1));
             case Mnemonic.VMASKMOVPS, Mnemonic.VMASKMOVPD, Mnemonic.VPMASKMOVD, Mnemonic.VPMASKMOVQ ->
                 exact(form, slot -> slot.name().equals("src"), Value.ONES);
-            case Mnemonic.MASKMOVQ, Mnemonic.MASKMOVDQU, Mnemonic.VMASKMOVDQU -> exact(form, slot -> slot.name().equals("src2"), Value.ONES);
+            case Mnemonic.MASKMOVQ, Mnemonic.MASKMOVDQU, Mnemonic.VMASKMOVDQU ->
+                exact(form, slot -> slot.name().equals("src2"), Value.ONES);
             default -> byStructure(form);
         };
     }
@@ -108,12 +126,15 @@ final class Values {
         }
         if (facts.decoded().isSaveRestoreInstruction()) {
             // EDX:EAX asks for the x87 and SSE state.
-            return exact(exact(form, Values::isGeneralInput, Value.ZERO), slot -> is(slot, X86Registers.RAX), Value.of(3));
+            return exact(
+                    exact(form, Values::isGeneralInput, Value.ZERO), slot -> is(slot, X86Registers.RAX), Value.of(3));
         }
-        if (facts.decoded().isStringInstruction() && (facts.decoded().getRepPrefix() || facts.decoded().getRepnePrefix())) {
+        if (facts.decoded().isStringInstruction()
+                && (facts.decoded().getRepPrefix() || facts.decoded().getRepnePrefix())) {
             Form counted = exact(form, slot -> is(slot, X86Registers.RCX), Value.of(REPEATED_ELEMENTS));
             return counted.withSlots(counted.slots().stream()
-                            .map(slot -> slot.role() == Slot.Role.POINTER ? slot.with(Slot.Role.EXACT, slot.value()) : slot)
+                            .map(slot ->
+                                    slot.role() == Slot.Role.POINTER ? slot.with(Slot.Role.EXACT, slot.value()) : slot)
                             .toList())
                     .named(REPEATED_ELEMENTS + " elements");
         }
@@ -127,7 +148,8 @@ final class Values {
 
     private boolean writesSegment() {
         return facts.decoded().getOp0Kind() == OpKind.REGISTER
-                && com.github.icedland.iced.x86.Register.isSegmentRegister(facts.decoded().getOp0Register());
+                && com.github.icedland.iced.x86.Register.isSegmentRegister(
+                        facts.decoded().getOp0Register());
     }
 
     private List<Form> floating(Form form, String operation, Precision precision) {
@@ -135,7 +157,9 @@ final class Values {
         if (!operation.equals("DIV") && !operation.equals("SQRT")) {
             return List.of(fast);
         }
-        return List.of(fast.named(FAST), bounded(form, precision.dense(), precision.nearOne()).named(SLOW));
+        return List.of(
+                fast.named(FAST),
+                bounded(form, precision.dense(), precision.nearOne()).named(SLOW));
     }
 
     /** The last input, in a register or in memory, gets one value and the vector inputs before it another. */
@@ -153,16 +177,27 @@ final class Values {
 
     /** Fast is 0 / 1. Slow has a quotient as long as will fit, whether signed or not. */
     private List<Form> division(Form form) {
-        int bits = Byte.SIZE * (form.memory() != null ? form.memory().size() : registers.place(form.slots().getFirst().choices().getFirst()).bytes());
+        int bits = Byte.SIZE
+                * (form.memory() != null
+                        ? form.memory().size()
+                        : registers
+                                .place(form.slots().getFirst().choices().getFirst())
+                                .bytes());
         long divisor = 0x7abc_def1_2345_6789L >>> (Long.SIZE - bits);
         long high = divisor / 2 - 1;
         long low = bits == Byte.SIZE ? high << Byte.SIZE | 0x57 : 0xfedc_ba98_7654_3211L >>> (Long.SIZE - bits);
-        return List.of(division(form, 0, 0, 1).named(FAST), division(form, high, low, divisor).named(SLOW));
+        return List.of(
+                division(form, 0, 0, 1).named(FAST),
+                division(form, high, low, divisor).named(SLOW));
     }
 
     private Form division(Form form, long high, long low, long divisor) {
-        Form divided = exact(form, slot -> !slot.isFixed() && isGeneralInput(slot), Value.of(divisor)).withMemory(Value.of(divisor), true);
-        return exact(exact(divided, slot -> is(slot, X86Registers.RDX), Value.of(high)), slot -> is(slot, X86Registers.RAX), Value.of(low));
+        Form divided = exact(form, slot -> !slot.isFixed() && isGeneralInput(slot), Value.of(divisor))
+                .withMemory(Value.of(divisor), true);
+        return exact(
+                exact(divided, slot -> is(slot, X86Registers.RDX), Value.of(high)),
+                slot -> is(slot, X86Registers.RAX),
+                Value.of(low));
     }
 
     private static Form lastInput(Form form, Value value) {
@@ -170,7 +205,9 @@ final class Values {
     }
 
     private static Form exact(Form form, Predicate<Slot> which, Value value) {
-        return form.withSlots(form.slots().stream().map(slot -> which.test(slot) ? slot.with(Slot.Role.EXACT, value) : slot).toList());
+        return form.withSlots(form.slots().stream()
+                .map(slot -> which.test(slot) ? slot.with(Slot.Role.EXACT, value) : slot)
+                .toList());
     }
 
     private static boolean isGeneralInput(Slot slot) {

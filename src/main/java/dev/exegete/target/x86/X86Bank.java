@@ -30,10 +30,4 @@ record X86Bank(Kind kind, boolean vex, String condition) implements Slot.Bank {
     public boolean isFlags() {
         return kind == Kind.FLAGS;
     }
-
-
- @Override
- public boolean isVector() {
- return kind == Kind.VECTOR;
- }
 }

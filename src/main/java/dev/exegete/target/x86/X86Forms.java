@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -26,9 +25,9 @@ final class X86Forms implements Forms {
     private static final Skip NOT_64_BIT = new Skip(Skip.Reason.OTHER_MODE, "it does not exist in 64-bit mode");
 
     /** LLVM's IP_HAS_LOCK. */
- private static final int HAS_LOCK = 1 << 4;
+    private static final int HAS_LOCK = 1 << 4;
 
- private final Llvm llvm;
+    private final Llvm llvm;
     private final X86Registers registers;
     private final Screen screen;
 
@@ -40,7 +39,7 @@ final class X86Forms implements Forms {
 
     @Override
     public List<Answer> describe(List<Request> requests) {
-        Map<Request, Probe> probes = new IdentityHashMap<>();
+        IdentityHashMap<Request, Probe> probes = new IdentityHashMap<>();
         List<Inst> insts = new ArrayList<>();
         for (Request request : requests) {
             if (unencodable(request.opcode()).isEmpty()) {
@@ -53,7 +52,10 @@ final class X86Forms implements Forms {
         List<Answer> answers = new ArrayList<>();
         for (Request request : requests) {
             Probe probe = probes.get(request);
-            answers.add(probe == null ? unencodable(request.opcode()).orElseThrow() : describe(probe, encodings.next(), request.example()));
+            answers.add(
+                    probe == null
+                            ? unencodable(request.opcode()).orElseThrow()
+                            : describe(probe, encodings.next(), request.example()));
         }
         return answers;
     }
@@ -72,7 +74,9 @@ final class X86Forms implements Forms {
         if (Probe.isPseudo(opcode)) {
             return Optional.of(new Skip(Skip.Reason.PSEUDO, "a compiler placeholder with no encoding"));
         }
-        return Probe.isPrefix(opcode) ? Optional.of(new Skip(Skip.Reason.PREFIX, "a prefix, not an instruction")) : Optional.empty();
+        return Probe.isPrefix(opcode)
+                ? Optional.of(new Skip(Skip.Reason.PREFIX, "a prefix, not an instruction"))
+                : Optional.empty();
     }
 
     private Answer describe(Probe probe, Encoding encoding, @Nullable Inst example) {
@@ -83,7 +87,9 @@ final class X86Forms implements Forms {
         if (decoded.isEmpty()) {
             return isMisread(encoded)
                     ? NOT_64_BIT
-                    : new Skip(Skip.Reason.UNKNOWN_EXTENSION, "it belongs to an extension, such as APX or AVX10.2, that Exegete cannot check for");
+                    : new Skip(
+                            Skip.Reason.UNKNOWN_EXTENSION,
+                            "it belongs to an extension, such as APX or AVX10.2, that Exegete cannot check for");
         }
         Optional<Skip> objection = screen.objection(decoded.get());
         if (objection.isPresent()) {
@@ -97,7 +103,8 @@ final class X86Forms implements Forms {
         Form plain = X86Slots.form(probe, facts, registers, example);
         List<Form> forms = new ArrayList<>();
         for (Form shape : new Shapes(registers, facts, encoded.bytes(), example).of(plain)) {
-            forms.addAll(X87.applies(facts) ? new X87(registers, facts).of(shape) : new Values(registers, facts).of(shape));
+            forms.addAll(
+                    X87.applies(facts) ? new X87(registers, facts).of(shape) : new Values(registers, facts).of(shape));
         }
         return new Variants(List.copyOf(forms));
     }

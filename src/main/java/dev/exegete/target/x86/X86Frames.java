@@ -55,9 +55,12 @@ final class X86Frames implements Frames {
             }
         }
         for (int depth = stack.isEmpty() ? -1 : stack.lastKey(); depth >= 0; depth--) {
-            plain.add("fldt " + pool.addressOf(stack.getOrDefault(depth, Value.ZERO).bytes(16)));
+            plain.add("fldt "
+                    + pool.addressOf(stack.getOrDefault(depth, Value.ZERO).bytes(16)));
         }
-        return Stream.concat(borrowing.stream(), plain.stream()).<Code>map(Code.Text::new).toList();
+        return Stream.concat(borrowing.stream(), plain.stream())
+                .<Code>map(Code.Text::new)
+                .toList();
     }
 
     /** The parts of the flags that slots stand for have no value of their own. */
@@ -79,7 +82,8 @@ final class X86Frames implements Frames {
     /** A legacy move for the first sixteen XMM registers, so that their upper halves stay clean for SSE code. */
     private String wholeMove(X86Registers.Place place) {
         return switch (place.kind()) {
-            case VECTOR -> place.bytes() == 64 || place.number() >= 16 ? "vmovdqu64" : place.bytes() == 32 ? "vmovdqu" : "movdqu";
+            case VECTOR ->
+                place.bytes() == 64 || place.number() >= 16 ? "vmovdqu64" : place.bytes() == 32 ? "vmovdqu" : "movdqu";
             case MASK -> features.contains("avx512bw") ? "kmovq" : "kmovw";
             case X87 -> "fstpt";
             case GENERAL, MMX, FLAGS -> "movq";
@@ -114,7 +118,10 @@ final class X86Frames implements Frames {
             X86Registers.Place place = registers.place(register);
             String name = place.kind() == X86Bank.Kind.GENERAL ? registers.text(register, 8) : registers.text(register);
             long to = address + 64L * code.size();
-            code.add(Code.text(place.kind() == X86Bank.Kind.X87 ? "fld " + name + "\nfstpt " + to : wholeMove(place) + " " + name + ", " + to));
+            code.add(Code.text(
+                    place.kind() == X86Bank.Kind.X87
+                            ? "fld " + name + "\nfstpt " + to
+                            : wholeMove(place) + " " + name + ", " + to));
         }
         return code;
     }
@@ -150,10 +157,9 @@ final class X86Frames implements Frames {
         return Snippet.of("reference chain", setup, List.of(Code.text("addq %rax, %rsi")), 1, loop());
     }
 
-    
     @Override
     public Snippet filler() {
-        
+
         return Snippet.of("filler", Setup.of(List.of()), List.of(NOP), 1, loop());
     }
 

@@ -1,7 +1,5 @@
 package dev.exegete.target.x86;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
 import dev.exegete.code.RegisterValue;
@@ -41,12 +39,12 @@ final class X86Helpers implements Helpers {
     }
 
     @Override
- public Code nop() {
- return X86Frames.NOP;
- }
+    public Code nop() {
+        return X86Frames.NOP;
+    }
 
- @Override
- public List<Register> reserved() {
+    @Override
+    public List<Register> reserved() {
         return reserved;
     }
 
@@ -88,7 +86,8 @@ final class X86Helpers implements Helpers {
             return Optional.of(same ? held : held.then(steps.copy(bank, from.register(), to.register())));
         }
         return bank.kind() == X86Bank.Kind.VECTOR && bank.vex()
-                ? Optional.of(held.then(steps.pinVector(from.register(), to.register(), to.slot().value())))
+                ? Optional.of(held.then(steps.pinVector(
+                        from.register(), to.register(), to.slot().value())))
                 : Optional.empty();
     }
 
@@ -109,12 +108,20 @@ final class X86Helpers implements Helpers {
         return switch (bank.kind()) {
             case GENERAL -> Optional.of(betweenGeneral(from, to));
             case FLAGS -> Optional.of(steps.toFlags(from));
-            case X87 -> isTop(to) ? Optional.of(refresh(to).then(steps.toFlags(from)).then(steps.flagsToX87Top())) : Optional.empty();
-            case VECTOR, MMX -> slot.role() == Slot.Role.DATA ? Optional.of(steps.transfer(bank, from, to.register(), false)) : Optional.empty();
+            case X87 ->
+                isTop(to)
+                        ? Optional.of(refresh(to).then(steps.toFlags(from)).then(steps.flagsToX87Top()))
+                        : Optional.empty();
+            case VECTOR, MMX ->
+                slot.role() == Slot.Role.DATA
+                        ? Optional.of(steps.transfer(bank, from, to.register(), false))
+                        : Optional.empty();
             case MASK ->
-                Optional.of(slot.takesResults()
-                        ? steps.transfer(bank, from, to.register(), false)
-                        : steps.pin(from, transit, slot.value()).then(steps.transfer(bank, transit, to.register(), false)));
+                Optional.of(
+                        slot.takesResults()
+                                ? steps.transfer(bank, from, to.register(), false)
+                                : steps.pin(from, transit, slot.value())
+                                        .then(steps.transfer(bank, transit, to.register(), false)));
         };
     }
 
@@ -146,14 +153,18 @@ final class X86Helpers implements Helpers {
             Slot slot = placed.slot();
             if (slot.bank().isFlags()) {
                 flagsWanted = true;
-            } else if (!keepFlags && X86Bank.kindOf(slot) == X86Bank.Kind.GENERAL && (slot.role() == Slot.Role.DATA || slot.value().isZero())) {
+            } else if (!keepFlags
+                    && X86Bank.kindOf(slot) == X86Bank.Kind.GENERAL
+                    && (slot.role() == Slot.Role.DATA || slot.value().isZero())) {
                 all = all.then(clear(placed.register(), List.of()));
                 flagsBroken = true;
             } else {
                 all = all.then(reset(placed));
             }
         }
-        return flagsWanted && !flagsBroken ? all.then(clear(transit, List.of(new RegisterValue(transit, Value.ZERO)))) : all;
+        return flagsWanted && !flagsBroken
+                ? all.then(clear(transit, List.of(new RegisterValue(transit, Value.ZERO))))
+                : all;
     }
 
     /** The zero idiom needs no execution port on any recent core, and it writes all the flags. */
@@ -165,10 +176,15 @@ final class X86Helpers implements Helpers {
         Register register = placed.register();
         String name = registers.text(register);
         return switch (X86Bank.kindOf(placed.slot())) {
-            case GENERAL, FLAGS -> Steps.aside(List.of(), registers.move(placed.slot().value().word(0), register));
+            case GENERAL, FLAGS ->
+                Steps.aside(List.of(), registers.move(placed.slot().value().word(0), register));
             case MMX -> Steps.aside(List.of(), "pxor " + name + ", " + name);
             case MASK -> Steps.aside(List.of(), "kxnorw %k0, %k0, " + name);
-            case X87 -> Steps.aside(List.of(), "fld %st(" + X87.FRESH + ")", "fstp %st(" + (registers.place(register).number() + 1) + ")");
+            case X87 ->
+                Steps.aside(
+                        List.of(),
+                        "fld %st(" + X87.FRESH + ")",
+                        "fstp %st(" + (registers.place(register).number() + 1) + ")");
             case VECTOR -> resetVector(placed);
         };
     }
@@ -177,9 +193,11 @@ final class X86Helpers implements Helpers {
         boolean vex = X86Bank.of(placed.slot()).vex();
         if (placed.slot().value().isZero()) {
             String low = registers.text(placed.register(), 16);
-            return Steps.aside(List.of(), vex ? "vxorps " + low + ", " + low + ", " + low : "xorps " + low + ", " + low);
+            return Steps.aside(
+                    List.of(), vex ? "vxorps " + low + ", " + low + ", " + low : "xorps " + low + ", " + low);
         }
-        Register fresh = registers.vector(Steps.VECTOR_FRESH, registers.place(placed.register()).bytes());
+        Register fresh = registers.vector(
+                Steps.VECTOR_FRESH, registers.place(placed.register()).bytes());
         return Steps.aside(
                 List.of(new RegisterValue(fresh, placed.slot().value())),
                 (vex ? "vmovaps " : "movaps ") + registers.text(fresh) + ", " + registers.text(placed.register()));
@@ -190,7 +208,8 @@ final class X86Helpers implements Helpers {
     public Optional<Code> load(Placed to, Register base, int offset, int size) {
         String address = offset + "(" + registers.text(base) + ")";
         if (X86Bank.kindOf(to.slot()) == X86Bank.Kind.GENERAL && size < 4) {
-            return Optional.of(Code.text((size == 1 ? "movzbl " : "movzwl ") + address + ", " + registers.text(to.register(), 4)));
+            return Optional.of(
+                    Code.text((size == 1 ? "movzbl " : "movzwl ") + address + ", " + registers.text(to.register(), 4)));
         }
         return plainMove(to, size).map(move -> Code.text(move.getKey() + " " + address + ", " + move.getValue()));
     }
@@ -199,21 +218,28 @@ final class X86Helpers implements Helpers {
     public Optional<Code> store(Placed from, Register base, int offset, int size) {
         boolean general = X86Bank.kindOf(from.slot()) == X86Bank.Kind.GENERAL;
         return plainMove(from, general ? size : Math.max(size, 4))
-                .map(move -> Code.text(move.getKey() + " " + move.getValue() + ", " + offset + "(" + registers.text(base) + ")"));
+                .map(move -> Code.text(
+                        move.getKey() + " " + move.getValue() + ", " + offset + "(" + registers.text(base) + ")"));
     }
 
     /** The mnemonic and register name that move so many bytes between the slot and memory. */
     private Optional<Map.Entry<String, String>> plainMove(Placed placed, int size) {
         X86Bank bank = X86Bank.of(placed.slot());
         Register register = placed.register();
-        if (Integer.bitCount(size) != 1 || bank.isFlags() || size > Math.max(8, registers.place(register).bytes())) {
+        if (Integer.bitCount(size) != 1
+                || bank.isFlags()
+                || size > Math.max(8, registers.place(register).bytes())) {
             return Optional.empty();
         }
         String move = size == 4 ? "movd" : size == 8 ? "movq" : "movups";
         return switch (bank.kind()) {
             case GENERAL -> Optional.of(Map.entry("mov", registers.text(register, size)));
             case MMX -> size < 4 ? Optional.empty() : Optional.of(Map.entry(move, registers.text(register)));
-            case VECTOR -> size < 4 ? Optional.empty() : Optional.of(Map.entry((bank.vex() ? "v" : "") + move, registers.text(register, Math.max(16, size))));
+            case VECTOR ->
+                size < 4
+                        ? Optional.empty()
+                        : Optional.of(Map.entry(
+                                (bank.vex() ? "v" : "") + move, registers.text(register, Math.max(16, size))));
             case MASK, X87, FLAGS -> Optional.empty();
         };
     }

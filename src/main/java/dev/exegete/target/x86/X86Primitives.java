@@ -80,12 +80,12 @@ final class X86Primitives implements Primitives {
     }
 
     @Override
- public String drainStores() {
- return "mfence";
- }
+    public String drainStores() {
+        return "mfence";
+    }
 
- @Override
- public String signalArguments() {
+    @Override
+    public String signalArguments() {
         return "movl %edi, %eax\nmovq %rsi, %rbx\nmovq %rdx, %rcx";
     }
 

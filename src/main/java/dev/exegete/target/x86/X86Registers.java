@@ -7,7 +7,6 @@ import dev.exegete.llvm.RegisterClass;
 import dev.exegete.llvm.Tables;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,7 +35,7 @@ final class X86Registers {
     private static final List<Integer> GENERAL_ORDER = List.of(6, 7, 3, 8, 9, 10, 11, 5, 1, 2, 0, 12, 13, 14);
 
     private final Tables tables;
-    private final Map<Register, Place> places = new IdentityHashMap<>();
+    private final Map<Register, Place> places = new HashMap<>();
     private final Map<Place, Register> byPlace = new HashMap<>();
     private final Map<String, List<Register>> choices = new ConcurrentHashMap<>();
 
@@ -103,10 +102,12 @@ final class X86Registers {
 
     /** The members of a class that generated code may use, best first. Empty if Exegete does not allocate it. */
     List<Register> choices(RegisterClass members) {
-        return choices.computeIfAbsent(members.name(), _ -> members.members().stream()
-                .filter(register -> rank(register) >= 0)
-                .sorted(Comparator.comparingInt(this::rank))
-                .toList());
+        return choices.computeIfAbsent(
+                members.name(),
+                _ -> members.members().stream()
+                        .filter(register -> rank(register) >= 0)
+                        .sorted(Comparator.comparingInt(this::rank))
+                        .toList());
     }
 
     private int rank(Register register) {
@@ -129,7 +130,9 @@ final class X86Registers {
     /** The AT&T name. */
     String text(Register register) {
         Place place = place(register);
-        return place.kind() == X86Bank.Kind.X87 ? "%st(" + place.number() + ")" : "%" + register.name().toLowerCase(Locale.ROOT);
+        return place.kind() == X86Bank.Kind.X87
+                ? "%st(" + place.number() + ")"
+                : "%" + register.name().toLowerCase(Locale.ROOT);
     }
 
     /** The AT&T name of so many bytes of the same general or vector register. */

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds an opcode's plain form from LLVM's operands and from what iced says is read and written. */
 final class X86Slots {
-    // Regions of the scratch memory. They differ from each other, and from the harness's variables, in their low twelve bits.
+    // Regions of the scratch memory. They differ from each other, and from the harness's variables, in their low twelve
+    // bits.
     static final long OPERAND_MEMORY = Scratch.ADDRESS + 0x1400;
     private static final long STACK = Scratch.ADDRESS + 0x2_0c00;
     private static final long STRING_SOURCE = Scratch.ADDRESS + 0x4_0000;
@@ -37,10 +38,10 @@ final class X86Slots {
     /** More implicit registers than this means a whole file is saved or cleared, and paths through it say nothing. */
     private static final int MOST_IMPLICIT = 6;
 
-    private static final int OTHER_FLAGS = RflagsBits.OF | RflagsBits.SF | RflagsBits.ZF | RflagsBits.AF | RflagsBits.PF;
+    private static final int OTHER_FLAGS =
+            RflagsBits.OF | RflagsBits.SF | RflagsBits.ZF | RflagsBits.AF | RflagsBits.PF;
     private static final Value ONE = Value.of(1);
 
-    private final Probe probe;
     private final Facts facts;
     private final X86Registers registers;
     private final Map<X86Registers.Place, Facts.Access> unclaimed;
@@ -48,31 +49,42 @@ final class X86Slots {
     private final List<Form.Field> fields = new ArrayList<>();
     private Form.@Nullable Memory memory;
 
-    private X86Slots(Probe probe, Facts facts, X86Registers registers) {
-        this.probe = probe;
+    private X86Slots(Facts facts, X86Registers registers) {
         this.facts = facts;
         this.registers = registers;
         this.unclaimed = new LinkedHashMap<>(facts.registers());
     }
 
     static Form form(Probe probe, Facts facts, X86Registers registers, @Nullable Inst example) {
-        X86Slots builder = new X86Slots(probe, facts, registers);
+        X86Slots builder = new X86Slots(facts, registers);
         for (int i = 0; i < probe.parts().size(); i++) {
             Operand operand = probe.inst().operands().get(i);
             builder.fields.add(
                     switch (probe.parts().get(i)) {
-                        case Probe.Part.Free free -> builder.explicit(free, (Register) operand, probe.parts().contains(new Probe.Part.Tied(i)));
+                        case Probe.Part.Free free ->
+                            builder.explicit(
+                                    free, (Register) operand, probe.parts().contains(new Probe.Part.Tied(i)));
                         case Probe.Part.Tied tied -> builder.fields.get(tied.to());
                         case Probe.Part.Displacement _ -> new Form.Field.Displacement(0);
                         case Probe.Part.Given _ -> new Form.Field.Fixed(operand);
                         case Probe.Part.Immediate _ ->
-                            new Form.Field.Fixed(example != null ? example.operands().get(i) : new Operand.Immediate(builder.immediate()));
+                            new Form.Field.Fixed(
+                                    example != null
+                                            ? example.operands().get(i)
+                                            : new Operand.Immediate(builder.immediate()));
                     });
         }
         builder.implicit();
         builder.flags(X86Registers.CARRY, RflagsBits.CF);
         builder.flags(X86Registers.OTHER_FLAGS, OTHER_FLAGS);
-        return new Form(probe.opcode(), "", probe.inst().prefixes(), List.copyOf(builder.slots), List.copyOf(builder.fields), builder.memory, Form.Context.NONE);
+        return new Form(
+                probe.opcode(),
+                "",
+                probe.inst().prefixes(),
+                List.copyOf(builder.slots),
+                List.copyOf(builder.fields),
+                builder.memory,
+                Form.Context.NONE);
     }
 
     /**
@@ -109,7 +121,8 @@ final class X86Slots {
 
     private String name(Probe.Use use, Facts.Access access) {
         String stem = access.writes() ? "dst" : "src";
-        long earlier = slots.stream().filter(slot -> slot.name().startsWith(stem)).count();
+        long earlier =
+                slots.stream().filter(slot -> slot.name().startsWith(stem)).count();
         return switch (use) {
             case VALUE -> earlier == 0 ? stem : stem + (earlier + 1);
             case WRITE_MASK -> "mask";
@@ -128,13 +141,14 @@ final class X86Slots {
             return slot.with(Slot.Role.ADDRESS, Value.of(use.access().writes() ? SAVED_IMAGE : EMPTY_IMAGE));
         }
         Value value = facts.uses(X86Bank.Kind.VECTOR) || facts.uses(X86Bank.Kind.MMX) ? Value.ZERO : ONE;
-        memory = new Form.Memory(OPERAND_MEMORY, use.size(), use.access().reads(), use.access().writes(), value, false);
+        memory = new Form.Memory(
+                OPERAND_MEMORY, use.size(), use.access().reads(), use.access().writes(), value, false);
         return slot.with(Slot.Role.ADDRESS, Value.of(OPERAND_MEMORY));
     }
 
     private void implicit() {
-        Map<X86Bank.Kind, Long> perFile =
-                unclaimed.keySet().stream().collect(Collectors.groupingBy(X86Registers.Place::kind, Collectors.counting()));
+        Map<X86Bank.Kind, Long> perFile = unclaimed.keySet().stream()
+                .collect(Collectors.groupingBy(X86Registers.Place::kind, Collectors.counting()));
         unclaimed.forEach((place, access) -> {
             if (place.kind() != X86Bank.Kind.X87 && perFile.getOrDefault(place.kind(), 0L) <= MOST_IMPLICIT) {
                 Register register = registers.at(place);
@@ -146,7 +160,13 @@ final class X86Slots {
     private Slot slot(String name, X86Registers.Place place, List<Register> choices, Facts.Access access) {
         boolean general = place.kind() == X86Bank.Kind.GENERAL;
         Slot slot = new Slot(
-                name, new X86Bank(place.kind(), facts.isVex(), ""), choices, access.reads(), access.writes(), Slot.Role.DATA, general ? ONE : Value.ZERO);
+                name,
+                new X86Bank(place.kind(), facts.isVex(), ""),
+                choices,
+                access.reads(),
+                access.writes(),
+                Slot.Role.DATA,
+                general ? ONE : Value.ZERO);
         if (general && place.number() == X86Registers.RSP) {
             return slot.with(Slot.Role.POINTER, Value.of(STACK));
         }
@@ -154,7 +174,9 @@ final class X86Slots {
             return slot;
         }
         if (facts.decoded().isStringInstruction()) {
-            return slot.with(Slot.Role.POINTER, Value.of(place.number() == X86Registers.RSI ? STRING_SOURCE : STRING_DESTINATION));
+            return slot.with(
+                    Slot.Role.POINTER,
+                    Value.of(place.number() == X86Registers.RSI ? STRING_SOURCE : STRING_DESTINATION));
         }
         return slot.with(access.writes() ? Slot.Role.EXACT : Slot.Role.ADDRESS, Value.of(IMPLICIT_MEMORY));
     }

@@ -41,7 +41,9 @@ final class X87 {
     /** Instructions that save the whole stack, or only turn it, need none of this. */
     static boolean applies(Facts facts) {
         int mnemonic = facts.decoded().getMnemonic();
-        long used = facts.registers().keySet().stream().filter(place -> place.kind() == X86Bank.Kind.X87).count();
+        long used = facts.registers().keySet().stream()
+                .filter(place -> place.kind() == X86Bank.Kind.X87)
+                .count();
         boolean moves = facts.decoded().getFpuStackIncrementInfo().increment != 0;
         return (moves || (used > 0 && used <= 2))
                 && mnemonic != Mnemonic.FINCSTP
@@ -52,7 +54,13 @@ final class X87 {
 
     List<Form> of(Form form) {
         return switch (facts.decoded().getMnemonic()) {
-            case Mnemonic.FDIV, Mnemonic.FDIVR, Mnemonic.FDIVP, Mnemonic.FDIVRP, Mnemonic.FIDIV, Mnemonic.FIDIVR, Mnemonic.FSQRT ->
+            case Mnemonic.FDIV,
+                    Mnemonic.FDIVR,
+                    Mnemonic.FDIVP,
+                    Mnemonic.FDIVRP,
+                    Mnemonic.FIDIV,
+                    Mnemonic.FIDIVR,
+                    Mnemonic.FSQRT ->
                 List.of(build(form, false).named(Values.FAST), build(form, true).named(Values.SLOW));
             default -> List.of(build(form, true));
         };
@@ -89,13 +97,23 @@ final class X87 {
                 stack.add(new RegisterValue(register, depth == FRESH ? changing : constant));
             } else {
                 var bank = new X86Bank(X86Bank.Kind.X87, false, "");
-                slots.add(new Slot(register.name(), bank, List.of(register), access.reads(), access.writes(), Slot.Role.BOUNDED, access.writes() ? changing : constant));
+                slots.add(new Slot(
+                        register.name(),
+                        bank,
+                        List.of(register),
+                        access.reads(),
+                        access.writes(),
+                        Slot.Role.BOUNDED,
+                        access.writes() ? changing : constant));
             }
         }
         String companion = pops > 0 ? "an fld" : pops < 0 ? "an fstp" : null;
-        Function<Inst, List<Code>> emit =
-                inst -> Stream.of(before, List.<Code>of(new Code.Op(inst)), after).flatMap(List::stream).toList();
-        return form.withSlots(slots).withMemory(inMemory(dense), true).in(new Form.Context(stack, false, companion, emit));
+        Function<Inst, List<Code>> emit = inst -> Stream.of(before, List.<Code>of(new Code.Op(inst)), after)
+                .flatMap(List::stream)
+                .toList();
+        return form.withSlots(slots)
+                .withMemory(inMemory(dense), true)
+                .in(new Form.Context(stack, false, companion, emit));
     }
 
     private Value inMemory(boolean dense) {

@@ -1,0 +1,60 @@
+package dev.exegete.measure;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/**
+ * Lends out CPUs, one pass at a time, so that two programs can be timed at once while two cores are quiet.
+ *
+ * <p>A CPU on which a pass was mostly shared rests for a while, and the one that has rested longest stands in. One
+ * always stays in use. So if two CPUs are threads of one core, which a virtual machine may hide, they take turns.
+ */
+final class Lanes {
+    private static final Duration REST = Duration.ofMillis(40);
+
+    private final LongSupplier nanoTime;
+    private final Deque<Integer> ready;
+    private final Map<Integer, Long> restingSince = new LinkedHashMap<>();
+    private int lent;
+
+    Lanes(List<Integer> cpus, LongSupplier nanoTime) {
+        this.nanoTime = nanoTime;
+        this.ready = new ArrayDeque<>(cpus);
+    }
+
+    /** Waits for a CPU if the only one in use is lent out. */
+    synchronized int take() {
+        while (ready.isEmpty()) {
+            var longest = restingSince.entrySet().stream().findFirst();
+            if (longest.isPresent()
+                    && (lent == 0 || nanoTime.getAsLong() - longest.get().getValue() >= REST.toNanos())) {
+                ready.add(longest.get().getKey());
+                restingSince.remove(ready.getFirst());
+            } else {
+                try {
+                    wait(REST.toMillis() / 4);
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    throw new IllegalStateException("interrupted while waiting for a CPU", e);
+                }
+            }
+        }
+        lent++;
+        return ready.removeFirst();
+    }
+
+    synchronized void giveBack(int cpu, boolean wasQuiet) {
+        lent--;
+        if (wasQuiet) {
+            ready.addFirst(cpu);
+        } else {
+            restingSince.put(cpu, nanoTime.getAsLong());
+        }
+        notifyAll();
+    }
+}

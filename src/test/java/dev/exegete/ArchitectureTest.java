@@ -1,0 +1,81 @@
+package dev.exegete;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.exegete");
+
+    /** Each package may use only those before it. */
+    private static final List<String> LAYERS = List.of(
+            "failure", "model", "results", "report", "llvm", "code", "target", "snippet", "harness", "run", "measure",
+            "study", "engine", "cli");
+
+    @Test
+    void dependenciesPointOneWay() {
+        assertThat(CODE.stream()
+                        .map(type -> type.getPackageName().split("\\.")[2])
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(LAYERS);
+        for (int layer = 0; layer < LAYERS.size() - 1; layer++) {
+            String[] later = LAYERS.stream()
+                    .skip(layer + 1)
+                    .map(name -> "dev.exegete." + name + "..")
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage("dev.exegete." + LAYERS.get(layer) + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(later)
+                    .check(CODE);
+        }
+    }
+
+    @Test
+    void onlyTheWiringKnowsAnInstructionSet() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.exegete.target.*")
+                .and()
+                .doNotHaveSimpleName("Machine")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.exegete.target.*", "com.github.icedland..")
+                .check(CODE);
+        slices().matching("dev.exegete.target.(*)")
+                .should()
+                .notDependOnEachOther()
+                .check(CODE);
+    }
+
+    @Test
+    void onlyTheCommandLinePrints() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.exegete.cli")
+                .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
+                .check(CODE);
+    }
+
+    @Test
+    void onlyTheBridgeAndTheRunnerStartProcesses() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.exegete.llvm", "dev.exegete.run")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ProcessBuilder.class)
+                .check(CODE);
+    }
+}

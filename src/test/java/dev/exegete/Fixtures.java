@@ -1,0 +1,76 @@
+package dev.exegete;
+
+import dev.exegete.code.Assembler;
+import dev.exegete.engine.Machine;
+import dev.exegete.engine.Settings;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Subtarget;
+import dev.exegete.measure.Bench;
+import dev.exegete.study.Opcodes;
+import dev.exegete.target.Form;
+import dev.exegete.target.Forms;
+import dev.exegete.target.Target;
+import dev.exegete.target.x86.X86Target;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.junit.jupiter.api.Assumptions;
+
+/** The bridge, and LLVMs and targets that tests share. */
+public final class Fixtures {
+    public static final Path ROOT = Path.of("").toAbsolutePath();
+
+    /** For whichever LLVM the environment selects. */
+    public static final Path BRIDGE =
+            Path.of(Processes.run(Map.of(), ROOT.resolve("scripts/build-bridge").toString())
+                    .out()
+                    .strip());
+
+    public static final Path CACHE = BRIDGE.getParent().getParent();
+
+    /** A CPU with AVX-512, for tests of structure, which need not run. */
+    public static final Llvm WIDE = open("x86_64-linux-gnu", "sapphirerapids");
+
+    public static final Target WIDE_TARGET = X86Target.of(WIDE, WIDE.tables().enabledFeatures());
+
+    private Fixtures() {}
+
+    public static Llvm open(String triple, String cpu) {
+        return Llvm.open(BRIDGE, new Subtarget(triple, cpu, List.of()));
+    }
+
+    public static Opcode opcode(Llvm llvm, String name) {
+        return llvm.describe(List.of(llvm.tables().opcodeNames().indexOf(name))).getFirst();
+    }
+
+    public static Forms.Answer describe(Llvm llvm, Target target, String name) {
+        return target.forms()
+                .describe(List.of(new Forms.Request(opcode(llvm, name), null)))
+                .getFirst();
+    }
+
+    public static List<Form> forms(String name) {
+        return ((Forms.Variants) describe(WIDE, WIDE_TARGET, name)).forms();
+    }
+
+    public static Opcodes opcodes(Bench bench) {
+        return new Opcodes(WIDE, new Assembler(WIDE), WIDE_TARGET.helpers(), bench, 0);
+    }
+
+    public static Machine machine(Subtarget subtarget, String... runner) {
+        return Machine.open(new Settings(BRIDGE, CACHE, subtarget, List.of(runner), OptionalInt.empty(), 0));
+    }
+
+    /** Skips the test, and says why, on a machine that lacks the program. */
+    public static void need(String program) {
+        Assumptions.assumeTrue(
+                Processes.run(Map.of(), "sh", "-c", "command -v " + program).code() == 0,
+                program + " is not installed");
+    }
+
+    public static void needX86Host() {
+        Assumptions.assumeTrue(System.getProperty("os.arch").equals("amd64"), "this test runs x86-64 code");
+    }
+}
