@@ -18,7 +18,7 @@ class ArchitectureTest {
 
     /** Each package may use only those before it. */
     private static final List<String> LAYERS = List.of(
-            "failure", "model", "results", "report", "llvm", "code", "target", "snippet", "harness", "run", "measure",
+            "failure", "model", "results", "report", "llvm", "code", "target", "input", "snippet", "harness", "run", "measure",
             "study", "engine", "cli");
 
     @Test

@@ -44,12 +44,24 @@ final class Bar implements Progress, AutoCloseable {
         }
     }
 
+    /** Prints something on a line of its own; the bar comes back at its next update. */
+    synchronized void around(Runnable print) {
+        if (bar != null) {
+            erase();
+        }
+        print.run();
+    }
+
+    private void erase() {
+        console.err().append('\r').append(" ".repeat(COLUMNS)).append('\r').flush();
+    }
+
     @Override
     public synchronized void close() {
         if (bar != null) {
             bar.close();
             bar = null;
-            console.err().append('\r').append(" ".repeat(COLUMNS)).append('\r').flush();
+ erase();
         }
     }
 }

@@ -34,7 +34,7 @@ final class CodeOptions {
     Path folder;
 
     /** Prepares the folder now, so that a bad one is found before any measuring. */
-    Consumer<Program> observer(Llvm llvm, Console console, OutputOptions.Format format) {
+    Consumer<Program> observer(Llvm llvm, Console console, OutputOptions output) {
         Path keep = folder;
         if (keep != null) {
             try {
@@ -43,7 +43,7 @@ final class CodeOptions {
                 throw BadInputException.cannot("create the folder", keep, e);
             }
         }
-        PrintWriter screen = format == OutputOptions.Format.TABLE ? console.out() : console.err();
+        PrintWriter screen = output.asides(console);
         Set<String> shown = ConcurrentHashMap.newKeySet();
         return program -> {
             if (show) {

@@ -37,6 +37,11 @@ public record Console(InputStream in, PrintWriter out, PrintWriter err, boolean 
         }
     }
 
+    /** Opens a file, or stdin for "-". */
+    InputStream open(String file) throws IOException {
+        return file.equals("-") ? in : Files.newInputStream(Path.of(file));
+    }
+
     void warn(String message) {
         err.println("exegete: " + message);
     }

@@ -5,11 +5,13 @@ import dev.exegete.report.ExegesisYaml;
 import dev.exegete.report.JsonDocument;
 import dev.exegete.report.OpcodeCsv;
 import dev.exegete.report.OpcodeTable;
+import dev.exegete.report.SnippetReport;
 import dev.exegete.results.Header;
 import dev.exegete.results.Labels;
 import dev.exegete.results.OpcodeResult;
 import dev.exegete.results.Run;
 import dev.exegete.results.RunReader;
+import dev.exegete.results.SnippetResult;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -64,6 +66,26 @@ final class ExportCommand implements Callable<Integer> {
             throw new BadInputException("--mode goes with --format yaml");
         }
         Run run = RunReader.read(file, console::warn);
+        if (run.header().holdsSnippets()) {
+            snippets(run.header(), run.snippets());
+        } else {
+            opcodes(run);
+        }
+        return Exit.DONE;
+    }
+
+    private void snippets(Header header, List<SnippetResult> results) {
+        PrintWriter out = console.out();
+        switch (format) {
+            case CSV -> out.print(SnippetReport.csv(results));
+            case JSON -> JsonDocument.write(header, results, out::print);
+            case YAML -> throw new BadInputException(file + " holds snippets or blocks; yaml is for opcodes, so use csv, json or markdown");
+            case MARKDOWN -> out.print(SnippetReport.markdown(header, results));
+            case TABLE -> out.print(SnippetReport.table(header, results));
+        }
+    }
+
+    private void opcodes(Run run) {
         Header header = run.header();
         List<OpcodeResult> opcodes = run.opcodes().stream()
                 .sorted(Comparator.comparing(OpcodeResult::key))
@@ -77,7 +99,6 @@ final class ExportCommand implements Callable<Integer> {
                         header, opcodes, mode == null ? List.of(ExegesisYaml.Mode.values()) : List.of(mode)));
             case MARKDOWN -> out.print(OpcodeTable.markdown(header, opcodes));
             case TABLE -> out.print(OpcodeTable.text(header, opcodes, false));
-        }
-        return Exit.DONE;
+ }
     }
 }

@@ -68,7 +68,9 @@ public final class Main {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
         commands.put("measure", () -> new MeasureCommand(console));
         commands.put("sweep", () -> new SweepCommand(console));
-        commands.put("export", () -> new ExportCommand(console));
+        commands.put("snippet", () -> new SnippetCommand(console));
+ commands.put("blocks", () -> new BlocksCommand(console));
+ commands.put("export", () -> new ExportCommand(console));
         commands.put("merge", () -> new MergeCommand(console));
         commands.put("doctor", () -> new DoctorCommand(console));
         return commands;

@@ -57,7 +57,7 @@ final class MeasureCommand implements Callable<Integer> {
             Selection selection = Selection.of(machine, selectors);
             Header header = machine.header("measure");
             Map<String, OpcodeResult> found = new ConcurrentHashMap<>();
-            Opcodes opcodes = machine.opcodes(code.observer(machine.llvm(), console, output.format));
+            Opcodes opcodes = machine.opcodes(code.observer(machine.llvm(), console, output));
             try (RunWriter writer = output.create(header);
                     Bar bar = new Bar(console)) {
                 Consumer<OpcodeResult> save = result -> {

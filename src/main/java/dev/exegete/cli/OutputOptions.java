@@ -3,6 +3,7 @@ package dev.exegete.cli;
 import dev.exegete.results.Header;
 import dev.exegete.results.Labels;
 import dev.exegete.results.RunWriter;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -32,6 +33,11 @@ final class OutputOptions {
 
     @Option(names = "--force", description = "Replace the RUN file if it exists.")
     boolean force;
+
+    /** Where listings go: beside a table, but never into output that a program reads. */
+    PrintWriter asides(Console console) {
+        return format == Format.TABLE ? console.out() : console.err();
+    }
 
     /** Null without {@code -o}, which try-with-resources allows. */
     @Nullable

@@ -2,6 +2,7 @@ package dev.exegete.code;
 
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
+import java.util.List;
 
 /** A piece of machine code that does not depend on where it is placed. */
 public sealed interface Code {
@@ -11,8 +12,15 @@ public sealed interface Code {
     /** Assembly in the target's default dialect, one instruction a line. Labels must be numeric. */
     record Text(String assembly) implements Code {}
 
-    /** Bytes to be run as they are, and what to call them. */
-    record Raw(Bytes bytes, String description) implements Code {}
+    /** Bytes to be run as they are, and what to call them. Only a snippet's whole body may have distances. */
+    record Raw(Bytes bytes, String description, List<Distance> distances) implements Code {
+        public Raw(Bytes bytes, String description) {
+            this(bytes, description, List.of());
+        }
+    }
+
+    /** Four bytes that hold, in each copy, how far an address is from those bytes themselves. */
+    record Distance(int offset, long target) {}
 
     static Code text(String... lines) {
         return new Text(String.join("\n", lines));

@@ -1,7 +1,12 @@
 package dev.exegete.code;
 
 import dev.exegete.llvm.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The content of a register or of memory: 64-bit words, lowest first, repeated to fill it. */
 public record Value(List<Long> words) {
@@ -17,6 +22,12 @@ public record Value(List<Long> words) {
 
     public static Value of(long word) {
         return new Value(List.of(word));
+    }
+
+    /** From little-endian bytes, with zeros to fill the last word. */
+    public static Value of(byte[] bytes) {
+        LongBuffer words = ByteBuffer.wrap(Arrays.copyOf(bytes, Math.ceilDiv(bytes.length, Long.BYTES) * Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+        return new Value(Stream.generate(words::get).limit(words.limit()).toList());
     }
 
     public long word(int index) {

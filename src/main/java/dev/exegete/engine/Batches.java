@@ -2,6 +2,7 @@ package dev.exegete.engine;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 
 /** Works through a list in batches on two threads, so that preparing and timing overlap. */
 final class Batches {
-    private static final int THREADS = 2;
+    static final int THREADS = 2;
 
     private Batches() {}
 
@@ -36,12 +37,15 @@ final class Batches {
                     .limit(THREADS)
                     .toList();
         }
-        for (CompletableFuture<Void> done : workers) {
-            if (done.isCompletedExceptionally()) {
-                throw done.exceptionNow() instanceof RuntimeException failure
-                        ? failure
-                        : new IllegalStateException(done.exceptionNow());
-            }
+        workers.forEach(Batches::join);
+    }
+
+    /** The result, or the failure as it was thrown. */
+    static <T> T join(CompletableFuture<T> work) {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
     }
 }

@@ -21,7 +21,7 @@ public enum Existing {
     }
 
     /** Opens the file; when resuming, {@code earlier} is handed each result that it has. */
-    RunWriter open(Path file, Header header, Consumer<Result> earlier) {
+    public RunWriter open(Path file, Header header, Consumer<Result> earlier) {
         return this == RESUME
                 ? RunWriter.resume(file, header, earlier)
                 : RunWriter.create(file, header, this == REPLACE);

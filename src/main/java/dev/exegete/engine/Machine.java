@@ -4,6 +4,7 @@ import dev.exegete.code.Assembler;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.harness.Program;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Subtarget;
 import dev.exegete.measure.Bench;
 import dev.exegete.measure.CoreWidth;
 import dev.exegete.measure.Sampler;
@@ -11,8 +12,11 @@ import dev.exegete.measure.WidthFile;
 import dev.exegete.results.Header;
 import dev.exegete.run.Cpus;
 import dev.exegete.run.Runner;
+import dev.exegete.study.Excerpts;
 import dev.exegete.study.Opcodes;
+import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
+import dev.exegete.target.UserCode;
 import dev.exegete.target.aarch64.A64Target;
 import dev.exegete.target.x86.X86Target;
 import java.time.Instant;
@@ -108,8 +112,41 @@ public final class Machine implements AutoCloseable {
         return new Opcodes(llvm, assembler, target().helpers(), bench(observer), settings.seed());
     }
 
+    /** Runs users' code, on a target that can. */
+    public Excerpts excerpts(Consumer<Program> observer) {
+        UserCode userCode = target().userCode().orElseThrow(() -> new BadInputException(
+                "snippets and blocks cannot be run on " + llvm.tables().architecture() + "; leave out --runner for LLVM's prediction"));
+        return new Excerpts(llvm, userCode, bench(observer));
+    }
+
+    /**
+     * Whether users' code is only predicted: when the triple and CPU of another machine are given, and no runner.
+     *
+     * @throws BadInputException if it is, and LLVM has no model to predict with
+     */
+    public boolean predictsOnly() {
+        Subtarget asked = settings.subtarget();
+        boolean another = !llvm.isNative() || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
+        if (another && runner.isDirect() && llvm.tables().issueWidth().isEmpty()) {
+            throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on " + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
+        }
+        return another && runner.isDirect();
+    }
+
+    public Syntax syntax() {
+        return target.map(Target::syntax).orElse(Syntax.SINGLE);
+    }
+
+    /** The header for results on opcodes. */
     public Header header(String command) {
-        boolean here = reach() == Rig.Reach.TIME;
+        return header(command, reach() == Rig.Reach.TIME);
+    }
+
+    public Header userCodeHeader(String command) {
+        return header(command, reach() == Rig.Reach.TIME && !predictsOnly());
+    }
+
+    private Header header(String command, boolean here) {
         return new Header(
                 Header.FORMAT,
                 command,
@@ -122,7 +159,7 @@ public final class Machine implements AutoCloseable {
                 settings.subtarget().attributes(),
                 System.getProperty("os.name") + " " + System.getProperty("os.version"),
                 llvm.host().llvmVersion(),
-                target.isPresent() ? bench(_ -> {}).clock() : Header.NO_CLOCK,
+                here ? bench(_ -> {}).clock() : Header.NO_CLOCK,
                 settings.seed(),
                 List.of(),
                 null);

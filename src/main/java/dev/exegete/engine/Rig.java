@@ -1,5 +1,6 @@
 package dev.exegete.engine;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Snippet;
 import dev.exegete.harness.Program;
@@ -70,13 +71,18 @@ final class Rig implements Bench {
         int size = Math.ceilDiv(snippets.size(), Math.max(1, Math.ceilDiv(snippets.size(), SNIPPETS_PER_PROGRAM)));
         for (int from = 0; from < snippets.size(); from += size) {
             readings.addAll(
-                    read(snippets.subList(from, Math.min(from + size, snippets.size())), effort, Unrolling.NORMAL));
+                    read(snippets.subList(from, Math.min(from + size, snippets.size())), Optional.empty(), effort, Unrolling.NORMAL));
         }
         return readings;
     }
 
-    private List<Reading> read(List<Snippet> snippets, Effort effort, Unrolling unrolling) {
-        Program program = ProgramBuilder.build(target, assembler, snippets, unrolling);
+    @Override
+    public Reading read(Snippet snippet, AddressSpace memory, Effort effort) {
+        return read(List.of(snippet), Optional.of(memory), effort, Unrolling.NORMAL).getFirst();
+    }
+
+    private List<Reading> read(List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Unrolling unrolling) {
+        Program program = ProgramBuilder.build(target, assembler, snippets, unrolling, memory);
         observer.accept(program);
         List<Optional<Reading>> readings;
         try (ProcessExecution execution = new ProcessExecution(runner, program, target.frames())) {
@@ -91,7 +97,7 @@ final class Rig implements Bench {
                 .mapToObj(snippets::get)
                 .toList();
         Iterator<Reading> late =
-                (slow.isEmpty() ? List.<Reading>of() : read(slow, effort, Unrolling.MINIMAL)).iterator();
+                (slow.isEmpty() ? List.<Reading>of() : read(slow, memory, effort, Unrolling.MINIMAL)).iterator();
         return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
     }
 

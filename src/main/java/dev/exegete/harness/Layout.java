@@ -1,9 +1,13 @@
 package dev.exegete.harness;
 
+import dev.exegete.code.AddressSpace;
+import dev.exegete.failure.BadInputException;
+import java.util.stream.LongStream;
+
 /** Where the parts of a program lie in memory. Each part starts on a 64 KiB boundary, which suits any page size. */
 public record Layout(long base) {
     static final int GRAIN = 1 << 16;
-    static final int MESSAGE_BYTES = 16 * GRAIN;
+    static final int MESSAGE_BYTES = 32 * GRAIN;
     static final int SIGNAL_STACK_BYTES = GRAIN;
     static final int OBSERVED_BYTES = 64;
 
@@ -11,7 +15,19 @@ public record Layout(long base) {
     public static final Layout DEFAULT = new Layout(0x6500_0000L);
 
     /** The address space that a program may take, from its base. */
-    public static final long SPAN = 128 << 20;
+    public static final long SPAN = 32 << 20;
+
+    private static final long LOWEST_BASE = 0x0800_0000L;
+    private static final long BASE_END = 0x7000_0000L;
+
+    /** A place that keeps out of the way of the user's memory, by preference the usual one. */
+    static Layout beside(AddressSpace space) {
+        return LongStream.concat(LongStream.of(DEFAULT.base), LongStream.iterate(BASE_END, base -> base >= LOWEST_BASE, base -> base - SPAN))
+                .filter(base -> space.isFree(base, SPAN))
+                .mapToObj(Layout::new)
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("its addresses leave no " + (SPAN >> 20) + " MiB free below 2 GiB for the harness"));
+    }
 
     /** The command being run. */
     long command() {

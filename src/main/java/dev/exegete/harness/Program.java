@@ -2,40 +2,43 @@ package dev.exegete.harness;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.target.Abi;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A static executable that holds timed loops for some snippets, and for the clock's own reference and filler. */
 public final class Program {
     /**
      * One timed loop.
      *
-     * @param top the address of the loop's first instruction
+     
      * @param repeats how many times the snippet's body stands in the loop
      */
-    public record Kernel(long entry, long top, int repeats, Parts parts) {}
+    public record Kernel(long entry, int repeats, Parts parts) {}
 
     /** A kernel's bytes, in order. The body is there {@link Kernel#repeats} times. */
-    public record Parts(Bytes before, Bytes perTrip, Bytes body, Bytes close, Bytes after) {}
+    public record Parts(Bytes before, Bytes perTrip, Bytes body, Bytes close, Bytes after) {
+ Parts closedBy(Bytes newClose) {
+ return new Parts(before, perTrip, body, newClose, after);
+ }
+ }
 
     /** A snippet at two lengths. */
-    public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {
-        /** How many more copies the longer loop runs in a trip. */
-        public int extraCopies() {
-            return (longer.repeats() - shorter.repeats()) * snippet.copies();
-        }
-    }
+    public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {}
 
     private final Abi abi;
     private final Layout layout;
     private final Map<Interpreter.Entry, Long> entries;
     private final List<Pair> pairs;
     private final Bytes elf;
+ private final Optional<AddressSpace> space;
 
-    Program(Abi abi, Layout layout, Map<Interpreter.Entry, Long> entries, List<Pair> pairs, Bytes elf) {
+    Program(Abi abi, Layout layout, Map<Interpreter.Entry, Long> entries, List<Pair> pairs, Bytes elf, Optional<AddressSpace> space) {
+ this.space = space;
         this.abi = abi;
         this.layout = layout;
         this.entries = entries;
@@ -60,7 +63,12 @@ public final class Program {
         return elf;
     }
 
-    public Abi abi() {
+    /** The memory that has to be mapped when it starts; empty if it uses the scratch memory. */
+ public Optional<AddressSpace> space() {
+ return space;
+ }
+
+ public Abi abi() {
         return abi;
     }
 

@@ -5,11 +5,13 @@ import static dev.exegete.target.Primitives.Temp.B;
 import static dev.exegete.target.Primitives.Temp.C;
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Code;
 import dev.exegete.code.MemoryFill;
 import dev.exegete.code.Scratch;
 import dev.exegete.code.Snippet;
+import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
 import dev.exegete.target.Primitives;
@@ -19,11 +21,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** Lays snippets out as kernels behind the interpreter, and wraps the whole as an ELF file. */
 public final class ProgramBuilder {
     private static final int LINE_BYTES = 64;
+ private static final int CLOCK_PAIRS = 2;
 
     /** One snippet's code before it is assembled. */
     private record Draft(Snippet snippet, Unrolling unrolling, List<Code> before, List<Code> after) {
@@ -40,19 +46,30 @@ public final class ProgramBuilder {
     private final Map<Code, Encoding.Encoded> encoded = new HashMap<>();
     private final Map<Bytes, Long> constants = new HashMap<>();
     private final ByteArrayOutputStream pool = new ByteArrayOutputStream();
-    private final ByteArrayOutputStream text = new ByteArrayOutputStream();
-    private final List<Elf.Symbol> symbols = new ArrayList<>();
+    private final Optional<AddressSpace> space;
+ private final Text text;
 
-    private ProgramBuilder(Target target, Assembler assembler, Layout layout) {
+ /** Where the snippets go if the user has given them an address. */
+ private final Optional<Text> placed;
+
+    private ProgramBuilder(Target target, Assembler assembler, Optional<AddressSpace> space) {
+ this.space = space;
         this.target = target;
         this.assembler = assembler;
-        this.layout = layout;
+        this.layout = space.map(Layout::beside).orElse(Layout.DEFAULT);
+ this.text = new Text(layout.text());
+ this.placed = space.stream().flatMapToLong(user -> user.codeAddress().stream()).mapToObj(Text::new).findFirst();
         this.startClock = readClock(target.primitives(), layout.started());
         this.stopClock = readClock(target.primitives(), layout.stopped());
     }
 
+    /** A program whose snippets use the scratch memory. */
     public static Program build(Target target, Assembler assembler, List<Snippet> snippets, Unrolling unrolling) {
-        return new ProgramBuilder(target, assembler, Layout.DEFAULT).build(snippets, unrolling);
+        return build(target, assembler, snippets, unrolling, Optional.empty());
+    }
+
+    public static Program build(Target target, Assembler assembler, List<Snippet> snippets, Unrolling unrolling, Optional<AddressSpace> space) {
+        return new ProgramBuilder(target, assembler, space).build(snippets, unrolling);
     }
 
     private Program build(List<Snippet> snippets, Unrolling unrolling) {
@@ -61,9 +78,7 @@ public final class ProgramBuilder {
                         assembler.assemble(List.of(interpreter)).get(interpreter))
                 .bytes();
         Map<Interpreter.Entry, Long> entries = Interpreter.entries(interpreterBytes, layout);
-        interpreterBytes.appendTo(text);
-        symbols.add(new Elf.Symbol("interpreter", requireNonNull(entries.get(Interpreter.Entry.START)), 0));
-        text.writeBytes(new byte[(int) (layout.kernels() - here())]);
+        text.interpreter(interpreterBytes, requireNonNull(entries.get(Interpreter.Entry.START)), layout.kernels());
 
         Primitives cpu = target.primitives();
         Code resume = Code.text(cpu.constant(A, requireNonNull(entries.get(Interpreter.Entry.RESUME))), cpu.jumpTo(A));
@@ -74,12 +89,20 @@ public final class ProgramBuilder {
         snippets.forEach(snippet -> drafts.add(draft(snippet, unrolling, finish)));
         List<Program.Pair> pairs = place(drafts);
 
-        List<Elf.Segment> data = List.of(
-                new Elf.Segment(Scratch.ADDRESS, Scratch.SIZE, Bytes.EMPTY, Elf.READ | Elf.WRITE),
-                new Elf.Segment(layout.base(), layout.pool() - layout.base(), Bytes.EMPTY, Elf.READ | Elf.WRITE),
-                new Elf.Segment(layout.pool(), pool.size(), Bytes.of(pool.toByteArray()), Elf.READ));
-        Bytes elf = Elf.executable(target.abi().elfMachine(), data, layout.text(), text.toByteArray(), symbols);
-        return new Program(target.abi(), layout, entries, pairs, elf);
+        List<Elf.Segment> segments = new ArrayList<>(List.of(
+                text.segment(),
+                Elf.Segment.zeros(layout.base(), layout.pool() - layout.base()),
+                new Elf.Segment(layout.pool(), pool.size(), Bytes.of(pool.toByteArray()), Elf.READ, List.of())));
+        if (space.isEmpty()) {
+            segments.add(Elf.Segment.zeros(Scratch.ADDRESS, Scratch.SIZE));
+        }
+        placed.map(Text::segment).ifPresent(code -> {
+            if (space.orElseThrow().isMapped(code.address(), code.size())) {
+                throw new BadInputException("its " + code.size() + " bytes of loops at SNIPPET-ADDRESS would overlap a mapping");
+            }
+            segments.add(code);
+        });
+        return new Program(target.abi(), layout, entries, pairs, Elf.executable(target.abi().elfMachine(), segments), space);
     }
 
     private Draft draft(Snippet snippet, Unrolling unrolling, List<Code> ending) {
@@ -122,33 +145,12 @@ public final class ProgramBuilder {
         for (int i = 0; i < drafts.size(); i++) {
             Snippet snippet = drafts.get(i).snippet();
             List<Integer> repeats = drafts.get(i).repeats();
-            pairs.add(new Program.Pair(
-                    snippet,
-                    append(snippet, open.get(i), closers.get(2 * i), repeats.get(0)),
-                    append(snippet, open.get(i), closers.get(2 * i + 1), repeats.get(1))));
+            Text into = i < CLOCK_PAIRS ? text : placed.orElse(text);
+            Program.Kernel longer = into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i + 1)))), repeats.get(1));
+            Program.Kernel shorter = into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i)))), repeats.get(0));
+            pairs.add(new Program.Pair(snippet, shorter, longer));
         }
         return pairs;
-    }
-
-    /** Pads before the entry, not before the loop, so that the loop starts a cache line and no padding runs. */
-    private Program.Kernel append(Snippet snippet, Program.Parts open, Code closer, int repeats) {
-        var parts = new Program.Parts(open.before(), open.perTrip(), open.body(), bytes(List.of(closer)), open.after());
-        text.writeBytes(new byte[Math.floorMod(-(here() + parts.before().size()), LINE_BYTES)]);
-        long entry = here();
-        parts.before().appendTo(text);
-        long top = here();
-        parts.perTrip().appendTo(text);
-        for (int i = 0; i < repeats; i++) {
-            parts.body().appendTo(text);
-        }
-        parts.close().appendTo(text);
-        parts.after().appendTo(text);
-        symbols.add(new Elf.Symbol(snippet.title() + " x" + repeats, entry, here() - entry));
-        return new Program.Kernel(entry, top, repeats, parts);
-    }
-
-    private long here() {
-        return layout.text() + text.size();
     }
 
     private Bytes bytes(List<Code> pieces) {
@@ -169,17 +171,16 @@ public final class ProgramBuilder {
 
     private Code fill(MemoryFill fill) {
         Primitives cpu = target.primitives();
-        int words = fill.value().words().size();
-        StringJoiner lines = new StringJoiner("\n");
-        lines.add(cpu.constant(B, fill.address()))
-                .add(cpu.constant(C, fill.size()))
-                .add("1:");
-        for (int i = 0; i < words; i++) {
-            lines.add(cpu.constant(A, fill.value().word(i)))
-                    .add(cpu.store(A, B, 0))
-                    .add(cpu.add(B, Long.BYTES));
+        int period = fill.value().words().size();
+        int words = Math.ceilDiv(fill.size(), Long.BYTES);
+        StringJoiner lines = new StringJoiner("\n").add(cpu.constant(B, fill.address()));
+        IntConsumer store = word -> lines.add(cpu.constant(A, fill.value().word(word))).add(cpu.store(A, B, 0)).add(cpu.add(B, Long.BYTES));
+        if (words >= period) {
+            lines.add(cpu.constant(C, words / period)).add("1:");
+            IntStream.range(0, period).forEach(store);
+            lines.add(cpu.add(C, -1)).add(cpu.jumpIfPositive(C, "1b"));
         }
-        lines.add(cpu.add(C, -words * Long.BYTES)).add(cpu.jumpIfPositive(C, "1b"));
+        IntStream.range(0, words % period).forEach(store);
         // A load that meets one of these stores in flight teaches the core to hold that load back from then on.
         return new Code.Text(lines.add(cpu.drainStores()).toString());
     }

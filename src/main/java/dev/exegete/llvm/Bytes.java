@@ -45,6 +45,15 @@ public final class Bytes {
         return new Bytes(Arrays.copyOfRange(content, from, to));
     }
 
+    /** Between the order in which a number is written and its order in memory. */
+    public Bytes reversed() {
+        byte[] reversed = new byte[content.length];
+        for (int i = 0; i < content.length; i++) {
+            reversed[i] = content[content.length - 1 - i];
+        }
+        return new Bytes(reversed);
+    }
+
     /** A copy, which the caller may change. */
     public byte[] toArray() {
         return content.clone();

@@ -1,5 +1,6 @@
 package dev.exegete.measure;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Snippet;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -9,7 +10,10 @@ public interface Bench {
     /** One reading for each snippet, in order. */
     List<Reading> read(List<Snippet> snippets, Effort effort);
 
-    /** What figures are timed with. */
+    /** Runs one snippet in a process of its own, with its own memory. */
+ Reading read(Snippet snippet, AddressSpace memory, Effort effort);
+
+ /** What figures are timed with. */
     String clock();
 
     /** The width by which rounds are judged quiet, once it is known. */

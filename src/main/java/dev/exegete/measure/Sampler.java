@@ -27,9 +27,11 @@ public final class Sampler {
     private static final double SLOW_TRIP_CYCLES = 300_000;
 
     private static final Duration BUDGET_PER_SNIPPET = Duration.ofMillis(10);
-    private static final double QUIET_PASS = 0.3;
+    
+
+ private static final double QUIET_PASS = 0.3;
     private static final int FEWEST_ROUNDS = 6;
-    private static final int MOST_ROUNDS = 24;
+    private static final int MOST_ROUNDS = 12;
 
     /** A pass has about this many rounds when few snippets are left, so that its time is not spent in the pipe. */
     private static final int ROUNDS_PER_PASS = 120;
@@ -68,7 +70,8 @@ public final class Sampler {
             for (var entry : open.entrySet()) {
                 Series series = entry.getValue();
                 int rounds = pass == 0 ? 1 : rounds(series, open.size());
-                visits.add(new Execution.Visit(entry.getKey(), series.trips(), rounds));
+                int warmUps = series.warmUps(execution.work(entry.getKey()), count == 1);
+                visits.add(new Execution.Visit(entry.getKey(), series.trips(), rounds, warmUps));
             }
             List<Execution.Outcome> outcomes = pass(execution, visits, open);
             for (int i = 0; i < visits.size(); i++) {

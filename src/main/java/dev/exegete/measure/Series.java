@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The rounds of one snippet so far, and what can be said from them. */
 final class Series {
@@ -29,7 +30,20 @@ final class Series {
 
     private static final double ACCEPTABLE_BEND = 0.04;
 
-    private final List<Sample> quiet = new ArrayList<>();
+    /** About a millisecond. */
+    private static final double WARM_UP_CYCLES = 2_800_000;
+
+    /** With no other snippets to keep the core busy, the first warm-up has to be so many times longer. */
+    private static final int COLD_START = 5;
+
+    /** From this many power-hungry instructions a cycle, a core may throttle. */
+    private static final double HEAVY_RATE = 0.8;
+
+    private static final double THROTTLED = 1.03;
+
+    private final List<List<Sample>> byVisit = new ArrayList<>();
+    private List<Sample> quiet = List.of();
+    private boolean heavy;
     private Execution.Witness witness = new Execution.Witness(List.of(), List.of());
     private double width;
     private long trips = 1;
@@ -44,6 +58,14 @@ final class Series {
     /** What the long loop takes beyond the short one in a trip, roughly; zero before the first visit. */
     double cyclesPerTrip() {
         return cyclesPerTrip;
+    }
+
+    /** How many untimed runs of the long loop the next visit should start with. */
+    int warmUps(Execution.Work work, boolean alone) {
+        boolean wasHeavy = heavy;
+        heavy |= cyclesPerTrip > 0 && work.heavy() > 0 && work.heavy() >= HEAVY_RATE * cyclesPerTrip;
+        double cycles = !heavy ? 0 : alone && !wasHeavy ? COLD_START * WARM_UP_CYCLES : WARM_UP_CYCLES;
+        return Math.max(1, (int) (cycles / Math.max(SIGNAL_CYCLES, trips * cyclesPerTrip)));
     }
 
     /** Takes in one visit, made with {@link #trips} trips. */
@@ -69,26 +91,40 @@ final class Series {
         rounds += samples.size();
         if (fullWidth.orElse(0) != width) {
             width = fullWidth.orElse(0);
-            quiet.clear();
-            visits = 0;
+            byVisit.clear();
         }
-        int before = quiet.size();
-        for (Sample sample : samples) {
-            if (CoreWidth.isQuiet(sample, width)) {
-                quiet.add(sample);
-            }
+        List<Sample> fresh = samples.stream().filter(sample -> CoreWidth.isQuiet(sample, width)).toList();
+        if (!fresh.isEmpty()) {
+            byVisit.add(fresh);
         }
-        visits += quiet.size() > before ? 1 : 0;
+        List<List<Sample>> counted = heavy ? unthrottled() : byVisit;
+        visits = counted.size();
+        quiet = counted.stream().flatMap(List::stream).toList();
+    }
+
+    /** Throttling lifts from one visit to the next and only ever slows, so visits slower than the second best are dropped. */
+    private List<List<Sample>> unthrottled() {
+        double[] medians = byVisit.stream().mapToDouble(visit -> Estimate.medianOf(visit.stream().mapToDouble(Sample::average))).toArray();
+        double limit = THROTTLED * Arrays.stream(medians).sorted().limit(2).max().orElse(0);
+        return IntStream.range(0, medians.length).filter(visit -> medians[visit] <= limit).mapToObj(byVisit::get).toList();
     }
 
     boolean isSettled(Effort effort) {
         if (!hasEnough(effort)) {
-            return false;
-        }
+ return isErratic(effort);
+ }
         return quiet.size() >= PATIENCE * effort.samples() || isWithin(estimate(), effort.tight());
     }
 
+    /** Whether plenty of quiet rounds have left too few that agree with the best. */
+    private boolean isErratic(Effort effort) {
+        return byVisit.size() > PATIENCE * VISITS && byVisit.stream().mapToInt(List::size).sum() >= 2 * PATIENCE * effort.samples();
+    }
+
     Reading verdict(Effort effort) {
+        if (!hasEnough(effort) && isErratic(effort)) {
+            return unsteady(Reading.Cause.SPREAD, "its rate changes from one millisecond to the next");
+        }
         if (!hasEnough(effort)) {
             String detail = width == 0
                     ? "the core was never seen to run steadily at its full width"

@@ -9,11 +9,12 @@ import java.util.function.Consumer;
 /** Writes a header and results as one JSON document, a result at a time. Each is spelled as in a RUN file. */
 public final class JsonDocument {
     private final Consumer<String> out;
-    private String separator = "\n";
+    private final Header header;
+ private boolean started;
 
     public JsonDocument(Header header, Consumer<String> out) {
         this.out = out;
-        out.accept("{\"header\":" + Json.of(header) + ",\n\"results\":[");
+        this.header = header;
     }
 
     public static void write(Header header, List<? extends Result> results, Consumer<String> out) {
@@ -23,11 +24,15 @@ public final class JsonDocument {
     }
 
     public void add(Result result) {
-        out.accept(separator + Json.of(result));
-        separator = ",\n";
+        out.accept((started ? "," : opening()) + "\n" + Json.of(result));
+        started = true;
+    }
+
+    private String opening() {
+        return "{\"header\":" + Json.of(header) + ",\n\"results\":[";
     }
 
     public void end() {
-        out.accept("\n]}\n");
+        out.accept((started ? "" : opening()) + "\n]}\n");
     }
 }

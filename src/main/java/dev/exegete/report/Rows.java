@@ -2,8 +2,10 @@ package dev.exegete.report;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 
@@ -34,6 +36,12 @@ public record Rows(List<String> heading, List<List<String>> cells) {
         return text.toString();
     }
 
+    Rows withoutEmptyColumns() {
+        int[] kept = IntStream.range(0, heading.size()).filter(column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty())).toArray();
+        UnaryOperator<List<String>> narrow = row -> Arrays.stream(kept).mapToObj(row::get).toList();
+        return new Rows(narrow.apply(heading), cells.stream().map(narrow).toList());
+    }
+
     public String csv() {
         return Stream.concat(Stream.of(heading), cells.stream())
                 .map(Rows::csvLine)
@@ -62,7 +70,8 @@ public record Rows(List<String> heading, List<List<String>> cells) {
                 .collect(Collectors.joining(" | ", "| ", " |\n"));
     }
 
-    private static String plain(String cell) {
+    /** Text from input cannot move the cursor or break a row. */
+ static String plain(String cell) {
         return CONTROL.matcher(cell).replaceAll(" ");
     }
 }

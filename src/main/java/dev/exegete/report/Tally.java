@@ -18,7 +18,11 @@ public final class Tally {
                 .merge(Objects.requireNonNullElse(reason, ""), 1, Integer::sum);
     }
 
-    public String text() {
+    public boolean isEmpty() {
+ return counts.isEmpty();
+ }
+
+ public String text() {
         List<List<String>> cells = new ArrayList<>();
         counts.forEach((status, reasons) ->
                 reasons.forEach((reason, count) -> cells.add(List.of(count.toString(), status.toString(), reason))));

@@ -29,6 +29,11 @@ public record Figure(double cycles, double low, double high, boolean upperBound,
         return new Figure(cycles, least, high, true, samples, clock);
     }
 
+    /** The same figure, with a range that also takes in what other runs gave. */
+    public Figure covering(double least, double most) {
+        return new Figure(cycles, Math.min(low, least), Math.max(high, most), upperBound, samples, clock);
+    }
+
     /** Whether a value lies outside the range by more than a tenth of a cycle or, below one cycle, a tenth of itself. */
     public boolean contradicts(double value) {
         double tolerance = Math.clamp(0.1 * value, 0.02, Math.max(0.1, 0.03 * value));

@@ -44,6 +44,11 @@ public record Header(
                 .forEach(field -> requireNonNull(field, "command, mcpu, triple, llvm or clock"));
     }
 
+    /** Whether the results are for users' code, and not for opcodes. */
+    public boolean holdsSnippets() {
+        return command.equals("snippet") || command.equals("blocks");
+    }
+
     public Header forSweep(List<String> newMatch, @Nullable String newShard) {
         return new Header(
                 format,
@@ -66,7 +71,8 @@ public record Header(
     /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
     public Optional<String> difference(Header other) {
         return Stream.of(
-                        differs("CPU", cpuSignature, other.cpuSignature),
+                        holdsSnippets() == other.holdsSnippets() ? Optional.<String>empty() : differs("command", command, other.command),
+ differs("CPU", cpuSignature, other.cpuSignature),
                         differs("triple", triple, other.triple),
                         differs("CPU model", mcpu, other.mcpu),
                         differs("feature set", mattr, other.mattr),

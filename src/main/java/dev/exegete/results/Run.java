@@ -14,6 +14,10 @@ public record Run(Header header, List<Result> results) {
                 .toList();
     }
 
+    public List<SnippetResult> snippets() {
+        return results.stream().filter(SnippetResult.class::isInstance).map(SnippetResult.class::cast).toList();
+    }
+
     /** Both runs' results. Where both have one, a measured result wins, and otherwise the other run's. */
     public Run mergedWith(Run other) {
         Map<String, Result> merged = new LinkedHashMap<>();

@@ -22,7 +22,7 @@ public final class RunReader {
      *
      * @param cutLine the number of a last line that was cut off
      */
-    public record Summary(Header header, OptionalInt cutLine) {}
+    record Summary(Header header, OptionalInt cutLine) {}
 
     private final Path file;
     private int lineNumber;
@@ -34,31 +34,29 @@ public final class RunReader {
     /** The whole run, with a warning if its last line was cut off. */
     public static Run read(Path file, Consumer<String> warn) {
         Map<String, Result> results = new LinkedHashMap<>();
-        Summary summary = scan(file, result -> results.put(result.key(), result));
+        Summary summary;
+        try (InputStream in = Files.newInputStream(file)) {
+            summary = scan(file, in, _ -> {}, result -> results.put(result.key(), result));
+        } catch (IOException e) {
+            throw BadInputException.cannot("read", file, e);
+        }
         summary.cutLine()
                 .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
         return new Run(summary.header(), List.copyOf(results.values()));
     }
 
-    /** Hands over each result in turn, those that are later replaced included. */
-    public static Summary scan(Path file, Consumer<Result> each) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return scan(file, in, each);
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", file, e);
-        }
+    /** Hands over the header, and then each result in turn, those that are later replaced included. */
+    static Summary scan(Path file, InputStream in, Consumer<Header> check, Consumer<Result> each) throws IOException {
+        return new RunReader(file).scan(TextInput.reader(in), check, each);
     }
 
-    static Summary scan(Path file, InputStream in, Consumer<Result> each) throws IOException {
-        return new RunReader(file).scan(TextInput.reader(in), each);
-    }
-
-    private Summary scan(BufferedReader lines, Consumer<Result> each) throws IOException {
+    private Summary scan(BufferedReader lines, Consumer<Header> check, Consumer<Result> each) throws IOException {
         String first = next(lines);
         if (first == null) {
             throw new BadInputException(file + " is empty, so it is not a RUN file");
         }
         Header header = header(first);
+ check.accept(header);
         for (String line = next(lines); line != null; line = next(lines)) {
             int number = lineNumber;
             JsonNode node;
@@ -70,7 +68,7 @@ public final class RunReader {
                 }
                 throw new BadInputException(file + ":" + number + ": damaged line: " + e.getOriginalMessage(), e);
             }
-            each.accept(result(node));
+            each.accept(result(node, header));
         }
         return new Summary(header, OptionalInt.empty());
     }
@@ -103,9 +101,9 @@ public final class RunReader {
         return convert(node, Header.class);
     }
 
-    private Result result(JsonNode node) {
-        if (node.has("opcode")) {
-            return convert(node, OpcodeResult.class);
+    private Result result(JsonNode node, Header header) {
+        if (node.has(header.holdsSnippets() ? "input" : "opcode")) {
+            return header.holdsSnippets() ? convert(node, SnippetResult.class) : convert(node, OpcodeResult.class);
         }
         throw new BadInputException(file + ":" + lineNumber + ": "
                 + (node.has("format")

@@ -59,18 +59,11 @@ public final class RunWriter implements AutoCloseable {
         }
         // Closing any other descriptor of the file would drop the lock, so it is read through this one.
         return open(file, EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE), channel -> {
-            RunReader.Summary found = RunReader.scan(file, Channels.newInputStream(channel), each);
-            if (!found.header().command().equals(present.command())) {
-                throw new BadInputException("cannot resume " + file + ": it was written by 'exegete "
-                        + found.header().command() + "'");
+            // Both UTF-16 marks start with a byte that UTF-8 never has.
+            if (Byte.toUnsignedInt(byteAt(channel, 0)) >= 0xfe) {
+                throw new BadInputException("cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
             }
-            found.header().difference(present).ifPresent(difference -> {
-                throw new BadInputException("cannot resume " + file + ": it comes from " + difference);
-            });
-            if (byteAt(channel, 0) != '{' && byteAt(channel, 1) != (byte) 0xbb && byteAt(channel, 0) < 0) {
-                throw new BadInputException(
-                        "cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
-            }
+            RunReader.Summary found = RunReader.scan(file, Channels.newInputStream(channel), stored -> checkAlike(file, stored, present), each);
             if (found.cutLine().isPresent()) {
                 channel.truncate(startOfLastLine(channel));
             }
@@ -79,6 +72,15 @@ public final class RunWriter implements AutoCloseable {
                 channel.write(ByteBuffer.wrap(new byte[] {'\n'}));
             }
             return new RunWriter(file, channel, found.header());
+        });
+    }
+
+    private static void checkAlike(Path file, Header stored, Header present) {
+        if (!stored.command().equals(present.command())) {
+            throw new BadInputException("cannot resume " + file + ": it was written by 'exegete " + stored.command() + "'");
+        }
+        stored.difference(present).ifPresent(difference -> {
+            throw new BadInputException("cannot resume " + file + ": it comes from " + difference);
         });
     }
 

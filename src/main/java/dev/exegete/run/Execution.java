@@ -8,7 +8,12 @@ import java.util.OptionalInt;
 /** A program that is ready to be timed. Tests put a simulated core behind this. */
 public interface Execution extends AutoCloseable {
     /** Rounds of one snippet, by its place in the program, with so many trips round its loops. */
-    record Visit(int snippet, long trips, int rounds) {}
+    record Visit(int snippet, long trips, int rounds, int warmUps) {
+        /** With one untimed run of the long loop first. */
+        public Visit(int snippet, long trips, int rounds) {
+            this(snippet, trips, rounds, 1);
+        }
+    }
 
     /**
      * The ticks of one round, in the order that its loops ran. The filler runs between rounds, so one round's
@@ -26,6 +31,7 @@ public interface Execution extends AutoCloseable {
      * The work in each loop of a round, for one trip where the subject is concerned.
      *
      * @param loopInstructions roughly what a trip runs besides the subject
+ * @param heavy how many more power-hungry instructions the long loop has than the short one
      */
     record Work(
             int filler,
@@ -33,7 +39,7 @@ public interface Execution extends AutoCloseable {
             int referenceLong,
             int subjectShort,
             int subjectLong,
-            int loopInstructions) {}
+            int loopInstructions, int heavy) {}
 
     /**
      * What the code left behind.

@@ -2,6 +2,7 @@ package dev.exegete.run;
 
 import dev.exegete.code.Value;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.harness.Mappings;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Reply;
 import dev.exegete.harness.Script;
@@ -11,6 +12,7 @@ import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +25,6 @@ public final class ProcessExecution implements Execution {
     // Each of these takes a microsecond or two: long against the clock's step, short against a busy spell.
     private static final int REFERENCE_TRIPS = 40;
     private static final int FILLER_TRIPS = 128;
-
-    /** At a few microseconds each. */
-    private static final int SUSTAINED_RUNS = 350;
 
     private static final int LOOPS_PER_ROUND = 5;
     private static final int OBSERVED_WORDS = 8;
@@ -44,7 +43,8 @@ public final class ProcessExecution implements Execution {
     /** What to feed a kept program so that it runs each of its loops once. */
     public static byte[] replay(Program program) {
         Script script = new Script(program);
-        for (Program.Pair pair : program.subjects()) {
+ program.space().ifPresent(space -> Mappings.add(script, space));
+ for (Program.Pair pair : program.subjects()) {
             script.run(pair.shorter(), 1);
             script.run(pair.longer(), 1);
         }
@@ -68,7 +68,7 @@ public final class ProcessExecution implements Execution {
                 copies * subject.shorter().repeats(),
                 copies * subject.longer().repeats(),
                 (subject.snippet().loop().keepsFlags() ? 6 : 1)
-                        + 2 * subject.snippet().setup().perTrip().size());
+                        + 2 * subject.snippet().setup().perTrip().size(), subject.snippet().heavy() * (subject.longer().repeats() - subject.shorter().repeats()));
     }
 
     @Override
@@ -126,7 +126,7 @@ public final class ProcessExecution implements Execution {
         // Untimed: brings code and data into the caches, and trains the branch predictor.
         script.run(subject.shorter(), visit.trips());
         script.repeat(
-                subject.snippet().loop().sustained() ? SUSTAINED_RUNS : 1,
+                visit.warmUps(),
                 () -> script.run(subject.longer(), visit.trips()));
         int start = script.results();
         script.run(program.filler().longer(), FILLER_TRIPS);
@@ -168,10 +168,12 @@ public final class ProcessExecution implements Execution {
         if (child == null) {
             Script script = new Script(program);
             Startup.catchFaults(script, program);
-            // An emulator makes system calls of its own, which the filter would stop.
-            int confined = runner.isDirect() ? Startup.confine(script, program) : -1;
+            Optional<Mappings> mappings = program.space().map(space -> Mappings.add(script, space));
+            int confined = Startup.confine(script, program);
             child = runner.start(program, script, reply -> {
-                if (confined >= 0 && reply.words().get(confined) != 0) {
+                mappings.ifPresent(made -> made.check(reply));
+                // Emulators refuse the filter, since they make system calls of their own.
+                if (runner.isDirect() && reply.words().get(confined) != 0) {
                     throw new EnvironmentException(
                             "the kernel refused the seccomp filter that confines measured code (errno "
                                     + -reply.words().get(confined)

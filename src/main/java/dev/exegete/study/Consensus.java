@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * up to five times while the runs disagree.
  */
 final class Consensus {
-    private static final int MOST_RUNS = 5;
+    static final String NOT_REPEATABLE = "not-repeatable";
+
+ private static final int MOST_RUNS = 5;
 
     private static final double AGREEMENT = 0.02;
 
@@ -97,7 +99,7 @@ final class Consensus {
                 middle.opcode(),
                 middle.selector(),
                 repeats ? Status.MEASURED : Status.UNSTABLE,
-                repeats ? null : "not-repeatable",
+                repeats ? null : NOT_REPEATABLE,
                 List.copyOf(notes),
                 middle.instance(),
                 covering(middle.latency(), runs.stream().map(OpcodeResult::latency)),
@@ -118,12 +120,6 @@ final class Consensus {
             return null;
         }
         var seen = runs.filter(Objects::nonNull).mapToDouble(Consensus::cycles).summaryStatistics();
-        return new Figure(
-                figure.cycles(),
-                Math.min(figure.low(), seen.getMin()),
-                Math.max(figure.high(), seen.getMax()),
-                figure.upperBound(),
-                figure.samples(),
-                figure.clock());
+        return figure.covering(seen.getMin(), seen.getMax());
     }
 }

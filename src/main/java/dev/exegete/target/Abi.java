@@ -18,7 +18,7 @@ public record Abi(int elfMachine, int faultPcOffset, long signalFlags, Map<Sysca
         WRITE,
         EXIT_GROUP,
         MMAP,
-        MUNMAP,
+        LSEEK,
         FTRUNCATE,
         MEMFD_CREATE,
         RT_SIGACTION,

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RecordedRoundsTest {
-    private static final Execution.Work WORK = new Execution.Work(24704, 1920, 7680, 48, 192, 1);
+    private static final Execution.Work WORK = new Execution.Work(24704, 1920, 7680, 48, 192, 1, 0);
 
     private static List<Sample> recorded() throws IOException {
         try (BufferedReader lines =

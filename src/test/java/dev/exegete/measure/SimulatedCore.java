@@ -12,7 +12,7 @@ import java.util.function.DoubleSupplier;
 
 /** A six-wide core whose frequency wanders, whose clock steps by 25 ticks, and whose sibling thread comes and goes. */
 final class SimulatedCore implements Execution, CoreWidth.Memory {
-    private static final Work WORK = new Work(24704, 1920, 7680, 48, 192, 1);
+    private static final Work WORK = new Work(24704, 1920, 7680, 48, 192, 1, 0);
 
     private final Random random;
     private long nanos;

@@ -1,5 +1,6 @@
 package dev.exegete.study;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
 import dev.exegete.measure.Bench;
@@ -27,7 +28,12 @@ public class ScriptedBench implements Bench {
                 .toList();
     }
 
-    private Reading reading(double value) {
+    @Override
+ public Reading read(Snippet snippet, AddressSpace memory, Effort effort) {
+ return read(List.of(snippet), effort).getFirst();
+ }
+
+ private Reading reading(double value) {
         return Double.isNaN(value)
                 ? new Reading.Unsteady(null, Reading.Cause.CORE_SHARED, "the core was shared", witness)
                 : new Reading.Steady(Estimate.of(new double[] {value, value, value}), witness);

@@ -2,13 +2,14 @@ package dev.exegete.target.aarch64;
 
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
+import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
-import java.util.List;
+import java.util.Optional;
 
 /** Wires the AArch64 roles together. */
 public final class A64Target {
     private static final Abi ABI =
-            new Abi(183, 440, 0, Abi.numbered(63, 64, 94, 222, 215, 46, 279, 134, 132, 103, 167, 261, 277, 122, 241));
+            new Abi(183, 440, 0, Abi.numbered(63, 64, 94, 222, 62, 46, 279, 134, 132, 103, 167, 261, 277, 122, 241));
 
     private A64Target() {}
 
@@ -20,6 +21,6 @@ public final class A64Target {
                 new A64Frames(registers),
                 new A64Primitives(),
                 ABI,
-                _ -> List.of(0));
+                Syntax.SINGLE, Optional.empty());
     }
 }

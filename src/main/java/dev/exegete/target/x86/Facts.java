@@ -15,14 +15,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * What iced reads from an instruction's bytes.
  *
  * @param registers how each register is used, by its whole storage, in iced's order
+ * @param anyMemory whether it reads and writes memory at all, through a register or not
  */
-record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, List<MemoryUse> memory) {
-    record Access(boolean reads, boolean writes) {
+record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, List<MemoryUse> memory, Access anyMemory) {
+ record Access(boolean reads, boolean writes) {
+ static final Access NONE = new Access(false, false);
         Access and(Access other) {
             return new Access(reads || other.reads, writes || other.writes);
         }
@@ -50,11 +53,13 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
             storage(used.getRegister()).ifPresent(place -> registers.merge(place, merged, Access::and));
         }
         List<MemoryUse> memory = new ArrayList<>();
-        for (UsedMemory used : info.getUsedMemory()) {
+        Access anyMemory = Access.NONE;
+ for (UsedMemory used : info.getUsedMemory()) {
+ anyMemory = anyMemory.and(access(used.getAccess()));
             storage(used.getBase())
                     .ifPresent(base -> memory.add(new MemoryUse(base.number(), size(used), access(used.getAccess()))));
         }
-        return new Facts(decoded, registers, memory);
+        return new Facts(decoded, registers, memory, anyMemory);
     }
 
     /** iced keeps the kinds of size in signed bytes, so most broadcast kinds come back negative. */
@@ -68,7 +73,8 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
                 kind, number, kind == X86Bank.Kind.VECTOR ? 16 : kind == X86Bank.Kind.X87 ? 10 : 8);
     }
 
-    private static Optional<X86Registers.Place> storage(int register) {
+    /** The same for one of iced's registers, if it is in a file. */
+ static Optional<X86Registers.Place> storage(int register) {
         var info = com.github.icedland.iced.x86.Register.getInfo(
                 com.github.icedland.iced.x86.Register.getFullRegister(register));
         X86Bank.Kind kind =
@@ -88,8 +94,18 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
             case OpAccess.READ, OpAccess.COND_READ -> new Access(true, false);
             case OpAccess.WRITE, OpAccess.COND_WRITE -> new Access(false, true);
             case OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE -> new Access(true, true);
-            default -> new Access(false, false);
+            default -> Access.NONE;
         };
+    }
+
+    /** The bytes of the widest vector register that it names, and at least 16. */
+    int widestVector() {
+        return IntStream.range(0, decoded.getOpCount())
+                .map(operand -> decoded.getOpKind(operand) == com.github.icedland.iced.x86.OpKind.REGISTER ? decoded.getOpRegister(operand) : decoded.getMemoryIndex())
+                .filter(com.github.icedland.iced.x86.Register::isVectorRegister)
+                .map(com.github.icedland.iced.x86.Register::getSize)
+                .filter(size -> size <= 64)
+                .reduce(16, Math::max);
     }
 
     boolean isVex() {

@@ -69,8 +69,8 @@ final class X86Frames implements Frames {
             case "EFLAGS" -> Optional.of(setFlags(value, pool));
             case "MXCSR" -> Optional.of("ldmxcsr " + pool.addressOf(value.bytes(4)));
             case "FPCW" -> Optional.of("fldcw " + pool.addressOf(value.bytes(2)));
-            case "FS" -> Optional.of("movabsq $" + value.word(0) + ", %rax\nwrfsbase %rax");
-            case "GS" -> Optional.of("movabsq $" + value.word(0) + ", %rax\nwrgsbase %rax");
+            case "FS" -> Optional.of("movabsq $" + value.word(0) + ", %rsp\nwrfsbase %rsp");
+            case "GS" -> Optional.of("movabsq $" + value.word(0) + ", %rsp\nwrgsbase %rsp");
             default -> Optional.empty();
         };
     }

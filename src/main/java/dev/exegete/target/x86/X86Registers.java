@@ -16,7 +16,13 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Relates LLVM's x86 registers to register files, hardware numbers and assembly names. */
 final class X86Registers {
     /** A register's storage, and how many bytes of it the name covers. */
-    record Place(X86Bank.Kind kind, int number, int bytes) {}
+    record Place(X86Bank.Kind kind, int number, int bytes) {
+        /** LLVM's name for the feature that a CPU needs to have the register. */
+        String feature() {
+            boolean vector = kind == X86Bank.Kind.VECTOR;
+            return kind == X86Bank.Kind.MASK || (vector && (bytes == 64 || number >= 16)) ? "avx512f" : vector && bytes == 32 ? "avx" : "sse2";
+        }
+    }
 
     static final int RAX = 0;
     static final int RCX = 1;

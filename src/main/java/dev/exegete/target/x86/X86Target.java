@@ -3,13 +3,14 @@ package dev.exegete.target.x86;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
 import dev.exegete.target.Target;
+import java.util.Optional;
 import java.util.Set;
 
 /** Wires the x86-64 roles together. */
 public final class X86Target {
     private static final int SA_RESTORER = 0x0400_0000;
     private static final Abi ABI = new Abi(
-            62, 168, SA_RESTORER, Abi.numbered(0, 1, 231, 9, 11, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298));
+            62, 168, SA_RESTORER, Abi.numbered(0, 1, 231, 9, 8, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298));
 
     private X86Target() {}
 
@@ -22,6 +23,6 @@ public final class X86Target {
                 new X86Frames(registers, features),
                 new X86Primitives(),
                 ABI,
-                new X86Syntax());
+                new X86Syntax(), Optional.of(new X86UserCode(registers, features)));
     }
 }

@@ -26,7 +26,7 @@ final class X87 {
     static final int POPPED = 4;
     static final int FRESH = 5;
 
-    private static final Value ONE = new Value(List.of(0x8000_0000_0000_0000L, 0x3fffL));
+    static final Value ONE = new Value(List.of(0x8000_0000_0000_0000L, 0x3fffL));
     private static final Value NEAR_ONE = new Value(List.of(-1L, 0x3ffeL));
     private static final Value DENSE = new Value(List.of(0xc3f3_5ba6_89ab_cdefL, 0x3ffeL));
 

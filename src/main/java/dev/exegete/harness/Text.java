@@ -1,0 +1,70 @@
+package dev.exegete.harness;
+
+import dev.exegete.code.Code;
+import dev.exegete.code.Snippet;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.Bytes;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A run of code in a program, laid down from its start address on. */
+final class Text {
+    private static final int LINE_BYTES = 64;
+
+    private final long address;
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    private final List<Elf.Symbol> symbols = new ArrayList<>();
+
+    Text(long address) {
+        this.address = address;
+    }
+
+    /** Lays the interpreter down, and skips to where kernels may start. */
+    void interpreter(Bytes code, long entry, long kernels) {
+        code.appendTo(bytes);
+        symbols.add(new Elf.Symbol("interpreter", entry, 0));
+        bytes.writeBytes(new byte[(int) (kernels - here())]);
+    }
+
+    /**
+     * Pads before the entry, not before the loop, so that the loop starts a cache line and no padding runs. The very
+     * first kernel stays where it is, since the user has asked for that address.
+     */
+    Program.Kernel kernel(Snippet snippet, Program.Parts parts, int repeats) {
+        bytes.writeBytes(new byte[bytes.size() == 0 ? 0 : Math.floorMod(-(here() + parts.before().size()), LINE_BYTES)]);
+        long entry = here();
+        parts.before().appendTo(bytes);
+        parts.perTrip().appendTo(bytes);
+        List<Code.Distance> distances = snippet.body().getFirst() instanceof Code.Raw raw ? raw.distances() : List.of();
+        for (int i = 0; i < repeats; i++) {
+            (distances.isEmpty() ? parts.body() : linked(parts.body(), distances)).appendTo(bytes);
+        }
+        parts.close().appendTo(bytes);
+        parts.after().appendTo(bytes);
+        symbols.add(new Elf.Symbol(snippet.title() + " x" + repeats, entry, here() - entry));
+        return new Program.Kernel(entry, repeats, parts);
+    }
+
+    private Bytes linked(Bytes body, List<Code.Distance> distances) {
+        byte[] copy = body.toArray();
+        for (Code.Distance each : distances) {
+            long distance = each.target() - (here() + each.offset());
+            if (distance != (int) distance) {
+                throw new BadInputException("its data is more than 2 GiB from SNIPPET-ADDRESS");
+            }
+            ByteBuffer.wrap(copy).order(ByteOrder.LITTLE_ENDIAN).putInt(each.offset(), (int) distance);
+        }
+        return Bytes.of(copy);
+    }
+
+    Elf.Segment segment() {
+        return new Elf.Segment(address, bytes.size(), Bytes.of(bytes.toByteArray()), Elf.READ | Elf.EXECUTE, List.copyOf(symbols));
+    }
+
+    private long here() {
+        return address + bytes.size();
+    }
+}

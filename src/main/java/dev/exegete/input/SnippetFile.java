@@ -1,0 +1,158 @@
+package dev.exegete.input;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.code.AddressSpace;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LlvmException;
+import dev.exegete.llvm.ObjectCode;
+import dev.exegete.results.TextInput;
+import dev.exegete.target.Syntax;
+import dev.exegete.target.UserCode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Assembles a file as a whole, so that labels, macros and constants work, and cuts its regions out of the result. */
+public final class SnippetFile {
+    private static final String MARKS = ".exegete_marks";
+    private static final long DATA_ADDRESS = 0x3000_0000L;
+    private static final int MARK_BYTES = 4;
+
+    private final String name;
+    private final ObjectCode object;
+    private final Annotations annotations;
+
+    private SnippetFile(String name, ObjectCode object, Annotations annotations) {
+        this.name = name;
+        this.object = object;
+        this.annotations = annotations;
+    }
+
+    /**
+     * One excerpt for each region, or for all of the code if there are none.
+     *
+     * @param includeFolder where included files are looked for; null refuses them
+     */
+    public static List<Excerpt> read(String name, InputStream in, Llvm llvm, Syntax syntax, @Nullable Path includeFolder) throws IOException {
+        byte[] bytes = in.readNBytes(Limits.SOURCE_BYTES + 1);
+        if (bytes.length > Limits.SOURCE_BYTES) {
+            throw new BadInputException(name + " is larger than the limit of " + Limits.SOURCE_BYTES + " bytes");
+        }
+        String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
+        if (text.indexOf('\0') >= 0) {
+            throw new BadInputException(name + " is not assembly text: it holds a zero byte");
+        }
+        SourceText source = new SourceText(name, text, llvm.tables(), includeFolder != null);
+        // Each label's section and offset come back as a relocation in a section of their own.
+        StringBuilder assembly = new StringBuilder(source.assembly()).append("\n.section " + MARKS + ", \"a\"\n");
+        source.regions().forEach(region -> assembly.append(".4byte ").append(region.begin()).append(", ").append(region.end()).append('\n'));
+        SnippetFile file = new SnippetFile(name, assemble(name, assembly.toString(), llvm, syntax.dialects(source.assembly()), includeFolder), source.annotations());
+        return source.regions().isEmpty()
+                ? List.of(file.whole())
+                : IntStream.range(0, source.regions().size()).mapToObj(i -> file.region(source.regions().get(i).name(), i)).toList();
+    }
+
+    /** Tries each dialect in turn. If all fail, the error is that of the likeliest. */
+    private static ObjectCode assemble(String name, String text, Llvm llvm, List<Integer> dialects, @Nullable Path includeFolder) {
+        List<LlvmException> errors = new ArrayList<>();
+        for (int dialect : dialects) {
+            try {
+                return llvm.assemble(text, dialect, includeFolder);
+            } catch (LlvmException e) {
+                errors.add(e);
+                if (e.line().isEmpty()) {
+                    break; // LLVM ran into a limit, and would again.
+                }
+            }
+        }
+        LlvmException first = errors.getFirst();
+        throw new BadInputException(name + (first.line().isPresent() ? ":" + first.line().getAsInt() : "") + ": " + first.reason(), first);
+    }
+
+    private Excerpt whole() {
+        List<ObjectCode.Section> code = object.sections().stream().filter(section -> section.executable() && section.size() > 0).toList();
+        if (code.isEmpty()) {
+            throw new BadInputException(name + " holds no instructions");
+        }
+        if (code.size() > 1) {
+            throw new BadInputException(name + " has code in " + code.size() + " sections; mark what to measure with LLVM-MCA-BEGIN and LLVM-MCA-END");
+        }
+        return cut(name, code.getFirst(), 0, (int) code.getFirst().size());
+    }
+
+    private Excerpt region(String title, int number) {
+        String label = name + ":" + title;
+        ObjectCode.Section marks = object.sections().stream().filter(section -> section.name().equals(MARKS)).findFirst().orElseThrow();
+        List<ObjectCode.Relocation> ends = object.relocations().stream()
+                .filter(mark -> mark.section() == marks.index() && mark.offset() / (2 * MARK_BYTES) == number)
+                .sorted(Comparator.comparingInt(ObjectCode.Relocation::offset))
+                .toList();
+        // Some 32-bit targets keep the addend in the section instead.
+        ByteBuffer inPlace = ByteBuffer.wrap(marks.content().toArray()).order(ByteOrder.LITTLE_ENDIAN);
+        int[] offsets = ends.stream().mapToInt(mark -> (int) (mark.symbolOffset() + mark.addend()) + inPlace.getInt(mark.offset())).toArray();
+        if (ends.size() != 2 || ends.get(0).symbolSection() != ends.get(1).symbolSection() || offsets[0] >= offsets[1]) {
+            throw new BadInputException(label + ": the region holds no instructions, or does not end in the section that it begins in");
+        }
+        return cut(label, section(ends.getFirst().symbolSection()).orElseThrow(), offsets[0], offsets[1]);
+    }
+
+    private Optional<ObjectCode.Section> section(int index) {
+        return object.sections().stream().filter(section -> section.index() == index).findFirst();
+    }
+
+    /** Maps the data sections that this code refers to. */
+    private Excerpt cut(String label, ObjectCode.Section code, int from, int to) {
+        try {
+            Bytes bytes = Limits.code(code.content().slice(from, to));
+            AddressSpace memory = annotations.memory();
+            Map<Integer, Long> addresses = new HashMap<>();
+            List<UserCode.Reference> references = new ArrayList<>();
+            for (ObjectCode.Relocation each : object.relocations()) {
+                if (each.section() != code.index() || each.offset() < from || each.offset() >= to) {
+                    continue;
+                }
+                Optional<ObjectCode.Section> data = section(each.symbolSection()).filter(section -> !section.executable() && section.size() > 0);
+                if (data.isPresent() && !addresses.containsKey(each.symbolSection())) {
+                    AddressSpace.Storage storage = storage(data.get(), memory);
+                    addresses.put(each.symbolSection(), memory.findFree(DATA_ADDRESS, Math.max(storage.extent(), Limits.DATA_BYTES)));
+                    memory = memory.with(new AddressSpace.Mapping(storage, requireNonNull(addresses.get(each.symbolSection()))));
+                }
+                Long base = addresses.get(each.symbolSection());
+                long offset = each.symbolOffset() + each.addend();
+                references.add(new UserCode.Reference(
+                        each.offset() - from,
+                        each.type(),
+                        each.addend(),
+                        each.symbol(),
+                        base == null ? OptionalLong.empty() : OptionalLong.of(base + offset),
+                        each.symbolSection() == code.index() ? OptionalLong.of(offset - from) : OptionalLong.empty()));
+            }
+            return new Excerpt(label, null, bytes, references, new Annotations(annotations.registers(), annotations.liveIns(), memory, annotations.loopRegister()));
+        } catch (BadInputException e) {
+            throw e.at(label);
+        }
+    }
+
+    private static AddressSpace.Storage storage(ObjectCode.Section data, AddressSpace memory) {
+        long patterns = data.content().size() + memory.storages().stream().mapToLong(storage -> storage.pattern().size()).sum();
+        if (patterns > Limits.DATA_BYTES || data.size() > Limits.MAPPED_BYTES) {
+            throw new BadInputException("section " + data.name() + " is too large: the limit is " + Limits.DATA_BYTES + " bytes of data in all, or " + Limits.MAPPED_BYTES + " of zeros");
+        }
+        return new AddressSpace.Storage(data.name(), (int) data.size(), data.content().size() == 0 ? Bytes.ofHex("00") : data.content());
+    }
+}

@@ -1,0 +1,74 @@
+package dev.exegete.study;
+
+import dev.exegete.code.AddressSpace;
+import dev.exegete.harness.Fault;
+import dev.exegete.input.Limits;
+import dev.exegete.llvm.Bytes;
+
+/** Maps the pages that user code faults on, all onto a few physical pages, so that they stay in the first-level cache. */
+final class Pager {
+    static final int MOST_PAGES = 512;
+    static final int MOST_FAULTS = 32;
+
+    private static final int PHYSICAL_PAGES = 4;
+
+    /** Most kernels map nothing below this, and an access there is nearly always through a null pointer. */
+    private static final long LOWEST = 1 << 16;
+
+    /** A fault this many pages or fewer from the one before is taken for the next step of a walk. */
+    private static final int STRIDE_PAGES = 4;
+
+    private final Bytes pattern;
+    private AddressSpace memory;
+    private int pages;
+    private int faults;
+    private int run = 1;
+    private long frontier = -1;
+
+    Pager(AddressSpace memory, Bytes pattern) {
+        this.memory = memory;
+        this.pattern = pattern;
+    }
+
+    AddressSpace memory() {
+        return memory;
+    }
+
+    int pages() {
+        return pages;
+    }
+
+    /** Whether some pages are the same memory, which on some cores costs misses. */
+    boolean shares() {
+        return pages > PHYSICAL_PAGES;
+    }
+
+    boolean isExhausted() {
+        return pages >= MOST_PAGES || faults >= MOST_FAULTS;
+    }
+
+    /** Maps what the fault asks for, and ever more ahead of a walk. False if that cannot help. */
+    boolean handle(Fault fault) {
+        long page = fault.address() & -AddressSpace.PAGE;
+        if (!fault.isUnmappedData() || isExhausted() || !isMappable(page)) {
+            return false;
+        }
+        faults++;
+        run = frontier >= 0 && Math.abs(page - frontier) <= (long) STRIDE_PAGES * AddressSpace.PAGE ? 2 * run : 1;
+        long step = page < frontier ? -AddressSpace.PAGE : AddressSpace.PAGE;
+        for (int i = 0; i < run && pages < MOST_PAGES && isMappable(page + i * step); i++) {
+            frontier = page + i * step;
+            memory = memory.with(new AddressSpace.Mapping(storage(), frontier));
+            pages++;
+        }
+        return true;
+    }
+
+    private AddressSpace.Storage storage() {
+        return new AddressSpace.Storage("auto-page-" + pages % PHYSICAL_PAGES, AddressSpace.PAGE, pattern);
+    }
+
+    private boolean isMappable(long page) {
+        return page >= LOWEST && page < Limits.ADDRESS_END && !memory.isMapped(page, AddressSpace.PAGE);
+    }
+}
