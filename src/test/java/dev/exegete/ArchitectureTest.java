@@ -18,8 +18,8 @@ class ArchitectureTest {
 
     /** Each package may use only those before it. */
     private static final List<String> LAYERS = List.of(
-            "failure", "model", "results", "report", "llvm", "code", "target", "input", "snippet", "harness", "run", "measure",
-            "study", "engine", "cli");
+            "failure", "model", "results", "report", "llvm", "code", "target", "input", "snippet", "harness", "run",
+            "measure", "study", "engine", "cli");
 
     @Test
     void dependenciesPointOneWay() {

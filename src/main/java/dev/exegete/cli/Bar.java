@@ -61,7 +61,7 @@ final class Bar implements Progress, AutoCloseable {
         if (bar != null) {
             bar.close();
             bar = null;
- erase();
+            erase();
         }
     }
 }

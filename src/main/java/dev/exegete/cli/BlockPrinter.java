@@ -24,8 +24,10 @@ final class BlockPrinter {
 
     void print(SnippetResult result) {
         switch (format) {
-            case TABLE -> out.print((started ? "" : SnippetReport.streamedHeading()) + SnippetReport.streamedLine(result));
-            case CSV -> out.print((started ? "" : Rows.csvLine(SnippetReport.CSV_HEADING)) + SnippetReport.csvLine(result));
+            case TABLE ->
+                out.print((started ? "" : SnippetReport.streamedHeading()) + SnippetReport.streamedLine(result));
+            case CSV ->
+                out.print((started ? "" : Rows.csvLine(SnippetReport.CSV_HEADING)) + SnippetReport.csvLine(result));
             case JSON -> document.add(result);
         }
         started = true;

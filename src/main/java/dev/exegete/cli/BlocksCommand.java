@@ -26,10 +26,14 @@ import picocli.CommandLine.Parameters;
         description = "Measure hex-encoded basic blocks in bulk, in cycles per pass.",
         footer = {"", "Example:", "  exegete blocks examples/blocks.csv --format csv -o blocks.run"})
 final class BlocksCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "FILE", description = "A block a line, BHive's hex,number rows, or a CSV with a hex column; - is stdin.")
+    @Parameters(
+            paramLabel = "FILE",
+            description = "A block a line, BHive's hex,number rows, or a CSV with a hex column; - is stdin.")
     String file = "";
 
-    @Option(names = "--resume", description = "Go on with the RUN file of -o. Its results are printed again, so the output is whole.")
+    @Option(
+            names = "--resume",
+            description = "Go on with the RUN file of -o. Its results are printed again, so the output is whole.")
     boolean resume;
 
     @Mixin
@@ -60,7 +64,8 @@ final class BlocksCommand implements Callable<Integer> {
                 Machine machine = machineOptions.open(console);
                 Bar bar = new Bar(console)) {
             Header header = machine.userCodeHeader("blocks");
-            BlockRun run = new BlockRun(machine, new BlockReader(in), effort, code.observer(machine.llvm(), console, output));
+            BlockRun run =
+                    new BlockRun(machine, new BlockReader(in), effort, code.observer(machine.llvm(), console, output));
             BlockPrinter printer = new BlockPrinter(console, output.format, header);
             bar.begin("measuring", count());
             Consumer<SnippetResult> show = result -> {
@@ -75,7 +80,9 @@ final class BlocksCommand implements Callable<Integer> {
             try (RunWriter writer = saved == null ? null : existing.open(saved, header, earlier);
                     ResumeHint _ = saved == null ? null : new ResumeHint(console, saved)) {
                 // With nobody reading the output, there is a point in going on only for the RUN file.
-                run.run(writer == null ? show : ((Consumer<SnippetResult>) writer::add).andThen(show), () -> writer != null || !console.out().checkError());
+                run.run(
+                        writer == null ? show : ((Consumer<SnippetResult>) writer::add).andThen(show),
+                        () -> writer != null || !console.out().checkError());
             }
             if (tally.isEmpty()) {
                 throw new BadInputException(file + " holds no blocks");

@@ -79,7 +79,9 @@ final class ExportCommand implements Callable<Integer> {
         switch (format) {
             case CSV -> out.print(SnippetReport.csv(results));
             case JSON -> JsonDocument.write(header, results, out::print);
-            case YAML -> throw new BadInputException(file + " holds snippets or blocks; yaml is for opcodes, so use csv, json or markdown");
+            case YAML ->
+                throw new BadInputException(
+                        file + " holds snippets or blocks; yaml is for opcodes, so use csv, json or markdown");
             case MARKDOWN -> out.print(SnippetReport.markdown(header, results));
             case TABLE -> out.print(SnippetReport.table(header, results));
         }
@@ -99,6 +101,6 @@ final class ExportCommand implements Callable<Integer> {
                         header, opcodes, mode == null ? List.of(ExegesisYaml.Mode.values()) : List.of(mode)));
             case MARKDOWN -> out.print(OpcodeTable.markdown(header, opcodes));
             case TABLE -> out.print(OpcodeTable.text(header, opcodes, false));
- }
+        }
     }
 }

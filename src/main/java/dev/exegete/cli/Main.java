@@ -69,8 +69,8 @@ public final class Main {
         commands.put("measure", () -> new MeasureCommand(console));
         commands.put("sweep", () -> new SweepCommand(console));
         commands.put("snippet", () -> new SnippetCommand(console));
- commands.put("blocks", () -> new BlocksCommand(console));
- commands.put("export", () -> new ExportCommand(console));
+        commands.put("blocks", () -> new BlocksCommand(console));
+        commands.put("export", () -> new ExportCommand(console));
         commands.put("merge", () -> new MergeCommand(console));
         commands.put("doctor", () -> new DoctorCommand(console));
         return commands;

@@ -33,7 +33,9 @@ final class SnippetCommand implements Callable<Integer> {
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "Assembly, with or without annotations; - is stdin.")
     List<String> files = new ArrayList<>();
 
-    @Option(names = "--annotate", description = "Print the annotations that were inferred (to stderr unless the format is table).")
+    @Option(
+            names = "--annotate",
+            description = "Print the annotations that were inferred (to stderr unless the format is table).")
     boolean annotate;
 
     @Option(names = "--allow-include", description = "Let .include and .incbin read files.")
@@ -70,16 +72,22 @@ final class SnippetCommand implements Callable<Integer> {
                 }
             }
             print(header, results, machine.llvm().tables().commentMark());
-            boolean done = results.stream().allMatch(result -> machine.predictsOnly() ? result.predictedCycles() != null : result.status().isSuccess());
+            boolean done = results.stream()
+                    .allMatch(result -> machine.predictsOnly()
+                            ? result.predictedCycles() != null
+                            : result.status().isSuccess());
             return done ? Exit.DONE : Exit.NOT_MEASURED;
         }
     }
 
     /** Reads and checks every file before anything runs. */
     private List<Supplier<SnippetResult>> jobs(Machine machine, Effort effort) {
-        List<Excerpt> excerpts = Excerpt.namedApart(files.stream().flatMap(file -> read(machine, file).stream()).toList());
+        List<Excerpt> excerpts = Excerpt.namedApart(
+                files.stream().flatMap(file -> read(machine, file).stream()).toList());
         if (machine.predictsOnly()) {
-            return excerpts.stream().<Supplier<SnippetResult>>map(excerpt -> () -> Excerpts.predict(machine.llvm(), excerpt)).toList();
+            return excerpts.stream()
+                    .<Supplier<SnippetResult>>map(excerpt -> () -> Excerpts.predict(machine.llvm(), excerpt))
+                    .toList();
         }
         Excerpts study = machine.excerpts(code.observer(machine.llvm(), console, output));
         List<Supplier<SnippetResult>> jobs = new ArrayList<>();
@@ -112,7 +120,9 @@ final class SnippetCommand implements Callable<Integer> {
         if (annotate) {
             PrintWriter screen = output.asides(console);
             for (SnippetResult result : results) {
-                screen.println(commentMark + " " + (result.inferred().isEmpty() ? "nothing was inferred for " : "inferred for ") + result.input());
+                screen.println(commentMark + " "
+                        + (result.inferred().isEmpty() ? "nothing was inferred for " : "inferred for ")
+                        + result.input());
                 result.inferred().forEach(line -> screen.println(commentMark + " " + line));
                 screen.println();
             }

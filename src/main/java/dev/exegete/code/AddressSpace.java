@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * @param codeAddress where the snippet's set-up code must start, if that matters
  * @param avoided addresses that the harness must keep away from, besides the mappings
  */
-public record AddressSpace(List<Storage> storages, List<Mapping> mappings, OptionalLong codeAddress, List<Long> avoided) {
+public record AddressSpace(
+        List<Storage> storages, List<Mapping> mappings, OptionalLong codeAddress, List<Long> avoided) {
     public static final int PAGE = 4096;
 
     /** Memory that starts as {@code pattern}, repeated. The rest of its last page is zeros. */
@@ -53,12 +54,17 @@ public record AddressSpace(List<Storage> storages, List<Mapping> mappings, Optio
 
     /** The first free range of this size at or after {@code from}, in steps of its size. */
     public long findFree(long from, long size) {
-        return LongStream.iterate(from, start -> start + size).filter(start -> isFree(start, size)).findFirst().orElseThrow();
+        return LongStream.iterate(from, start -> start + size)
+                .filter(start -> isFree(start, size))
+                .findFirst()
+                .orElseThrow();
     }
 
     public AddressSpace with(Mapping mapping) {
         return new AddressSpace(
-                Stream.concat(storages.stream(), Stream.of(mapping.storage())).distinct().toList(),
+                Stream.concat(storages.stream(), Stream.of(mapping.storage()))
+                        .distinct()
+                        .toList(),
                 Stream.concat(mappings.stream(), Stream.of(mapping)).toList(),
                 codeAddress,
                 avoided);

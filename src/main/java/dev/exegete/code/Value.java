@@ -26,7 +26,9 @@ public record Value(List<Long> words) {
 
     /** From little-endian bytes, with zeros to fill the last word. */
     public static Value of(byte[] bytes) {
-        LongBuffer words = ByteBuffer.wrap(Arrays.copyOf(bytes, Math.ceilDiv(bytes.length, Long.BYTES) * Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+        LongBuffer words = ByteBuffer.wrap(Arrays.copyOf(bytes, Math.ceilDiv(bytes.length, Long.BYTES) * Long.BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asLongBuffer();
         return new Value(Stream.generate(words::get).limit(words.limit()).toList());
     }
 

@@ -1,5 +1,7 @@
 package dev.exegete.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.harness.Program;
@@ -12,57 +14,65 @@ import dev.exegete.results.SnippetResult;
 import dev.exegete.study.Excerpts;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Measures the blocks of a file a few at a time, in order, in memory that does not grow with the file. */
 public final class BlockRun {
-    private static final int WINDOW = 64;
+    private static final int BATCH = 32;
+    private static final int BATCHES_AHEAD = 4;
 
     private final Machine machine;
     private final BlockReader reader;
-    private final Function<Excerpt, SnippetResult> measure;
+    private final Effort effort;
+    private final Optional<Excerpts> excerpts;
 
     /** {@code observer} is shown each program before it runs. */
     public BlockRun(Machine machine, BlockReader reader, Effort effort, Consumer<Program> observer) {
         this.machine = machine;
         this.reader = reader;
-        if (machine.predictsOnly()) {
-            this.measure = excerpt -> Excerpts.predict(machine.llvm(), excerpt);
-        } else {
-            Excerpts excerpts = machine.excerpts(observer);
-            this.measure = excerpt -> excerpts.measure(excerpts.prepare(excerpt), effort, 1);
-        }
+        this.effort = effort;
+        this.excerpts = machine.predictsOnly() ? Optional.empty() : Optional.of(machine.excerpts(observer));
     }
 
     /** Passes over the next block, which an earlier run has measured. It must be the block that the result is for. */
     public void passOver(SnippetResult earlier) {
         Optional<BlockReader.Row> row = next();
         if (row.isEmpty() || !row.get().text().equals(earlier.input())) {
-            throw new BadInputException("cannot resume: the saved result for line " + earlier.line() + " is for another block than the input has there");
+            throw new BadInputException("cannot resume: the saved result for line " + earlier.line()
+                    + " is for another block than the input has there");
         }
     }
 
     /** Hands over each result in the order of the file, for as long as {@code wanted} says so. */
     public void run(Consumer<SnippetResult> each, BooleanSupplier wanted) {
         try (ExecutorService threads = Executors.newFixedThreadPool(Batches.THREADS)) {
-            Deque<CompletableFuture<SnippetResult>> pending = new ArrayDeque<>();
+            Deque<CompletableFuture<List<SnippetResult>>> pending = new ArrayDeque<>();
             try {
-                for (Optional<BlockReader.Row> row = next(); row.isPresent() && wanted.getAsBoolean(); row = next()) {
-                    BlockReader.Row present = row.get();
-                    pending.add(CompletableFuture.supplyAsync(() -> result(present), threads));
-                    while (pending.size() > WINDOW || (!pending.isEmpty() && pending.getFirst().isDone())) {
-                        each.accept(Batches.join(pending.removeFirst()));
+                boolean more = true;
+                while ((more || !pending.isEmpty()) && wanted.getAsBoolean()) {
+                    if (!more
+                            || pending.size() == BATCHES_AHEAD
+                            || (!pending.isEmpty() && pending.getFirst().isDone())) {
+                        Batches.join(pending.removeFirst()).forEach(each);
+                    } else {
+                        List<BlockReader.Row> rows = Stream.generate(this::next)
+                                .limit(BATCH)
+                                .takeWhile(Optional::isPresent)
+                                .map(Optional::get)
+                                .toList();
+                        pending.add(CompletableFuture.supplyAsync(() -> results(rows), threads));
+                        more = rows.size() == BATCH;
                     }
-                }
-                while (!pending.isEmpty() && wanted.getAsBoolean()) {
-                    each.accept(Batches.join(pending.removeFirst()));
                 }
             } finally {
                 pending.forEach(unwanted -> unwanted.cancel(false));
@@ -78,22 +88,37 @@ public final class BlockRun {
         }
     }
 
-    private SnippetResult result(BlockReader.Row row) {
-        return switch (row) {
-            case BlockReader.Row.Bad bad -> SnippetResult.refused(bad.text(), bad.line(), bad.problem());
-            case BlockReader.Row.Block block -> result(block);
-        };
+    private List<SnippetResult> results(List<BlockReader.Row> rows) {
+        List<SnippetResult> results = new ArrayList<>();
+        List<Excerpts.Prepared> runnable = new ArrayList<>();
+        for (BlockReader.Row row : rows) {
+            try {
+                Excerpt excerpt = excerpt(row);
+                excerpts.ifPresentOrElse(
+                        study -> runnable.add(study.prepare(excerpt)),
+                        () -> results.add(Excerpts.predict(machine.llvm(), excerpt)));
+            } catch (BadInputException | LlvmException e) {
+                results.add(SnippetResult.refused(row.text(), row.line(), String.valueOf(e.getMessage())));
+            }
+        }
+        excerpts.ifPresent(study -> results.addAll(study.measureTogether(runnable, effort)));
+        results.sort(Comparator.comparingInt(result -> requireNonNull(result.line())));
+        return results;
     }
 
     /** A block that ends within an instruction would run on into its next copy as something else. */
-    private SnippetResult result(BlockReader.Row.Block block) {
-        try {
-            int decoded = machine.llvm().decode(block.code()).stream().mapToInt(Decoded::size).sum();
-            return decoded < block.code().size()
-                    ? SnippetResult.refused(block.text(), block.line(), "the bytes from offset " + decoded + " are not a whole instruction")
-                    : measure.apply(block.excerpt());
-        } catch (BadInputException | LlvmException e) {
-            return SnippetResult.refused(block.text(), block.line(), String.valueOf(e.getMessage()));
-        }
+    private Excerpt excerpt(BlockReader.Row row) {
+        return switch (row) {
+            case BlockReader.Row.Bad bad -> throw new BadInputException(bad.problem());
+            case BlockReader.Row.Block block -> {
+                int decoded = machine.llvm().decode(block.code()).stream()
+                        .mapToInt(Decoded::size)
+                        .sum();
+                if (decoded < block.code().size()) {
+                    throw new BadInputException("the bytes from offset " + decoded + " are not a whole instruction");
+                }
+                yield block.excerpt();
+            }
+        };
     }
 }

@@ -114,8 +114,9 @@ public final class Machine implements AutoCloseable {
 
     /** Runs users' code, on a target that can. */
     public Excerpts excerpts(Consumer<Program> observer) {
-        UserCode userCode = target().userCode().orElseThrow(() -> new BadInputException(
-                "snippets and blocks cannot be run on " + llvm.tables().architecture() + "; leave out --runner for LLVM's prediction"));
+        UserCode userCode = target().userCode()
+                .orElseThrow(() -> new BadInputException("snippets and blocks cannot be run on "
+                        + llvm.tables().architecture() + "; leave out --runner for LLVM's prediction"));
         return new Excerpts(llvm, userCode, bench(observer));
     }
 
@@ -126,9 +127,11 @@ public final class Machine implements AutoCloseable {
      */
     public boolean predictsOnly() {
         Subtarget asked = settings.subtarget();
-        boolean another = !llvm.isNative() || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
+        boolean another = !llvm.isNative()
+                || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
         if (another && runner.isDirect() && llvm.tables().issueWidth().isEmpty()) {
-            throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on " + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
+            throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on "
+                    + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
         }
         return another && runner.isDirect();
     }

@@ -70,18 +70,22 @@ final class Rig implements Bench {
         List<Reading> readings = new ArrayList<>();
         int size = Math.ceilDiv(snippets.size(), Math.max(1, Math.ceilDiv(snippets.size(), SNIPPETS_PER_PROGRAM)));
         for (int from = 0; from < snippets.size(); from += size) {
-            readings.addAll(
-                    read(snippets.subList(from, Math.min(from + size, snippets.size())), Optional.empty(), effort, Unrolling.NORMAL));
+            readings.addAll(read(
+                    snippets.subList(from, Math.min(from + size, snippets.size())),
+                    Optional.empty(),
+                    effort,
+                    Unrolling.NORMAL));
         }
         return readings;
     }
 
     @Override
-    public Reading read(Snippet snippet, AddressSpace memory, Effort effort) {
-        return read(List.of(snippet), Optional.of(memory), effort, Unrolling.NORMAL).getFirst();
+    public List<Reading> read(List<Snippet> snippets, AddressSpace memory, Effort effort) {
+        return read(snippets, Optional.of(memory), effort, Unrolling.NORMAL);
     }
 
-    private List<Reading> read(List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Unrolling unrolling) {
+    private List<Reading> read(
+            List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Unrolling unrolling) {
         Program program = ProgramBuilder.build(target, assembler, snippets, unrolling, memory);
         observer.accept(program);
         List<Optional<Reading>> readings;

@@ -41,12 +41,17 @@ final class Elf {
 
     /** The first symbol of the first segment is the entry point. */
     static Bytes executable(int machine, List<Segment> unordered) {
-        List<Segment> segments = unordered.stream().sorted(Comparator.comparingLong(Segment::address)).toList();
-        List<Segment> code = segments.stream().filter(segment -> !segment.symbols().isEmpty()).toList();
+        List<Segment> segments = unordered.stream()
+                .sorted(Comparator.comparingLong(Segment::address))
+                .toList();
+        List<Segment> code = segments.stream()
+                .filter(segment -> !segment.symbols().isEmpty())
+                .toList();
 
         ByteArrayOutputStream names = new ByteArrayOutputStream();
         names.writeBytes(SECTION_NAMES.getBytes(UTF_8));
-        int symbols = code.stream().mapToInt(segment -> segment.symbols().size()).sum();
+        int symbols =
+                code.stream().mapToInt(segment -> segment.symbols().size()).sum();
         ByteBuffer table = buffer(new byte[(symbols + 1) * SYMBOL_BYTES]).position(SYMBOL_BYTES);
         for (int section = 0; section < code.size(); section++) {
             for (Symbol symbol : code.get(section).symbols()) {
@@ -71,11 +76,17 @@ final class Elf {
         }
 
         byte[] image = new byte[end];
-        ByteBuffer file = buffer(image).put(new byte[] {0x7f, 'E', 'L', 'F', 2, 1, 1}).position(16);
-        file.putShort((short) 2).putShort((short) machine).putInt(1).putLong(unordered.getFirst().symbols().getFirst().address());
+        ByteBuffer file =
+                buffer(image).put(new byte[] {0x7f, 'E', 'L', 'F', 2, 1, 1}).position(16);
+        file.putShort((short) 2)
+                .putShort((short) machine)
+                .putInt(1)
+                .putLong(unordered.getFirst().symbols().getFirst().address());
         file.putLong(HEADER_BYTES).putLong(sectionsAt).putInt(0).putShort((short) HEADER_BYTES);
         file.putShort((short) SEGMENT_BYTES).putShort((short) (segments.size() + 1));
-        file.putShort((short) SECTION_BYTES).putShort((short) (FIRST_CODE + code.size())).putShort((short) NAMES);
+        file.putShort((short) SECTION_BYTES)
+                .putShort((short) (FIRST_CODE + code.size()))
+                .putShort((short) NAMES);
         for (int i = 0; i < offsets.length; i++) {
             segment(file, LOAD, segments.get(i), offsets[i]);
             file.put(offsets[i], segments.get(i).content().toArray());
@@ -86,17 +97,30 @@ final class Elf {
         file.putInt(SECTION_NAMES.indexOf(".strtab")).putInt(3).putLong(0).putLong(0);
         file.putLong(namesAt).putLong(names.size()).putLong(0).putLong(1).putLong(0);
         file.putInt(SECTION_NAMES.indexOf(".symtab")).putInt(2).putLong(0).putLong(0);
-        file.putLong(tableAt).putLong(table.capacity()).putInt(NAMES).putInt(1).putLong(8).putLong(SYMBOL_BYTES);
+        file.putLong(tableAt)
+                .putLong(table.capacity())
+                .putInt(NAMES)
+                .putInt(1)
+                .putLong(8)
+                .putLong(SYMBOL_BYTES);
         for (Segment text : code) {
             file.putInt(SECTION_NAMES.indexOf(".text")).putInt(1).putLong(6).putLong(text.address());
-            file.putLong(offsets[segments.indexOf(text)]).putLong(text.size()).putLong(0).putLong(64).putLong(0);
+            file.putLong(offsets[segments.indexOf(text)])
+                    .putLong(text.size())
+                    .putLong(0)
+                    .putLong(64)
+                    .putLong(0);
         }
         file.put(table.flip()).put(names.toByteArray());
         return Bytes.of(image);
     }
 
     private static void segment(ByteBuffer file, int type, Segment segment, int offset) {
-        file.putInt(type).putInt(segment.access()).putLong(offset).putLong(segment.address()).putLong(segment.address());
+        file.putInt(type)
+                .putInt(segment.access())
+                .putLong(offset)
+                .putLong(segment.address())
+                .putLong(segment.address());
         file.putLong(segment.content().size()).putLong(segment.size()).putLong(Layout.GRAIN);
     }
 

@@ -22,11 +22,14 @@ public record Layout(long base) {
 
     /** A place that keeps out of the way of the user's memory, by preference the usual one. */
     static Layout beside(AddressSpace space) {
-        return LongStream.concat(LongStream.of(DEFAULT.base), LongStream.iterate(BASE_END, base -> base >= LOWEST_BASE, base -> base - SPAN))
+        return LongStream.concat(
+                        LongStream.of(DEFAULT.base),
+                        LongStream.iterate(BASE_END, base -> base >= LOWEST_BASE, base -> base - SPAN))
                 .filter(base -> space.isFree(base, SPAN))
                 .mapToObj(Layout::new)
                 .findFirst()
-                .orElseThrow(() -> new BadInputException("its addresses leave no " + (SPAN >> 20) + " MiB free below 2 GiB for the harness"));
+                .orElseThrow(() -> new BadInputException(
+                        "its addresses leave no " + (SPAN >> 20) + " MiB free below 2 GiB for the harness"));
     }
 
     /** The command being run. */

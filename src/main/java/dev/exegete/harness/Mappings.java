@@ -30,7 +30,10 @@ public final class Mappings {
     }
 
     private Mappings(Script script, AddressSpace space) {
-        List<AddressSpace.Storage> mapped = space.mappings().stream().map(AddressSpace.Mapping::storage).distinct().toList();
+        List<AddressSpace.Storage> mapped = space.mappings().stream()
+                .map(AddressSpace.Mapping::storage)
+                .distinct()
+                .toList();
         if (mapped.isEmpty()) {
             return;
         }
@@ -46,7 +49,14 @@ public final class Mappings {
         script.systemCall(Abi.Syscall.FTRUNCATE, FILE, end);
         for (AddressSpace.Mapping mapping : space.mappings()) {
             long offset = requireNonNull(offsets.get(mapping.storage()));
-            int result = script.systemCall(Abi.Syscall.MMAP, mapping.address(), mapping.storage().extent(), READ_AND_WRITE, SHARED_AT_THIS_ADDRESS, FILE, offset);
+            int result = script.systemCall(
+                    Abi.Syscall.MMAP,
+                    mapping.address(),
+                    mapping.storage().extent(),
+                    READ_AND_WRITE,
+                    SHARED_AT_THIS_ADDRESS,
+                    FILE,
+                    offset);
             addresses.put(result, mapping.address());
         }
     }
@@ -56,7 +66,9 @@ public final class Mappings {
         int period = storage.pattern().size();
         int wanted = Math.max(Math.min(AddressSpace.PAGE, CHUNK_BYTES / storages), storage.size() / (CHUNK_BYTES / 2));
         int chunk = Math.min(storage.size(), Math.ceilDiv(wanted, period) * period);
-        long data = script.data(Value.of(storage.tiled(chunk)).words().stream().mapToLong(Long::longValue).toArray());
+        long data = script.data(Value.of(storage.tiled(chunk)).words().stream()
+                .mapToLong(Long::longValue)
+                .toArray());
         script.repeat(storage.size() / chunk, () -> script.systemCall(Abi.Syscall.WRITE, FILE, data, chunk));
         script.systemCall(Abi.Syscall.WRITE, FILE, data, storage.size() % chunk);
     }
@@ -64,12 +76,13 @@ public final class Mappings {
     /** Throws if the kernel refused any of it. */
     public void check(Reply reply) {
         if (created >= 0 && reply.words().get(created) != FILE) {
-            throw new EnvironmentException("cannot create the snippet's memory: memfd_create gave " + reply.words().get(created));
+            throw new EnvironmentException("cannot create the snippet's memory: memfd_create gave "
+                    + reply.words().get(created));
         }
         addresses.forEach((result, address) -> {
             if (reply.words().get(result) != address) {
-                throw new BadInputException("the kernel refuses to map address " + address + " (errno " + -reply.words().get(result)
-                        + "); it allows none below vm.mmap_min_addr");
+                throw new BadInputException("the kernel refuses to map address " + address + " (errno "
+                        + -reply.words().get(result) + "); it allows none below vm.mmap_min_addr");
             }
         });
     }

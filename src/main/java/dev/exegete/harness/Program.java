@@ -15,17 +15,17 @@ public final class Program {
     /**
      * One timed loop.
      *
-     
+     *
      * @param repeats how many times the snippet's body stands in the loop
      */
     public record Kernel(long entry, int repeats, Parts parts) {}
 
     /** A kernel's bytes, in order. The body is there {@link Kernel#repeats} times. */
     public record Parts(Bytes before, Bytes perTrip, Bytes body, Bytes close, Bytes after) {
- Parts closedBy(Bytes newClose) {
- return new Parts(before, perTrip, body, newClose, after);
- }
- }
+        Parts closedBy(Bytes newClose) {
+            return new Parts(before, perTrip, body, newClose, after);
+        }
+    }
 
     /** A snippet at two lengths. */
     public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {}
@@ -35,10 +35,16 @@ public final class Program {
     private final Map<Interpreter.Entry, Long> entries;
     private final List<Pair> pairs;
     private final Bytes elf;
- private final Optional<AddressSpace> space;
+    private final Optional<AddressSpace> space;
 
-    Program(Abi abi, Layout layout, Map<Interpreter.Entry, Long> entries, List<Pair> pairs, Bytes elf, Optional<AddressSpace> space) {
- this.space = space;
+    Program(
+            Abi abi,
+            Layout layout,
+            Map<Interpreter.Entry, Long> entries,
+            List<Pair> pairs,
+            Bytes elf,
+            Optional<AddressSpace> space) {
+        this.space = space;
         this.abi = abi;
         this.layout = layout;
         this.entries = entries;
@@ -64,11 +70,11 @@ public final class Program {
     }
 
     /** The memory that has to be mapped when it starts; empty if it uses the scratch memory. */
- public Optional<AddressSpace> space() {
- return space;
- }
+    public Optional<AddressSpace> space() {
+        return space;
+    }
 
- public Abi abi() {
+    public Abi abi() {
         return abi;
     }
 

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 /** Lays snippets out as kernels behind the interpreter, and wraps the whole as an ELF file. */
 public final class ProgramBuilder {
     private static final int LINE_BYTES = 64;
- private static final int CLOCK_PAIRS = 2;
+    private static final int CLOCK_PAIRS = 2;
 
     /** One snippet's code before it is assembled. */
     private record Draft(Snippet snippet, Unrolling unrolling, List<Code> before, List<Code> after) {
@@ -47,18 +47,21 @@ public final class ProgramBuilder {
     private final Map<Bytes, Long> constants = new HashMap<>();
     private final ByteArrayOutputStream pool = new ByteArrayOutputStream();
     private final Optional<AddressSpace> space;
- private final Text text;
+    private final Text text;
 
- /** Where the snippets go if the user has given them an address. */
- private final Optional<Text> placed;
+    /** Where the snippets go if the user has given them an address. */
+    private final Optional<Text> placed;
 
     private ProgramBuilder(Target target, Assembler assembler, Optional<AddressSpace> space) {
- this.space = space;
+        this.space = space;
         this.target = target;
         this.assembler = assembler;
         this.layout = space.map(Layout::beside).orElse(Layout.DEFAULT);
- this.text = new Text(layout.text());
- this.placed = space.stream().flatMapToLong(user -> user.codeAddress().stream()).mapToObj(Text::new).findFirst();
+        this.text = new Text(layout.text());
+        this.placed = space.stream()
+                .flatMapToLong(user -> user.codeAddress().stream())
+                .mapToObj(Text::new)
+                .findFirst();
         this.startClock = readClock(target.primitives(), layout.started());
         this.stopClock = readClock(target.primitives(), layout.stopped());
     }
@@ -68,7 +71,12 @@ public final class ProgramBuilder {
         return build(target, assembler, snippets, unrolling, Optional.empty());
     }
 
-    public static Program build(Target target, Assembler assembler, List<Snippet> snippets, Unrolling unrolling, Optional<AddressSpace> space) {
+    public static Program build(
+            Target target,
+            Assembler assembler,
+            List<Snippet> snippets,
+            Unrolling unrolling,
+            Optional<AddressSpace> space) {
         return new ProgramBuilder(target, assembler, space).build(snippets, unrolling);
     }
 
@@ -98,11 +106,18 @@ public final class ProgramBuilder {
         }
         placed.map(Text::segment).ifPresent(code -> {
             if (space.orElseThrow().isMapped(code.address(), code.size())) {
-                throw new BadInputException("its " + code.size() + " bytes of loops at SNIPPET-ADDRESS would overlap a mapping");
+                throw new BadInputException(
+                        "its " + code.size() + " bytes of loops at SNIPPET-ADDRESS would overlap a mapping");
             }
             segments.add(code);
         });
-        return new Program(target.abi(), layout, entries, pairs, Elf.executable(target.abi().elfMachine(), segments), space);
+        return new Program(
+                target.abi(),
+                layout,
+                entries,
+                pairs,
+                Elf.executable(target.abi().elfMachine(), segments),
+                space);
     }
 
     private Draft draft(Snippet snippet, Unrolling unrolling, List<Code> ending) {
@@ -146,8 +161,10 @@ public final class ProgramBuilder {
             Snippet snippet = drafts.get(i).snippet();
             List<Integer> repeats = drafts.get(i).repeats();
             Text into = i < CLOCK_PAIRS ? text : placed.orElse(text);
-            Program.Kernel longer = into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i + 1)))), repeats.get(1));
-            Program.Kernel shorter = into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i)))), repeats.get(0));
+            Program.Kernel longer =
+                    into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i + 1)))), repeats.get(1));
+            Program.Kernel shorter =
+                    into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i)))), repeats.get(0));
             pairs.add(new Program.Pair(snippet, shorter, longer));
         }
         return pairs;
@@ -174,7 +191,9 @@ public final class ProgramBuilder {
         int period = fill.value().words().size();
         int words = Math.ceilDiv(fill.size(), Long.BYTES);
         StringJoiner lines = new StringJoiner("\n").add(cpu.constant(B, fill.address()));
-        IntConsumer store = word -> lines.add(cpu.constant(A, fill.value().word(word))).add(cpu.store(A, B, 0)).add(cpu.add(B, Long.BYTES));
+        IntConsumer store = word -> lines.add(cpu.constant(A, fill.value().word(word)))
+                .add(cpu.store(A, B, 0))
+                .add(cpu.add(B, Long.BYTES));
         if (words >= period) {
             lines.add(cpu.constant(C, words / period)).add("1:");
             IntStream.range(0, period).forEach(store);

@@ -34,7 +34,11 @@ final class Text {
      * first kernel stays where it is, since the user has asked for that address.
      */
     Program.Kernel kernel(Snippet snippet, Program.Parts parts, int repeats) {
-        bytes.writeBytes(new byte[bytes.size() == 0 ? 0 : Math.floorMod(-(here() + parts.before().size()), LINE_BYTES)]);
+        bytes.writeBytes(
+                new byte
+                        [bytes.size() == 0
+                                ? 0
+                                : Math.floorMod(-(here() + parts.before().size()), LINE_BYTES)]);
         long entry = here();
         parts.before().appendTo(bytes);
         parts.perTrip().appendTo(bytes);
@@ -61,7 +65,8 @@ final class Text {
     }
 
     Elf.Segment segment() {
-        return new Elf.Segment(address, bytes.size(), Bytes.of(bytes.toByteArray()), Elf.READ | Elf.EXECUTE, List.copyOf(symbols));
+        return new Elf.Segment(
+                address, bytes.size(), Bytes.of(bytes.toByteArray()), Elf.READ | Elf.EXECUTE, List.copyOf(symbols));
     }
 
     private long here() {

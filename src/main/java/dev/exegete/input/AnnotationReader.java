@@ -51,10 +51,12 @@ final class AnnotationReader {
             String name = words.getFirst().toUpperCase(Locale.ROOT);
             String arguments = ARGUMENTS.get(name);
             if (arguments == null) {
-                throw new BadInputException("unknown annotation " + Annotations.PREFIX + words.getFirst() + Causes.nearest(name, ARGUMENTS.keySet()));
+                throw new BadInputException("unknown annotation " + Annotations.PREFIX + words.getFirst()
+                        + Causes.nearest(name, ARGUMENTS.keySet()));
             }
             if (words.size() - 1 != arguments.split(" ", -1).length) {
-                throw new BadInputException(name + " takes " + arguments + ", not '" + String.join(" ", words.subList(1, words.size())) + "'");
+                throw new BadInputException(name + " takes " + arguments + ", not '"
+                        + String.join(" ", words.subList(1, words.size())) + "'");
             }
             add(name, words.subList(1, words.size()), where);
         } catch (BadInputException e) {
@@ -67,7 +69,8 @@ final class AnnotationReader {
         switch (name) {
             case "DEFREG" -> {
                 String digits = digits(arguments.get(1));
-                registers.add(new Annotations.Definition(register(first), new BigInteger(digits, 16), 4 * digits.length(), where));
+                registers.add(new Annotations.Definition(
+                        register(first), new BigInteger(digits, 16), 4 * digits.length(), where));
             }
             case "LIVEIN" -> liveIns.add(register(first));
             case "LOOP-REGISTER" -> loopRegister = register(first);
@@ -81,39 +84,53 @@ final class AnnotationReader {
         if (storages.containsKey(name)) {
             throw new BadInputException("memory '" + name + "' is defined twice");
         }
-        long taken = storages.values().stream().mapToLong(AddressSpace.Storage::extent).sum();
-        if (size.signum() == 0 || size.compareTo(BigInteger.valueOf(Limits.MAPPED_BYTES - taken)) > 0 || storages.size() == Limits.MAPPINGS) {
-            throw new BadInputException("a size of " + size + " is refused: the limit is 1 to " + Limits.MAPPED_BYTES + " bytes in all, in " + Limits.MAPPINGS + " definitions");
+        long taken = storages.values().stream()
+                .mapToLong(AddressSpace.Storage::extent)
+                .sum();
+        if (size.signum() == 0
+                || size.compareTo(BigInteger.valueOf(Limits.MAPPED_BYTES - taken)) > 0
+                || storages.size() == Limits.MAPPINGS) {
+            throw new BadInputException("a size of " + size + " is refused: the limit is 1 to " + Limits.MAPPED_BYTES
+                    + " bytes in all, in " + Limits.MAPPINGS + " definitions");
         }
         if (digits.length() % 2 != 0) {
-            throw new BadInputException("the value " + digits + " needs an even number of digits, since its width is what repeats");
+            throw new BadInputException(
+                    "the value " + digits + " needs an even number of digits, since its width is what repeats");
         }
-        storages.put(name, new AddressSpace.Storage(name, size.intValue(), Bytes.ofHex(digits).reversed()));
+        storages.put(
+                name,
+                new AddressSpace.Storage(
+                        name, size.intValue(), Bytes.ofHex(digits).reversed()));
     }
 
     private void map(String name, long address) {
         AddressSpace.Storage storage = storages.get(name);
         if (storage == null) {
-            throw new BadInputException("memory '" + name + "' has no MEM-DEF before this line" + Causes.nearest(name, storages.keySet()));
+            throw new BadInputException(
+                    "memory '" + name + "' has no MEM-DEF before this line" + Causes.nearest(name, storages.keySet()));
         }
         if (address + storage.extent() > Limits.ADDRESS_END) {
             throw new BadInputException("the mapping ends beyond user space");
         }
         for (AddressSpace.Mapping other : mappings) {
             if (other.overlaps(address, storage.extent())) {
-                throw new BadInputException("the mapping overlaps that of '" + other.storage().name() + "' at " + other.address());
+                throw new BadInputException(
+                        "the mapping overlaps that of '" + other.storage().name() + "' at " + other.address());
             }
         }
         mappings.add(new AddressSpace.Mapping(storage, address));
-        if (mappings.size() > Limits.MAPPINGS || mappings.stream().mapToLong(each -> each.storage().extent()).sum() > Limits.MAPPED_BYTES) {
-            throw new BadInputException("too much is mapped: the limit is " + Limits.MAPPED_BYTES + " bytes in " + Limits.MAPPINGS + " mappings");
+        if (mappings.size() > Limits.MAPPINGS
+                || mappings.stream().mapToLong(each -> each.storage().extent()).sum() > Limits.MAPPED_BYTES) {
+            throw new BadInputException("too much is mapped: the limit is " + Limits.MAPPED_BYTES + " bytes in "
+                    + Limits.MAPPINGS + " mappings");
         }
     }
 
     private Register register(String word) {
         String name = (word.startsWith("%") ? word.substring(1) : word).toUpperCase(Locale.ROOT);
         return tables.findRegister(name)
-                .orElseThrow(() -> new BadInputException("unknown register '" + word + "'" + Causes.nearest(name, tables.registerNames())));
+                .orElseThrow(() -> new BadInputException(
+                        "unknown register '" + word + "'" + Causes.nearest(name, tables.registerNames())));
     }
 
     private static String digits(String word) {
@@ -133,7 +150,8 @@ final class AnnotationReader {
             return new BigInteger(digits(word), 16);
         }
         if (!DECIMAL.matcher(word).matches() || word.length() > LONGEST_NUMBER) {
-            throw new BadInputException("the " + what + " '" + word + "' is not a decimal number; write 0x before a hexadecimal one");
+            throw new BadInputException(
+                    "the " + what + " '" + word + "' is not a decimal number; write 0x before a hexadecimal one");
         }
         return new BigInteger(word);
     }
@@ -143,14 +161,17 @@ final class AnnotationReader {
             throw new BadInputException("the address 0x" + number.toString(16) + " is outside user space");
         }
         if (number.longValue() % AddressSpace.PAGE != 0) {
-            throw new BadInputException("the address " + number + " (0x" + number.toString(16) + ") is not a multiple of the page size, " + AddressSpace.PAGE);
+            throw new BadInputException("the address " + number + " (0x" + number.toString(16)
+                    + ") is not a multiple of the page size, " + AddressSpace.PAGE);
         }
         return number.longValue();
     }
 
     /** Defined registers may hold addresses, so the harness keeps away from their values. */
     Annotations annotations() {
-        List<Long> avoided = registers.stream().map(definition -> definition.number().longValue()).toList();
+        List<Long> avoided = registers.stream()
+                .map(definition -> definition.number().longValue())
+                .toList();
         var memory = new AddressSpace(List.copyOf(storages.values()), List.copyOf(mappings), codeAddress, avoided);
         return new Annotations(List.copyOf(registers), List.copyOf(liveIns), memory, loopRegister);
     }

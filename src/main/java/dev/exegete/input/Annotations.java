@@ -13,9 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param registers the defined registers, in order
  */
-public record Annotations(List<Definition> registers, List<Register> liveIns, AddressSpace memory, @Nullable Register loopRegister) {
-    public static final Annotations NONE =
-            new Annotations(List.of(), List.of(), new AddressSpace(List.of(), List.of(), OptionalLong.empty(), List.of()), null);
+public record Annotations(
+        List<Definition> registers,
+        List<Register> liveIns,
+        AddressSpace memory,
+        @Nullable Register loopRegister) {
+    public static final Annotations NONE = new Annotations(
+            List.of(), List.of(), new AddressSpace(List.of(), List.of(), OptionalLong.empty(), List.of()), null);
 
     public static final String PREFIX = "LLVM-EXEGESIS-";
 
@@ -30,8 +34,12 @@ public record Annotations(List<Definition> registers, List<Register> liveIns, Ad
     /** The annotations that ask for these storages and mappings, without comment marks. */
     public static List<String> describe(List<AddressSpace.Storage> storages, List<AddressSpace.Mapping> mappings) {
         return Stream.concat(
-                        storages.stream().map(each -> PREFIX + "MEM-DEF " + each.name() + " " + each.size() + " " + each.pattern().reversed().hex()),
-                        mappings.stream().map(each -> PREFIX + "MEM-MAP " + each.storage().name() + " " + each.address()))
+                        storages.stream()
+                                .map(each -> PREFIX + "MEM-DEF " + each.name() + " " + each.size() + " "
+                                        + each.pattern().reversed().hex()),
+                        mappings.stream()
+                                .map(each ->
+                                        PREFIX + "MEM-MAP " + each.storage().name() + " " + each.address()))
                 .toList();
     }
 }

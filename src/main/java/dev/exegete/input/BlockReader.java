@@ -66,7 +66,12 @@ public final class BlockReader {
             }
             try {
                 List<String> cells = cells(text);
-                int header = started ? -1 : cells.stream().map(cell -> cell.strip().toLowerCase(Locale.ROOT)).toList().indexOf("hex");
+                int header = started
+                        ? -1
+                        : cells.stream()
+                                .map(cell -> cell.strip().toLowerCase(Locale.ROOT))
+                                .toList()
+                                .indexOf("hex");
                 if (header < 0) {
                     Row row = column < cells.size() ? row(cells.get(column)) : bad(text, "the row has no hex column");
                     started |= row instanceof Row.Block;
@@ -102,9 +107,18 @@ public final class BlockReader {
     /** The separator is the first one that the header, or else any line, has. */
     private List<String> cells(String text) throws IOException {
         if (separator.isEmpty() || !started) {
-            separator = SEPARATOR.matcher(text).results().map(MatchResult::group).findFirst().orElse("");
+            separator = SEPARATOR
+                    .matcher(text)
+                    .results()
+                    .map(MatchResult::group)
+                    .findFirst()
+                    .orElse("");
         }
-        CSVFormat format = CSVFormat.DEFAULT.builder().setDelimiter(separator.isEmpty() ? "," : separator).setIgnoreSurroundingSpaces(true).get();
+        CSVFormat format = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(separator.isEmpty() ? "," : separator)
+                .setIgnoreSurroundingSpaces(true)
+                .get();
         try (CSVParser parser = CSVParser.parse(text, format)) {
             return parser.getRecords().getFirst().toList();
         }

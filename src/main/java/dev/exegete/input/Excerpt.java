@@ -15,14 +15,23 @@ import org.jspecify.annotations.Nullable;
  * @param line a block's line in its file
  * @param annotations with the file's own data added as mappings
  */
-public record Excerpt(String name, @Nullable Integer line, Bytes code, List<UserCode.Reference> references, Annotations annotations) {
+public record Excerpt(
+        String name, @Nullable Integer line, Bytes code, List<UserCode.Reference> references, Annotations annotations) {
     /** The same excerpts, with a number after each name that has come before, so that no result replaces another. */
     public static List<Excerpt> namedApart(List<Excerpt> excerpts) {
         Map<String, Integer> seen = new HashMap<>();
         List<Excerpt> named = new ArrayList<>();
         for (Excerpt each : excerpts) {
             int count = seen.merge(each.name, 1, Integer::sum);
-            named.add(count == 1 ? each : new Excerpt(each.name + " (" + count + ")", each.line, each.code, each.references, each.annotations));
+            named.add(
+                    count == 1
+                            ? each
+                            : new Excerpt(
+                                    each.name + " (" + count + ")",
+                                    each.line,
+                                    each.code,
+                                    each.references,
+                                    each.annotations));
         }
         return named;
     }

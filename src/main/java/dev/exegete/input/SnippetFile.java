@@ -48,7 +48,8 @@ public final class SnippetFile {
      *
      * @param includeFolder where included files are looked for; null refuses them
      */
-    public static List<Excerpt> read(String name, InputStream in, Llvm llvm, Syntax syntax, @Nullable Path includeFolder) throws IOException {
+    public static List<Excerpt> read(
+            String name, InputStream in, Llvm llvm, Syntax syntax, @Nullable Path includeFolder) throws IOException {
         byte[] bytes = in.readNBytes(Limits.SOURCE_BYTES + 1);
         if (bytes.length > Limits.SOURCE_BYTES) {
             throw new BadInputException(name + " is larger than the limit of " + Limits.SOURCE_BYTES + " bytes");
@@ -60,15 +61,26 @@ public final class SnippetFile {
         SourceText source = new SourceText(name, text, llvm.tables(), includeFolder != null);
         // Each label's section and offset come back as a relocation in a section of their own.
         StringBuilder assembly = new StringBuilder(source.assembly()).append("\n.section " + MARKS + ", \"a\"\n");
-        source.regions().forEach(region -> assembly.append(".4byte ").append(region.begin()).append(", ").append(region.end()).append('\n'));
-        SnippetFile file = new SnippetFile(name, assemble(name, assembly.toString(), llvm, syntax.dialects(source.assembly()), includeFolder), source.annotations());
+        source.regions()
+                .forEach(region -> assembly.append(".4byte ")
+                        .append(region.begin())
+                        .append(", ")
+                        .append(region.end())
+                        .append('\n'));
+        SnippetFile file = new SnippetFile(
+                name,
+                assemble(name, assembly.toString(), llvm, syntax.dialects(source.assembly()), includeFolder),
+                source.annotations());
         return source.regions().isEmpty()
                 ? List.of(file.whole())
-                : IntStream.range(0, source.regions().size()).mapToObj(i -> file.region(source.regions().get(i).name(), i)).toList();
+                : IntStream.range(0, source.regions().size())
+                        .mapToObj(i -> file.region(source.regions().get(i).name(), i))
+                        .toList();
     }
 
     /** Tries each dialect in turn. If all fail, the error is that of the likeliest. */
-    private static ObjectCode assemble(String name, String text, Llvm llvm, List<Integer> dialects, @Nullable Path includeFolder) {
+    private static ObjectCode assemble(
+            String name, String text, Llvm llvm, List<Integer> dialects, @Nullable Path includeFolder) {
         List<LlvmException> errors = new ArrayList<>();
         for (int dialect : dialects) {
             try {
@@ -81,38 +93,52 @@ public final class SnippetFile {
             }
         }
         LlvmException first = errors.getFirst();
-        throw new BadInputException(name + (first.line().isPresent() ? ":" + first.line().getAsInt() : "") + ": " + first.reason(), first);
+        throw new BadInputException(
+                name + (first.line().isPresent() ? ":" + first.line().getAsInt() : "") + ": " + first.reason(), first);
     }
 
     private Excerpt whole() {
-        List<ObjectCode.Section> code = object.sections().stream().filter(section -> section.executable() && section.size() > 0).toList();
+        List<ObjectCode.Section> code = object.sections().stream()
+                .filter(section -> section.executable() && section.size() > 0)
+                .toList();
         if (code.isEmpty()) {
             throw new BadInputException(name + " holds no instructions");
         }
         if (code.size() > 1) {
-            throw new BadInputException(name + " has code in " + code.size() + " sections; mark what to measure with LLVM-MCA-BEGIN and LLVM-MCA-END");
+            throw new BadInputException(name + " has code in " + code.size()
+                    + " sections; mark what to measure with LLVM-MCA-BEGIN and LLVM-MCA-END");
         }
         return cut(name, code.getFirst(), 0, (int) code.getFirst().size());
     }
 
     private Excerpt region(String title, int number) {
         String label = name + ":" + title;
-        ObjectCode.Section marks = object.sections().stream().filter(section -> section.name().equals(MARKS)).findFirst().orElseThrow();
+        ObjectCode.Section marks = object.sections().stream()
+                .filter(section -> section.name().equals(MARKS))
+                .findFirst()
+                .orElseThrow();
         List<ObjectCode.Relocation> ends = object.relocations().stream()
                 .filter(mark -> mark.section() == marks.index() && mark.offset() / (2 * MARK_BYTES) == number)
                 .sorted(Comparator.comparingInt(ObjectCode.Relocation::offset))
                 .toList();
         // Some 32-bit targets keep the addend in the section instead.
         ByteBuffer inPlace = ByteBuffer.wrap(marks.content().toArray()).order(ByteOrder.LITTLE_ENDIAN);
-        int[] offsets = ends.stream().mapToInt(mark -> (int) (mark.symbolOffset() + mark.addend()) + inPlace.getInt(mark.offset())).toArray();
-        if (ends.size() != 2 || ends.get(0).symbolSection() != ends.get(1).symbolSection() || offsets[0] >= offsets[1]) {
-            throw new BadInputException(label + ": the region holds no instructions, or does not end in the section that it begins in");
+        int[] offsets = ends.stream()
+                .mapToInt(mark -> (int) (mark.symbolOffset() + mark.addend()) + inPlace.getInt(mark.offset()))
+                .toArray();
+        if (ends.size() != 2
+                || ends.get(0).symbolSection() != ends.get(1).symbolSection()
+                || offsets[0] >= offsets[1]) {
+            throw new BadInputException(
+                    label + ": the region holds no instructions, or does not end in the section that it begins in");
         }
         return cut(label, section(ends.getFirst().symbolSection()).orElseThrow(), offsets[0], offsets[1]);
     }
 
     private Optional<ObjectCode.Section> section(int index) {
-        return object.sections().stream().filter(section -> section.index() == index).findFirst();
+        return object.sections().stream()
+                .filter(section -> section.index() == index)
+                .findFirst();
     }
 
     /** Maps the data sections that this code refers to. */
@@ -126,11 +152,15 @@ public final class SnippetFile {
                 if (each.section() != code.index() || each.offset() < from || each.offset() >= to) {
                     continue;
                 }
-                Optional<ObjectCode.Section> data = section(each.symbolSection()).filter(section -> !section.executable() && section.size() > 0);
+                Optional<ObjectCode.Section> data =
+                        section(each.symbolSection()).filter(section -> !section.executable() && section.size() > 0);
                 if (data.isPresent() && !addresses.containsKey(each.symbolSection())) {
                     AddressSpace.Storage storage = storage(data.get(), memory);
-                    addresses.put(each.symbolSection(), memory.findFree(DATA_ADDRESS, Math.max(storage.extent(), Limits.DATA_BYTES)));
-                    memory = memory.with(new AddressSpace.Mapping(storage, requireNonNull(addresses.get(each.symbolSection()))));
+                    addresses.put(
+                            each.symbolSection(),
+                            memory.findFree(DATA_ADDRESS, Math.max(storage.extent(), Limits.DATA_BYTES)));
+                    memory = memory.with(
+                            new AddressSpace.Mapping(storage, requireNonNull(addresses.get(each.symbolSection()))));
                 }
                 Long base = addresses.get(each.symbolSection());
                 long offset = each.symbolOffset() + each.addend();
@@ -142,17 +172,28 @@ public final class SnippetFile {
                         base == null ? OptionalLong.empty() : OptionalLong.of(base + offset),
                         each.symbolSection() == code.index() ? OptionalLong.of(offset - from) : OptionalLong.empty()));
             }
-            return new Excerpt(label, null, bytes, references, new Annotations(annotations.registers(), annotations.liveIns(), memory, annotations.loopRegister()));
+            return new Excerpt(
+                    label,
+                    null,
+                    bytes,
+                    references,
+                    new Annotations(
+                            annotations.registers(), annotations.liveIns(), memory, annotations.loopRegister()));
         } catch (BadInputException e) {
             throw e.at(label);
         }
     }
 
     private static AddressSpace.Storage storage(ObjectCode.Section data, AddressSpace memory) {
-        long patterns = data.content().size() + memory.storages().stream().mapToLong(storage -> storage.pattern().size()).sum();
+        long patterns = data.content().size()
+                + memory.storages().stream()
+                        .mapToLong(storage -> storage.pattern().size())
+                        .sum();
         if (patterns > Limits.DATA_BYTES || data.size() > Limits.MAPPED_BYTES) {
-            throw new BadInputException("section " + data.name() + " is too large: the limit is " + Limits.DATA_BYTES + " bytes of data in all, or " + Limits.MAPPED_BYTES + " of zeros");
+            throw new BadInputException("section " + data.name() + " is too large: the limit is " + Limits.DATA_BYTES
+                    + " bytes of data in all, or " + Limits.MAPPED_BYTES + " of zeros");
         }
-        return new AddressSpace.Storage(data.name(), (int) data.size(), data.content().size() == 0 ? Bytes.ofHex("00") : data.content());
+        return new AddressSpace.Storage(
+                data.name(), (int) data.size(), data.content().size() == 0 ? Bytes.ofHex("00") : data.content());
     }
 }

@@ -19,7 +19,8 @@ final class SourceText {
     record Region(String name, String begin, String end) {}
 
     private static final Pattern MARKER = Pattern.compile("(?i)LLVM-MCA-(BEGIN|END)\\b(.*)");
-    private static final Pattern REPEAT = Pattern.compile("(?i)(?<![\\w.])\\.(rept?|irpc?|endr|include|incbin)\\b[ \\t]*(\\w*)");
+    private static final Pattern REPEAT =
+            Pattern.compile("(?i)(?<![\\w.])\\.(rept?|irpc?|endr|include|incbin)\\b[ \\t]*(\\w*)");
 
     private final String name;
     private final Pattern commentOrString;
@@ -37,8 +38,8 @@ final class SourceText {
         this.annotations = new AnnotationReader(tables);
         this.mayInclude = mayInclude;
         // A hash starts a comment on every target when it stands first in a line.
-        this.commentOrString = Pattern.compile(
-                "\"[^\"\\n]*\"|/\\*(?s:(.*?))\\*/|(?://|(?m:^)[ \\t]*[#;]|" + Pattern.quote(tables.commentMark()) + ")(.*)");
+        this.commentOrString = Pattern.compile("\"[^\"\\n]*\"|/\\*(?s:(.*?))\\*/|(?://|(?m:^)[ \\t]*[#;]|"
+                + Pattern.quote(tables.commentMark()) + ")(.*)");
         scan(text.replace("\r\n", "\n").replace('\r', '\n').replace('\u00a0', ' '));
     }
 
@@ -70,7 +71,8 @@ final class SourceText {
         }
         code(text.substring(done));
         // As in llvm-mca, a region that is never ended runs to the end of the file.
-        open.values().forEach(region -> assembly.append('\n').append(region.end()).append(':'));
+        open.values()
+                .forEach(region -> assembly.append('\n').append(region.end()).append(':'));
     }
 
     private void code(String text) {
@@ -106,7 +108,10 @@ final class SourceText {
     private void mark(boolean begins, String title) {
         if (begins) {
             int number = regions.size() + 1;
-            Region region = new Region(title.isEmpty() ? "region " + number : title, ".Lexegete_begin_" + number, ".Lexegete_end_" + number);
+            Region region = new Region(
+                    title.isEmpty() ? "region " + number : title,
+                    ".Lexegete_begin_" + number,
+                    ".Lexegete_end_" + number);
             if (open.put(title, region) != null) {
                 throw new BadInputException(where() + ": a region of this name is already open");
             }
@@ -114,7 +119,8 @@ final class SourceText {
             label(region.begin());
             return;
         }
-        Region region = open.remove(title.isEmpty() && open.size() == 1 ? open.keySet().iterator().next() : title);
+        Region region = open.remove(
+                title.isEmpty() && open.size() == 1 ? open.keySet().iterator().next() : title);
         if (region == null) {
             throw new BadInputException(where() + ": LLVM-MCA-END matches no open region");
         }
@@ -132,15 +138,20 @@ final class SourceText {
         while (found.find()) {
             String directive = found.group(1).toLowerCase(Locale.ROOT);
             if (directive.startsWith("inc") && !mayInclude) {
-                throw new BadInputException(where() + ": ." + directive + " reads another file; pass --allow-include if you trust this one");
+                throw new BadInputException(where() + ": ." + directive
+                        + " reads another file; pass --allow-include if you trust this one");
             } else if (directive.startsWith("rep") || directive.startsWith("irp")) {
-                repeats.push(Math.min(Integer.MAX_VALUE, repeats.getFirst() * count(directive.startsWith("rep") ? found.group(2) : "")));
+                repeats.push(Math.min(
+                        Integer.MAX_VALUE,
+                        repeats.getFirst() * count(directive.startsWith("rep") ? found.group(2) : "")));
             } else if (directive.equals("endr") && repeats.size() > 1) {
                 repeats.pop();
             }
             limit(repeats.getFirst());
         }
-        if (repeats.size() > 1 && !text.isBlank() && found.reset().results().findAny().isEmpty()) {
+        if (repeats.size() > 1
+                && !text.isBlank()
+                && found.reset().results().findAny().isEmpty()) {
             repeatedLines += repeats.getFirst();
             limit(repeatedLines);
         }
@@ -148,7 +159,8 @@ final class SourceText {
 
     private void limit(long lines) {
         if (lines > Limits.REPEATED_LINES) {
-            throw new BadInputException(where() + ": .rept expands to more than " + Limits.REPEATED_LINES + " lines, which is the limit");
+            throw new BadInputException(
+                    where() + ": .rept expands to more than " + Limits.REPEATED_LINES + " lines, which is the limit");
         }
     }
 

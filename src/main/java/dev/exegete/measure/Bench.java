@@ -10,10 +10,10 @@ public interface Bench {
     /** One reading for each snippet, in order. */
     List<Reading> read(List<Snippet> snippets, Effort effort);
 
-    /** Runs one snippet in a process of its own, with its own memory. */
- Reading read(Snippet snippet, AddressSpace memory, Effort effort);
+    /** The same in one process, which has this memory in place of the scratch memory. */
+    List<Reading> read(List<Snippet> snippets, AddressSpace memory, Effort effort);
 
- /** What figures are timed with. */
+    /** What figures are timed with. */
     String clock();
 
     /** The width by which rounds are judged quiet, once it is known. */

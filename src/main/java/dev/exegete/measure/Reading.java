@@ -45,6 +45,11 @@ public sealed interface Reading {
         };
     }
 
+    /** The fault that stopped the code, if one was reported. */
+    default Optional<Fault> signalled() {
+        return this instanceof Faulted faulted ? Optional.ofNullable(faulted.fault()) : Optional.empty();
+    }
+
     default List<String> exceptions() {
         return witnessed().map(Execution.Witness::exceptions).orElse(List.of());
     }

@@ -27,9 +27,8 @@ public final class Sampler {
     private static final double SLOW_TRIP_CYCLES = 300_000;
 
     private static final Duration BUDGET_PER_SNIPPET = Duration.ofMillis(10);
-    
 
- private static final double QUIET_PASS = 0.3;
+    private static final double QUIET_PASS = 0.3;
     private static final int FEWEST_ROUNDS = 6;
     private static final int MOST_ROUNDS = 12;
 
@@ -66,12 +65,15 @@ public final class Sampler {
                 + allowed.plus(width.full().isEmpty() ? CoreWidth.WATCH : Duration.ZERO)
                         .toNanos();
         for (int pass = 0; !open.isEmpty() && (pass < 2 || nanoTime.getAsLong() < end); pass++) {
+            long heavy = open.entrySet().stream()
+                    .filter(entry -> entry.getValue().isHeavy(execution.work(entry.getKey())))
+                    .count();
             List<Execution.Visit> visits = new ArrayList<>();
             for (var entry : open.entrySet()) {
                 Series series = entry.getValue();
                 int rounds = pass == 0 ? 1 : rounds(series, open.size());
-                int warmUps = series.warmUps(execution.work(entry.getKey()), count == 1);
-                visits.add(new Execution.Visit(entry.getKey(), series.trips(), rounds, warmUps));
+
+                visits.add(new Execution.Visit(entry.getKey(), series.trips(), rounds, series.warmUps(heavy)));
             }
             List<Execution.Outcome> outcomes = pass(execution, visits, open);
             for (int i = 0; i < visits.size(); i++) {

@@ -30,11 +30,11 @@ final class Series {
 
     private static final double ACCEPTABLE_BEND = 0.04;
 
-    /** About a millisecond. */
-    private static final double WARM_UP_CYCLES = 2_800_000;
+    /** Heavy code has to run for about three milliseconds before throttling lifts. */
+    private static final double WARM_UP_CYCLES = 8_000_000;
 
-    /** With no other snippets to keep the core busy, the first warm-up has to be so many times longer. */
-    private static final int COLD_START = 5;
+    /** Heavy snippets in one pass keep the core warm for each other, so up to this many share a warm-up. */
+    private static final int MOST_SHARING = 12;
 
     /** From this many power-hungry instructions a cycle, a core may throttle. */
     private static final double HEAVY_RATE = 0.8;
@@ -60,11 +60,15 @@ final class Series {
         return cyclesPerTrip;
     }
 
-    /** How many untimed runs of the long loop the next visit should start with. */
-    int warmUps(Execution.Work work, boolean alone) {
-        boolean wasHeavy = heavy;
+    /** Whether the snippet runs power-hungry instructions fast enough to be throttled. Once it has, it stays heavy. */
+    boolean isHeavy(Execution.Work work) {
         heavy |= cyclesPerTrip > 0 && work.heavy() > 0 && work.heavy() >= HEAVY_RATE * cyclesPerTrip;
-        double cycles = !heavy ? 0 : alone && !wasHeavy ? COLD_START * WARM_UP_CYCLES : WARM_UP_CYCLES;
+        return heavy;
+    }
+
+    /** How many untimed runs of the long loop the next visit should start with, in a pass with so many heavy snippets. */
+    int warmUps(long heavySnippets) {
+        double cycles = heavy ? WARM_UP_CYCLES / Math.clamp(heavySnippets, 1, MOST_SHARING) : 0;
         return Math.max(1, (int) (cycles / Math.max(SIGNAL_CYCLES, trips * cyclesPerTrip)));
     }
 
@@ -93,7 +97,9 @@ final class Series {
             width = fullWidth.orElse(0);
             byVisit.clear();
         }
-        List<Sample> fresh = samples.stream().filter(sample -> CoreWidth.isQuiet(sample, width)).toList();
+        List<Sample> fresh = samples.stream()
+                .filter(sample -> CoreWidth.isQuiet(sample, width))
+                .toList();
         if (!fresh.isEmpty()) {
             byVisit.add(fresh);
         }
@@ -104,21 +110,28 @@ final class Series {
 
     /** Throttling lifts from one visit to the next and only ever slows, so visits slower than the second best are dropped. */
     private List<List<Sample>> unthrottled() {
-        double[] medians = byVisit.stream().mapToDouble(visit -> Estimate.medianOf(visit.stream().mapToDouble(Sample::average))).toArray();
-        double limit = THROTTLED * Arrays.stream(medians).sorted().limit(2).max().orElse(0);
-        return IntStream.range(0, medians.length).filter(visit -> medians[visit] <= limit).mapToObj(byVisit::get).toList();
+        double[] medians = byVisit.stream()
+                .mapToDouble(visit -> Estimate.medianOf(visit.stream().mapToDouble(Sample::average)))
+                .toArray();
+        double limit =
+                THROTTLED * Arrays.stream(medians).sorted().limit(2).max().orElse(0);
+        return IntStream.range(0, medians.length)
+                .filter(visit -> medians[visit] <= limit)
+                .mapToObj(byVisit::get)
+                .toList();
     }
 
     boolean isSettled(Effort effort) {
         if (!hasEnough(effort)) {
- return isErratic(effort);
- }
+            return isErratic(effort);
+        }
         return quiet.size() >= PATIENCE * effort.samples() || isWithin(estimate(), effort.tight());
     }
 
     /** Whether plenty of quiet rounds have left too few that agree with the best. */
     private boolean isErratic(Effort effort) {
-        return byVisit.size() > PATIENCE * VISITS && byVisit.stream().mapToInt(List::size).sum() >= 2 * PATIENCE * effort.samples();
+        return byVisit.size() > PATIENCE * VISITS
+                && byVisit.stream().mapToInt(List::size).sum() >= 2 * PATIENCE * effort.samples();
     }
 
     Reading verdict(Effort effort) {

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 public final class JsonDocument {
     private final Consumer<String> out;
     private final Header header;
- private boolean started;
+    private boolean started;
 
     public JsonDocument(Header header, Consumer<String> out) {
         this.out = out;

@@ -37,8 +37,12 @@ public record Rows(List<String> heading, List<List<String>> cells) {
     }
 
     Rows withoutEmptyColumns() {
-        int[] kept = IntStream.range(0, heading.size()).filter(column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty())).toArray();
-        UnaryOperator<List<String>> narrow = row -> Arrays.stream(kept).mapToObj(row::get).toList();
+        int[] kept = IntStream.range(0, heading.size())
+                .filter(column ->
+                        cells.stream().anyMatch(row -> !row.get(column).isEmpty()))
+                .toArray();
+        UnaryOperator<List<String>> narrow =
+                row -> Arrays.stream(kept).mapToObj(row::get).toList();
         return new Rows(narrow.apply(heading), cells.stream().map(narrow).toList());
     }
 
@@ -71,7 +75,7 @@ public record Rows(List<String> heading, List<List<String>> cells) {
     }
 
     /** Text from input cannot move the cursor or break a row. */
- static String plain(String cell) {
+    static String plain(String cell) {
         return CONTROL.matcher(cell).replaceAll(" ");
     }
 }

@@ -16,7 +16,20 @@ import java.util.stream.Stream;
 public final class SnippetReport {
     /** Columns may be added at the end, but never moved or removed. */
     public static final List<String> CSV_HEADING = List.of(
-            "input", "status", "cycles", "note", "reason", "cycles_low", "cycles_high", "samples", "clock", "predicted_cycles", "line", "ratio", "ratio_low", "ratio_high");
+            "input",
+            "status",
+            "cycles",
+            "note",
+            "reason",
+            "cycles_low",
+            "cycles_high",
+            "samples",
+            "clock",
+            "predicted_cycles",
+            "line",
+            "ratio",
+            "ratio_low",
+            "ratio_high");
 
     private static final String STREAMED = "%6s  %-16s  %-9s  %-9s  %s";
 
@@ -25,9 +38,14 @@ public final class SnippetReport {
         static Optional<Ratio> of(SnippetResult result, SnippetResult first) {
             Figure over = result.cycles();
             Figure under = first.cycles();
-            return over == null || under == null || result.status() != Status.MEASURED || first.status() != Status.MEASURED || under.low() <= 0
+            return over == null
+                            || under == null
+                            || result.status() != Status.MEASURED
+                            || first.status() != Status.MEASURED
+                            || under.low() <= 0
                     ? Optional.empty()
-                    : Optional.of(new Ratio(over.cycles() / under.cycles(), over.low() / under.high(), over.high() / under.low()));
+                    : Optional.of(new Ratio(
+                            over.cycles() / under.cycles(), over.low() / under.high(), over.high() / under.low()));
         }
     }
 
@@ -35,7 +53,12 @@ public final class SnippetReport {
 
     /** Snippets from files are compared with the first; blocks are not. */
     public static String csv(List<SnippetResult> results) {
-        return new Rows(CSV_HEADING, IntStream.range(0, results.size()).mapToObj(i -> csvRow(results.get(i), ratio(results, i))).toList()).csv();
+        return new Rows(
+                        CSV_HEADING,
+                        IntStream.range(0, results.size())
+                                .mapToObj(i -> csvRow(results.get(i), ratio(results, i)))
+                                .toList())
+                .csv();
     }
 
     public static String csvLine(SnippetResult result) {
@@ -43,16 +66,28 @@ public final class SnippetReport {
     }
 
     private static Optional<Ratio> ratio(List<SnippetResult> results, int index) {
-        return index == 0 || results.get(index).line() != null ? Optional.empty() : Ratio.of(results.get(index), results.getFirst());
+        return index == 0 || results.get(index).line() != null
+                ? Optional.empty()
+                : Ratio.of(results.get(index), results.getFirst());
     }
 
     private static List<String> csvRow(SnippetResult result, Optional<Ratio> ratio) {
         Figure cycles = result.cycles();
         List<String> row = new ArrayList<>(List.of(
-                result.input(), result.status().toString(), Cells.cycles(cycles), String.join("; ", result.notes()), Objects.requireNonNullElse(result.reason(), "")));
+                result.input(),
+                result.status().toString(),
+                Cells.cycles(cycles),
+                String.join("; ", result.notes()),
+                Objects.requireNonNullElse(result.reason(), "")));
         row.addAll(Cells.range(cycles));
-        row.addAll(List.of(cycles == null ? "" : cycles.clock(), Cells.number(result.predictedCycles()), Cells.number(result.line())));
-        row.addAll(ratio.map(known -> Stream.of(known.value(), known.low(), known.high()).map(Cells::number).toList()).orElse(List.of("", "", "")));
+        row.addAll(List.of(
+                cycles == null ? "" : cycles.clock(),
+                Cells.number(result.predictedCycles()),
+                Cells.number(result.line())));
+        row.addAll(ratio.map(known -> Stream.of(known.value(), known.low(), known.high())
+                        .map(Cells::number)
+                        .toList())
+                .orElse(List.of("", "", "")));
         return row;
     }
 
@@ -65,7 +100,9 @@ public final class SnippetReport {
     }
 
     public static String legend(Header header) {
-        String measured = header.clock().equals(Header.NO_CLOCK) ? "Nothing was measured. " : "Core cycles per pass, with 95% intervals. ";
+        String measured = header.clock().equals(Header.NO_CLOCK)
+                ? "Nothing was measured. "
+                : "Core cycles per pass, with 95% intervals. ";
         return measured + "Predictions are from LLVM's MCA simulator.\n" + Cells.machine(header) + ".\n";
     }
 
@@ -79,14 +116,32 @@ public final class SnippetReport {
             cells.add(List.of(
                     result.input(),
                     Cells.shown(result.cycles()),
-                    ratio(results, i).map(ratio -> Labels.cycles(ratio.value()) + " (" + Labels.cycles(ratio.low()) + " to " + Labels.cycles(ratio.high()) + ")").orElse(""),
+                    ratio(results, i)
+                            .map(ratio -> Labels.cycles(ratio.value()) + " (" + Labels.cycles(ratio.low()) + " to "
+                                    + Labels.cycles(ratio.high()) + ")")
+                            .orElse(""),
                     predicted(result),
-                    i == 0 || result.line() != null || first == null || first == 0 || predicted == null ? "" : Labels.cycles(predicted / first),
-                    result.cycles() == null ? "" : Integer.toString(result.cycles().samples()),
+                    i == 0 || result.line() != null || first == null || first == 0 || predicted == null
+                            ? ""
+                            : Labels.cycles(predicted / first),
+                    result.cycles() == null
+                            ? ""
+                            : Integer.toString(result.cycles().samples()),
                     result.status().toString(),
                     String.join("; ", result.notes())));
         }
-        return new Rows(List.of("input", "cycles", "ratio", "predicted", "predicted ratio", "samples", "status", "note"), cells).withoutEmptyColumns();
+        return new Rows(
+                        List.of(
+                                "input",
+                                "cycles",
+                                "ratio",
+                                "predicted",
+                                "predicted ratio",
+                                "samples",
+                                "status",
+                                "note"),
+                        cells)
+                .withoutEmptyColumns();
     }
 
     /** The heading of a table whose rows are printed as they arrive, and so have fixed widths. */
@@ -95,8 +150,15 @@ public final class SnippetReport {
     }
 
     public static String streamedLine(SnippetResult result) {
-        String rest = Rows.plain(result.input() + (result.notes().isEmpty() ? "" : "  " + String.join("; ", result.notes())));
-        return STREAMED.formatted(Cells.number(result.line()), Cells.shown(result.cycles()), predicted(result), result.status(), rest) + "\n";
+        String rest =
+                Rows.plain(result.input() + (result.notes().isEmpty() ? "" : "  " + String.join("; ", result.notes())));
+        return STREAMED.formatted(
+                        Cells.number(result.line()),
+                        Cells.shown(result.cycles()),
+                        predicted(result),
+                        result.status(),
+                        rest)
+                + "\n";
     }
 
     private static String predicted(SnippetResult result) {

@@ -19,10 +19,10 @@ public final class Tally {
     }
 
     public boolean isEmpty() {
- return counts.isEmpty();
- }
+        return counts.isEmpty();
+    }
 
- public String text() {
+    public String text() {
         List<List<String>> cells = new ArrayList<>();
         counts.forEach((status, reasons) ->
                 reasons.forEach((reason, count) -> cells.add(List.of(count.toString(), status.toString(), reason))));

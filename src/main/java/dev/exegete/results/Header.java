@@ -71,8 +71,10 @@ public record Header(
     /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
     public Optional<String> difference(Header other) {
         return Stream.of(
-                        holdsSnippets() == other.holdsSnippets() ? Optional.<String>empty() : differs("command", command, other.command),
- differs("CPU", cpuSignature, other.cpuSignature),
+                        holdsSnippets() == other.holdsSnippets()
+                                ? Optional.<String>empty()
+                                : differs("command", command, other.command),
+                        differs("CPU", cpuSignature, other.cpuSignature),
                         differs("triple", triple, other.triple),
                         differs("CPU model", mcpu, other.mcpu),
                         differs("feature set", mattr, other.mattr),

@@ -15,7 +15,10 @@ public record Run(Header header, List<Result> results) {
     }
 
     public List<SnippetResult> snippets() {
-        return results.stream().filter(SnippetResult.class::isInstance).map(SnippetResult.class::cast).toList();
+        return results.stream()
+                .filter(SnippetResult.class::isInstance)
+                .map(SnippetResult.class::cast)
+                .toList();
     }
 
     /** Both runs' results. Where both have one, a measured result wins, and otherwise the other run's. */

@@ -56,7 +56,7 @@ public final class RunReader {
             throw new BadInputException(file + " is empty, so it is not a RUN file");
         }
         Header header = header(first);
- check.accept(header);
+        check.accept(header);
         for (String line = next(lines); line != null; line = next(lines)) {
             int number = lineNumber;
             JsonNode node;

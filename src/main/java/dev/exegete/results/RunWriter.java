@@ -61,9 +61,11 @@ public final class RunWriter implements AutoCloseable {
         return open(file, EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE), channel -> {
             // Both UTF-16 marks start with a byte that UTF-8 never has.
             if (Byte.toUnsignedInt(byteAt(channel, 0)) >= 0xfe) {
-                throw new BadInputException("cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
+                throw new BadInputException(
+                        "cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
             }
-            RunReader.Summary found = RunReader.scan(file, Channels.newInputStream(channel), stored -> checkAlike(file, stored, present), each);
+            RunReader.Summary found = RunReader.scan(
+                    file, Channels.newInputStream(channel), stored -> checkAlike(file, stored, present), each);
             if (found.cutLine().isPresent()) {
                 channel.truncate(startOfLastLine(channel));
             }
@@ -77,7 +79,8 @@ public final class RunWriter implements AutoCloseable {
 
     private static void checkAlike(Path file, Header stored, Header present) {
         if (!stored.command().equals(present.command())) {
-            throw new BadInputException("cannot resume " + file + ": it was written by 'exegete " + stored.command() + "'");
+            throw new BadInputException(
+                    "cannot resume " + file + ": it was written by 'exegete " + stored.command() + "'");
         }
         stored.difference(present).ifPresent(difference -> {
             throw new BadInputException("cannot resume " + file + ": it comes from " + difference);

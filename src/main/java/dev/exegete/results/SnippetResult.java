@@ -44,7 +44,18 @@ public record SnippetResult(
     /** A line of a block file that holds nothing to run. */
     public static SnippetResult refused(String input, int line, String problem) {
         return new SnippetResult(
-                input, line, Status.SKIPPED, "bad-input", List.of("line " + line + ": " + problem), null, null, null, List.of(), List.of(), List.of(), List.of());
+                input,
+                line,
+                Status.SKIPPED,
+                "bad-input",
+                List.of("line " + line + ": " + problem),
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 
     @Override

@@ -31,7 +31,7 @@ public interface Execution extends AutoCloseable {
      * The work in each loop of a round, for one trip where the subject is concerned.
      *
      * @param loopInstructions roughly what a trip runs besides the subject
- * @param heavy how many more power-hungry instructions the long loop has than the short one
+     * @param heavy how many more power-hungry instructions the long loop has than the short one
      */
     record Work(
             int filler,
@@ -39,7 +39,8 @@ public interface Execution extends AutoCloseable {
             int referenceLong,
             int subjectShort,
             int subjectLong,
-            int loopInstructions, int heavy) {}
+            int loopInstructions,
+            int heavy) {}
 
     /**
      * What the code left behind.

@@ -43,8 +43,8 @@ public final class ProcessExecution implements Execution {
     /** What to feed a kept program so that it runs each of its loops once. */
     public static byte[] replay(Program program) {
         Script script = new Script(program);
- program.space().ifPresent(space -> Mappings.add(script, space));
- for (Program.Pair pair : program.subjects()) {
+        program.space().ifPresent(space -> Mappings.add(script, space));
+        for (Program.Pair pair : program.subjects()) {
             script.run(pair.shorter(), 1);
             script.run(pair.longer(), 1);
         }
@@ -68,7 +68,9 @@ public final class ProcessExecution implements Execution {
                 copies * subject.shorter().repeats(),
                 copies * subject.longer().repeats(),
                 (subject.snippet().loop().keepsFlags() ? 6 : 1)
-                        + 2 * subject.snippet().setup().perTrip().size(), subject.snippet().heavy() * (subject.longer().repeats() - subject.shorter().repeats()));
+                        + 2 * subject.snippet().setup().perTrip().size(),
+                subject.snippet().heavy()
+                        * (subject.longer().repeats() - subject.shorter().repeats()));
     }
 
     @Override
@@ -125,9 +127,7 @@ public final class ProcessExecution implements Execution {
         Startup.deadline(script, DEADLINE);
         // Untimed: brings code and data into the caches, and trains the branch predictor.
         script.run(subject.shorter(), visit.trips());
-        script.repeat(
-                visit.warmUps(),
-                () -> script.run(subject.longer(), visit.trips()));
+        script.repeat(visit.warmUps(), () -> script.run(subject.longer(), visit.trips()));
         int start = script.results();
         script.run(program.filler().longer(), FILLER_TRIPS);
         script.repeat(visit.rounds(), () -> {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Consensus {
     static final String NOT_REPEATABLE = "not-repeatable";
 
- private static final int MOST_RUNS = 5;
+    private static final int MOST_RUNS = 5;
 
     private static final double AGREEMENT = 0.02;
 

@@ -8,7 +8,7 @@ import dev.exegete.llvm.Bytes;
 /** Maps the pages that user code faults on, all onto a few physical pages, so that they stay in the first-level cache. */
 final class Pager {
     static final int MOST_PAGES = 512;
-    static final int MOST_FAULTS = 32;
+    static final int MOST_FAULTS = 16;
 
     private static final int PHYSICAL_PAGES = 4;
 

@@ -22,7 +22,12 @@ import java.util.stream.Stream;
  * @param inferred the registers that no annotation defined
  * @param perTrip brings back pointers that would otherwise walk out of the first-level cache
  */
-record Start(List<RegisterValue> registers, List<RegisterValue> inferred, List<Code> perTrip, AddressSpace memory, Bytes pattern) {
+record Start(
+        List<RegisterValue> registers,
+        List<RegisterValue> inferred,
+        List<Code> perTrip,
+        AddressSpace memory,
+        Bytes pattern) {
     /** The guesses, in the order that they are tried. */
     enum Guess {
         /** Small integers, and one pointer in every word of memory. */
@@ -66,43 +71,68 @@ record Start(List<RegisterValue> registers, List<RegisterValue> inferred, List<C
         return annotations.memory().findFree(AREA_ADDRESS, AREA_STEP);
     }
 
-    static Start of(UserCode target, UserCode.Routine routine, Annotations annotations, List<RegisterValue> defined, Guess guess) {
+    static Start of(
+            UserCode target,
+            UserCode.Routine routine,
+            Annotations annotations,
+            List<RegisterValue> defined,
+            Guess guess) {
         long area = area(annotations);
         AddressSpace memory = annotations.memory();
         List<RegisterValue> inferred = new ArrayList<>();
-        List<Register> known = new ArrayList<>(defined.stream().map(RegisterValue::register).toList());
+        List<Register> known =
+                new ArrayList<>(defined.stream().map(RegisterValue::register).toList());
         Register scratch = target.scratchPointer();
         if (scratch.overlapsAny(annotations.liveIns()) && !scratch.overlapsAny(known)) {
             long address = memory.findFree(area + AREA_STEP, AREA_STEP);
-            memory = memory.with(new AddressSpace.Mapping(new AddressSpace.Storage("auto-scratch", SCRATCH_BYTES, Bytes.ofHex("00")), address));
+            memory = memory.with(new AddressSpace.Mapping(
+                    new AddressSpace.Storage("auto-scratch", SCRATCH_BYTES, Bytes.ofHex("00")), address));
             inferred.add(new RegisterValue(scratch, Value.of(address)));
             known.add(scratch);
         }
 
-        List<UserCode.Input> open = routine.inputs().stream().filter(input -> !input.register().overlapsAny(known)).toList();
+        List<UserCode.Input> open = routine.inputs().stream()
+                .filter(input -> !input.register().overlapsAny(known))
+                .toList();
         List<UserCode.Input> pointers = open.stream()
-                .filter(input -> input.use() == UserCode.Use.POINTER || (guess.allPointers && input.use() == UserCode.Use.INTEGER))
+                .filter(input -> input.use() == UserCode.Use.POINTER
+                        || (guess.allPointers && input.use() == UserCode.Use.INTEGER))
                 .toList();
         for (UserCode.Input input : open) {
-            inferred.add(new RegisterValue(input.register(), pointers.contains(input) ? pointer(area, pointers.indexOf(input), pointers.size()) : value(input)));
+            inferred.add(new RegisterValue(
+                    input.register(),
+                    pointers.contains(input) ? pointer(area, pointers.indexOf(input), pointers.size()) : value(input)));
         }
         // Whoever gives values of their own may be asking about denormals.
         boolean guessed = annotations.memory().storages().isEmpty()
-                && routine.inputs().stream().noneMatch(input -> input.use() == UserCode.Use.OTHER && input.register().overlapsAny(known));
-        routine.floatMode().filter(mode -> guessed && !mode.register().overlapsAny(known)).ifPresent(inferred::add);
+                && routine.inputs().stream()
+                        .noneMatch(input -> input.use() == UserCode.Use.OTHER
+                                && input.register().overlapsAny(known));
+        routine.floatMode()
+                .filter(mode -> guessed && !mode.register().overlapsAny(known))
+                .ifPresent(inferred::add);
 
         Bytes pattern = pattern(area, guess);
-        boolean usesArea = !pointers.isEmpty() || routine.code().distances().stream().anyMatch(at -> Math.abs(at.target() - area) < AREA_BYTES);
+        boolean usesArea = !pointers.isEmpty()
+                || routine.code().distances().stream().anyMatch(at -> Math.abs(at.target() - area) < AREA_BYTES);
         if (routine.usesMemory() && usesArea) {
-            memory = memory.with(new AddressSpace.Mapping(new AddressSpace.Storage(freeName(memory), AREA_BYTES, pattern), area));
+            memory = memory.with(
+                    new AddressSpace.Mapping(new AddressSpace.Storage(freeName(memory), AREA_BYTES, pattern), area));
         }
-        List<RegisterValue> registers = Stream.concat(defined.stream(), inferred.stream()).toList();
-        return new Start(registers, List.copyOf(inferred), rewinds(target, routine, guess.rewindsAll ? registers : inferred), memory, pattern);
+        List<RegisterValue> registers =
+                Stream.concat(defined.stream(), inferred.stream()).toList();
+        return new Start(
+                registers,
+                List.copyOf(inferred),
+                rewinds(target, routine, guess.rewindsAll ? registers : inferred),
+                memory,
+                pattern);
     }
 
     private static String freeName(AddressSpace memory) {
         return Stream.iterate("auto", name -> name + "-")
-                .filter(name -> memory.storages().stream().noneMatch(storage -> storage.name().equals(name)))
+                .filter(name -> memory.storages().stream()
+                        .noneMatch(storage -> storage.name().equals(name)))
                 .findFirst()
                 .orElseThrow();
     }
@@ -117,21 +147,30 @@ record Start(List<RegisterValue> registers, List<RegisterValue> inferred, List<C
 
     /** The middle of an equal share of the span, shifted so that no two are a whole number of pages apart. */
     private static Value pointer(long area, int index, int count) {
-        return Value.of(area + ((REGISTERS_FROM + REGISTERS_SPAN * (2L * index + 1) / (2L * count)) & ~0xffL) - 0x40L * (index % 3));
+        return Value.of(area
+                + ((REGISTERS_FROM + REGISTERS_SPAN * (2L * index + 1) / (2L * count)) & ~0xffL)
+                - 0x40L * (index % 3));
     }
 
     private static Bytes pattern(long area, Guess guess) {
         int words = guess.scattered ? SCATTERED_WORDS : 1;
-        return new Value(LongStream.range(0, words).map(word -> area + LOADED_FROM + 64 * ((word * 11 + 5) % words)).boxed().toList()).bytes(words * Long.BYTES);
+        return new Value(LongStream.range(0, words)
+                        .map(word -> area + LOADED_FROM + 64 * ((word * 11 + 5) % words))
+                        .boxed()
+                        .toList())
+                .bytes(words * Long.BYTES);
     }
 
     private static List<Code> rewinds(UserCode target, UserCode.Routine routine, List<RegisterValue> allowed) {
         List<Code> code = new ArrayList<>();
         for (UserCode.Input input : routine.inputs()) {
-            if (input.advances() && routine.usesMemory() && (input.use() == UserCode.Use.POINTER || input.use() == UserCode.Use.INDEX)) {
+            if (input.advances()
+                    && routine.usesMemory()
+                    && (input.use() == UserCode.Use.POINTER || input.use() == UserCode.Use.INDEX)) {
                 allowed.stream()
                         .filter(start -> start.register() == input.register())
-                        .flatMap(start -> target.rewind(start.register(), start.value().word(0)).stream())
+                        .flatMap(start ->
+                                target.rewind(start.register(), start.value().word(0)).stream())
                         .forEach(code::add);
             }
         }

@@ -5,8 +5,8 @@ import java.util.List;
 /** Tells the assembly dialects of an instruction set apart. */
 @FunctionalInterface
 public interface Syntax {
- /** For an instruction set with one dialect. */
- Syntax SINGLE = _ -> List.of(0);
+    /** For an instruction set with one dialect. */
+    Syntax SINGLE = _ -> List.of(0);
     /** LLVM's numbers for all of the dialects, with the one that the text is likeliest to be in first. */
     List<Integer> dialects(String text);
 }

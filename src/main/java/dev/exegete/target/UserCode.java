@@ -39,23 +39,29 @@ public interface UserCode {
      * Code that can be laid end to end.
      *
      * @param own the user's instructions alone, for prediction
-     * @param heavy how many of the instructions use memory or compute on vectors
+     * @param heavy see {@link Snippet#heavy}
      * @param notes what had to be changed
      * @param touched every register that it reads or writes
+     *
      * @param readsFlags whether flags pass from one copy to the next
      * @param floatMode a setting that keeps denormals from slowing it, if it needs one
      */
     record Routine(
             Code.Raw code,
             Bytes own,
-            int instructions, int heavy,
+            int instructions,
+            int heavy,
             List<String> notes,
             List<Input> inputs,
             List<Register> touched,
-            boolean usesMemory,
+            boolean loads,
             boolean stores,
             boolean readsFlags,
-            Optional<RegisterValue> floatMode) {}
+            Optional<RegisterValue> floatMode) {
+        public boolean usesMemory() {
+            return loads || stores;
+        }
+    }
 
     /**
      * Prepares code for repetition.

@@ -129,7 +129,7 @@ class MeasureCommandTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"measure", "sweep", "export", "merge", "doctor"})
+    @ValueSource(strings = {"measure", "sweep", "snippet", "blocks", "export", "merge", "doctor"})
     void everyCommandHasHelpWithAnExample(String command) {
         assertThat(Cli.run(command, "--help").out()).contains("Example:\n  exegete " + command);
     }

@@ -25,7 +25,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunFileTest {
-    private static final Path FIXTURE = Fixtures.ROOT.resolve("src/test/resources/format-1.run");
 
     private static Header header(String cpu) {
         return new Header(
@@ -62,14 +61,16 @@ class RunFileTest {
         return RunReader.read(file, _ -> {}).results().stream().map(Result::key).toList();
     }
 
-    @Test
-    void aFileOfFormatOneOpensWhole() throws IOException {
-        Run run = RunReader.read(FIXTURE, warning -> {
+    @ParameterizedTest
+    @ValueSource(strings = {"format-1.run", "format-1-snippets.run"})
+    void aFileOfFormatOneOpensWhole(String name) throws IOException {
+        Path fixture = Fixtures.ROOT.resolve("src/test/resources").resolve(name);
+        Run run = RunReader.read(fixture, warning -> {
             throw new AssertionError(warning);
         });
         assertThat(Stream.concat(Stream.of(run.header()), run.results().stream())
                         .map(Json::of))
-                .containsExactlyElementsOf(Files.readAllLines(FIXTURE));
+                .containsExactlyElementsOf(Files.readAllLines(fixture));
     }
 
     @Property(tries = 300, seed = "1")

@@ -157,7 +157,7 @@ class ProcessExecutionTest {
     void aReplyThatIsCutOffIsADeathAndNoFigure() {
         Target target = x86();
         // The first reply, to the start-up script, passes whole; the next does not.
-        List<String> cutting = List.of("sh", "-c", "\"$0\" | { dd bs=1 count=140 2>/dev/null; kill $$; }");
+        List<String> cutting = List.of("sh", "-c", "\"$0\" | { dd bs=1 count=200 2>/dev/null; kill $$; }");
         assertThat(run(LLVM, target, cutting, snippet(target, "nop")).getFirst())
                 .isInstanceOf(Execution.Outcome.Died.class);
     }

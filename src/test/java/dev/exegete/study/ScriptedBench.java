@@ -29,11 +29,11 @@ public class ScriptedBench implements Bench {
     }
 
     @Override
- public Reading read(Snippet snippet, AddressSpace memory, Effort effort) {
- return read(List.of(snippet), effort).getFirst();
- }
+    public List<Reading> read(List<Snippet> snippets, AddressSpace memory, Effort effort) {
+        return read(snippets, effort);
+    }
 
- private Reading reading(double value) {
+    private Reading reading(double value) {
         return Double.isNaN(value)
                 ? new Reading.Unsteady(null, Reading.Cause.CORE_SHARED, "the core was shared", witness)
                 : new Reading.Steady(Estimate.of(new double[] {value, value, value}), witness);

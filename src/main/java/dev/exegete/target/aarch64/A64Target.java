@@ -21,6 +21,7 @@ public final class A64Target {
                 new A64Frames(registers),
                 new A64Primitives(),
                 ABI,
-                Syntax.SINGLE, Optional.empty());
+                Syntax.SINGLE,
+                Optional.empty());
     }
 }

@@ -28,13 +28,12 @@ final class Dataflow {
     /** About 1 as a double, and 1 and 1.875 as two floats. */
     private static final Value NUMBERS = Value.of(0x3ff0_0000_3f80_0000L);
 
-    
     private static final int X87_DEPTH = 4;
     private static final Value FLUSH_DENORMALS = Value.of(0x9fc0);
     private static final X86Registers.Place STACK = Facts.storage(X86Bank.Kind.GENERAL, X86Registers.RSP);
 
-    private static final Map<String, Integer> SEGMENTS =
-            new TreeMap<>(Map.of("FS", com.github.icedland.iced.x86.Register.FS, "GS", com.github.icedland.iced.x86.Register.GS));
+    private static final Map<String, Integer> SEGMENTS = new TreeMap<>(
+            Map.of("FS", com.github.icedland.iced.x86.Register.FS, "GS", com.github.icedland.iced.x86.Register.GS));
 
     private final List<Facts> code;
     private final boolean whole;
@@ -61,7 +60,9 @@ final class Dataflow {
     }
 
     private void forwards() {
-        boolean straight = code.stream().limit(Math.max(0, code.size() - 1)).allMatch(facts -> facts.decoded().getFlowControl() == FlowControl.NEXT);
+        boolean straight = code.stream()
+                .limit(Math.max(0, code.size() - 1))
+                .allMatch(facts -> facts.decoded().getFlowControl() == FlowControl.NEXT);
         int flagsSet = 0;
         for (Facts facts : code) {
             facts.registers().forEach((place, access) -> {
@@ -86,7 +87,9 @@ final class Dataflow {
     /** Carries "is used as an address" from each instruction's result back to its sources. */
     private void backwards(Facts facts) {
         Instruction instruction = facts.decoded();
-        Optional<X86Registers.Place> result = operand(instruction, 0).filter(place -> facts.registers().getOrDefault(place, Facts.Access.NONE).writes());
+        Optional<X86Registers.Place> result = operand(instruction, 0)
+                .filter(place ->
+                        facts.registers().getOrDefault(place, Facts.Access.NONE).writes());
         Optional<UserCode.Use> wanted = result.map(uses::get);
         facts.registers().forEach((place, access) -> {
             if (access.writes() && !access.reads()) {
@@ -96,7 +99,10 @@ final class Dataflow {
         int mnemonic = instruction.getMnemonic();
         if (mnemonic == Mnemonic.LEA) {
             wanted.ifPresent(use -> address(instruction.getMemoryBase(), instruction.getMemoryIndex(), use));
-        } else if (mnemonic == Mnemonic.MOV || mnemonic == Mnemonic.MOVSXD || mnemonic == Mnemonic.XCHG || instruction.getConditionCode() != 0) {
+        } else if (mnemonic == Mnemonic.MOV
+                || mnemonic == Mnemonic.MOVSXD
+                || mnemonic == Mnemonic.XCHG
+                || instruction.getConditionCode() != 0) {
             wanted.ifPresent(use -> operand(instruction, 1).ifPresent(source -> mark(source, use)));
         }
         facts.memory().forEach(use -> mark(Facts.storage(X86Bank.Kind.GENERAL, use.base()), UserCode.Use.POINTER));
@@ -122,7 +128,11 @@ final class Dataflow {
 
     UserCode.Routine routine(Code.Raw raw, Bytes own, List<String> notes) {
         List<UserCode.Input> inputs = new ArrayList<>();
-        live.stream().filter(place -> place.kind() != X86Bank.Kind.X87).map(this::input).flatMap(Optional::stream).forEach(inputs::add);
+        live.stream()
+                .filter(place -> place.kind() != X86Bank.Kind.X87)
+                .map(this::input)
+                .flatMap(Optional::stream)
+                .forEach(inputs::add);
         if (uses(X86Bank.Kind.X87)) {
             IntStream.range(0, X87_DEPTH).forEach(depth -> inputs.add(other(registers.named("ST" + depth), X87.ONE)));
         }
@@ -131,32 +141,47 @@ final class Dataflow {
                 inputs.add(new UserCode.Input(registers.named(name), UserCode.Use.POINTER, false, Value.ZERO));
             }
         });
+        Facts.Access memory =
+                code.stream().map(Facts::anyMemory).reduce(new Facts.Access(!whole, !whole), Facts.Access::and);
         return new UserCode.Routine(
                 raw,
                 own,
                 Math.max(1, code.size()),
- (int) code.stream().filter(facts -> facts.anyMemory().reads() || facts.anyMemory().writes() || facts.uses(X86Bank.Kind.VECTOR)).count(),
+                (int) code.stream()
+                        .filter(facts -> facts.uses(X86Bank.Kind.VECTOR)
+                                || !facts.anyMemory().equals(Facts.Access.NONE))
+                        .count(),
                 notes,
                 List.copyOf(inputs),
-                Stream.concat(live.stream(), written.stream()).map(registers::at).toList(),
-                !whole || code.stream().anyMatch(facts -> facts.anyMemory().reads() || facts.anyMemory().writes()),
-                !whole || code.stream().anyMatch(facts -> facts.anyMemory().writes()),
+                Stream.concat(live.stream(), written.stream())
+                        .map(registers::at)
+                        .toList(),
+                memory.reads(),
+                memory.writes(),
                 readsFlags,
-                uses(X86Bank.Kind.VECTOR) ? Optional.of(new RegisterValue(registers.named("MXCSR"), FLUSH_DENORMALS)) : Optional.empty());
+                uses(X86Bank.Kind.VECTOR)
+                        ? Optional.of(new RegisterValue(registers.named("MXCSR"), FLUSH_DENORMALS))
+                        : Optional.empty());
     }
 
     /** Empty for a register that this CPU lacks; the instruction that reads it will fault. */
     private Optional<UserCode.Input> input(X86Registers.Place storage) {
-        X86Registers.Place place = storage.kind() == X86Bank.Kind.VECTOR ? new X86Registers.Place(storage.kind(), storage.number(), vectorBytes()) : storage;
+        X86Registers.Place place = storage.kind() == X86Bank.Kind.VECTOR
+                ? new X86Registers.Place(storage.kind(), storage.number(), vectorBytes())
+                : storage;
         if (!features.contains(place.feature())) {
             return Optional.empty();
         }
         Register register = registers.at(place);
-        UserCode.Use use = storage.equals(STACK) ? UserCode.Use.POINTER : uses.getOrDefault(storage, UserCode.Use.INTEGER);
+        UserCode.Use use =
+                storage.equals(STACK) ? UserCode.Use.POINTER : uses.getOrDefault(storage, UserCode.Use.INTEGER);
         if (place.kind() != X86Bank.Kind.GENERAL) {
-            return Optional.of(other(register, place.kind() == X86Bank.Kind.MASK ? Value.ONES : use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
+            return Optional.of(other(
+                    register,
+                    place.kind() == X86Bank.Kind.MASK ? Value.ONES : use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
         }
-        boolean divides = any(instruction -> instruction.getMnemonic() == Mnemonic.DIV || instruction.getMnemonic() == Mnemonic.IDIV);
+        boolean divides = any(
+                instruction -> instruction.getMnemonic() == Mnemonic.DIV || instruction.getMnemonic() == Mnemonic.IDIV);
         if (divides && place.number() == X86Registers.RDX && use == UserCode.Use.INTEGER) {
             return Optional.of(other(register, Value.ZERO)); // The high half of a dividend.
         }

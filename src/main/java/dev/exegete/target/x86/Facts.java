@@ -24,8 +24,9 @@ import java.util.stream.IntStream;
  * @param anyMemory whether it reads and writes memory at all, through a register or not
  */
 record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, List<MemoryUse> memory, Access anyMemory) {
- record Access(boolean reads, boolean writes) {
- static final Access NONE = new Access(false, false);
+    record Access(boolean reads, boolean writes) {
+        static final Access NONE = new Access(false, false);
+
         Access and(Access other) {
             return new Access(reads || other.reads, writes || other.writes);
         }
@@ -54,8 +55,8 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
         }
         List<MemoryUse> memory = new ArrayList<>();
         Access anyMemory = Access.NONE;
- for (UsedMemory used : info.getUsedMemory()) {
- anyMemory = anyMemory.and(access(used.getAccess()));
+        for (UsedMemory used : info.getUsedMemory()) {
+            anyMemory = anyMemory.and(access(used.getAccess()));
             storage(used.getBase())
                     .ifPresent(base -> memory.add(new MemoryUse(base.number(), size(used), access(used.getAccess()))));
         }
@@ -74,7 +75,7 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
     }
 
     /** The same for one of iced's registers, if it is in a file. */
- static Optional<X86Registers.Place> storage(int register) {
+    static Optional<X86Registers.Place> storage(int register) {
         var info = com.github.icedland.iced.x86.Register.getInfo(
                 com.github.icedland.iced.x86.Register.getFullRegister(register));
         X86Bank.Kind kind =
@@ -101,7 +102,9 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
     /** The bytes of the widest vector register that it names, and at least 16. */
     int widestVector() {
         return IntStream.range(0, decoded.getOpCount())
-                .map(operand -> decoded.getOpKind(operand) == com.github.icedland.iced.x86.OpKind.REGISTER ? decoded.getOpRegister(operand) : decoded.getMemoryIndex())
+                .map(operand -> decoded.getOpKind(operand) == com.github.icedland.iced.x86.OpKind.REGISTER
+                        ? decoded.getOpRegister(operand)
+                        : decoded.getMemoryIndex())
                 .filter(com.github.icedland.iced.x86.Register::isVectorRegister)
                 .map(com.github.icedland.iced.x86.Register::getSize)
                 .filter(size -> size <= 64)

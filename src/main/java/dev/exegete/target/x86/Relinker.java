@@ -28,7 +28,7 @@ final class Relinker {
     private static final Set<Integer> ABSOLUTE_32 = Set.of(10, 11);
 
     /** How many cache lines of the spare page are handed out before they are used again. */
- private static final int SPARE_SLOTS = 24;
+    private static final int SPARE_SLOTS = 24;
 
     private static final int CALL_BYTES = 5;
 
@@ -58,14 +58,25 @@ final class Relinker {
     }
 
     static UserCode.Routine relink(
-            Bytes written, List<UserCode.Reference> references, long spare, boolean placed, X86Registers registers, Set<String> features) {
+            Bytes written,
+            List<UserCode.Reference> references,
+            long spare,
+            boolean placed,
+            X86Registers registers,
+            Set<String> features) {
         byte[] bytes = written.toArray();
         Relinker linker = new Relinker(bytes, references, spare, placed);
         List<Located> all = decode(bytes);
         boolean whole = all.isEmpty() ? bytes.length == 0 : all.getLast().end() == bytes.length;
-        long returns = all.stream().filter(each -> each.instruction().getMnemonic() == Mnemonic.RET).count();
+        long returns = all.stream()
+                .filter(each -> each.instruction().getMnemonic() == Mnemonic.RET)
+                .count();
         int size = bytes.length;
-        if (whole && returns == 1 && all.size() > 1 && all.getLast().instruction().getMnemonic() == Mnemonic.RET && !callsItself(all)) {
+        if (whole
+                && returns == 1
+                && all.size() > 1
+                && all.getLast().instruction().getMnemonic() == Mnemonic.RET
+                && !callsItself(all)) {
             size = all.removeLast().start();
             returns = 0;
             linker.notes.add("the closing return is left out");
@@ -101,9 +112,16 @@ final class Relinker {
     /** A return is too short to be turned into a jump, so code with several is called: {@code call 1f; jmp 2f; 1: ...; 2:}. */
     private Code.Raw asFunction(Bytes own) {
         byte[] entry = new byte[2 * CALL_BYTES];
-        ByteBuffer.wrap(entry).order(ByteOrder.LITTLE_ENDIAN).put((byte) 0xe8).putInt(CALL_BYTES).put((byte) 0xe9).putInt(own.size());
+        ByteBuffer.wrap(entry)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) 0xe8)
+                .putInt(CALL_BYTES)
+                .put((byte) 0xe9)
+                .putInt(own.size());
         notes.add("it has several returns, so it is timed with a call and a jump");
-        List<Code.Distance> moved = distances.stream().map(at -> new Code.Distance(at.offset() + entry.length, at.target())).toList();
+        List<Code.Distance> moved = distances.stream()
+                .map(at -> new Code.Distance(at.offset() + entry.length, at.target()))
+                .toList();
         return new Code.Raw(Bytes.join(List.of(Bytes.of(entry), own)), "", moved);
     }
 
@@ -154,14 +172,19 @@ final class Relinker {
         Instruction instruction = located.instruction();
         int field = located.start() + located.fields().immediateOffset;
         UserCode.Reference reference = references.get(field);
-        long target = reference == null ? instruction.getNearBranchTarget() : reference.codeOffset().orElse(Integer.MIN_VALUE) + located.end() - field;
-        boolean closesLoop = target == 0 && located.end() == size && instruction.getFlowControl() == FlowControl.CONDITIONAL_BRANCH;
+        long target = reference == null
+                ? instruction.getNearBranchTarget()
+                : reference.codeOffset().orElse(Integer.MIN_VALUE) + located.end() - field;
+        boolean closesLoop =
+                target == 0 && located.end() == size && instruction.getFlowControl() == FlowControl.CONDITIONAL_BRANCH;
         if (closesLoop) {
             notes.add("a pass is one iteration: the closing branch leads to the next copy");
             target = size;
         } else if (target < 0 || target > size) {
             if (instruction.isCallNear()) {
-                throw new BadInputException("it calls " + (reference == null || reference.symbol().isEmpty() ? "code" : reference.symbol()) + ", which is not part of it");
+                throw new BadInputException(
+                        "it calls " + (reference == null || reference.symbol().isEmpty() ? "code" : reference.symbol())
+                                + ", which is not part of it");
             }
             notes.add("a branch that leaves it leads to the next copy");
             target = size;
@@ -172,7 +195,8 @@ final class Relinker {
         } else if (distance == (byte) distance) {
             code.put(field, (byte) distance);
         } else {
-            throw new BadInputException("a short branch at offset " + located.start() + " leaves it, and is too far from its end to lead there");
+            throw new BadInputException("a short branch at offset " + located.start()
+                    + " leaves it, and is too far from its end to lead there");
         }
     }
 }

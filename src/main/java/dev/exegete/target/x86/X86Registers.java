@@ -20,7 +20,9 @@ final class X86Registers {
         /** LLVM's name for the feature that a CPU needs to have the register. */
         String feature() {
             boolean vector = kind == X86Bank.Kind.VECTOR;
-            return kind == X86Bank.Kind.MASK || (vector && (bytes == 64 || number >= 16)) ? "avx512f" : vector && bytes == 32 ? "avx" : "sse2";
+            return kind == X86Bank.Kind.MASK || (vector && (bytes == 64 || number >= 16))
+                    ? "avx512f"
+                    : vector && bytes == 32 ? "avx" : "sse2";
         }
     }
 

@@ -9,8 +9,8 @@ import java.util.Set;
 /** Wires the x86-64 roles together. */
 public final class X86Target {
     private static final int SA_RESTORER = 0x0400_0000;
-    private static final Abi ABI = new Abi(
-            62, 168, SA_RESTORER, Abi.numbered(0, 1, 231, 9, 8, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298));
+    private static final Abi ABI =
+            new Abi(62, 168, SA_RESTORER, Abi.numbered(0, 1, 231, 9, 8, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298));
 
     private X86Target() {}
 
@@ -23,6 +23,7 @@ public final class X86Target {
                 new X86Frames(registers, features),
                 new X86Primitives(),
                 ABI,
-                new X86Syntax(), Optional.of(new X86UserCode(registers, features)));
+                new X86Syntax(),
+                Optional.of(new X86UserCode(registers, features)));
     }
 }

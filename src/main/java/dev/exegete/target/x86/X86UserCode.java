@@ -42,10 +42,12 @@ final class X86UserCode implements UserCode {
     public List<RegisterValue> define(List<RegisterValue> earlier, Register named, BigInteger number, int bits) {
         String name = OTHER_NAMES.getOrDefault(named.name(), named.name().replaceFirst("^FP(?=\\d)", "ST"));
         int high = HIGH_BYTES.indexOf(name);
-        Register register = high >= 0 ? registers.at(new X86Registers.Place(X86Bank.Kind.GENERAL, high, 1)) : registers.named(name);
+        Register register =
+                high >= 0 ? registers.at(new X86Registers.Place(X86Bank.Kind.GENERAL, high, 1)) : registers.named(name);
         int size = Byte.SIZE * size(register);
         if (number.bitLength() > size) {
-            throw new BadInputException("the value has " + number.bitLength() + " bits, and " + name + " holds " + size);
+            throw new BadInputException(
+                    "the value has " + number.bitLength() + " bits, and " + name + " holds " + size);
         }
         Optional<X86Registers.Place> place = registers.find(register);
         X86Bank.Kind kind = place.map(X86Registers.Place::kind).orElse(X86Bank.Kind.FLAGS);
@@ -56,18 +58,29 @@ final class X86UserCode implements UserCode {
             content = number.subtract(BigInteger.ONE.shiftLeft(bits)); // As in llvm-exegesis, "ff" is all ones.
         } else if (kind == X86Bank.Kind.GENERAL) {
             register = registers.general(place.orElseThrow().number());
-            content = size >= Integer.SIZE ? number : merged(earlier, register, number, high >= 0 ? Byte.SIZE : 0, size);
+            content =
+                    size >= Integer.SIZE ? number : merged(earlier, register, number, high >= 0 ? Byte.SIZE : 0, size);
         }
         Register whole = register;
         BigInteger all = content;
-        Value value = new Value(IntStream.range(0, Math.ceilDiv(size, Long.SIZE)).mapToObj(word -> all.shiftRight(word * Long.SIZE).longValue()).toList());
+        Value value = new Value(IntStream.range(0, Math.ceilDiv(size, Long.SIZE))
+                .mapToObj(word -> all.shiftRight(word * Long.SIZE).longValue())
+                .toList());
         // A narrower vector register leaves the rest of an earlier, wider one as it is.
-        return Stream.concat(earlier.stream().filter(old -> old.register() != whole), Stream.of(new RegisterValue(whole, value))).toList();
+        return Stream.concat(
+                        earlier.stream().filter(old -> old.register() != whole),
+                        Stream.of(new RegisterValue(whole, value)))
+                .toList();
     }
 
     /** A write to 8 or 16 bits keeps the rest of the register. */
-    private static BigInteger merged(List<RegisterValue> earlier, Register whole, BigInteger number, int shift, int size) {
-        long old = earlier.stream().filter(value -> value.register() == whole).mapToLong(value -> value.value().word(0)).findFirst().orElse(0);
+    private static BigInteger merged(
+            List<RegisterValue> earlier, Register whole, BigInteger number, int shift, int size) {
+        long old = earlier.stream()
+                .filter(value -> value.register() == whole)
+                .mapToLong(value -> value.value().word(0))
+                .findFirst()
+                .orElse(0);
         long mask = ((1L << size) - 1) << shift;
         return BigInteger.valueOf((old & ~mask) | number.longValue() << shift);
     }
@@ -76,11 +89,15 @@ final class X86UserCode implements UserCode {
         Integer control = CONTROL.get(register.name());
         return control != null
                 ? control
-                : registers.find(register).orElseThrow(() -> new BadInputException("register " + register + " cannot be set")).bytes();
+                : registers
+                        .find(register)
+                        .orElseThrow(() -> new BadInputException("register " + register + " cannot be set"))
+                        .bytes();
     }
 
     private void need(Register register, Optional<X86Registers.Place> place) {
-        String feature = place.map(X86Registers.Place::feature).orElse(register.name().matches("[FG]S") ? "fsgsbase" : "sse2");
+        String feature =
+                place.map(X86Registers.Place::feature).orElse(register.name().matches("[FG]S") ? "fsgsbase" : "sse2");
         if (!features.contains(feature)) {
             throw new BadInputException("register " + register + " needs " + feature + ", which this CPU lacks");
         }
@@ -88,7 +105,10 @@ final class X86UserCode implements UserCode {
 
     @Override
     public String digits(RegisterValue value) {
-        boolean vector = registers.find(value.register()).filter(place -> place.kind() == X86Bank.Kind.VECTOR).isPresent();
+        boolean vector = registers
+                .find(value.register())
+                .filter(place -> place.kind() == X86Bank.Kind.VECTOR)
+                .isPresent();
         String all = value.value().bytes(size(value.register())).reversed().hex();
         return vector ? all : all.replaceFirst("^0+(?=.)", "");
     }
@@ -105,7 +125,8 @@ final class X86UserCode implements UserCode {
                 .flatMap(register -> registers.find(register).stream())
                 .filter(place -> place.kind() == X86Bank.Kind.GENERAL)
                 .mapToInt(X86Registers.Place::number);
-        Optional<Register> counter = IntStream.concat(first, IntStream.iterate(X86Registers.COUNTER, number -> number >= 0, number -> number - 1))
+        Optional<Register> counter = IntStream.concat(
+                        first, IntStream.iterate(X86Registers.COUNTER, number -> number >= 0, number -> number - 1))
                 .filter(number -> number != X86Registers.RSP)
                 .mapToObj(registers::general)
                 .filter(register -> !register.overlapsAny(taken))
@@ -115,11 +136,16 @@ final class X86UserCode implements UserCode {
 
     @Override
     public Optional<Code> rewind(Register register, long start) {
-        if (start != (int) start || registers.find(register).filter(place -> place.kind() == X86Bank.Kind.GENERAL).isEmpty()) {
+        if (start != (int) start
+                || registers
+                        .find(register)
+                        .filter(place -> place.kind() == X86Bank.Kind.GENERAL)
+                        .isEmpty()) {
             return Optional.empty();
         }
         String wide = registers.text(register, 8);
         return Optional.of(Code.text(
-                "movzbl " + registers.text(register, 1) + ", " + registers.text(register, 4), "leaq " + (start & ~0xffL) + "(" + wide + "), " + wide));
+                "movzbl " + registers.text(register, 1) + ", " + registers.text(register, 4),
+                "leaq " + (start & ~0xffL) + "(" + wide + "), " + wide));
     }
 }
