@@ -27,11 +27,35 @@ digest() {
   printf '%s' "${sum:0:16}"
 }
 
+# Sets $jar_digest and $bridge_digest. They are remembered until anything in the checkout's sources has changed.
+find_digests() {
+  local stamp=$cache/checkout-${root//\//%} changed
+  if [[ -s $stamp ]] && changed=$(cd "$root" && find . pom.xml scripts src/main -cnewer "$stamp" -print -quit -o -name . -prune) &&
+    [[ -z $changed ]]; then
+    read -r jar_digest bridge_digest <"$stamp"
+    return
+  fi
+  # The stamp is dated from before the sources are read, so that a change while they are read is seen next time.
+  local draft=$cache/checkout.$$
+  : >"$draft.time"
+  jar_digest=$(digest pom.xml scripts src/main)
+  bridge_digest=$(digest scripts/build-bridge src/main/cpp)
+  echo "$jar_digest $bridge_digest" >"$draft"
+  { touch -r "$draft.time" "$draft" && mv "$draft" "$stamp"; } 2>/dev/null || true
+  rm -f "$draft" "$draft.time"
+}
+
 # Sets $build to the folder that holds, or will hold, the jar built from the present sources.
 name_build() {
   # shellcheck disable=SC2034
-  build=$cache/jar-$(digest pom.xml scripts src/main)
+  build=$cache/jar-$jar_digest
 }
+
+# The JVM shares its CPUs with the code being timed, so it runs as few threads as it can. Its classes were built here
+# from pinned versions, and verifying them again would take a tenth of a short run.
+# shellcheck disable=SC2034
+java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms64m -Xlog:disable
+  -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote)
 
 # Sets $bridge to the bridge for the present sources and $LLVM_CONFIG, built or not.
 name_bridge() {
@@ -42,7 +66,7 @@ name_bridge() {
     llvm_config=$(readlink -f "$llvm_config")
     llvm=$(cksum <<<"$llvm_config")
   fi
-  bridge=$cache/bridge-${llvm%% *}-$(digest scripts/build-bridge src/main/cpp)/bridge
+  bridge=$cache/bridge-${llvm%% *}-$bridge_digest/bridge
 }
 
 # Succeeds when $bridge exists and is newer than every LLVM library that it was linked with.

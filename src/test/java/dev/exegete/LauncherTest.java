@@ -76,8 +76,8 @@ class LauncherTest {
     @CsvSource({"javac, openjdk-25", "mvn, apt install maven", "g++, apt install g++"})
     void aMissingPrerequisiteIsOneLineWithTheInstallCommand(String missing, String advice) throws IOException {
         Path bin = Files.createDirectory(folder.resolve("bin"));
-        String tools =
-                "bash readlink dirname find sort xargs sha1sum cksum sed mkdir mvn g++".replace(" " + missing, "");
+        String tools = "bash readlink dirname find sort xargs sha1sum cksum sed mkdir touch mv rm mvn g++"
+                .replace(" " + missing, "");
         Processes.run(
                 Map.of(),
                 "sh",

@@ -35,6 +35,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Machine.preload();
+        // Looking for these converters, and for Groovy, takes a noticeable share of a short run.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        System.setProperty("picocli.disable.closures", "true");
         System.exit(run(Console.ofProcess(), args));
     }
 

@@ -59,6 +59,11 @@ public final class Machine implements AutoCloseable {
         this.sampler = new Sampler(new CoreWidth(modelWidth, widthFile()), cpus, System::nanoTime);
     }
 
+    /** Starts, in the background, slow preparations that do not depend on any setting. */
+    public static void preload() {
+        Thread.ofPlatform().daemon().name("preload").start(X86Target::preload);
+    }
+
     public static Machine open(Settings settings) {
         OptionalInt pin = settings.pin();
         if (pin.isPresent() && !Cpus.allowed().contains(pin.getAsInt())) {

@@ -11,10 +11,10 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 
 /** Starts programs, directly or behind a command such as an emulator. */
@@ -40,7 +40,9 @@ public final class Runner implements AutoCloseable {
 
     /** Starts the program and sends it its first script. Its file is gone by the time that this returns. */
     public Child start(Program program, Script first, Consumer<Reply> check) {
-        Path file = Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp"), "exegete-" + UUID.randomUUID());
+        Path file = Path.of(
+                System.getenv().getOrDefault("TMPDIR", "/tmp"),
+                "exegete-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         try {
             Child child = new Child(
                     CompletableFuture.supplyAsync(() -> spawn(program, file), keeper)

@@ -178,7 +178,7 @@ final class PathStudy {
         if (figure == null) {
             return trial;
         }
-        double most = Math.ceil(figure.cycles() - BOUND_NOISE);
+        double most = Math.max(1, Math.ceil(figure.cycles() - BOUND_NOISE));
         Figure bound = new Figure(most, 0, Math.max(most, figure.high()), true, figure.samples(), figure.clock());
         return trial.with(bound, trial.status() == Status.MEASURED ? why : trial.detail());
     }

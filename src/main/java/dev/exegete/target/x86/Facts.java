@@ -3,6 +3,8 @@ package dev.exegete.target.x86;
 import com.github.icedland.iced.x86.EncodingKind;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.MemorySize;
+import com.github.icedland.iced.x86.Mnemonic;
+import com.github.icedland.iced.x86.OpKind;
 import com.github.icedland.iced.x86.dec.Decoder;
 import com.github.icedland.iced.x86.info.InstructionInfo;
 import com.github.icedland.iced.x86.info.InstructionInfoFactory;
@@ -15,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -24,6 +27,18 @@ import java.util.stream.IntStream;
  * @param anyMemory whether it reads and writes memory at all, through a register or not
  */
 record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, List<MemoryUse> memory, Access anyMemory) {
+    private static final Set<Integer> SHIFTS = Set.of(
+            Mnemonic.SHL,
+            Mnemonic.SAL,
+            Mnemonic.SHR,
+            Mnemonic.SAR,
+            Mnemonic.ROL,
+            Mnemonic.ROR,
+            Mnemonic.RCL,
+            Mnemonic.RCR,
+            Mnemonic.SHLD,
+            Mnemonic.SHRD);
+
     record Access(boolean reads, boolean writes) {
         static final Access NONE = new Access(false, false);
 
@@ -102,7 +117,7 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
     /** The bytes of the widest vector register that it names, and at least 16. */
     int widestVector() {
         return IntStream.range(0, decoded.getOpCount())
-                .map(operand -> decoded.getOpKind(operand) == com.github.icedland.iced.x86.OpKind.REGISTER
+                .map(operand -> decoded.getOpKind(operand) == OpKind.REGISTER
                         ? decoded.getOpRegister(operand)
                         : decoded.getMemoryIndex())
                 .filter(com.github.icedland.iced.x86.Register::isVectorRegister)
@@ -126,7 +141,6 @@ record Facts(Instruction decoded, Map<X86Registers.Place, Access> registers, Lis
     /** Whether the instruction shifts or rotates by CL, and so keeps the old flags when the count is zero. */
     boolean countsInCl() {
         int last = decoded.getOpCount() - 1;
-        return last > 0
-                && decoded.getOpCode().getOpKind(last) == com.github.icedland.iced.x86.info.OpCodeOperandKind.CL;
+        return SHIFTS.contains(decoded.getMnemonic()) && decoded.getOpKind(last) == OpKind.REGISTER;
     }
 }

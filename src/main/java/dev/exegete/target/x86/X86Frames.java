@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** Set-up, loop and clean-up for x86-64. */
 final class X86Frames implements Frames {
     /** Four bytes long, because the uop cache cannot deliver one-byte NOPs at full width. */
-    static final Code NOP = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
+    static final Code.Raw NOP = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
 
     private static final long DEFAULT_MXCSR = 0x1f80;
     private static final List<String> EXCEPTIONS =

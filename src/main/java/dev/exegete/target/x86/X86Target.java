@@ -26,4 +26,9 @@ public final class X86Target {
                 new X86Syntax(),
                 Optional.of(new X86UserCode(registers, features)));
     }
+
+    /** Has iced build its tables, which takes a tenth of a second that other start-up work can overlap. */
+    public static void preload() {
+        Facts.decode(X86Frames.NOP.bytes()).ifPresent(Facts::of);
+    }
 }
