@@ -14,7 +14,7 @@ public record Effort(int samples, double tight, Duration budget) {
     public static final Effort CAREFUL = new Effort(30, 0.005, Duration.ofSeconds(4));
 
     /** For thousands. */
-    public static final Effort BULK = new Effort(15, 0.006, Duration.ofSeconds(4));
+    public static final Effort BULK = new Effort(12, 0.006, Duration.ofSeconds(4));
 
     public Effort withBudget(Duration newBudget) {
         return new Effort(samples, tight, newBudget);

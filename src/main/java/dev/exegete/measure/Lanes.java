@@ -11,13 +11,17 @@ import java.util.function.LongSupplier;
 /**
  * Lends out CPUs, one pass at a time, so that two programs can be timed at once while two cores are quiet.
  *
- * <p>A CPU on which a pass was mostly shared rests for a while, and the one that has rested longest stands in. One
+ * <p>A CPU on which a pass was mostly shared goes to the back of the queue. One on which it was shared throughout
+ * rests for a while, and the one that has rested longest stands in. One
  * always stays in use. So if two CPUs are threads of one core, which a virtual machine may hide, they take turns.
  */
 final class Lanes {
-    private static final Duration REST = Duration.ofMillis(40);
+    private static final Duration REST = Duration.ofMillis(24);
 
-    private final LongSupplier nanoTime;
+    private static final double GOOD = 0.5;
+ private static final double USELESS = 0.03;
+
+ private final LongSupplier nanoTime;
     private final Deque<Integer> ready;
     private final Map<Integer, Long> restingSince = new LinkedHashMap<>();
     private int lent;
@@ -48,10 +52,13 @@ final class Lanes {
         return ready.removeFirst();
     }
 
-    synchronized void giveBack(int cpu, boolean wasQuiet) {
+    /** {@code quietShare} is the share of the pass's rounds in which the core was not shared. */
+    synchronized void giveBack(int cpu, double quietShare) {
         lent--;
-        if (wasQuiet) {
+        if (quietShare >= GOOD) {
             ready.addFirst(cpu);
+        } else if (quietShare >= USELESS) {
+            ready.addLast(cpu);
         } else {
             restingSince.put(cpu, nanoTime.getAsLong());
         }

@@ -28,8 +28,8 @@ public final class Sampler {
 
     private static final Duration BUDGET_PER_SNIPPET = Duration.ofMillis(10);
 
-    private static final double QUIET_PASS = 0.3;
-    private static final int FEWEST_ROUNDS = 6;
+    
+    private static final int FEWEST_ROUNDS = 5;
     private static final int MOST_ROUNDS = 12;
 
     /** A pass has about this many rounds when few snippets are left, so that its time is not spent in the pipe. */
@@ -126,7 +126,7 @@ public final class Sampler {
                 all.addAll(samples);
             });
         } finally {
-            lanes.giveBack(cpu, quietShare(all) >= QUIET_PASS);
+            lanes.giveBack(cpu, quietShare(all));
         }
     }
 

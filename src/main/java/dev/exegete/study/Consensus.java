@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,8 @@ final class Consensus {
     /** From here on an instruction is several uops, which can interleave in more than one way. */
     private static final double MANY_UOPS = 1.4;
 
-    private static final double LONG_LATENCY = 20;
+    private static final double DECISIVE = 0.85;
+ private static final double LONG_LATENCY = 20;
 
     private Consensus() {}
 
@@ -43,6 +45,14 @@ final class Consensus {
                         && isClose(run.latency(), runs.getFirst().latency())
                         && isClose(run.inverseThroughput(), runs.getFirst().inverseThroughput()));
         return !agree && runs.size() < MOST_RUNS;
+    }
+
+    /** The names of the paths that are slow enough to be the opcode's latency in another run. */
+    static Set<String> decisivePaths(OpcodeResult first) {
+        return Headline.counted(first.paths()).stream()
+                .filter(path -> first.latency() != null && cycles(path.trial().figure()) >= DECISIVE * cycles(first.latency()))
+                .map(OpcodeResult.PathLatency::name)
+                .collect(Collectors.toSet());
     }
 
     private static boolean isClose(@Nullable Figure one, @Nullable Figure other) {
@@ -80,7 +90,13 @@ final class Consensus {
         OpcodeResult middle = byLatency.get(byLatency.size() / 2);
         OpcodeResult fastest =
                 Collections.min(runs, Comparator.comparingDouble(run -> cycles(run.inverseThroughput())));
-        Headline headline = Headline.of(middle.paths(), fastest.throughputs(), middle.findings());
+        // Later runs hold only some of the experiments; the first supplies the rest.
+        OpcodeResult first = all.getFirst();
+        List<OpcodeResult.PathLatency> paths = first.paths().stream()
+                .map(path -> middle.paths().stream().filter(again -> again.name().equals(path.name())).findFirst().orElse(path))
+                .toList();
+        List<OpcodeResult.Throughput> throughputs = Stream.concat(fastest.throughputs().stream().limit(1), first.throughputs().stream().skip(1)).toList();
+        Headline headline = Headline.of(paths, throughputs, first.findings());
 
         long close = runs.stream()
                 .filter(run -> isClose(run.latency(), middle.latency()))
@@ -105,10 +121,7 @@ final class Consensus {
                 covering(middle.latency(), runs.stream().map(OpcodeResult::latency)),
                 covering(fastest.inverseThroughput(), runs.stream().map(OpcodeResult::inverseThroughput)),
                 middle.model(),
-                middle.paths(),
-                fastest.throughputs(),
-                middle.findings(),
-                middle.coreWidth());
+                paths, throughputs, first.findings(), first.coreWidth());
     }
 
     private static double cycles(@Nullable Figure figure) {

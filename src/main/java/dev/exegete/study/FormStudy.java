@@ -28,13 +28,13 @@ final class FormStudy {
     private final Optional<IdiomStudy> idioms;
 
     /** Idioms do not depend on an opcode's variant, so only one of its forms looks for them. */
-    FormStudy(Form form, Chains chains, Copies copies, boolean withIdioms) {
+    FormStudy(Form form, List<Route> routes, Chains chains, Copies copies, boolean withIdioms) {
         this.form = form;
         this.chains = chains;
         this.copies = copies;
         this.throughput = new ThroughputStudy(form, copies);
         this.idioms = withIdioms ? Optional.of(new IdiomStudy(form, chains)) : Optional.empty();
-        for (Route route : Route.of(form)) {
+        for (Route route : routes) {
             chains.along(form, route).ifPresent(chain -> paths.add(new PathStudy(form, route, chain)));
         }
     }

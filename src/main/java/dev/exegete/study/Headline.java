@@ -31,15 +31,7 @@ record Headline(
             List<OpcodeResult.PathLatency> all,
             List<OpcodeResult.Throughput> throughputs,
             List<OpcodeResult.Finding> findings) {
-        // A round trip says little of the instruction itself, so it counts only if it is steady and there is no other
-        // path.
-        List<OpcodeResult.PathLatency> direct =
-                all.stream().filter(path -> !ROUND_TRIPS.contains(path.kind())).toList();
-        List<OpcodeResult.PathLatency> paths = direct.isEmpty()
-                ? all.stream()
-                        .filter(path -> path.trial().status() != Status.UNSTABLE)
-                        .toList()
-                : direct;
+        List<OpcodeResult.PathLatency> paths = counted(all);
         Optional<OpcodeResult.PathLatency> slowest = paths.stream()
                 .filter(path -> path.trial().figure() != null)
                 .max(Comparator.comparingDouble(
@@ -85,6 +77,12 @@ record Headline(
         variation("throughput", rates).ifPresent(notes::add);
         findings.stream().map(OpcodeResult.Finding::detail).forEach(notes::add);
         return new Headline(cause, latency, throughput.figure(), List.copyOf(notes));
+    }
+
+    /** A round trip says little of the instruction itself, so it counts only if it is steady and there is no other path. */
+    static List<OpcodeResult.PathLatency> counted(List<OpcodeResult.PathLatency> all) {
+        List<OpcodeResult.PathLatency> direct = all.stream().filter(path -> !ROUND_TRIPS.contains(path.kind())).toList();
+        return direct.isEmpty() ? all.stream().filter(path -> path.trial().status() != Status.UNSTABLE).toList() : direct;
     }
 
     /** Between an exact figure and a bound that is no higher, the exact one is the answer. */

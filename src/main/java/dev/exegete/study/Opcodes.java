@@ -14,6 +14,7 @@ import dev.exegete.results.Figure;
 import dev.exegete.results.OpcodeResult;
 import dev.exegete.snippet.Chains;
 import dev.exegete.snippet.Copies;
+import dev.exegete.snippet.Route;
 import dev.exegete.target.Form;
 import dev.exegete.target.Helpers;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,7 +62,7 @@ public final class Opcodes {
         List<Integer> pending = IntStream.range(0, subjects.size()).boxed().toList();
         while (!pending.isEmpty()) {
             Iterator<OpcodeResult> results =
-                    once(pending.stream().map(subjects::get).toList(), effort).iterator();
+                    once(pending.stream().map(subjects::get).toList(), pending.stream().map(i -> studies(subjects.get(i), runs.get(i))).toList(), effort).iterator();
             pending.forEach(i -> runs.get(i).add(results.next()));
             pending = pending.stream()
                     .filter(i -> Consensus.wantsAnother(runs.get(i)))
@@ -69,14 +71,22 @@ public final class Opcodes {
         return runs.stream().map(Consensus::of).toList();
     }
 
-    private List<OpcodeResult> once(List<Subject> subjects, Effort effort) {
-        List<List<FormStudy>> studies = new ArrayList<>();
-        for (Subject subject : subjects) {
-            List<Form> forms = subject.forms();
-            studies.add(IntStream.range(0, forms.size())
-                    .mapToObj(i -> new FormStudy(forms.get(i), chains, copies, i == 0))
-                    .toList());
+    /** Everything on the first run; after that, only what the opcode's two figures can come from. */
+    private List<FormStudy> studies(Subject subject, List<OpcodeResult> earlier) {
+        Optional<Set<String>> decisive = earlier.stream().findFirst().map(Consensus::decisivePaths);
+        List<FormStudy> studies = new ArrayList<>();
+        for (Form form : subject.forms()) {
+            List<Route> routes = Route.of(form).stream()
+                    .filter(route -> decisive.stream().allMatch(names -> names.contains(OpcodeResult.PathLatency.name(route.from(form), route.to(form), form.variant()))))
+                    .toList();
+            if (earlier.isEmpty() || studies.isEmpty() || !routes.isEmpty()) {
+                studies.add(new FormStudy(form, routes, chains, copies, earlier.isEmpty() && studies.isEmpty()));
+            }
         }
+        return studies;
+    }
+
+    private List<OpcodeResult> once(List<Subject> subjects, List<List<FormStudy>> studies, Effort effort) {
         OptionalDouble widthBefore = bench.coreWidth();
         Readings readings = new Readings(assembler, bench);
         List<FormStudy> all = studies.stream().flatMap(List::stream).toList();

@@ -16,13 +16,13 @@ class LanesTest {
     @Test
     void cpusThatDisturbEachOtherTakeTurns() throws Exception {
         Lanes lanes = new Lanes(List.of(0, 1), () -> 0);
-        lanes.giveBack(lanes.take(), false);
-        lanes.giveBack(lanes.take(), false);
+        lanes.giveBack(lanes.take(), 0);
+        lanes.giveBack(lanes.take(), 0);
         int only = lanes.take();
         CompletableFuture<Integer> second = CompletableFuture.supplyAsync(lanes::take);
         Thread.sleep(50);
         assertThat(second).isNotDone();
-        lanes.giveBack(only, true);
+        lanes.giveBack(only, 1);
         assertThat(second.get()).isEqualTo(only);
     }
 }
