@@ -19,9 +19,9 @@ final class Lanes {
     private static final Duration REST = Duration.ofMillis(24);
 
     private static final double GOOD = 0.5;
- private static final double USELESS = 0.03;
+    private static final double USELESS = 0.03;
 
- private final LongSupplier nanoTime;
+    private final LongSupplier nanoTime;
     private final Deque<Integer> ready;
     private final Map<Integer, Long> restingSince = new LinkedHashMap<>();
     private int lent;

@@ -28,7 +28,6 @@ public final class Sampler {
 
     private static final Duration BUDGET_PER_SNIPPET = Duration.ofMillis(10);
 
-    
     private static final int FEWEST_ROUNDS = 5;
     private static final int MOST_ROUNDS = 12;
 

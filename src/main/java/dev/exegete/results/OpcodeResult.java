@@ -52,10 +52,10 @@ public record OpcodeResult(
             @Nullable Integer toOperand,
             Trial trial) {
         public String name() {
- return name(from, to, variant);
- }
+            return name(from, to, variant);
+        }
 
- public static String name(String from, String to, String variant) {
+        public static String name(String from, String to, String variant) {
             return from + "->" + to + (variant.isEmpty() ? "" : " (" + variant + ")");
         }
     }

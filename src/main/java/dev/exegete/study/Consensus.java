@@ -32,7 +32,7 @@ final class Consensus {
     private static final double MANY_UOPS = 1.4;
 
     private static final double DECISIVE = 0.85;
- private static final double LONG_LATENCY = 20;
+    private static final double LONG_LATENCY = 20;
 
     private Consensus() {}
 
@@ -50,7 +50,8 @@ final class Consensus {
     /** The names of the paths that are slow enough to be the opcode's latency in another run. */
     static Set<String> decisivePaths(OpcodeResult first) {
         return Headline.counted(first.paths()).stream()
-                .filter(path -> first.latency() != null && cycles(path.trial().figure()) >= DECISIVE * cycles(first.latency()))
+                .filter(path ->
+                        first.latency() != null && cycles(path.trial().figure()) >= DECISIVE * cycles(first.latency()))
                 .map(OpcodeResult.PathLatency::name)
                 .collect(Collectors.toSet());
     }
@@ -93,9 +94,15 @@ final class Consensus {
         // Later runs hold only some of the experiments; the first supplies the rest.
         OpcodeResult first = all.getFirst();
         List<OpcodeResult.PathLatency> paths = first.paths().stream()
-                .map(path -> middle.paths().stream().filter(again -> again.name().equals(path.name())).findFirst().orElse(path))
+                .map(path -> middle.paths().stream()
+                        .filter(again -> again.name().equals(path.name()))
+                        .findFirst()
+                        .orElse(path))
                 .toList();
-        List<OpcodeResult.Throughput> throughputs = Stream.concat(fastest.throughputs().stream().limit(1), first.throughputs().stream().skip(1)).toList();
+        List<OpcodeResult.Throughput> throughputs = Stream.concat(
+                        fastest.throughputs().stream().limit(1),
+                        first.throughputs().stream().skip(1))
+                .toList();
         Headline headline = Headline.of(paths, throughputs, first.findings());
 
         long close = runs.stream()
@@ -121,7 +128,10 @@ final class Consensus {
                 covering(middle.latency(), runs.stream().map(OpcodeResult::latency)),
                 covering(fastest.inverseThroughput(), runs.stream().map(OpcodeResult::inverseThroughput)),
                 middle.model(),
-                paths, throughputs, first.findings(), first.coreWidth());
+                paths,
+                throughputs,
+                first.findings(),
+                first.coreWidth());
     }
 
     private static double cycles(@Nullable Figure figure) {

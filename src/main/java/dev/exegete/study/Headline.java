@@ -81,8 +81,13 @@ record Headline(
 
     /** A round trip says little of the instruction itself, so it counts only if it is steady and there is no other path. */
     static List<OpcodeResult.PathLatency> counted(List<OpcodeResult.PathLatency> all) {
-        List<OpcodeResult.PathLatency> direct = all.stream().filter(path -> !ROUND_TRIPS.contains(path.kind())).toList();
-        return direct.isEmpty() ? all.stream().filter(path -> path.trial().status() != Status.UNSTABLE).toList() : direct;
+        List<OpcodeResult.PathLatency> direct =
+                all.stream().filter(path -> !ROUND_TRIPS.contains(path.kind())).toList();
+        return direct.isEmpty()
+                ? all.stream()
+                        .filter(path -> path.trial().status() != Status.UNSTABLE)
+                        .toList()
+                : direct;
     }
 
     /** Between an exact figure and a bound that is no higher, the exact one is the answer. */

@@ -61,8 +61,13 @@ public final class Opcodes {
                 .toList();
         List<Integer> pending = IntStream.range(0, subjects.size()).boxed().toList();
         while (!pending.isEmpty()) {
-            Iterator<OpcodeResult> results =
-                    once(pending.stream().map(subjects::get).toList(), pending.stream().map(i -> studies(subjects.get(i), runs.get(i))).toList(), effort).iterator();
+            Iterator<OpcodeResult> results = once(
+                            pending.stream().map(subjects::get).toList(),
+                            pending.stream()
+                                    .map(i -> studies(subjects.get(i), runs.get(i)))
+                                    .toList(),
+                            effort)
+                    .iterator();
             pending.forEach(i -> runs.get(i).add(results.next()));
             pending = pending.stream()
                     .filter(i -> Consensus.wantsAnother(runs.get(i)))
@@ -77,7 +82,9 @@ public final class Opcodes {
         List<FormStudy> studies = new ArrayList<>();
         for (Form form : subject.forms()) {
             List<Route> routes = Route.of(form).stream()
-                    .filter(route -> decisive.stream().allMatch(names -> names.contains(OpcodeResult.PathLatency.name(route.from(form), route.to(form), form.variant()))))
+                    .filter(route -> decisive.stream()
+                            .allMatch(names -> names.contains(
+                                    OpcodeResult.PathLatency.name(route.from(form), route.to(form), form.variant()))))
                     .toList();
             if (earlier.isEmpty() || studies.isEmpty() || !routes.isEmpty()) {
                 studies.add(new FormStudy(form, routes, chains, copies, earlier.isEmpty() && studies.isEmpty()));
