@@ -22,6 +22,7 @@
     <!-- The launcher builds into the user's cache, so that a checkout may be read-only. -->
     <exegete.build>${project.basedir}/target</exegete.build>
     <exegete.platform>linux-x86_64</exegete.platform>
+    <exegete.testCache>${project.build.directory}/test-cache</exegete.testCache>
   </properties>
 
   <dependencies>
@@ -143,6 +144,9 @@
           <!-- A locale with a decimal comma, so that any number that follows it fails a test. -->
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED
             -Duser.language=de -Duser.country=DE</argLine>
+          <environmentVariables>
+            <EXEGETE_CACHE>${exegete.testCache}</EXEGETE_CACHE>
+          </environmentVariables>
           <trimStackTrace>true</trimStackTrace>
         </configuration>
       </plugin>
@@ -152,7 +156,7 @@
         <configuration>
           <archive>
             <manifest>
-              <mainClass>dev.exegete.cli.Main</mainClass>
+              <mainClass>dev.exegete.launch.Main</mainClass>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>

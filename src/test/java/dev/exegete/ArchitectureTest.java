@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import dev.exegete.engine.Machine;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -24,9 +25,8 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
             "failure",
             "model",
-            "results",
-            "yaml",
-            "report",
+            "measurement",
+            "format",
             "llvm",
             "analysis",
             "page",
@@ -37,12 +37,15 @@ class ArchitectureTest {
             "counters",
             "harness",
             "run",
-            "measure",
-            "study",
+            "sampling",
+            "benchmark",
             "ports",
+            "jobs",
             "engine",
             "api",
-            "cli");
+            "cli",
+            "exegesis",
+            "launch");
 
     @Test
     void dependenciesPointOneWay() {
@@ -82,6 +85,31 @@ class ArchitectureTest {
                 .ignoreDependency(
                         DescribedPredicate.alwaysTrue(),
                         JavaClass.Predicates.resideInAPackage("dev.exegete.target.risc"))
+                .check(CODE);
+    }
+
+    @Test
+    void onlyAFrontEndHoldsAMachine() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "dev.exegete.engine", "dev.exegete.api", "dev.exegete.cli", "dev.exegete.launch")
+                .and()
+                .doNotHaveSimpleName("ExegesisCommand")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Machine.class)
+                .check(CODE);
+    }
+
+    @Test
+    void measurementsDoNoInputOrOutput() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.exegete.measurement")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.io..", "java.nio..")
                 .check(CODE);
     }
 

@@ -3,7 +3,7 @@ package dev.exegete;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.cli.Console;
-import dev.exegete.cli.Main;
+import dev.exegete.launch.Main;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;

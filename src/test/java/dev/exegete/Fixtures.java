@@ -1,17 +1,18 @@
 package dev.exegete;
 
+import dev.exegete.benchmark.BenchmarkRunner;
+import dev.exegete.benchmark.OpcodeBenchmarker;
 import dev.exegete.code.Assembler;
 import dev.exegete.engine.Machine;
 import dev.exegete.engine.Settings;
+import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measure.Bench;
-import dev.exegete.study.Opcodes;
-import dev.exegete.target.Form;
-import dev.exegete.target.Forms;
 import dev.exegete.target.Generation;
+import dev.exegete.target.InstructionTemplate;
 import dev.exegete.target.Target;
+import dev.exegete.target.Templates;
 import dev.exegete.target.x86.X86Target;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class Fixtures {
                     .out()
                     .strip());
 
+    /** The build gives tests a cache of their own, apart from the user's. */
     public static final Path CACHE = BRIDGE.getParent().getParent();
 
     /** A CPU with AVX-512, for tests of structure, which need not run. */
@@ -46,18 +48,23 @@ public final class Fixtures {
         return llvm.describe(List.of(llvm.tables().opcodeNames().indexOf(name))).getFirst();
     }
 
-    public static Forms.Answer describe(Llvm llvm, Target target, String name) {
-        return target.forms()
-                .describe(List.of(new Forms.Request(opcode(llvm, name), null)))
+    public static Templates.Answer describe(Llvm llvm, Target target, String name) {
+        return target.templates()
+                .describe(List.of(new Templates.Request(opcode(llvm, name), null)))
                 .getFirst();
     }
 
-    public static List<Form> forms(String name) {
-        return ((Forms.Variants) describe(WIDE, WIDE_TARGET, name)).forms();
+    public static List<InstructionTemplate> templates(String name) {
+        return ((Templates.Variants) describe(WIDE, WIDE_TARGET, name)).templates();
     }
 
-    public static Opcodes opcodes(Bench bench) {
-        return new Opcodes(WIDE, new Assembler(WIDE), WIDE_TARGET.helpers(), bench, 0);
+    public static OpcodeBenchmarker opcodes(BenchmarkRunner runner) {
+        return new OpcodeBenchmarker(WIDE, new Assembler(WIDE), WIDE_TARGET.helpers(), runner, 0);
+    }
+
+    public static OpcodeBenchmarker opcodes(Machine machine) {
+        return machine.benchmarkers()
+                .opcodes(machine.benchmarkers().runner(machine.counters(), Unrolling.NORMAL, _ -> {}));
     }
 
     public static Machine machine(Subtarget subtarget, String... runner) {

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.format.RunReader;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.results.Result;
-import dev.exegete.results.RunReader;
+import dev.exegete.measurement.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package dev.exegete.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.report.Rows;
-import dev.exegete.results.Labels;
-import dev.exegete.results.TextInput;
+import dev.exegete.format.Rows;
+import dev.exegete.format.TextInput;
+import dev.exegete.measurement.Labels;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,11 +3,12 @@ package dev.exegete.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Rows;
+import dev.exegete.format.Source;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
+import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.model.SchedClass;
-import dev.exegete.report.Rows;
-import dev.exegete.results.Figure;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -39,9 +40,9 @@ public final class Analysis {
 
     private final Model model;
     private final Options options;
-    private final Collected collected;
+    private final ComparedOpcodes collected;
 
-    private Analysis(Model model, Options options, Collected collected) {
+    private Analysis(Model model, Options options, ComparedOpcodes collected) {
         this.model = model;
         this.options = options;
         this.collected = collected;
@@ -51,7 +52,7 @@ public final class Analysis {
     public static Report of(List<Source> sources, Options options, Consumer<String> warn) {
         Inputs inputs = Inputs.read(sources, warn);
         try (Model model = Model.open(options.bridge(), subtarget(inputs, options.subtarget()))) {
-            return new Analysis(model, options, new Collected(model, inputs, options, warn)).report(inputs, warn);
+            return new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn)).report(inputs, warn);
         }
     }
 
@@ -117,7 +118,7 @@ public final class Analysis {
 
     private Report.ModelClass described(SchedClass each) {
         Map<String, Double> pressure = new LinkedHashMap<>(model.pressure(each));
-        pressure.replaceAll((_, cycles) -> Figure.rounded(cycles));
+        pressure.replaceAll((_, cycles) -> CycleEstimate.rounded(cycles));
         return new Report.ModelClass(
                 each.id(), each.name(), each.uops(), each.latencies(), each.advances(), model.declared(each), pressure);
     }
@@ -209,7 +210,7 @@ public final class Analysis {
                             rank,
                             described.id(),
                             label,
-                            Figure.rounded(behaviours.score()),
+                            CycleEstimate.rounded(behaviours.score()),
                             behaviours.needSplit(),
                             groups,
                             names(behaviours.agreeing()),

@@ -2,7 +2,7 @@ package dev.exegete.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.Figure;
+import dev.exegete.measurement.CycleEstimate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ final class Behaviours {
 
         boolean fits(OpcodeReport opcode) {
             return judged(opcode).noneMatch(each -> {
-                Figure figure = requireNonNull(each.measured());
+                CycleEstimate figure = requireNonNull(each.measured());
                 double low = Math.max(figure.low(), highestLow.getOrDefault(each.subject(), 0.0));
                 double high = Math.min(figure.high(), lowestHigh.getOrDefault(each.subject(), figure.high()));
                 return tolerance.separates(each.subject().quantity(), low, (low + high) / 2);

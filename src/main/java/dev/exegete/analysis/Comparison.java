@@ -3,8 +3,8 @@ package dev.exegete.analysis;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.exegete.results.Figure;
-import dev.exegete.results.Labels;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Labels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Comparison(
         Subject subject,
         int schedClass,
-        @Nullable Figure measured,
+        @Nullable CycleEstimate measured,
         @Nullable Double model,
         Verdict verdict,
         @Nullable Between path,
@@ -76,7 +76,7 @@ public record Comparison(
 
     /** The measured figure; of a bound, the value nearest to the model's that it allows. */
     double nearest() {
-        Figure figure = requireNonNull(measured);
+        CycleEstimate figure = requireNonNull(measured);
         return figure.upperBound()
                 ? Math.clamp(requireNonNull(model), Math.min(figure.low(), figure.cycles()), figure.cycles())
                 : figure.cycles();
@@ -99,7 +99,7 @@ public record Comparison(
     }
 
     /** Such as "3.00", or "7.00 to 11.00" for a bound. */
-    public static String spell(@Nullable Figure figure) {
+    public static String spell(@Nullable CycleEstimate figure) {
         if (figure == null) {
             return "unknown";
         }

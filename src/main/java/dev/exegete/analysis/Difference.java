@@ -1,14 +1,14 @@
 package dev.exegete.analysis;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.report.Rows;
-import dev.exegete.results.Figure;
-import dev.exegete.results.Labels;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.Result;
-import dev.exegete.results.Run;
-import dev.exegete.results.SnippetResult;
-import dev.exegete.results.Status;
+import dev.exegete.format.Rows;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.Result;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.Status;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -117,9 +117,9 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
 
     private static List<Change> measured(String name, Result a, Result b, Tolerance tolerance) {
         List<Change> changes = new ArrayList<>();
-        Map<Measure, Figure> later = figures(b);
+        Map<Measure, CycleEstimate> later = figures(b);
         figures(a).forEach((measure, one) -> {
-            Figure other = later.get(measure);
+            CycleEstimate other = later.get(measure);
             if (other != null
                     && tolerance.separates(
                             measure.quantity(), Math.max(one.low(), other.low()), Math.min(one.high(), other.high()))) {
@@ -129,20 +129,21 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
                         measure.what(),
                         Comparison.spell(one),
                         Comparison.spell(other),
-                        exact ? Figure.rounded(other.cycles() / one.cycles()) : null));
+                        exact ? CycleEstimate.rounded(other.cycles() / one.cycles()) : null));
             }
         });
         return changes;
     }
 
-    private static Map<Measure, Figure> figures(Result result) {
-        Map<Measure, Figure> figures = new LinkedHashMap<>();
-        BiConsumer<Subject, Optional<Figure>> add = (subject, figure) ->
-                figure.ifPresent(known -> figures.put(new Measure(subject.quantity(), subject.label()), known));
+    private static Map<Measure, CycleEstimate> figures(Result result) {
+        Map<Measure, CycleEstimate> figures = new LinkedHashMap<>();
+        BiConsumer<Subject, Optional<CycleEstimate>> add = (subject, figure) -> figure.ifPresent(
+                known -> figures.put(new Measure(subject.quantity(), subject.label()), known.coveringProcesses()));
         switch (result) {
             case SnippetResult snippet ->
                 Optional.ofNullable(snippet.cycles())
-                        .ifPresent(cycles -> figures.put(new Measure(Quantity.INVERSE_THROUGHPUT, "cycles"), cycles));
+                        .ifPresent(cycles -> figures.put(
+                                new Measure(Quantity.INVERSE_THROUGHPUT, "cycles"), cycles.coveringProcesses()));
             case OpcodeResult opcode -> {
                 opcode.paths()
                         .forEach(path ->
@@ -154,7 +155,7 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
                 opcode.usage()
                         .forEach(usage -> add.accept(
                                 Subject.of(Quantity.UOPS, "", usage),
-                                Optional.ofNullable(usage.uops()).map(uops -> PortObservations.figure(uops, usage))));
+                                Optional.ofNullable(usage.uops()).map(usage::estimate)));
             }
         }
         return figures;

@@ -1,10 +1,10 @@
 package dev.exegete.analysis;
 
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Resource;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.Labels;
-import dev.exegete.results.PortUsage;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
+import dev.exegete.format.Rows;
 import dev.exegete.model.SchedClass;
-import dev.exegete.report.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -22,10 +22,10 @@ final class Drafts {
     private record Draft(DraftedLatencies latencies, DraftedResources resources, boolean variant) {}
 
     private final Model model;
-    private final Collected collected;
+    private final ComparedOpcodes collected;
     private final Set<String> drafted = new HashSet<>();
 
-    Drafts(Model model, Collected collected) {
+    Drafts(Model model, ComparedOpcodes collected) {
         this.model = model;
         this.collected = collected;
     }

@@ -1,12 +1,13 @@
 package dev.exegete.analysis;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.Source;
+import dev.exegete.format.TextInput;
+import dev.exegete.format.yaml.Benchmark;
+import dev.exegete.format.yaml.BenchmarkReader;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.results.Run;
-import dev.exegete.results.RunReader;
-import dev.exegete.results.TextInput;
-import dev.exegete.yaml.Benchmark;
-import dev.exegete.yaml.BenchmarkReader;
+import dev.exegete.measurement.Run;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.exegete.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Disassembly;
 import dev.exegete.llvm.Inst;
@@ -13,7 +14,6 @@ import dev.exegete.model.Resolution;
 import dev.exegete.model.Resource;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
-import dev.exegete.yaml.Benchmark;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

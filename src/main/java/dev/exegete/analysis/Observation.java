@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
+import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.model.Resolution;
-import dev.exegete.results.Figure;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record Observation(
         Subject subject,
         Resolution resolution,
-        @Nullable Figure figure,
+        @Nullable CycleEstimate figure,
         @Nullable Verdict foregone,
         List<Expectation> expected,
         @Nullable String note,
@@ -39,7 +39,7 @@ record Observation(
                 subject,
                 resolution.id(),
                 figure,
-                shown.map(each -> Figure.rounded(each.cycles())).orElse(null),
+                shown.map(each -> CycleEstimate.rounded(each.cycles())).orElse(null),
                 verdict,
                 shown.map(Expectation::path).orElse(null),
                 note,

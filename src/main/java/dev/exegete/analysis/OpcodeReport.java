@@ -1,6 +1,6 @@
 package dev.exegete.analysis;
 
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.PortUsage;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

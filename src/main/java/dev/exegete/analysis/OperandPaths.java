@@ -3,48 +3,45 @@ package dev.exegete.analysis;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
+import dev.exegete.measurement.PathLatency;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.OpcodeResult;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the model's latency for a measured path, by finding its two ends among LLVM's reads and writes. */
 final class OperandPaths {
-    /** Paths through memory have an end that is no operand, and the model has no latency for them. */
-    private static final Set<String> BETWEEN_OPERANDS = Set.of("register", "address");
 
     private final Tables tables;
     private final Instruction instruction;
     private final List<Register> named;
 
     /** @param all the opcode's paths */
-    OperandPaths(Tables tables, Instruction instruction, List<OpcodeResult.PathLatency> all) {
+    OperandPaths(Tables tables, Instruction instruction, List<PathLatency> all) {
         this.tables = tables;
         this.instruction = instruction;
         named = all.stream()
-                .flatMap(path -> Stream.of(path.from(), path.to()))
+                .flatMap(path -> Stream.of(path.from().name(), path.to().name()))
                 .distinct()
                 .flatMap(name -> tables.findRegister(name).stream())
                 .toList();
     }
 
-    List<Expectation> expected(OpcodeResult.PathLatency path) {
+    List<Expectation> expected(PathLatency path) {
         SchedClass model = instruction.resolution().described();
-        if (model == null || !BETWEEN_OPERANDS.contains(path.kind())) {
+        if (model == null || !path.kind().isBetweenRegisters()) {
             return List.of();
         }
         Opcode opcode = instruction.opcode();
         int inputs = opcode.operands().size() - opcode.outputs();
-        List<Integer> reads = path.fromOperand() == null
-                ? implicit(path.from(), opcode.implicitReads(), inputs)
-                : within(path.fromOperand() - opcode.outputs(), inputs);
-        List<Integer> writes = path.toOperand() == null
-                ? implicit(path.to(), opcode.implicitWrites(), opcode.outputs())
-                : within(path.toOperand(), opcode.outputs());
+        List<Integer> reads = path.from().operand() == null
+                ? implicit(path.from().name(), opcode.implicitReads(), inputs)
+                : within(path.from().operand() - opcode.outputs(), inputs);
+        List<Integer> writes = path.to().operand() == null
+                ? implicit(path.to().name(), opcode.implicitWrites(), opcode.outputs())
+                : within(path.to().operand(), opcode.outputs());
         if (writes.isEmpty()) {
             // An output that LLVM does not list has no write of its own.
             return reads.isEmpty()

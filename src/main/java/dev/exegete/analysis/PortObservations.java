@@ -2,12 +2,12 @@ package dev.exegete.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Resolution;
 import dev.exegete.model.Resource;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.Figure;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.PortUsage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -37,13 +37,13 @@ final class PortObservations {
     record Seen(Set<String> ports, List<SchedClass.ResourceUse> uses) {}
 
     private final Model model;
-    private final Map<PortUsage.Source, Map<String, Resource>> agreed = new EnumMap<>(PortUsage.Source.class);
+    private final Map<PortUsage.Source, Map<PortGroup, Resource>> agreed = new EnumMap<>(PortUsage.Source.class);
 
     PortObservations(Model model, Collection<OpcodeResult> all) {
         this.model = model;
         for (PortUsage.Source source : PortUsage.Source.values()) {
-            Map<String, Resource> named = new TreeMap<>(
-                    Comparator.comparingInt((String set) -> -set.length()).thenComparing(Comparator.naturalOrder()));
+            Map<PortGroup, Resource> named = new TreeMap<>(
+                    Comparator.comparingInt((PortGroup set) -> -set.size()).thenComparing(Comparator.naturalOrder()));
             all.stream()
                     .flatMap(result -> result.usage().stream())
                     .filter(usage -> usage.source() == source)
@@ -51,20 +51,15 @@ final class PortObservations {
                     .forEach(use -> Optional.ofNullable(use.resource())
                             .flatMap(model.resources()::find)
                             .ifPresent(resource -> named.put(use.ports(), resource)));
-            Map<String, Resource> sets = new HashMap<>();
+            Map<PortGroup, Resource> sets = new HashMap<>();
             named.forEach((set, resource) -> {
                 if (sets.entrySet().stream()
-                        .allMatch(wider -> overlap(set, wider.getKey()) == overlap(resource, wider.getValue()))) {
+                        .allMatch(wider -> set.overlap(wider.getKey()) == overlap(resource, wider.getValue()))) {
                     sets.put(set, resource);
                 }
             });
             agreed.put(source, sets);
         }
-    }
-
-    /** After its first letter, a set's name has a character for each port. */
-    private static long overlap(String set, String other) {
-        return set.chars().skip(1).filter(port -> other.indexOf(port, 1) > 0).count();
     }
 
     private long overlap(Resource resource, Resource other) {
@@ -84,7 +79,7 @@ final class PortObservations {
         if (!usage.hasPorts() || usage.isNearestFit()) {
             return new Seen(Set.of(), List.of());
         }
-        Map<String, Resource> sets = requireNonNull(agreed.get(usage.source()));
+        Map<PortGroup, Resource> sets = requireNonNull(agreed.get(usage.source()));
         List<PortUsage.Use> foreign = usage.uses().stream()
                 .filter(use -> !sets.containsKey(use.ports()))
                 .toList();
@@ -96,13 +91,13 @@ final class PortObservations {
         // A set that overlaps none of the others, and has no name, could be any of the model's.
         if (foreign.stream()
                 .anyMatch(use -> use.resource() == null
-                        && sets.keySet().stream().allMatch(set -> overlap(set, use.ports()) == 0))) {
+                        && sets.keySet().stream().allMatch(set -> set.overlap(use.ports()) == 0))) {
             return new Seen(Set.of(), List.of());
         }
         Set<String> visible = new HashSet<>();
         Set<String> hidden = new HashSet<>();
         sets.forEach((set, resource) -> {
-            boolean touched = foreign.stream().anyMatch(use -> overlap(set, use.ports()) > 0)
+            boolean touched = foreign.stream().anyMatch(use -> set.overlap(use.ports()) > 0)
                     || !Collections.disjoint(claimed, ports(resource.name()));
             (touched ? hidden : visible).addAll(ports(resource.name()));
         });
@@ -157,10 +152,6 @@ final class PortObservations {
             double value,
             List<Expectation> expected) {
         return new Observation(
-                Subject.of(quantity, name, usage), resolution, figure(value, usage), null, expected, null, List.of());
-    }
-
-    static Figure figure(double value, PortUsage usage) {
-        return new Figure(value, value, value, false, 1, usage.source().toString());
+                Subject.of(quantity, name, usage), resolution, usage.estimate(value), null, expected, null, List.of());
     }
 }

@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.exegete.results.Labels;
+import dev.exegete.measurement.Labels;
 
 /** What a figure is of. */
 public enum Quantity {

@@ -1,13 +1,17 @@
 package dev.exegete.analysis;
 
+import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Decoded;
+import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PathLatency;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
 import dev.exegete.model.Resolution;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.Status;
-import dev.exegete.results.Trial;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,33 +36,39 @@ final class RunObservations {
                     .skip(1)
                     .forEach(other -> variants.put(
                             other.variant(),
-                            asItRan(other.trial()).orElse(new Instruction(example.inst(), example.opcode(), UNKNOWN))));
+                            asItRan(other).orElse(new Instruction(example.inst(), example.opcode(), UNKNOWN))));
         }
     }
 
-    /** A result spells the operands of its first variant only. Those of another are in the code that ran. */
-    private Optional<Instruction> asItRan(Trial trial) {
-        Llvm llvm = model.llvm();
+    /** Empty if this LLVM does not know the variant's instruction. */
+    private Optional<Instruction> asItRan(OpcodeResult.Throughput variant) {
+        String operands = variant.operands();
         try {
-            return trial.evidence().stream()
-                    .limit(1)
-                    .flatMap(loop ->
-                            llvm
-                                    .decode(llvm.assemble(String.join("\n", loop.code()), 0, null)
-                                            .text())
-                                    .stream())
-                    .map(Decoded::inst)
-                    .filter(inst -> inst.opcode() == example.inst().opcode())
-                    .findFirst()
+            return (operands == null
+                            ? assembled(variant.trial())
+                            : Optional.of(model.llvm().read(operands)))
                     .map(inst -> model.resolve(List.of(inst)).getFirst());
-        } catch (LlvmException e) {
+        } catch (LlvmException | BadInputException e) {
             return Optional.empty();
         }
     }
 
+    /** A file of format 1 has a variant's instruction only within the code that ran. */
+    private Optional<Inst> assembled(Trial trial) {
+        Llvm llvm = model.llvm();
+        return trial.source().stream()
+                .flatMap(loop -> llvm
+                        .decode(llvm.assemble(String.join("\n", loop.code()), 0, null)
+                                .text())
+                        .stream())
+                .map(Decoded::inst)
+                .filter(inst -> inst.opcode() == example.inst().opcode())
+                .findFirst();
+    }
+
     List<Observation> all() {
         List<Observation> observations = new ArrayList<>();
-        for (OpcodeResult.PathLatency path : result.paths()) {
+        for (PathLatency path : result.paths()) {
             Instruction instruction = variants.getOrDefault(path.variant(), example);
             observations.add(observed(
                     Subject.of(path),
@@ -81,13 +91,13 @@ final class RunObservations {
     /** None of an unstable opcode's figures is trusted, since a steady loop may be one that other processes contradict. */
     private Observation observed(Subject subject, Instruction instruction, Trial trial, List<Expectation> expected) {
         boolean unstable =
-                trial.status() == Status.UNSTABLE || (result.status() == Status.UNSTABLE && trial.figure() != null);
+                trial.status() == Status.UNSTABLE || (result.status() == Status.UNSTABLE && trial.estimate() != null);
         Verdict foregone =
-                unstable ? Verdict.UNSTABLE : Trial.INDEPENDENT.equals(trial.reason()) ? Verdict.INDEPENDENT : null;
+                unstable ? Verdict.UNSTABLE : trial.reason() == Reason.INDEPENDENT ? Verdict.INDEPENDENT : null;
         return new Observation(
                 subject,
                 instruction.resolution(),
-                trial.figure(),
+                trial.estimate() == null ? null : trial.estimate().coveringProcesses(),
                 foregone,
                 expected,
                 trial.detail(),

@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.PathLatency;
+import dev.exegete.measurement.PortUsage;
 
 /**
  * One thing about an opcode that has a figure.
@@ -19,8 +19,8 @@ public record Subject(Quantity quantity, String name, String variant, boolean in
         return new Subject(quantity, name, "", usage.source() == PortUsage.Source.INFERRED);
     }
 
-    static Subject of(OpcodeResult.PathLatency path) {
-        return of(Quantity.LATENCY, OpcodeResult.PathLatency.name(path.from(), path.to(), ""), path.variant());
+    static Subject of(PathLatency path) {
+        return of(Quantity.LATENCY, path.ends(), path.variant());
     }
 
     /** Such as "latency src->dst (slow values)". */

@@ -2,8 +2,8 @@ package dev.exegete.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.report.Rows;
-import dev.exegete.results.Labels;
+import dev.exegete.format.Rows;
+import dev.exegete.measurement.Labels;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

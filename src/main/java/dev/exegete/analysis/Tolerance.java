@@ -1,15 +1,14 @@
 package dev.exegete.analysis;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.results.Figure;
-import dev.exegete.results.Header;
+import dev.exegete.measurement.CycleEstimate;
 
 /** How far beyond a figure's interval a value must lie to differ from it. */
 public sealed interface Tolerance {
     /** Whether a value is too far from a reference. */
     boolean apart(Quantity quantity, double value, double reference);
 
-    default boolean contradicts(Quantity quantity, Figure figure, double reference) {
+    default boolean contradicts(Quantity quantity, CycleEstimate figure, double reference) {
         return apart(quantity, Math.clamp(reference, figure.low(), Math.max(figure.low(), figure.high())), reference);
     }
 
@@ -22,7 +21,7 @@ public sealed interface Tolerance {
     record Usual() implements Tolerance {
         @Override
         public boolean apart(Quantity quantity, double value, double reference) {
-            return new Figure(value, value, value, false, 0, Header.NO_CLOCK).contradicts(reference)
+            return CycleEstimate.apart(value, reference)
                     && (quantity != Quantity.PORT || Math.abs(value - reference) > 0.1);
         }
     }

@@ -1,6 +1,6 @@
 package dev.exegete.analysis;
 
-import dev.exegete.report.Rows;
+import dev.exegete.format.Rows;
 import java.util.function.Consumer;
 
 /** Passes on the first few warnings of one kind and counts the rest, so that a wrong file cannot flood a terminal. */

@@ -1,11 +1,11 @@
 package dev.exegete.analysis;
 
+import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Labels;
 import dev.exegete.model.Resource;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.Figure;
-import dev.exegete.results.Labels;
-import dev.exegete.yaml.Benchmark;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -19,13 +19,8 @@ import java.util.stream.IntStream;
 /** Pairs the figures of llvm-exegesis's records with the model's. Repeats of one experiment become one figure. */
 final class YamlObservations {
     private static final String CLOCK = "llvm-exegesis";
-    private static final String SERIAL = "instruction is serial";
-    /** How Exegete's own records say that they give the slowest path, and that no counter gave their uops. */
-    private static final String SLOWEST_PATH = "Repeating a single instruction, serial from";
 
-    private static final String INFERRED = "inferred from timing";
-
-    private record Experiment(Subject subject, int schedClass, boolean bound) {}
+    private record Question(Subject subject, int schedClass, boolean bound) {}
 
     private record Repeats(Point first, List<Expectation> expected, List<Double> values) {}
 
@@ -33,7 +28,7 @@ final class YamlObservations {
     private record Link(Instruction.Access read, Instruction.Access write, int cycles) {}
 
     private final Model model;
-    private final Map<Experiment, Repeats> experiments = new LinkedHashMap<>();
+    private final Map<Question, Repeats> questions = new LinkedHashMap<>();
 
     YamlObservations(Model model) {
         this.model = model;
@@ -43,8 +38,7 @@ final class YamlObservations {
     boolean add(Point point) {
         Benchmark benchmark = point.benchmark();
         SchedClass described = point.first().resolution().described();
-        boolean oneOpcode = point.instructions().stream()
-                .allMatch(each -> each.opcode().id() == point.first().opcode().id());
+        boolean oneOpcode = !point.hasPartner();
         if (benchmark.mode() == Benchmark.Mode.LATENCY) {
             return addLatency(point, oneOpcode);
         }
@@ -70,7 +64,8 @@ final class YamlObservations {
             } else {
                 // Timing may cut the memory ports up otherwise than the model, and a record does not keep its port
                 // sets.
-                boolean unplaced = isInferred(point) && point.first().touchesMemory();
+                boolean unplaced =
+                        point.benchmark().isInferred() && point.first().touchesMemory();
                 Optional<String> resource = model.resource(key).map(Resource::name);
                 add(
                         point,
@@ -97,7 +92,7 @@ final class YamlObservations {
         double value = benchmark.measurements().getFirst().value();
         int size = point.instructions().size();
         // A record that sets no register and has no length is an exported headline, not a chain that ran.
-        boolean ran = !benchmark.info().startsWith(SLOWEST_PATH)
+        boolean ran = !benchmark.isOfSlowestPath()
                 && (benchmark.minInstructions() > 0
                         || !benchmark.registerValues().isEmpty()
                         || size > 1);
@@ -168,43 +163,53 @@ final class YamlObservations {
     }
 
     private void add(Point point, Quantity quantity, String name, double value, Supplier<List<Expectation>> expected) {
-        boolean bound = quantity == Quantity.INVERSE_THROUGHPUT
-                && point.benchmark().info().startsWith(SERIAL);
-        var experiment = new Experiment(
-                new Subject(quantity, name, point.benchmark().config(), isInferred(point)),
+        boolean bound =
+                quantity == Quantity.INVERSE_THROUGHPUT && point.benchmark().hasSerialCopies();
+        var question = new Question(
+                new Subject(
+                        quantity,
+                        name,
+                        point.benchmark().config(),
+                        point.benchmark().isInferred()),
                 point.first().resolution().id(),
                 bound);
-        experiments
-                .computeIfAbsent(experiment, _ -> new Repeats(point, expected.get(), new ArrayList<>()))
+        questions
+                .computeIfAbsent(question, _ -> new Repeats(point, expected.get(), new ArrayList<>()))
                 .values()
                 .add(value);
-    }
-
-    private static boolean isInferred(Point point) {
-        return point.benchmark().info().contains(INFERRED);
     }
 
     /** The median stands. The interval leaves out the highest and the lowest tenth, so that one stray run spoils nothing. */
     List<Observation> all(Tolerance tolerance) {
         List<Observation> observations = new ArrayList<>();
-        experiments.forEach((experiment, repeats) -> {
+        questions.forEach((question, repeats) -> {
             List<Double> sorted = repeats.values().stream().sorted().toList();
             double median = sorted.get(sorted.size() / 2);
             double low = sorted.get(sorted.size() / 10);
             double high = sorted.get(sorted.size() - 1 - sorted.size() / 10);
-            Quantity quantity = experiment.subject().quantity();
+            Quantity quantity = question.subject().quantity();
             boolean steady = !tolerance.apart(quantity, low, median) && !tolerance.apart(quantity, high, median);
             String note = !steady
                     ? "its records spread from " + Labels.cycles(low) + " to " + Labels.cycles(high)
-                    : experiment.bound()
+                    : question.bound()
                             ? "its copies wait for each other"
-                            : experiment.subject().name().startsWith("+")
+                            : repeats.first().hasPartner()
                                     ? "the sum with its partner, either of which may be at fault"
                                     : null;
             observations.add(new Observation(
-                    experiment.subject(),
+                    question.subject(),
                     repeats.first().first().resolution(),
-                    new Figure(median, experiment.bound() ? 0 : low, high, experiment.bound(), sorted.size(), CLOCK),
+                    CycleEstimate.of(
+                            median,
+                            question.bound() ? 0 : low,
+                            high,
+                            question.bound()
+                                    ? CycleEstimate.Kind.UPPER_BOUND
+                                    : question.subject().inferred()
+                                            ? CycleEstimate.Kind.INFERRED
+                                            : CycleEstimate.Kind.EXACT,
+                            sorted.size(),
+                            CLOCK),
                     steady ? null : Verdict.UNSTABLE,
                     repeats.expected(),
                     note,

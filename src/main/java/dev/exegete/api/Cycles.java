@@ -1,7 +1,7 @@
 package dev.exegete.api;
 
-import dev.exegete.results.Figure;
-import dev.exegete.results.Status;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Status;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param upperBound whether {@code value} is only the most that the true value can be
  */
 public record Cycles(double value, double low, double high, boolean upperBound) {
-    static Optional<Cycles> of(Status status, @Nullable Figure figure) {
+    static Optional<Cycles> of(Status status, @Nullable CycleEstimate figure) {
         return status != Status.MEASURED || figure == null
                 ? Optional.empty()
                 : Optional.of(new Cycles(figure.cycles(), figure.low(), figure.high(), figure.upperBound()));

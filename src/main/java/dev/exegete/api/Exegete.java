@@ -4,30 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
-import dev.exegete.analysis.Source;
-import dev.exegete.engine.Campaign;
+import dev.exegete.benchmark.Progress;
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.Progress;
-import dev.exegete.engine.Selection;
 import dev.exegete.engine.Settings;
-import dev.exegete.engine.SnippetRun;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.EnvironmentException;
-import dev.exegete.input.Excerpt;
-import dev.exegete.input.SnippetFile;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.Source;
+import dev.exegete.jobs.AnalyzeJob;
 import dev.exegete.llvm.BridgeBuild;
-import dev.exegete.measure.Effort;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.Run;
-import dev.exegete.results.RunReader;
+import dev.exegete.measurement.Run;
+import dev.exegete.sampling.Effort;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -58,37 +52,22 @@ public final class Exegete implements AutoCloseable {
 
     /** Measures what the selectors choose: each an LLVM opcode name, a glob, a mnemonic or one line of assembly. */
     public List<OpcodeCost> measure(String... selectors) {
-        return guarded(() -> {
-            Selection selection = Selection.of(machine, List.of(selectors));
-            List<OpcodeResult> measured = new Campaign(machine.opcodes(_ -> {}), effort, Progress.NONE)
-                    .results(selection.plan().subjects());
-            return selection
-                    .ordered(Stream.concat(measured.stream(), selection.plan().skipped().stream())
-                            .collect(Collectors.toMap(OpcodeResult::key, result -> result)))
-                    .stream()
-                    .map(OpcodeCost::of)
-                    .toList();
-        });
+        return guarded(() -> machine
+                .measureJob(effort, Progress.NONE, _ -> {})
+                .run(List.of(selectors), Optional.empty(), Optional.empty())
+                .results()
+                .stream()
+                .map(OpcodeCost::of)
+                .toList());
     }
 
     /** Measures assembly text, with or without annotations: one result for each of its regions, or one for all of it. */
     public List<SnippetCost> measureSnippet(String assembly) {
-        return guarded(() -> {
-            try {
-                List<Excerpt> excerpts = SnippetFile.read(
-                        "snippet",
-                        new ByteArrayInputStream(assembly.getBytes(UTF_8)),
-                        machine.llvm(),
-                        machine.syntax(),
-                        null);
-                return SnippetRun.jobs(machine, excerpts, effort, _ -> {}).stream()
-                        .map(Supplier::get)
+        Source text = new Source("snippet", () -> new ByteArrayInputStream(assembly.getBytes(UTF_8)));
+        return guarded(
+                () -> machine.snippetJob(effort, _ -> {}).run(List.of(text), false, Optional.empty()).results().stream()
                         .map(SnippetCost::of)
-                        .toList();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+                        .toList());
     }
 
     /** Reads a RUN file. This needs no LLVM. */
@@ -107,8 +86,12 @@ public final class Exegete implements AutoCloseable {
     /** Holds RUN files and llvm-exegesis YAML, all from one CPU, against LLVM's scheduling model of it. */
     public static ModelReview analyze(Path... files) {
         List<String> warnings = new ArrayList<>();
-        Report report = guarded(() -> Analysis.of(
-                Stream.of(files).map(Source::of).toList(), Analysis.Options.usual(bridge()), warnings::add));
+        Report report = guarded(() -> AnalyzeJob.run(
+                Stream.of(files).map(Source::of).toList(),
+                Analysis.Options.usual(bridge()),
+                AnalyzeJob.Outputs.NONE,
+                Writer.nullWriter(),
+                warnings::add));
         return new ModelReview(report, List.copyOf(warnings));
     }
 

@@ -1,8 +1,8 @@
 package dev.exegete.api;
 
 import dev.exegete.analysis.Report;
+import dev.exegete.format.Json;
 import dev.exegete.page.Page;
-import dev.exegete.results.Json;
 import java.util.List;
 
 /** Where a scheduling model differs from measurements. */

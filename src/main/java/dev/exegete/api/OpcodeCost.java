@@ -1,7 +1,7 @@
 package dev.exegete.api;
 
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortUsage;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ public record OpcodeCost(
     static OpcodeCost of(OpcodeResult result) {
         Map<String, Cycles> paths = new LinkedHashMap<>();
         result.paths()
-                .forEach(path -> Cycles.of(path.trial().status(), path.trial().figure())
+                .forEach(path -> Cycles.of(path.trial().status(), path.trial().estimate())
                         .ifPresent(cycles -> paths.put(path.name(), cycles)));
         Optional<PortUsage> usage = result.usage(PortUsage.Source.INFERRED);
         return new OpcodeCost(

@@ -2,7 +2,7 @@ package dev.exegete.api;
 
 import dev.exegete.engine.Settings;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measure.Effort;
+import dev.exegete.sampling.Effort;
 import dev.exegete.target.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,7 +46,7 @@ public final class Options {
         return new Options(subtarget, List.of(command), effort);
     }
 
-    /** How long each program waits for a quiet core. */
+    /** How long a snippet, or a batch of up to 40 opcodes, waits for a quiet core in all. */
     public Options budget(Duration budget) {
         return new Options(subtarget, runner, effort.withBudget(budget));
     }

@@ -1,6 +1,6 @@
 package dev.exegete.api;
 
-import dev.exegete.results.Status;
+import dev.exegete.measurement.Status;
 
 /** How far a measurement got. Only {@link #MEASURED} comes with figures. */
 public enum Outcome {

@@ -1,6 +1,6 @@
 package dev.exegete.api;
 
-import dev.exegete.results.SnippetResult;
+import dev.exegete.measurement.SnippetResult;
 import java.util.List;
 import java.util.Optional;
 

@@ -3,19 +3,17 @@ package dev.exegete.cli;
 import dev.exegete.analysis.Accepted;
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
-import dev.exegete.analysis.Source;
 import dev.exegete.analysis.Summary;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Json;
+import dev.exegete.format.OutputFile;
+import dev.exegete.jobs.AnalyzeJob;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.page.Page;
-import dev.exegete.results.Json;
-import dev.exegete.results.Labels;
+import dev.exegete.measurement.Labels;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -96,38 +94,18 @@ final class AnalyzeCommand implements Callable<Integer> {
         if (top < 0) {
             throw new BadInputException("--top must be 0 or more, not " + top);
         }
-        List<String> outputs = List.of(html, tablegen, writeAccepted);
-        OutputFile.keepApart(Stream.concat(files.stream(), Stream.of(accept)).toList(), outputs);
+        var outputs = new AnalyzeJob.Outputs(html, tablegen, writeAccepted);
+        OutputFile.keepApart(List.of(accept), outputs.names());
         var options = new Analysis.Options(
                 console.bridge(),
                 new Subtarget(triple, cpu, List.copyOf(attributes)),
                 tolerance.value(),
                 accept.isEmpty() ? Accepted.NONE : Accepted.read(Path.of(accept)));
-        Report report = Analysis.of(
-                files.stream()
-                        .map(file -> new Source(file, () -> console.open(file)))
-                        .toList(),
-                options,
-                console::warn);
-        if (!outputs.contains("-")) {
+        Report report = AnalyzeJob.run(
+                files.stream().map(console::source).toList(), options, outputs, console.out(), console::warn);
+        if (!outputs.names().contains("-")) {
             console.out().print(format == Format.JSON ? Json.of(report) + "\n" : Summary.of(report, top));
         }
-        save(html, () -> Page.of(report));
-        save(tablegen, report::tablegen);
-        save(writeAccepted, () -> Accepted.listing(report));
-        boolean compared = report.summary().stream().anyMatch(tally -> tally.compared() > 0);
-        if (!compared) {
-            console.warn("the input has no figure that can be held against the model");
-        }
-        if (gate && (!compared || report.damaged() > 0)) {
-            throw new BadInputException("--fail-on-mismatch cannot pass on input that is damaged or has no figures");
-        }
-        return gate && !report.findings().isEmpty() ? Exit.NOT_MEASURED : Exit.DONE;
-    }
-
-    private void save(String file, Supplier<String> content) {
-        if (!file.isEmpty()) {
-            OutputFile.write(console, file, out -> out.write(content.get()));
-        }
+        return gate && !AnalyzeJob.passes(report) ? Exit.NOT_MEASURED : Exit.DONE;
     }
 }

@@ -1,10 +1,10 @@
 package dev.exegete.cli;
 
-import dev.exegete.report.JsonDocument;
-import dev.exegete.report.Rows;
-import dev.exegete.report.SnippetReport;
-import dev.exegete.results.Header;
-import dev.exegete.results.SnippetResult;
+import dev.exegete.format.JsonDocument;
+import dev.exegete.format.Rows;
+import dev.exegete.format.SnippetReport;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.SnippetResult;
 import java.io.PrintWriter;
 
 /** Prints block results as they arrive. Nothing is printed before the first, so a refusal leaves the output empty. */

@@ -1,20 +1,14 @@
 package dev.exegete.cli;
 
-import dev.exegete.engine.BlockRun;
-import dev.exegete.engine.Existing;
 import dev.exegete.engine.Machine;
-import dev.exegete.failure.BadInputException;
-import dev.exegete.input.BlockReader;
-import dev.exegete.measure.Effort;
-import dev.exegete.report.Tally;
-import dev.exegete.results.Header;
-import dev.exegete.results.Result;
-import dev.exegete.results.RunWriter;
-import dev.exegete.results.SnippetResult;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.exegete.format.Tally;
+import dev.exegete.jobs.BlocksJob;
+import dev.exegete.jobs.RunOutput;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.sampling.Effort;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
@@ -53,62 +47,31 @@ final class BlocksCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Existing existing = Existing.of(resume, output.force);
-        Path saved = output.file;
-        if (resume && saved == null) {
-            throw new BadInputException("--resume needs the RUN file, as -o RUN");
-        }
+        Optional<RunOutput> saved = output.run(resume);
         Effort effort = machineOptions.effort(Effort.BULK);
-        Tally tally = new Tally();
-        try (InputStream in = console.open(file);
-                Machine machine =
-                        resume && saved != null ? machineOptions.resume(console, saved) : machineOptions.open(console);
-                Bar bar = new Bar(console)) {
-            Header header = machine.userCodeHeader("blocks");
-            BlockRun run =
-                    new BlockRun(machine, new BlockReader(in), effort, code.observer(machine.llvm(), console, output));
-            BlockPrinter printer = new BlockPrinter(console, output.format, header);
-            bar.begin("measuring", count());
+        Tally tally;
+        try (Machine machine = resume
+                        ? machineOptions.resume(console, saved.orElseThrow().file())
+                        : machineOptions.open(console);
+                ProgressDisplay bar = new ProgressDisplay(console);
+                ResumeHint _ =
+                        saved.map(run -> new ResumeHint(console, run.file())).orElse(null)) {
+            BlocksJob job = machine.blocksJob(effort, code.observer(machine.llvm(), console, output));
+            BlockPrinter printer = new BlockPrinter(console, output.format, job.header());
+            // The bar needs a count, which only a file that can be read twice gives.
+            bar.begin(
+                    "measuring",
+                    console.interactive() && Files.isRegularFile(Path.of(file)) ? BlocksJob.count(Path.of(file)) : -1);
             Consumer<SnippetResult> show = result -> {
                 bar.around(() -> printer.print(result));
                 bar.advance(1);
-                tally.add(result.status(), result.reason());
             };
-            Consumer<Result> earlier = result -> {
-                run.passOver((SnippetResult) result);
-                show.accept((SnippetResult) result);
-            };
-            try (RunWriter writer = saved == null ? null : existing.open(saved, header, earlier);
-                    ResumeHint _ = saved == null ? null : new ResumeHint(console, saved)) {
-                // With nobody reading the output, there is a point in going on only for the RUN file.
-                run.run(
-                        writer == null ? show : ((Consumer<SnippetResult>) writer::add).andThen(show),
-                        () -> writer != null || !console.out().checkError());
-            }
-            if (tally.isEmpty()) {
-                throw new BadInputException(file + " holds no blocks");
-            }
+            tally = job.run(
+                    console.source(file), saved, show, () -> !console.out().checkError());
             bar.around(printer::end);
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", Path.of(file), e);
         }
         console.err().print(tally.text());
         console.err().flush();
         return Exit.DONE;
-    }
-
-    /** Reads the file once more for the progress bar, where there is one and the file can be read twice. */
-    private long count() throws IOException {
-        if (!console.interactive() || file.equals("-") || !Files.isRegularFile(Path.of(file))) {
-            return -1;
-        }
-        try (InputStream in = console.open(file)) {
-            BlockReader reader = new BlockReader(in);
-            long rows = 0;
-            while (reader.next().isPresent()) {
-                rows++;
-            }
-            return rows;
-        }
     }
 }

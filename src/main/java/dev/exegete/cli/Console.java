@@ -3,6 +3,7 @@ package dev.exegete.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.engine.Settings;
+import dev.exegete.format.Source;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -17,7 +18,7 @@ import java.nio.file.Path;
  * @param interactive whether {@code err} is a terminal
  */
 public record Console(InputStream in, PrintWriter out, PrintWriter err, boolean interactive, Path bridge, Path cache) {
-    static Console ofProcess() {
+    public static Console ofProcess() {
 
         return new Console(
                 System.in,
@@ -38,17 +39,17 @@ public record Console(InputStream in, PrintWriter out, PrintWriter err, boolean 
         }
     }
 
-    /** Opens a file, or stdin for "-". */
-    InputStream open(String file) throws IOException {
-        return file.equals("-") ? in : Files.newInputStream(Path.of(file));
+    /** A file, or stdin for "-". */
+    public Source source(String file) {
+        return new Source(file, () -> file.equals("-") ? in : Files.newInputStream(Path.of(file)));
     }
 
-    void warn(String message) {
+    public void warn(String message) {
         err.println("exegete: " + message);
     }
 
     /** Whether output has failed for a reason other than that its reader has seen enough. */
-    boolean lostOutput() {
+    public boolean lostOutput() {
         return out.checkError() && !isPipe();
     }
 

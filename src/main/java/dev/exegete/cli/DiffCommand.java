@@ -1,12 +1,8 @@
 package dev.exegete.cli;
 
 import dev.exegete.analysis.Difference;
-import dev.exegete.failure.BadInputException;
-import dev.exegete.results.Json;
-import dev.exegete.results.Run;
-import dev.exegete.results.RunReader;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.exegete.format.Json;
+import dev.exegete.jobs.DiffJob;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -41,7 +37,8 @@ final class DiffCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Difference difference = Difference.between(read(first), read(second), tolerance.value());
+        Difference difference = DiffJob.run(
+                console.source(first.toString()), console.source(second.toString()), tolerance.value(), console::warn);
         console.out()
                 .print(
                         switch (format) {
@@ -55,13 +52,5 @@ final class DiffCommand implements Callable<Integer> {
         console.out().flush();
         console.warn(difference.sentence());
         return gate && !difference.changes().isEmpty() ? Exit.NOT_MEASURED : Exit.DONE;
-    }
-
-    private Run read(Path file) {
-        try (InputStream in = console.open(file.toString())) {
-            return RunReader.salvage(file, in, console::warn);
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", file, e);
-        }
     }
 }

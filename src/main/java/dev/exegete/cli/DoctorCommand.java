@@ -1,9 +1,9 @@
 package dev.exegete.cli;
 
-import dev.exegete.engine.Doctor;
 import dev.exegete.engine.Machine;
-import dev.exegete.report.Rows;
-import dev.exegete.results.Json;
+import dev.exegete.format.Json;
+import dev.exegete.format.Rows;
+import dev.exegete.jobs.DoctorJob;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -29,9 +29,9 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<Doctor.Check> checks;
+        List<DoctorJob.Check> checks;
         try (Machine machine = machineOptions.open(console)) {
-            checks = Doctor.examine(machine);
+            checks = machine.doctorJob().run();
         }
         PrintWriter out = console.out();
         switch (format) {

@@ -1,13 +1,14 @@
 package dev.exegete.cli;
 
+import dev.exegete.benchmark.ExecutionLevel;
 import dev.exegete.counters.CounterOptions;
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.Reach;
 import dev.exegete.engine.Settings;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.RunReader;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measure.Effort;
-import dev.exegete.results.RunReader;
+import dev.exegete.measurement.Header;
+import dev.exegete.sampling.Effort;
 import dev.exegete.target.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say which machine to measure, and how patiently. */
-final class MachineOptions {
+public final class MachineOptions {
     private static final int LONGEST_PERIOD = 1_000_000;
 
     @Option(
@@ -62,7 +63,8 @@ final class MachineOptions {
     @Option(
             names = "--budget",
             paramLabel = "SECONDS",
-            description = "How long each program waits for a quiet core (default: 4).")
+            description =
+                    "How long a snippet, or a batch of opcodes or blocks, may wait for a quiet core in all (default: 4; in bulk, 20).")
     @Nullable
     Double budget;
 
@@ -89,21 +91,19 @@ final class MachineOptions {
     long branchPeriod;
 
     Machine open(Console console) {
-        return Machine.open(settings(console, Generation.USUAL, Reach.TIME));
+        return Machine.open(settings(console));
     }
 
     /** A file that is resumed keeps the clock that it began with. */
     Machine resume(Console console, Path file) {
         if (clock == CounterOptions.Clock.AUTO
-                && RunReader.header(file)
-                        .filter(header -> header.clock().startsWith("calibrated"))
-                        .isPresent()) {
+                && RunReader.header(file).filter(Header::hasCalibratedClock).isPresent()) {
             clock = CounterOptions.Clock.CALIBRATED;
         }
         return open(console);
     }
 
-    Settings settings(Console console, Generation generation, Reach farthest) {
+    public Settings settings(Console console) {
         if (branchPeriod < 0 || branchPeriod > LONGEST_PERIOD) {
             throw new BadInputException("--x86-lbr-sample-period must be from 0 to " + LONGEST_PERIOD);
         }
@@ -114,9 +114,9 @@ final class MachineOptions {
                 runner == null ? List.of() : words(runner),
                 pin == null ? OptionalInt.empty() : OptionalInt.of(pin),
                 seed,
-                generation,
+                Generation.USUAL,
                 new CounterOptions(clock, List.copyOf(events), counterFile, branchPeriod),
-                farthest);
+                ExecutionLevel.TIME);
     }
 
     private static List<String> words(String command) {
@@ -129,7 +129,7 @@ final class MachineOptions {
         return words;
     }
 
-    Effort effort(Effort usual) {
+    public Effort effort(Effort usual) {
         if (budget == null) {
             return usual;
         }
@@ -139,7 +139,7 @@ final class MachineOptions {
         return usual.withBudget(Duration.ofMillis(Math.round(budget * 1000)));
     }
 
-    Subtarget subtarget() {
+    public Subtarget subtarget() {
         return new Subtarget(triple, cpu, List.copyOf(attributes));
     }
 }

@@ -1,23 +1,18 @@
 package dev.exegete.cli;
 
-import dev.exegete.engine.Campaign;
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.PortFinder;
-import dev.exegete.engine.Selection;
+import dev.exegete.format.JsonDocument;
+import dev.exegete.format.OpcodeCsv;
+import dev.exegete.format.OpcodeTable;
 import dev.exegete.harness.Program;
-import dev.exegete.measure.Effort;
-import dev.exegete.report.JsonDocument;
-import dev.exegete.report.OpcodeCsv;
-import dev.exegete.report.OpcodeTable;
-import dev.exegete.results.Header;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.RunWriter;
-import dev.exegete.study.Subject;
+import dev.exegete.jobs.MeasureJob;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.sampling.Effort;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -60,47 +55,35 @@ final class MeasureCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Effort effort = machineOptions.effort(Effort.CAREFUL);
-        try (Machine machine = machineOptions.open(console)) {
-            Selection selection = Selection.of(machine, selectors);
-            Header header = machine.header("measure");
-            Map<String, OpcodeResult> found = new ConcurrentHashMap<>();
+        MeasureJob.Done done;
+        try (Machine machine = machineOptions.open(console);
+                ProgressDisplay bar = new ProgressDisplay(console)) {
             Consumer<Program> observer = code.observer(machine.llvm(), console, output);
-            try (RunWriter writer = output.create(header);
-                    Bar bar = new Bar(console)) {
-                Consumer<OpcodeResult> save = result -> {
-                    found.put(result.key(), result);
-                    if (writer != null) {
-                        writer.add(result);
-                    }
-                };
-                PortFinder finder =
-                        ports ? PortFinder.of(machine, bar, machineOptions.effort(Effort.BULK), observer) : null;
-                List<Subject> subjects = selection.plan().subjects();
-                selection.plan().skipped().forEach(save);
-                new Campaign(machine.opcodes(observer), effort, bar).run(subjects, 1, save);
-                if (finder != null && !subjects.isEmpty()) {
-                    finder.add(subjects, found, finder.map(), save);
-                }
-            }
-            print(header, selection, found);
-            List<String> failed = selection.unanswered(found);
-            if (!failed.isEmpty()) {
-                console.out().flush();
-                console.warn("could not measure " + String.join(", ", failed));
-            }
-            return failed.isEmpty() ? Exit.DONE : Exit.NOT_MEASURED;
+            done = machine.measureJob(effort, bar, observer)
+                    .run(
+                            selectors,
+                            ports
+                                    ? Optional.of(machine.portFinder(machineOptions.effort(Effort.BULK), bar, observer))
+                                    : Optional.empty(),
+                            output.run(false));
         }
+        print(done);
+        List<String> failed = done.unanswered();
+        if (!failed.isEmpty()) {
+            console.out().flush();
+            console.warn("could not measure " + String.join(", ", failed));
+        }
+        return failed.isEmpty() ? Exit.DONE : Exit.NOT_MEASURED;
     }
 
-    private void print(Header header, Selection selection, Map<String, OpcodeResult> found) {
-        List<OpcodeResult> all = selection.ordered(found);
+    private void print(MeasureJob.Done done) {
+        Header header = done.header();
+        List<OpcodeResult> all = done.results();
         switch (output.format) {
             case CSV -> console.out().print(OpcodeCsv.of(all));
             case JSON -> JsonDocument.write(header, all, console.out()::print);
             case TABLE -> {
-                List<OpcodeResult> shown = all.stream()
-                        .filter(result -> !selection.isIncidentalSkip(result, found))
-                        .toList();
+                List<OpcodeResult> shown = done.notable();
                 console.out().print(OpcodeTable.text(header, shown, allPaths));
                 if (shown.size() < all.size()) {
                     console.out()

@@ -1,10 +1,12 @@
 package dev.exegete.cli;
 
-import dev.exegete.results.Header;
-import dev.exegete.results.Labels;
-import dev.exegete.results.RunWriter;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.ExistingFile;
+import dev.exegete.jobs.RunOutput;
+import dev.exegete.measurement.Labels;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -39,9 +41,11 @@ final class OutputOptions {
         return format == Format.TABLE ? console.out() : console.err();
     }
 
-    /** Null without {@code -o}, which try-with-resources allows. */
-    @Nullable
-    RunWriter create(Header header) {
-        return file == null ? null : RunWriter.create(file, header, force);
+    Optional<RunOutput> run(boolean resume) {
+        ExistingFile existing = ExistingFile.of(resume, force);
+        if (resume && file == null) {
+            throw new BadInputException("--resume needs the RUN file, as -o RUN");
+        }
+        return Optional.ofNullable(file).map(path -> new RunOutput(path, existing));
     }
 }

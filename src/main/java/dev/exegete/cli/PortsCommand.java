@@ -1,15 +1,13 @@
 package dev.exegete.cli;
 
-import dev.exegete.engine.Existing;
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.PortRun;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.measure.Effort;
+import dev.exegete.format.ExistingFile;
+import dev.exegete.format.PortSummary;
+import dev.exegete.jobs.PortsJob;
+import dev.exegete.jobs.RunOutput;
 import dev.exegete.ports.SelfCheck;
-import dev.exegete.report.PortSummary;
-import dev.exegete.results.RunReader;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -57,26 +55,18 @@ final class PortsCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() {
         if (mixes < 0 || mixes > MOST_MIXES) {
             throw new BadInputException("--mixes must be from 0 to " + MOST_MIXES + ", not " + mixes);
         }
         long start = System.nanoTime();
-        var request = new PortRun.Request(
-                input,
-                RunReader.read(input, console::warn),
-                output,
-                Existing.of(resume, force),
-                machineOptions.effort(Effort.BULK),
-                mixes);
-        if (Files.exists(output) && Files.isSameFile(output, input)) {
-            throw new BadInputException("the output " + output + " is also the input; name another");
-        }
-        PortRun.Done done;
+        RunOutput saved = new RunOutput(output, ExistingFile.of(resume, force));
+        Effort effort = machineOptions.effort(Effort.BULK);
+        PortsJob.Done done;
         try (Machine machine = machineOptions.resume(console, input);
-                Bar bar = new Bar(console);
+                ProgressDisplay bar = new ProgressDisplay(console);
                 ResumeHint _ = new ResumeHint(console, output)) {
-            done = PortRun.run(machine, request, bar);
+            done = machine.portsJob(effort, bar).run(input, saved, mixes, console::warn);
         }
         console.out()
                 .print(PortSummary.map(done.map()) + "\n" + PortSummary.coverage(done.usages()) + check(done.check()));

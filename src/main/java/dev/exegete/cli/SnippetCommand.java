@@ -1,24 +1,17 @@
 package dev.exegete.cli;
 
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.SnippetRun;
-import dev.exegete.failure.BadInputException;
-import dev.exegete.input.Excerpt;
-import dev.exegete.input.SnippetFile;
-import dev.exegete.measure.Effort;
-import dev.exegete.report.JsonDocument;
-import dev.exegete.report.SnippetReport;
-import dev.exegete.results.Header;
-import dev.exegete.results.RunWriter;
-import dev.exegete.results.SnippetResult;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.exegete.format.JsonDocument;
+import dev.exegete.format.SnippetReport;
+import dev.exegete.format.Source;
+import dev.exegete.jobs.SnippetJob;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.sampling.Effort;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,40 +51,15 @@ final class SnippetCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Effort effort = machineOptions.effort(Effort.CAREFUL);
+        List<Source> sources = files.stream()
+                .map(file -> new Source(
+                        file.equals("-") ? "stdin" : file, console.source(file).opener()))
+                .toList();
         try (Machine machine = machineOptions.open(console)) {
-            List<Supplier<SnippetResult>> jobs = SnippetRun.jobs(
-                    machine,
-                    Excerpt.namedApart(files.stream()
-                            .flatMap(file -> read(machine, file).stream())
-                            .toList()),
-                    effort,
-                    code.observer(machine.llvm(), console, output));
-            Header header = machine.userCodeHeader("snippet");
-            List<SnippetResult> results = new ArrayList<>();
-            try (RunWriter writer = output.create(header)) {
-                for (Supplier<SnippetResult> job : jobs) {
-                    results.add(job.get());
-                    if (writer != null) {
-                        writer.add(results.getLast());
-                    }
-                }
-            }
-            print(header, results, machine.llvm().tables().commentMark());
-            boolean done = results.stream()
-                    .allMatch(result -> machine.predictsOnly()
-                            ? result.predictedCycles() != null
-                            : result.status().isSuccess());
-            return done ? Exit.DONE : Exit.NOT_MEASURED;
-        }
-    }
-
-    private List<Excerpt> read(Machine machine, String file) {
-        Path path = Path.of(file);
-        Path folder = allowInclude ? path.toAbsolutePath().getParent() : null;
-        try (InputStream in = console.open(file)) {
-            return SnippetFile.read(file.equals("-") ? "stdin" : file, in, machine.llvm(), machine.syntax(), folder);
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", path, e);
+            SnippetJob.Done done = machine.snippetJob(effort, code.observer(machine.llvm(), console, output))
+                    .run(sources, allowInclude, output.run(false));
+            print(done.header(), done.results(), machine.llvm().tables().commentMark());
+            return done.complete() ? Exit.DONE : Exit.NOT_MEASURED;
         }
     }
 

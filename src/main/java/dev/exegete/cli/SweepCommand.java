@@ -1,11 +1,11 @@
 package dev.exegete.cli;
 
-import dev.exegete.engine.Existing;
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.Shard;
-import dev.exegete.engine.Sweep;
-import dev.exegete.measure.Effort;
-import dev.exegete.report.Tally;
+import dev.exegete.format.ExistingFile;
+import dev.exegete.format.Tally;
+import dev.exegete.jobs.RunOutput;
+import dev.exegete.measurement.Shard;
+import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +37,9 @@ final class SweepCommand implements Callable<Integer> {
     @Nullable
     String shard;
 
-    @Option(names = "--resume", description = "Go on with the file: measure what it lacks, and what is unstable in it.")
+    @Option(
+            names = "--resume",
+            description = "Go on with the file: measure what it lacks, and what a busy core spoilt.")
     boolean resume;
 
     @Option(names = "--force", description = "Replace the file if it exists.")
@@ -54,18 +56,15 @@ final class SweepCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        var request = new Sweep.Request(
-                file,
-                Existing.of(resume, force),
-                List.copyOf(match),
-                shard == null ? null : Shard.parse(shard),
-                machineOptions.effort(Effort.BULK));
+        RunOutput output = new RunOutput(file, ExistingFile.of(resume, force));
+        Shard share = shard == null ? null : Shard.parse(shard);
+        Effort effort = machineOptions.effort(Effort.BULK);
         long start = System.nanoTime();
-        Tally tally = new Tally();
+        Tally tally;
         try (Machine machine = resume ? machineOptions.resume(console, file) : machineOptions.open(console);
-                Bar bar = new Bar(console);
+                ProgressDisplay bar = new ProgressDisplay(console);
                 ResumeHint _ = new ResumeHint(console, file)) {
-            Sweep.run(machine, request, bar).forEach(standing -> tally.add(standing.status(), standing.reason()));
+            tally = machine.sweepJob(effort, bar).run(output, List.copyOf(match), share);
         }
         console.err().print(tally.text());
         console.warn("saved in " + file + " after "

@@ -22,7 +22,12 @@ public record AddressSpace(
     public static final int LARGEST_PAGE = 1 << 16;
 
     /** Memory that starts as {@code pattern}, repeated. The rest of its last page is zeros. */
-    public record Storage(String name, int size, Bytes pattern) {
+    public record Storage(String name, int size, Bytes pattern, boolean isSection) {
+        /** Memory that an annotation or a guess asks for, and that is no data section of a file. */
+        public Storage(String name, int size, Bytes pattern) {
+            this(name, size, pattern, false);
+        }
+
         /** The pattern as the hex digits of the number that it is to a target. */
         public String digits(DataModel model) {
             return (model.isBigEndian() ? pattern : pattern.reversed()).hex();

@@ -1,6 +1,6 @@
 package dev.exegete.counters;
 
-import dev.exegete.results.Labels;
+import dev.exegete.measurement.Labels;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

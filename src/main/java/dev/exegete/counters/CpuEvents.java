@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.results.Json;
-import dev.exegete.results.TextInput;
+import dev.exegete.format.Json;
+import dev.exegete.format.TextInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

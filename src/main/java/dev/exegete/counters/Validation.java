@@ -1,6 +1,6 @@
 package dev.exegete.counters;
 
-import dev.exegete.results.Labels;
+import dev.exegete.measurement.Labels;
 
 /** llvm-exegesis's validation counters, which show whether a run met misses. Each is one of the kernel's generic events. */
 public enum Validation {

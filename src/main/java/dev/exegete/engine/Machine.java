@@ -1,22 +1,39 @@
 package dev.exegete.engine;
 
+import dev.exegete.benchmark.BenchmarkRunner;
+import dev.exegete.benchmark.Benchmarkers;
+import dev.exegete.benchmark.Campaign;
+import dev.exegete.benchmark.CounterProbe;
+import dev.exegete.benchmark.CounterSelection;
+import dev.exegete.benchmark.ExecutionLevel;
+import dev.exegete.benchmark.OpcodeCatalog;
+import dev.exegete.benchmark.Platform;
+import dev.exegete.benchmark.Progress;
+import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.code.Assembler;
-import dev.exegete.counters.CounterOptions;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.harness.Program;
-import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Unrolling;
+import dev.exegete.jobs.BlocksJob;
+import dev.exegete.jobs.DoctorJob;
+import dev.exegete.jobs.MeasureJob;
+import dev.exegete.jobs.PortsJob;
+import dev.exegete.jobs.SnippetJob;
+import dev.exegete.jobs.SweepJob;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measure.Bench;
-import dev.exegete.measure.CoreWidth;
-import dev.exegete.measure.Sampler;
-import dev.exegete.measure.WidthFile;
-import dev.exegete.results.Header;
+import dev.exegete.measurement.Header;
+import dev.exegete.model.Resources;
+import dev.exegete.ports.PortCounters;
+import dev.exegete.ports.PortExperiments;
+import dev.exegete.ports.PortFinder;
+import dev.exegete.ports.PortMapFile;
 import dev.exegete.run.Cpus;
 import dev.exegete.run.Runner;
-import dev.exegete.study.Excerpts;
-import dev.exegete.study.Opcodes;
+import dev.exegete.sampling.CoreWidth;
+import dev.exegete.sampling.Effort;
+import dev.exegete.sampling.Sampler;
+import dev.exegete.sampling.WidthFile;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import java.time.Instant;
@@ -40,13 +57,13 @@ public final class Machine implements AutoCloseable {
     private final Runner runner;
     private final List<Integer> cpus;
     private final String signature;
-    private final Reach reach;
+    private final ExecutionLevel level;
 
     /** Whether programs run on a CPU of this machine's kind, which LLVM has detected. */
     private final boolean likeHost;
 
     private final Sampler sampler;
-    private @Nullable Instruments instruments;
+    private @Nullable CounterSelection counters;
 
     private Machine(Settings settings, Runner runner, Llvm llvm) {
         this.settings = settings;
@@ -60,9 +77,10 @@ public final class Machine implements AutoCloseable {
         if (runner.isBare()) {
             runner.remoteArchitecture().ifPresent(this::checkRemote);
         }
-        Reach possible =
-                !runner.isBare() ? Reach.EXECUTE : llvm.isNative() || !runner.isDirect() ? Reach.TIME : Reach.ASSEMBLE;
-        this.reach = Collections.min(List.of(possible, settings.farthest()));
+        ExecutionLevel possible = !runner.isBare()
+                ? ExecutionLevel.EXECUTE
+                : llvm.isNative() || !runner.isDirect() ? ExecutionLevel.TIME : ExecutionLevel.ASSEMBLE;
+        this.level = Collections.min(List.of(possible, settings.farthest()));
         this.target = Targets.of(llvm, features(possible), settings.generation());
         // Another CPU's model says nothing about the width of this one.
         OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.tables().issueWidth() : OptionalInt.empty();
@@ -115,8 +133,8 @@ public final class Machine implements AutoCloseable {
     }
 
     /** What may run: on this kind of CPU, whatever it has, whichever model is asked for; elsewhere, what the model has. */
-    private Set<String> features(Reach possible) {
-        if (possible != Reach.TIME || !likeHost) {
+    private Set<String> features(ExecutionLevel possible) {
+        if (possible != ExecutionLevel.TIME || !likeHost) {
             return llvm.tables().enabledFeatures();
         }
         Set<String> features = llvm.host().presentFeatures();
@@ -127,12 +145,8 @@ public final class Machine implements AutoCloseable {
     }
 
     /** LLVM's name for the CPU that runs the code, which need not be the one whose model is used. */
-    String ownCpu() {
+    private String ownCpu() {
         return likeHost ? llvm.host().cpu() : llvm.cpu();
-    }
-
-    Reach reach() {
-        return reach;
     }
 
     public Llvm llvm() {
@@ -145,51 +159,106 @@ public final class Machine implements AutoCloseable {
                 "Exegete cannot generate code for " + llvm.tables().architecture() + "; it can for " + Targets.NAMES));
     }
 
-    /** {@code observer} is shown each program before it runs. */
-    public Bench bench(Consumer<Program> observer) {
-        return new Rig(this, instruments(), Unrolling.NORMAL, observer);
-    }
-
-    synchronized Instruments instruments() {
-        CounterOptions asked = settings.counters();
-        if (instruments == null) {
-            if (reach != Reach.TIME
-                    && (!asked.events().isEmpty()
-                            || asked.clock() == CounterOptions.Clock.CYCLES
-                            || asked.branchPeriod() > 0)) {
-                throw new BadInputException(
-                        "counters need code that runs on a real CPU, not behind an emulator or only assembled");
-            }
-            instruments = reach == Reach.TIME ? meters().instruments() : Instruments.NONE;
+    /** The counters that were asked for, checked against the kernel on the first call. */
+    public synchronized CounterSelection counters() {
+        if (counters == null) {
+            counters = probe().select();
         }
-        return instruments;
+        return counters;
     }
 
-    Meters meters() {
-        return new Meters(this, settings.counters());
+    private CounterProbe probe() {
+        return new CounterProbe(platform(), ownCpu(), settings.counters());
     }
 
     /** A program whose one snippet is the reference chain, for trying the machine out. */
-    Program referenceProgram() {
-        return ProgramBuilder.build(
-                target(), assembler, List.of(target().frames().referenceChain()), Unrolling.NORMAL);
+    private Platform platform() {
+        return new Platform(target(), assembler, runner, cpus, sampler, level);
     }
 
-    public Opcodes opcodes(Consumer<Program> observer) {
-        return opcodes(bench(observer));
+    public OpcodeCatalog catalog() {
+        return new OpcodeCatalog(llvm, target());
     }
 
-    Opcodes opcodes(Bench bench) {
-        return new Opcodes(llvm, assembler, target().helpers(), bench, settings.seed());
+    public Benchmarkers benchmarkers() {
+        return new Benchmarkers(llvm, platform(), settings.seed());
     }
 
-    /** Runs users' code. */
-    public Excerpts excerpts(Consumer<Program> observer) {
-        return excerpts(bench(observer));
+    /** Empty unless the CPU's events for uops are known, and the kernel counts them. */
+    public Optional<PortCounters> portCounters() {
+        return PortCounters.of(probe(), counters(), benchmarkers());
     }
 
-    Excerpts excerpts(Bench bench) {
-        return new Excerpts(llvm, target().userCode(), bench);
+    private BenchmarkRunner runner(Consumer<Program> observer) {
+        return benchmarkers().runner(counters(), Unrolling.NORMAL, observer);
+    }
+
+    private Campaign campaign(Effort effort, Progress progress, Consumer<Program> observer) {
+        return new Campaign(benchmarkers().opcodes(runner(observer)), effort, progress);
+    }
+
+    private Optional<SnippetBenchmarker> snippets(Consumer<Program> observer) {
+        return predictsOnly() ? Optional.empty() : Optional.of(benchmarkers().snippets(runner(observer)));
+    }
+
+    /** Here and below, {@code observer} is shown each program before it runs. */
+    public MeasureJob measureJob(Effort effort, Progress progress, Consumer<Program> observer) {
+        return new MeasureJob(header("measure"), catalog(), campaign(effort, progress, observer));
+    }
+
+    public SweepJob sweepJob(Effort effort, Progress progress) {
+        return new SweepJob(header("sweep"), catalog(), campaign(effort, progress, _ -> {}));
+    }
+
+    public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
+        return new SnippetJob(userCodeHeader("snippet"), llvm, syntax(), snippets(observer), effort);
+    }
+
+    public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
+        return new BlocksJob(userCodeHeader("blocks"), llvm, snippets(observer), effort);
+    }
+
+    public PortsJob portsJob(Effort effort, Progress progress) {
+        return new PortsJob(
+                header("ports"), catalog(), portFinder(effort, progress, _ -> {}), progress, settings.seed());
+    }
+
+    /** The observer is not shown the programs that learn the map. */
+    public PortFinder portFinder(Effort effort, Progress progress, Consumer<Program> observer) {
+        if (level != ExecutionLevel.TIME) {
+            throw new BadInputException("ports are inferred from timing, and code for "
+                    + llvm.tables().triple()
+                    + " is not timed here; run this on the machine itself, without an emulator");
+        }
+        return new PortFinder(
+                new PortExperiments(
+                        catalog(),
+                        target(),
+                        new Resources(llvm.scheduling().resources()),
+                        runner(_ -> {}),
+                        effort,
+                        settings.seed()),
+                campaign(effort, progress, _ -> {}),
+                runner(observer),
+                new PortMapFile(settings.cache(), header("ports")),
+                portCounters(),
+                progress);
+    }
+
+    public DoctorJob doctorJob() {
+        if (level != ExecutionLevel.TIME) {
+            throw new BadInputException(
+                    "the doctor examines real machines: this one, or one behind --runner 'ssh NAME'");
+        }
+        return new DoctorJob(
+                header("doctor"),
+                platform(),
+                new DoctorJob.Counting(
+                        counters(),
+                        probe().cycleCounterProblem(),
+                        portCounters().isPresent()),
+                llvm.tables().issueWidth().isPresent(),
+                widthFile().path());
     }
 
     /**
@@ -197,7 +266,7 @@ public final class Machine implements AutoCloseable {
      *
      * @throws BadInputException if it is, and LLVM has no model to predict with
      */
-    public boolean predictsOnly() {
+    private boolean predictsOnly() {
         Subtarget asked = settings.subtarget();
         boolean another = !llvm.isNative()
                 || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
@@ -214,11 +283,11 @@ public final class Machine implements AutoCloseable {
 
     /** The header for results on opcodes. */
     public Header header(String command) {
-        return header(command, reach == Reach.TIME);
+        return header(command, level == ExecutionLevel.TIME);
     }
 
-    public Header userCodeHeader(String command) {
-        return header(command, reach == Reach.TIME && !predictsOnly());
+    private Header userCodeHeader(String command) {
+        return header(command, level == ExecutionLevel.TIME && !predictsOnly());
     }
 
     private Header header(String command, boolean timed) {
@@ -234,9 +303,10 @@ public final class Machine implements AutoCloseable {
                 settings.subtarget().attributes(),
                 runner.cpus().kernel(),
                 llvm.host().llvmVersion(),
-                timed ? bench(_ -> {}).clock() : Header.NO_CLOCK,
+                timed ? runner(_ -> {}).clock() : Header.NO_CLOCK,
                 settings.seed(),
                 List.of(),
+                null,
                 null);
     }
 
@@ -244,28 +314,8 @@ public final class Machine implements AutoCloseable {
         return Objects.requireNonNullElse(Machine.class.getPackage().getImplementationVersion(), "unreleased");
     }
 
-    WidthFile widthFile() {
+    private WidthFile widthFile() {
         return new WidthFile(settings.cache(), signature);
-    }
-
-    Settings settings() {
-        return settings;
-    }
-
-    Assembler assembler() {
-        return assembler;
-    }
-
-    Runner runner() {
-        return runner;
-    }
-
-    Sampler sampler() {
-        return sampler;
-    }
-
-    List<Integer> cpus() {
-        return cpus;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.exegete.engine;
 
+import dev.exegete.benchmark.ExecutionLevel;
 import dev.exegete.counters.CounterOptions;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.target.Generation;
@@ -27,7 +28,7 @@ public record Settings(
         long seed,
         Generation generation,
         CounterOptions counters,
-        Reach farthest) {
+        ExecutionLevel farthest) {
     public Settings(
             Path bridge,
             Path cache,
@@ -36,7 +37,7 @@ public record Settings(
             OptionalInt pin,
             long seed,
             Generation generation) {
-        this(bridge, cache, subtarget, runner, pin, seed, generation, CounterOptions.USUAL, Reach.TIME);
+        this(bridge, cache, subtarget, runner, pin, seed, generation, CounterOptions.USUAL, ExecutionLevel.TIME);
     }
 
     /** The folder that the environment names, as the launcher finds it. */

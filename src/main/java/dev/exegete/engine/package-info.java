@@ -1,4 +1,4 @@
-/** Wires the steps together, and holds what the commands do apart from reading options and printing. */
+/** Wiring alone: opens a machine, and hands each job the parts that it uses. */
 @NullMarked
 package dev.exegete.engine;
 

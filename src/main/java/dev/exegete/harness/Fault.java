@@ -1,5 +1,7 @@
 package dev.exegete.harness;
 
+import dev.exegete.measurement.Trial;
+
 /** A signal that stopped measured code, with the {@code si_code} and {@code si_addr} that came with it. */
 public record Fault(int signal, int code, long address, long pc) {
     static final int ILLEGAL = 4;
@@ -45,5 +47,10 @@ public record Fault(int signal, int code, long address, long pc) {
             case SYSTEM_CALL -> "SIGSYS (measured code may not make system calls)" + at;
             default -> "signal " + signal;
         };
+    }
+
+    /** What results keep of it. The kernel gives no address with a general protection fault. */
+    public Trial.Crash crash() {
+        return new Trial.Crash(signal, isMemory() && code != FROM_KERNEL ? address : null);
     }
 }

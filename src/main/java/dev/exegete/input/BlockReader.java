@@ -1,8 +1,8 @@
 package dev.exegete.input;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.TextInput;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.results.TextInput;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,8 +30,8 @@ public final class BlockReader {
         String text();
 
         record Block(int line, String text, Bytes code) implements Row {
-            public Excerpt excerpt() {
-                return new Excerpt(text, line, code, List.of(), Annotations.NONE);
+            public UserSnippet source() {
+                return new UserSnippet(text, line, code, List.of(), Annotations.NONE);
             }
         }
 

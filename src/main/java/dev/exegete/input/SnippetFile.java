@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.TextInput;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.llvm.ObjectCode;
-import dev.exegete.results.TextInput;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.UserCode;
 import java.io.ByteArrayInputStream;
@@ -46,11 +46,21 @@ public final class SnippetFile {
     }
 
     /**
-     * One excerpt for each region, or for all of the code if there are none.
+     * One snippet for each region, or for all of the code if there are none.
      *
      * @param includeFolder where included files are looked for; null refuses them
      */
-    public static List<Excerpt> read(
+    public static List<UserSnippet> read(
+            String name, InputStream in, Llvm llvm, Syntax syntax, @Nullable Path includeFolder) throws IOException {
+        List<UserSnippet> snippets = readPossiblyEmpty(name, in, llvm, syntax, includeFolder);
+        if (snippets.isEmpty()) {
+            throw new BadInputException(name + " holds no instructions");
+        }
+        return snippets;
+    }
+
+    /** As {@link #read}, but a file with no instructions gives no snippets. */
+    public static List<UserSnippet> readPossiblyEmpty(
             String name, InputStream in, Llvm llvm, Syntax syntax, @Nullable Path includeFolder) throws IOException {
         byte[] bytes = in.readNBytes(Limits.SOURCE_BYTES + 1);
         if (bytes.length > Limits.SOURCE_BYTES) {
@@ -75,7 +85,7 @@ public final class SnippetFile {
                 source.annotations(),
                 llvm.tables().dataModel());
         return source.regions().isEmpty()
-                ? List.of(file.whole())
+                ? file.whole().stream().toList()
                 : IntStream.range(0, source.regions().size())
                         .mapToObj(i -> file.region(source.regions().get(i).name(), i))
                         .toList();
@@ -100,21 +110,19 @@ public final class SnippetFile {
                 name + (first.line().isPresent() ? ":" + first.line().getAsInt() : "") + ": " + first.reason(), first);
     }
 
-    private Excerpt whole() {
+    private Optional<UserSnippet> whole() {
         List<ObjectCode.Section> code = object.sections().stream()
                 .filter(section -> section.executable() && section.size() > 0)
                 .toList();
-        if (code.isEmpty()) {
-            throw new BadInputException(name + " holds no instructions");
-        }
+
         if (code.size() > 1) {
             throw new BadInputException(name + " has code in " + code.size()
                     + " sections; mark what to measure with LLVM-MCA-BEGIN and LLVM-MCA-END");
         }
-        return cut(name, code.getFirst(), 0, (int) code.getFirst().size());
+        return code.stream().findFirst().map(section -> cut(name, section, 0, (int) section.size()));
     }
 
-    private Excerpt region(String title, int number) {
+    private UserSnippet region(String title, int number) {
         String label = name + ":" + title;
         ObjectCode.Section marks = object.sections().stream()
                 .filter(section -> section.name().equals(MARKS))
@@ -145,7 +153,7 @@ public final class SnippetFile {
     }
 
     /** Maps the data sections that this code refers to. */
-    private Excerpt cut(String label, ObjectCode.Section code, int from, int to) {
+    private UserSnippet cut(String label, ObjectCode.Section code, int from, int to) {
         try {
             Bytes bytes = Limits.code(code.content().slice(from, to));
             AddressSpace memory = annotations.memory();
@@ -177,7 +185,7 @@ public final class SnippetFile {
                         base == null ? OptionalLong.empty() : OptionalLong.of(base + offset),
                         each.symbolSection() == code.index() ? OptionalLong.of(offset - from) : OptionalLong.empty()));
             }
-            return new Excerpt(
+            return new UserSnippet(
                     label,
                     null,
                     bytes,
@@ -199,6 +207,6 @@ public final class SnippetFile {
                     + " bytes of data in all, or " + Limits.MAPPED_BYTES + " of zeros");
         }
         return new AddressSpace.Storage(
-                data.name(), (int) data.size(), data.content().size() == 0 ? Bytes.ofHex("00") : data.content());
+                data.name(), (int) data.size(), data.content().size() == 0 ? Bytes.ofHex("00") : data.content(), true);
     }
 }

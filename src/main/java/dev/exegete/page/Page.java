@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.samskivert.mustache.Mustache;
 import dev.exegete.analysis.Report;
-import dev.exegete.results.Json;
+import dev.exegete.format.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.PortMap;
+import dev.exegete.measurement.PortMap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -54,12 +54,12 @@ final class Blockers {
     }
 
     /** A cycle's worth of each, or as near to equal times as whole copies give. */
-    static Experiment.Mix pair(Profile one, Profile other) {
+    static PortExperiment.Mix pair(Profile one, Profile other) {
         double cycles = Math.max(1, Math.max(one.throughput(), other.throughput()));
-        List<Experiment.Term> terms = Stream.of(one, other)
-                .map(each -> new Experiment.Term(each.key(), (int) Math.round(cycles / each.throughput())))
+        List<PortExperiment.Term> terms = Stream.of(one, other)
+                .map(each -> new PortExperiment.Term(each.key(), (int) Math.round(cycles / each.throughput())))
                 .toList();
-        return new Experiment.Mix(terms, 0, cycles < UNPIPELINED ? ROUNDS : ROUNDS / 3, 0);
+        return new PortExperiment.Mix(terms, 0, cycles < UNPIPELINED ? ROUNDS : ROUNDS / 3, 0);
     }
 
     /**
@@ -100,11 +100,11 @@ final class Blockers {
                         && other.throughput() >= UNPIPELINED == slow
                         && other.access().includes(blocker.access()))
                 .toList();
-        Map<Experiment, Double> times =
+        Map<PortExperiment, Double> times =
                 core.time(peers.stream().map(other -> pair(blocker, other)).toList());
         List<Profile> alike = peers.stream()
                 .filter(other -> {
-                    Experiment.Mix mix = pair(blocker, other);
+                    PortExperiment.Mix mix = pair(blocker, other);
                     double sum = mix.terms().getFirst().count() * blocker.throughput()
                             + mix.terms().getLast().count() * other.throughput();
                     return times.getOrDefault(mix, 0.0) >= ADDITIVE * sum;
@@ -131,7 +131,7 @@ final class Blockers {
                         && (blocker.access() != PortMap.Access.NONE
                                 || core.sides(blocker.key()).containsAll(core.sides(other.key()))))
                 .forEach(other -> tests.put(other, Blocking.of(other, 1, blocker.key(), ports, width)));
-        Map<Experiment, Double> times =
+        Map<PortExperiment, Double> times =
                 core.time(tests.values().stream().map(Blocking::mix).toList());
         return tests.entrySet().stream()
                 .filter(test -> test.getValue()

@@ -5,7 +5,7 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** The experiment that keeps some ports busy with a blocker, and sees how much longer one more instruction makes it. */
-record Blocking(Experiment.Mix mix, int ports, int cycles, double throughput) {
+record Blocking(PortExperiment.Mix mix, int ports, int cycles, double throughput) {
     /** Beyond this the stream of blockers is so long that one uop is lost in its error. */
     static final double SLOWEST = 12;
 
@@ -26,10 +26,10 @@ record Blocking(Experiment.Mix mix, int ports, int cycles, double throughput) {
         double frontEnd = (slots + subject.companions()) / (BELOW_WIDTH * width - ports);
         int cycles = (int) Math.ceil(Math.max(
                 Math.max(LEAST_CYCLES, frontEnd), Math.max(2 * subject.throughput() - 0.1, subject.recurrence() / 2)));
-        List<Experiment.Term> terms =
-                List.of(new Experiment.Term(subject.key(), 1), new Experiment.Term(blocker, cycles * ports));
+        List<PortExperiment.Term> terms =
+                List.of(new PortExperiment.Term(subject.key(), 1), new PortExperiment.Term(blocker, cycles * ports));
         return new Blocking(
-                new Experiment.Mix(terms, 0, Math.clamp(BODY / (cycles * ports), 3, 6), 0),
+                new PortExperiment.Mix(terms, 0, Math.clamp(BODY / (cycles * ports), 3, 6), 0),
                 ports,
                 cycles,
                 subject.throughput());

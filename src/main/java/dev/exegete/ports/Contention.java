@@ -2,8 +2,9 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -36,7 +37,7 @@ final class Contention {
     private final Map<Integer, Blocking> tests = new TreeMap<>();
     private final Map<Integer, Integer> attempts = new HashMap<>();
     private final Map<Integer, Double> readings = new HashMap<>();
-    private Map<Integer, Experiment> asked = Map.of();
+    private Map<Integer, PortExperiment> asked = Map.of();
 
     private Contention(Core core, PortMap map, List<Set<Core.Side>> blockerSides, Profile profile, Cost cost) {
         this.map = map;
@@ -48,9 +49,15 @@ final class Contention {
         this.named = sides.isEmpty() ? Set.of(Core.Side.GENERAL) : sides;
         for (int place : possible(sides(_ -> true))) {
             PortMap.PortSet set = map.sets().get(place);
-            if (Blocking.leavesRoom(Ports.size(set.ports()), map.width())) {
+            if (Blocking.leavesRoom(set.ports().size(), map.width())) {
                 tests.put(
-                        place, Blocking.of(profile, cost.slots(), set.blocker(), Ports.size(set.ports()), map.width()));
+                        place,
+                        Blocking.of(
+                                profile,
+                                cost.slots(),
+                                set.blocker(),
+                                set.ports().size(),
+                                map.width()));
             }
         }
     }
@@ -112,7 +119,7 @@ final class Contention {
         costs.forEach((profile, cost) -> all.put(profile, new Contention(core, map, blockerSides, profile, cost)));
         List<Contention> open = all.values().stream().filter(Contention::plan).toList();
         while (!open.isEmpty()) {
-            Map<Experiment, Double> times = core.time(
+            Map<PortExperiment, Double> times = core.time(
                     open.stream().flatMap(each -> each.asked.values().stream()).toList());
             open.forEach(each -> each.take(times));
             open = open.stream().filter(Contention::plan).toList();
@@ -121,7 +128,7 @@ final class Contention {
     }
 
     private int mask(int place) {
-        return Ports.mask(map.sets().get(place).ports());
+        return map.sets().get(place).ports().mask();
     }
 
     private Stream<Integer> around(int place) {
@@ -180,7 +187,7 @@ final class Contention {
         return requireNonNull(tests.get(place));
     }
 
-    private void take(Map<Experiment, Double> times) {
+    private void take(Map<PortExperiment, Double> times) {
         asked.forEach((place, experiment) -> {
             attempts.merge(place, 1, Integer::sum);
             // Accesses to memory stall each other for a cycle at times, which the fit allows for.
@@ -202,7 +209,7 @@ final class Contention {
     }
 
     /** The sets for which neither their own blocker nor a wider one gave a reading. */
-    List<String> unread() {
+    List<PortGroup> unread() {
         return tests.keySet().stream()
                 .filter(possible()::contains)
                 .filter(place -> !readings.containsKey(place) && !isCovered(place))

@@ -12,7 +12,7 @@ public interface Core {
         OTHER
     }
     /** Cycles for each experiment that could be built and gave a reading. */
-    Map<Experiment, Double> time(Collection<? extends Experiment> experiments);
+    Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments);
 
     /** The sides that an instruction has registers on, apart from flags and addresses. */
     Set<Side> sides(String key);

@@ -1,7 +1,7 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.Figure;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.PortUsage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -26,13 +26,17 @@ record Cost(double slots, boolean precise, OptionalInt uops, boolean microcoded)
         return new Cost(
                 microcoded
                         ? Math.floor(slots.count() + Dispatch.TOLERANCE)
-                        : whole.isPresent() ? whole.getAsInt() : Figure.rounded(slots.count()),
+                        : whole.isPresent() ? whole.getAsInt() : CycleEstimate.rounded(slots.count()),
                 slots.error() <= 1,
                 uops,
                 microcoded);
     }
 
-    PortUsage usage(List<PortUsage.Use> uses, List<PortUsage.Interval> intervals, List<String> portNotes) {
+    PortUsage usage(
+            List<PortUsage.Use> uses,
+            List<PortUsage.Caveat> caveats,
+            List<PortUsage.Interval> intervals,
+            List<String> portNotes) {
         List<String> notes = new ArrayList<>();
         if (uops.isEmpty()) {
             notes.add(microcoded ? "its uops could not be counted" : "no uops: it takes no whole number of slots");
@@ -44,6 +48,7 @@ record Cost(double slots, boolean precise, OptionalInt uops, boolean microcoded)
                 precise ? slots : null,
                 microcoded,
                 uses,
+                caveats,
                 intervals,
                 List.copyOf(notes));
     }

@@ -69,7 +69,7 @@ final class Dispatch {
 
     /** One stream for each instruction, with {@code attempt} slots less than whole cycles of NOPs. */
     Map<Profile, Slots> measure(List<Profile> profiles, int attempt) {
-        Map<Profile, Experiment.Mix> mixes = new LinkedHashMap<>();
+        Map<Profile, PortExperiment.Mix> mixes = new LinkedHashMap<>();
         for (Profile profile : profiles) {
             int perCycle = (int) nopRate;
             // Whole cycles, and an even number of NOPs, since some cores fuse them in pairs.
@@ -79,14 +79,14 @@ final class Dispatch {
             if (nops > 0 && nops < LONGEST_BODY) {
                 mixes.put(
                         profile,
-                        new Experiment.Mix(
-                                List.of(new Experiment.Term(profile.key(), 1)),
+                        new PortExperiment.Mix(
+                                List.of(new PortExperiment.Term(profile.key(), 1)),
                                 nops,
                                 Math.clamp(LONGEST_BODY / (nops + 1), 1, ROUNDS),
                                 0));
             }
         }
-        Map<Experiment, Double> times = core.time(mixes.values().stream()
+        Map<PortExperiment, Double> times = core.time(mixes.values().stream()
                 .flatMap(mix -> Stream.concat(Stream.of(mix), controls(mix)))
                 .toList());
         Map<Profile, Slots> slots = new LinkedHashMap<>();
@@ -107,8 +107,9 @@ final class Dispatch {
         return slots;
     }
 
-    private Stream<Experiment.Mix> controls(Experiment.Mix mix) {
+    private Stream<PortExperiment.Mix> controls(PortExperiment.Mix mix) {
         return Stream.ofNullable(yardstick)
-                .map(key -> new Experiment.Mix(List.of(new Experiment.Term(key, 1)), mix.nops(), mix.rounds(), 0));
+                .map(key ->
+                        new PortExperiment.Mix(List.of(new PortExperiment.Term(key, 1)), mix.nops(), mix.rounds(), 0));
     }
 }

@@ -1,7 +1,8 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -56,8 +57,7 @@ final class Fit {
         this.profile = profile;
         this.slots = slots;
         this.readings = Map.copyOf(readings);
-        this.masks =
-                map.sets().stream().mapToInt(set -> Ports.mask(set.ports())).toArray();
+        this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
         this.counts = new int[masks.length];
         boolean better = true;
         while (better) {
@@ -223,7 +223,7 @@ final class Fit {
     }
 
     List<PortUsage.Use> uses() {
-        Map<String, PortUsage.Use> uses = new TreeMap<>();
+        Map<PortGroup, PortUsage.Use> uses = new TreeMap<>();
         for (int set = 0; set < masks.length; set++) {
             PortMap.PortSet ports = map.sets().get(set);
             if (counts[set] > 0) {

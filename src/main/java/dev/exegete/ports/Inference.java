@@ -2,9 +2,10 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.Labels;
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,12 +13,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Infers the uops, ports and intervals of instructions on a core whose map is known. Thread-safe. */
 public final class Inference {
-    /** How the note starts that says that some ports may be missing. */
-    static final String UNREAD = "no reading beside the blocker of ";
+    /** The ports that were found, if any, and what qualifies them. */
+    private record Judged(Optional<Fit> fit, List<PortUsage.Caveat> caveats, List<String> notes) {
+        static Judged unknown(String why) {
+            return new Judged(Optional.empty(), List.of(PortUsage.Caveat.UNKNOWN), List.of("no ports: " + why));
+        }
+    }
 
     /** A fit is withheld if a blocker's reading is this many uops away from it, or this share of its cycles. */
     private static final double CONTRADICTED = 1.5;
@@ -34,36 +40,32 @@ public final class Inference {
         this.intervals = new Intervals(core, map);
     }
 
-    /** The usage of an instruction of which nothing could be found out. */
-    public static PortUsage unknown(String why) {
-        return new PortUsage(PortUsage.Source.INFERRED, null, false, List.of(), List.of(), List.of(why));
-    }
-
     /** One usage for each instruction, in order. */
     public List<PortUsage> of(List<Profile> profiles) {
         Map<Profile, Cost> costs = costs(profiles);
         Map<Profile, Cost> quick = new LinkedHashMap<>(costs);
         quick.keySet().removeIf(profile -> profile.throughput() > Blocking.SLOWEST);
         Map<Profile, Optional<Fit>> fits = new LinkedHashMap<>();
-        Map<Profile, List<String>> notes = new HashMap<>();
+        Map<Profile, Judged> answers = new HashMap<>();
         Contention.of(core, map, quick).forEach((profile, contention) -> {
-            List<String> said = new ArrayList<>();
-            fits.put(profile, judge(contention, requireNonNull(costs.get(profile)), said));
-            notes.put(profile, said);
+            Judged judged = judge(contention, requireNonNull(costs.get(profile)));
+            fits.put(profile, judged.fit());
+            answers.put(profile, judged);
         });
         Map<Profile, List<PortUsage.Interval>> timed = intervals.of(fits);
         return profiles.stream()
                 .map(profile -> {
                     Cost cost = costs.get(profile);
+                    Judged judged = answers.getOrDefault(profile, Judged.unknown("it is too slow for one uop to show"));
                     return cost == null
-                            ? unknown("no uops or ports: it is too slow, or cannot be timed among NOPs")
+                            ? PortUsage.unknown(
+                                    PortUsage.Source.INFERRED,
+                                    "no uops or ports: it is too slow, or cannot be timed among NOPs")
                             : cost.usage(
-                                    fits.getOrDefault(profile, Optional.empty())
-                                            .map(Fit::uses)
-                                            .orElse(List.of()),
+                                    judged.fit().map(Fit::uses).orElse(List.of()),
+                                    judged.caveats(),
                                     timed.getOrDefault(profile, List.of()),
-                                    notes.getOrDefault(
-                                            profile, List.of("no ports: it is too slow for one uop to show")));
+                                    judged.notes());
                 })
                 .toList();
     }
@@ -82,16 +84,14 @@ public final class Inference {
         return costs;
     }
 
-    /** The fit, unless the readings are too few or contradict it. What qualifies it goes into {@code notes}. */
-    private Optional<Fit> judge(Contention contention, Cost cost, List<String> notes) {
+    /** A fit is withheld if the readings are too few, or contradict it. */
+    private Judged judge(Contention contention, Cost cost) {
         if (contention.isBlind()) {
-            notes.add("no ports: it cannot be timed beside most blockers");
-            return Optional.empty();
+            return Judged.unknown("it cannot be timed beside most blockers");
         }
         Fit fit = contention.fit();
         if (cost.microcoded() && cost.uops().isEmpty()) {
-            notes.add("no ports: without its uops, they cannot be told from stalls");
-            return Optional.empty();
+            return Judged.unknown("without its uops, they cannot be told from stalls");
         }
         int cycles = fit.uses().stream().mapToInt(PortUsage.Use::count).sum();
         int worst = IntStream.range(0, map.sets().size())
@@ -102,17 +102,22 @@ public final class Inference {
         String off = "the blocker of " + map.sets().get(worst).ports() + " is " + Labels.cycles(residual) + " uops off";
         if (residual > Math.max(CONTRADICTED, CONTRADICTED_SHARE * cycles)
                 || (cycles == 0 && residual > Fit.EXPLAINED)) {
-            notes.add("no ports: no sets explain its readings; " + off);
-            return Optional.empty();
+            return Judged.unknown("no sets explain its readings; " + off);
         }
+        List<PortUsage.Caveat> caveats = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
         if (residual > Fit.EXPLAINED) {
-            notes.add(PortUsage.NEAREST_FIT + ": " + off);
+            caveats.add(PortUsage.Caveat.NEAREST_FIT);
+            notes.add("ports are the nearest fit: " + off);
         }
         if (!contention.unread().isEmpty()) {
-            notes.add(UNREAD + String.join(", ", contention.unread()));
+            caveats.add(cycles == 0 ? PortUsage.Caveat.UNKNOWN : PortUsage.Caveat.INCOMPLETE);
+            notes.add(contention.unread().stream()
+                    .map(PortGroup::name)
+                    .collect(Collectors.joining(", ", "no reading beside the blocker of ", "")));
         } else if (cycles == 0) {
-            notes.add(PortUsage.NO_PORT);
+            notes.add("it needs no port");
         }
-        return Optional.of(fit);
+        return new Judged(Optional.of(fit), List.copyOf(caveats), notes);
     }
 }

@@ -2,10 +2,10 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.Figure;
-import dev.exegete.results.Labels;
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class Intervals {
     /** An instruction whose ports are unknown has no fit, but can still be seen to hold a unit. */
     Map<Profile, List<PortUsage.Interval>> of(Map<Profile, Optional<Fit>> fits) {
         List<Offsets.Question> questions = new ArrayList<>();
-        List<Experiment> rivals = new ArrayList<>();
+        List<PortExperiment> rivals = new ArrayList<>();
         fits.forEach((profile, fit) -> {
             if (fit.isPresent() && fit.get().computingCycles() > 1 && profile.latency() > 1.5) {
                 used(fit.get())
@@ -53,7 +53,7 @@ final class Intervals {
         });
         Map<Offsets.Question, Offsets.Edge> edges =
                 offsets.map(finder -> finder.of(questions)).orElse(Map.of());
-        Map<Experiment, Double> times = core.time(rivals);
+        Map<PortExperiment, Double> times = core.time(rivals);
         Map<Profile, List<PortUsage.Interval>> all = new HashMap<>();
         fits.forEach((profile, fit) -> {
             List<PortUsage.Interval> intervals = new ArrayList<>();
@@ -90,10 +90,10 @@ final class Intervals {
                                         : fromBurst(
                                                 edges.get(new Offsets.Question(profile, set)),
                                                 count,
-                                                Ports.size(set.ports())));
+                                                set.ports().size()));
                 };
         OptionalDouble seen = fit.unrounded(place);
-        double raw = Figure.rounded(seen.orElse(count));
+        double raw = CycleEstimate.rounded(seen.orElse(count));
         String held = seen.isPresent()
                 ? "beside " + set.blocker() + " it takes " + Labels.cycles(raw) + " port cycles"
                 : "held as its own rate implies";
@@ -101,7 +101,9 @@ final class Intervals {
                 set.ports(),
                 set.resource(),
                 timing.acquire(),
-                new PortUsage.Span(count, Math.min(count, raw), Math.max(count, raw)),
+                seen.isPresent()
+                        ? new PortUsage.Span(count, Math.min(count, raw), Math.max(count, raw))
+                        : PortUsage.Span.impliedByRate(count, profile.throughput(), set.ports()),
                 held + "; " + timing.evidence());
     }
 
@@ -146,13 +148,13 @@ final class Intervals {
      * The blocker gets the larger share, so that the instruction's own rate is not what is measured. An instruction that
      * only holds up the blocker's port now and then does not cost the same in each of these.
      */
-    private static List<Experiment.Mix> beside(Profile profile, PortMap.Unit unit) {
+    private static List<PortExperiment.Mix> beside(Profile profile, PortMap.Unit unit) {
         int copies = (int) Math.ceil(profile.throughput() / unit.cycles() - ERROR);
         return IntStream.range(0, 3)
-                .mapToObj(more -> new Experiment.Mix(
+                .mapToObj(more -> new PortExperiment.Mix(
                         List.of(
-                                new Experiment.Term(profile.key(), 1),
-                                new Experiment.Term(unit.blocker(), copies + more)),
+                                new PortExperiment.Term(profile.key(), 1),
+                                new PortExperiment.Term(unit.blocker(), copies + more)),
                         0,
                         ROUNDS,
                         2 * (more % 2)))
@@ -160,8 +162,8 @@ final class Intervals {
     }
 
     private Optional<PortUsage.Interval> onUnit(
-            Profile profile, Optional<Fit> fit, PortMap.Unit unit, Map<Experiment, Double> times) {
-        List<Experiment.Mix> mixes = beside(profile, unit);
+            Profile profile, Optional<Fit> fit, PortMap.Unit unit, Map<PortExperiment, Double> times) {
+        List<PortExperiment.Mix> mixes = beside(profile, unit);
         double[] costs = mixes.stream()
                 .filter(times::containsKey)
                 .mapToDouble(mix ->
@@ -179,16 +181,18 @@ final class Intervals {
         Timing timing = afterLoad(
                 profile,
                 fit.filter(known -> known.computingCycles() <= 1).isPresent()
-                        ? new Timing(AT_ISSUE, "it is taken with its only port")
+                        ? new Timing(
+                                new PortUsage.Span(0, 0, Math.max(0, Math.rint(profile.latency() - held))),
+                                "it is taken with its only port, or at the latest in time for its result")
                         : new Timing(null, "which of its uops takes it is unknown"));
         return Optional.of(new PortUsage.Interval(
                 unit.name(),
                 unit.resource(),
                 timing.acquire(),
                 new PortUsage.Span(
-                        Figure.rounded(held),
-                        Figure.rounded(Math.min(held, costs[0]) * (1 - ERROR)),
-                        Figure.rounded(profile.throughput() * (1 + ERROR))),
+                        CycleEstimate.rounded(held),
+                        CycleEstimate.rounded(Math.min(held, costs[0]) * (1 - ERROR)),
+                        CycleEstimate.rounded(profile.throughput() * (1 + ERROR))),
                 "beside " + unit.blocker() + " it adds " + Labels.cycles(added) + " cycles; " + timing.evidence()));
     }
 }

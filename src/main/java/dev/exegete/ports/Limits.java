@@ -2,8 +2,9 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.PortUsage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +26,8 @@ record Limits(List<Double> shared, double alone) {
 
     /** The tightest of the front end, the ports, the unpipelined units and each instruction's own rate. */
     static Limits inferred(List<SelfCheck.Entry> mix, double width) {
-        Map<String, Double> units = new HashMap<>();
+        Map<PortGroup, Double> units = new HashMap<>();
+        double unexplained = 0;
         double slots = 0;
         double alone = 0;
         for (SelfCheck.Entry entry : mix) {
@@ -41,7 +43,7 @@ record Limits(List<Double> shared, double alone) {
             if (own >= Blockers.UNPIPELINED
                     && usage.units().isEmpty()
                     && Math.max(Ports.bound(usage.uses()), taken / width) < ACCOUNTED * own) {
-                units.merge("", own, Double::sum);
+                unexplained += own;
             }
         }
         List<Double> shared = new ArrayList<>(Ports.loads(
@@ -52,7 +54,7 @@ record Limits(List<Double> shared, double alone) {
         } else {
             shared.add(slots / width);
         }
-        return new Limits(shared, units.values().stream().reduce(alone, Math::max));
+        return new Limits(shared, units.values().stream().reduce(Math.max(alone, unexplained), Math::max));
     }
 
     /** The model's issue width and resources; empty if it has no class for one of the instructions. */

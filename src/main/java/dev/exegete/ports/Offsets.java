@@ -2,7 +2,7 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.PortMap;
+import dev.exegete.measurement.PortMap;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -94,7 +94,7 @@ final class Offsets {
     }
 
     private Map<Scan, Edge> edges(List<Scan> scans) {
-        Map<Experiment, Double> times = core.time(scans.stream()
+        Map<PortExperiment, Double> times = core.time(scans.stream()
                 .flatMap(scan -> LENGTHS.stream().flatMap(length -> bursts(scan, length).stream()))
                 .toList());
         Map<Scan, Edge> edges = new HashMap<>();
@@ -123,16 +123,16 @@ final class Offsets {
         return edges;
     }
 
-    private List<Experiment> bursts(Scan scan, int length) {
-        var burst = new Experiment.Term(
-                scan.set().blocker(), length * Ports.size(scan.set().ports()));
+    private List<PortExperiment> bursts(Scan scan, int length) {
+        var burst = new PortExperiment.Term(
+                scan.set().blocker(), length * scan.set().ports().size());
         return IntStream.range(-MARGIN, scan.latency() + MARGIN)
-                .<Experiment>mapToObj(offset -> new Experiment.Burst(
+                .<PortExperiment>mapToObj(offset -> new PortExperiment.Burst(
                         scan.subject(), (int) fuse.latency() - zero - offset, fuse.anchor(), burst))
                 .toList();
     }
 
-    private static Optional<Edge> edge(List<Experiment> bursts, Map<Experiment, Double> times) {
+    private static Optional<Edge> edge(List<PortExperiment> bursts, Map<PortExperiment, Double> times) {
         if (!times.keySet().containsAll(bursts)) {
             return Optional.empty();
         }

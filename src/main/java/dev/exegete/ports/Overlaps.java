@@ -1,6 +1,7 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.PortMap;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -84,7 +85,7 @@ final class Overlaps {
             double before = cost(masks, kind);
             int gone = pick(old, random);
             int source = random.nextBoolean() ? masks[random.nextInt(masks.length)] & ~old : 0;
-            masks[kind] = (old & ~gone) | pick(source == 0 ? ~old & ((1 << Ports.MOST) - 1) : source, random);
+            masks[kind] = (old & ~gone) | pick(source == 0 ? ~old & ((1 << PortGroup.MOST_PORTS) - 1) : source, random);
             if (random.nextDouble() > Math.exp((before - cost(masks, kind)) / heat)) {
                 masks[kind] = old;
             }

@@ -2,10 +2,11 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
 import dev.exegete.model.Resource;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.PortMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -102,9 +103,10 @@ public final class PortNames {
      * same sets, or where those numbers repeat, that unit's place in the model's order.
      */
     int[] renumbered(int[] masks, List<Optional<String>> named) {
-        List<Integer> ports = new ArrayList<>(Ports.members(Arrays.stream(masks).reduce(0, (a, b) -> a | b))
-                .boxed()
-                .toList());
+        List<Integer> ports =
+                new ArrayList<>(PortGroup.members(Arrays.stream(masks).reduce(0, (a, b) -> a | b))
+                        .boxed()
+                        .toList());
         // Ports that no unit matches are ordered by the sets that they are in, not by the accidents of the search.
         ports.sort(Comparator.comparing(port -> Arrays.stream(masks)
                 .mapToObj(mask -> (mask >> port & 1) == 1 ? "a" : "b")
@@ -117,7 +119,7 @@ public final class PortNames {
                 .map(port -> NUMBERED.matcher(requireNonNull(matched.get(port)).name()))
                 .filter(Matcher::matches)
                 .map(digits -> Integer.parseInt(digits.group(1)))
-                .filter(number -> number < Ports.MOST)
+                .filter(number -> number < PortGroup.MOST_PORTS)
                 .distinct()
                 .toList();
         Map<Integer, Integer> numbers = new HashMap<>();
@@ -126,12 +128,12 @@ public final class PortNames {
         }
         ports.forEach(port -> numbers.putIfAbsent(
                 port,
-                IntStream.range(0, Ports.MOST)
+                IntStream.range(0, PortGroup.MOST_PORTS)
                         .filter(free -> !numbers.containsValue(free))
                         .findFirst()
                         .orElse(0)));
         return Arrays.stream(masks)
-                .map(mask -> Ports.members(mask)
+                .map(mask -> PortGroup.members(mask)
                         .map(port -> 1 << requireNonNull(numbers.get(port)))
                         .sum())
                 .toArray();

@@ -1,7 +1,8 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.Figure;
-import dev.exegete.results.PortMap;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,11 +56,11 @@ final class PortSets {
     }
 
     /** The best time of each pair's mix, or NaN. */
-    private double[][] fastest(BiFunction<Integer, Integer, Optional<Experiment.Mix>> mix) {
+    private double[][] fastest(BiFunction<Integer, Integer, Optional<PortExperiment.Mix>> mix) {
         int count = kinds.size();
-        IntFunction<Stream<Experiment.Mix>> attempts = at -> mix.apply(at / count, at % count).stream()
+        IntFunction<Stream<PortExperiment.Mix>> attempts = at -> mix.apply(at / count, at % count).stream()
                 .flatMap(first -> IntStream.range(0, ATTEMPTS).mapToObj(first::again));
-        Map<Experiment, Double> times = core.time(IntStream.range(0, count * count)
+        Map<PortExperiment, Double> times = core.time(IntStream.range(0, count * count)
                 .boxed()
                 .flatMap(attempts::apply)
                 .toList());
@@ -89,12 +90,12 @@ final class PortSets {
             sets.put(
                     kinds.get(kept[i]),
                     new PortMap.PortSet(
-                            Ports.name(numbered[i]),
+                            PortGroup.of(numbered[i]),
                             blocker.key(),
                             blocker.access(),
                             resources.get(i).orElse(null),
                             Arrays.stream(kept)
-                                    .mapToObj(other -> Double.isNaN(row[other]) ? 0 : Figure.rounded(row[other]))
+                                    .mapToObj(other -> Double.isNaN(row[other]) ? 0 : CycleEstimate.rounded(row[other]))
                                     .toList()));
         }
         return sets;

@@ -1,45 +1,19 @@
 package dev.exegete.ports;
 
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.PortUsage;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sets of ports, as bit masks and by name. */
+/** Arithmetic on sets of ports, which are bit masks. */
 public final class Ports {
-    static final int MOST = 24;
 
     private Ports() {}
-
-    /** Ports 0, 1 and 11 are {@code p01B}. */
-    static String name(int mask) {
-        return members(mask)
-                .mapToObj(port -> Integer.toString(port, MOST).toUpperCase(Locale.ROOT))
-                .collect(Collectors.joining("", "p", ""));
-    }
-
-    static int mask(String name) {
-        return name.chars()
-                .skip(1)
-                .map(digit -> 1 << Character.digit(digit, MOST))
-                .sum();
-    }
-
-    static int size(String name) {
-        return name.length() - 1;
-    }
-
-    static IntStream members(int mask) {
-        return IntStream.range(0, MOST).filter(port -> (mask >> port & 1) != 0);
-    }
 
     static boolean isWithin(int inner, int outer) {
         return (inner & ~outer) == 0;
@@ -53,7 +27,7 @@ public final class Ports {
     /** For each set that is used, and each union of such sets that overlap, the cycles per port that cannot go elsewhere. */
     static List<Double> loads(List<PortUsage.Use> uses) {
         List<Integer> masks =
-                uses.stream().map(use -> mask(use.ports())).distinct().toList();
+                uses.stream().map(use -> use.ports().mask()).distinct().toList();
         List<Integer> unions = new ArrayList<>(masks);
         for (int i = 0; i < unions.size(); i++) {
             for (int mask : masks) {
@@ -64,7 +38,7 @@ public final class Ports {
         }
         return unions.stream()
                 .map(union -> uses.stream()
-                                .filter(use -> isWithin(mask(use.ports()), union))
+                                .filter(use -> isWithin(use.ports().mask(), union))
                                 .mapToDouble(PortUsage.Use::count)
                                 .sum()
                         / Integer.bitCount(union))

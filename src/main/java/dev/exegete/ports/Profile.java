@@ -1,7 +1,7 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.Figure;
-import dev.exegete.results.PortMap;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.PortMap;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +48,8 @@ final class ReorderBuffer {
         int links = (int) Math.ceil(CHAIN_CYCLES / anchor.latency());
         IntFunction<Optional<Step>> step = copies -> step(
                 core,
-                nops -> new Experiment.Shadow(anchor.key(), links, new Experiment.Term(single.key(), copies), nops));
+                nops -> new PortExperiment.Shadow(
+                        anchor.key(), links, new PortExperiment.Term(single.key(), copies), nops));
         return links > MOST_LINKS
                 ? Optional.empty()
                 : step.apply(COPIES)
@@ -61,11 +62,11 @@ final class ReorderBuffer {
                                             Math.rint(anchor.latency()),
                                             few.nops() + (int) (perUop * (COPIES + links)),
                                             perUop,
-                                            Figure.rounded(Math.min(few.jump(), many.jump()))));
+                                            CycleEstimate.rounded(Math.min(few.jump(), many.jump()))));
                         }));
     }
 
-    private static Optional<Step> step(Core core, IntFunction<Experiment> withNops) {
+    private static Optional<Step> step(Core core, IntFunction<PortExperiment> withNops) {
         double[] coarse =
                 times(core, IntStream.iterate(STRIDE, nops -> nops < LARGEST, nops -> nops + STRIDE), withNops);
         for (int i = 2; i + 1 < coarse.length; i++) {
@@ -85,9 +86,9 @@ final class ReorderBuffer {
         return Optional.empty();
     }
 
-    private static double[] times(Core core, IntStream nops, IntFunction<Experiment> withNops) {
-        List<Experiment> experiments = nops.mapToObj(withNops).toList();
-        Map<Experiment, Double> times = core.time(experiments);
+    private static double[] times(Core core, IntStream nops, IntFunction<PortExperiment> withNops) {
+        List<PortExperiment> experiments = nops.mapToObj(withNops).toList();
+        Map<PortExperiment, Double> times = core.time(experiments);
         return experiments.stream()
                 .mapToDouble(experiment -> times.getOrDefault(experiment, Double.NaN))
                 .toArray();
@@ -102,7 +103,7 @@ final class ReorderBuffer {
         for (List<Search> open = searches;
                 !open.isEmpty();
                 open = open.stream().filter(Search::isOpen).toList()) {
-            Map<Experiment, Double> times =
+            Map<PortExperiment, Double> times =
                     core.time(open.stream().map(Search::next).toList());
             open.forEach(search -> search.take(times.get(search.next())));
         }
@@ -138,10 +139,10 @@ final class ReorderBuffer {
             return times.isEmpty() ? most : (tooFew + enough + 1) / 2;
         }
 
-        Experiment next() {
+        PortExperiment next() {
             int nops = window.nops() - (int) (window.nopsPerUop() * (links + COPIES * (trial() + 0.5)));
-            return new Experiment.Shadow(
-                    window.anchor(), links, new Experiment.Term(profile.key(), COPIES), Math.max(0, nops));
+            return new PortExperiment.Shadow(
+                    window.anchor(), links, new PortExperiment.Term(profile.key(), COPIES), Math.max(0, nops));
         }
 
         void take(@Nullable Double cycles) {

@@ -1,8 +1,8 @@
 package dev.exegete.ports;
 
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -51,7 +51,7 @@ public final class SelfCheck {
         this.pool = entries.stream()
                 .filter(entry -> entry.usage().slots() != null
                         && entry.usage().hasPorts()
-                        && entry.usage().notes().stream().noneMatch(note -> note.startsWith(Inference.UNREAD)))
+                        && !entry.usage().caveats().contains(PortUsage.Caveat.INCOMPLETE))
                 .toList();
     }
 
@@ -76,7 +76,7 @@ public final class SelfCheck {
 
     /** Leaves out the mixes whose instructions cannot be made independent of each other. */
     public List<Outcome> run(List<List<Entry>> mixes) {
-        Map<Experiment, Double> times = core.time(mixes.stream()
+        Map<PortExperiment, Double> times = core.time(mixes.stream()
                 .flatMap(mix -> RUNS.stream().map(run -> experiment(mix, run)))
                 .toList());
         List<Outcome> outcomes = new ArrayList<>();
@@ -93,11 +93,11 @@ public final class SelfCheck {
     }
 
     /** Five is prime, so stepping through the mix by any smaller number gives another order of all of it. */
-    private static Experiment experiment(List<Entry> mix, int run) {
+    private static PortExperiment experiment(List<Entry> mix, int run) {
         int step = run % 3 == 0 ? run / 3 + 1 : 1;
-        return new Experiment.Mix(
+        return new PortExperiment.Mix(
                 IntStream.range(0, SIZE)
-                        .mapToObj(i -> new Experiment.Term(
+                        .mapToObj(i -> new PortExperiment.Term(
                                 mix.get(i * step % SIZE).profile().key(), run))
                         .toList(),
                 0,

@@ -1,6 +1,7 @@
 package dev.exegete.ports;
 
-import dev.exegete.results.PortMap;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -70,7 +71,7 @@ public final class Survey {
             if (!sets.containsKey(kind) && kind.ports() == 1) {
                 boolean divides = !pipelined.contains(kind);
                 units.add(new PortMap.Unit(
-                        "d" + units.size(),
+                        new PortGroup("d" + units.size(), 0),
                         kind.blocker().key(),
                         kind.blocker().throughput(),
                         kind.blocker().mode().orElse(null),

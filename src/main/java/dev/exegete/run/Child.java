@@ -1,5 +1,6 @@
 package dev.exegete.run;
 
+import dev.exegete.failure.EnvironmentException;
 import dev.exegete.harness.Reply;
 import dev.exegete.harness.Script;
 import java.io.IOException;
@@ -17,10 +18,10 @@ public final class Child implements AutoCloseable {
     }
 
     private final Process process;
-    private final Keeper keeper;
+    private final ProcessSupervisor keeper;
     private final Site site;
 
-    Child(Process process, Keeper keeper, Site site) {
+    Child(Process process, ProcessSupervisor keeper, Site site) {
         this.process = process;
         this.keeper = keeper;
         this.site = site;
@@ -45,18 +46,18 @@ public final class Child implements AutoCloseable {
         } finally {
             watchdog.cancel(false);
         }
-        Optional<String> ending = garbled ? Optional.empty() : Keeper.lastWords(process);
+        Optional<String> ending = garbled ? Optional.empty() : ProcessSupervisor.lastWords(process);
         close();
         site.checkReachable();
         throw new Lost(
                 watchdog.isCancelled()
                         ? ending.orElse("its reply was cut off or garbled")
-                        : "no answer within " + Keeper.PATIENCE.toSeconds() + " seconds");
+                        : "no answer within " + ProcessSupervisor.PATIENCE.toSeconds() + " seconds");
     }
 
     @Override
     public void close() {
         // A program behind a runner sees its input end, or is stopped by its own limit on CPU time.
-        Keeper.end(process);
+        ProcessSupervisor.end(process);
     }
 }

@@ -6,8 +6,8 @@ import dev.exegete.harness.Program;
 import dev.exegete.harness.Reply;
 import dev.exegete.harness.Script;
 import dev.exegete.harness.Startup;
-import dev.exegete.results.Count;
-import dev.exegete.results.Figure;
+import dev.exegete.measurement.Count;
+import dev.exegete.measurement.CycleEstimate;
 import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -122,7 +122,7 @@ public final class EventCounter implements AutoCloseable {
             counts.add(new Count(
                     event.name(),
                     4 * sorted.length > runs.size()
-                            ? Figure.rounded((double) sorted[sorted.length / 2] / copies)
+                            ? CycleEstimate.rounded((double) sorted[sorted.length / 2] / copies)
                             : null));
         }
         return counts;

@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 
 /** This machine. A program lies in a temporary file until it has started. */
 final class LocalSite implements Site {
-    private final Keeper keeper;
+    private final ProcessSupervisor keeper;
 
-    LocalSite(Keeper keeper) {
+    LocalSite(ProcessSupervisor keeper) {
         this.keeper = keeper;
     }
 

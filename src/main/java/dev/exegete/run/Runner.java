@@ -13,7 +13,7 @@ import java.util.Optional;
 public final class Runner implements AutoCloseable {
     private final List<String> command;
     private final List<String> prefix;
-    private final Keeper keeper = new Keeper();
+    private final ProcessSupervisor keeper = new ProcessSupervisor();
     private final Site site;
 
     /** With an empty command, programs run directly. One that starts with ssh connects now. */

@@ -1,5 +1,6 @@
 package dev.exegete.run;
 
+import dev.exegete.failure.EnvironmentException;
 import dev.exegete.llvm.Bytes;
 import java.util.List;
 

@@ -32,14 +32,14 @@ final class SshSite implements Site {
     private static final int LONGEST_ANSWER = 16 << 20;
 
     private final SshCommand command;
-    private final Keeper keeper;
+    private final ProcessSupervisor keeper;
     private final Path folder;
     private final Path socket;
     private final Process master;
     private final Cpus cpus;
     private final String architecture;
 
-    SshSite(SshCommand command, Keeper keeper) {
+    SshSite(SshCommand command, ProcessSupervisor keeper) {
         this.command = command;
         this.keeper = keeper;
         try {
@@ -68,7 +68,7 @@ final class SshSite implements Site {
                         "for f in " + Cpus.FILES + "; do [ -r $f ] && echo \"" + MARK + "$f\" && cat $f; done; echo '"
                                 + MARK + "uname'; uname -m")
                 .orElseThrow(() -> new EnvironmentException("cannot reach " + command.destination() + " with ssh: "
-                        + Keeper.lastWords(master).orElse("it does not start a shell")));
+                        + ProcessSupervisor.lastWords(master).orElse("it does not start a shell")));
         Map<String, List<String>> files = new HashMap<>();
         List<String> current = new ArrayList<>();
         for (String line : answer) {
@@ -128,7 +128,7 @@ final class SshSite implements Site {
             answer(session);
             return new Started(session, () -> {});
         } catch (IOException e) {
-            String ending = Keeper.lastWords(session).orElse("it stopped answering");
+            String ending = ProcessSupervisor.lastWords(session).orElse("it stopped answering");
             checkReachable();
             throw new EnvironmentException("cannot copy a program to " + command.destination() + ": " + ending, e);
         } finally {
@@ -195,7 +195,7 @@ final class SshSite implements Site {
     @Override
     public void close() {
         master.destroy();
-        Keeper.lastWords(master);
+        ProcessSupervisor.lastWords(master);
         socket.toFile().delete();
         folder.toFile().delete();
     }

@@ -1,7 +1,7 @@
 package dev.exegete.target;
 
 /**
- * Choices about which forms a target offers. A target ignores those that do not apply to it.
+ * Choices about which templates a target offers. A target ignores those that do not apply to it.
  *
  * @param onlyLongestVectors whether vector instructions run at their greatest length alone
  * @param everyRoundingMode whether each rounding mode that an instruction can name is a variant

@@ -12,8 +12,8 @@ import java.util.Optional;
 
 /** Instructions that make or break dependencies around the one being measured. */
 public interface Helpers {
-    /** A slot with its register chosen. */
-    record Placed(Slot slot, Register register) {}
+    /** A variable with its register chosen. */
+    record Placed(Variable variable, Register register) {}
 
     /**
      * Helper code.
@@ -48,21 +48,21 @@ public interface Helpers {
     /** An instruction that takes a dispatch slot and nothing else. */
     Code nop();
 
-    /** The state of the core that the form needs, if code that needs another runs slower or wrongly beside it. */
-    Optional<String> mode(Form form);
+    /** The state of the core that the template needs, if code that needs another runs slower or wrongly beside it. */
+    Optional<String> mode(InstructionTemplate template);
 
     /** Registers that helpers use, which chains must leave to them. */
     List<Register> reserved();
 
     /**
-     * Makes {@code to} depend on {@code from} and leaves a valid value in it. They may be the same slot.
+     * Makes {@code to} depend on {@code from} and leaves a valid value in it. They may be the same variable.
      *
      * @param delay at least this many cycles are added, by instructions that overlap well when independent
      */
     Optional<Helper> link(Placed from, Placed to, int delay);
 
-    /** Gives each slot a valid value that depends on no earlier copy. */
-    Helper breakers(List<Placed> slots, boolean keepFlags);
+    /** Gives each variable a valid value that depends on no earlier copy. */
+    Helper breakers(List<Placed> variables, boolean keepFlags);
 
     /** Loads {@code to} from the memory operand, which is {@code offset} bytes from {@code base}. */
     Optional<Code> load(Placed to, Register base, int offset, int size);

@@ -2,7 +2,7 @@ package dev.exegete.target;
 
 /** The roles of one instruction set. */
 public record Target(
-        Forms forms,
+        Templates templates,
         Helpers helpers,
         Frames frames,
         Primitives primitives,

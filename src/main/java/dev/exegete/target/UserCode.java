@@ -3,6 +3,7 @@ package dev.exegete.target;
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
 import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;

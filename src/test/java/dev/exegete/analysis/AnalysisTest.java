@@ -6,11 +6,15 @@ import static dev.exegete.analysis.Runs.opcode;
 import static dev.exegete.analysis.Runs.path;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.exegete.results.Figure;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.PortUsage;
-import dev.exegete.results.Status;
-import dev.exegete.results.Trial;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PathKind;
+import dev.exegete.measurement.PathLatency;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortUsage;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,14 +78,26 @@ class AnalysisTest {
 
     @Test
     void aMismatchMustExceedTheIntervalAndTheTolerance() {
-        Function<Figure, Report> imul =
+        Function<CycleEstimate, Report> imul =
                 figure -> run(opcode("IMUL64rr RSI RSI RDI", 1, path("dst", 1, "dst", 0, Runs.trial(figure))));
-        assertThat(imul.apply(new Figure(3.09, 3.08, 3.1, false, 9, "test")).findings())
+        assertThat(imul.apply(CycleEstimate.of(3.09, 3.08, 3.1, CycleEstimate.Kind.EXACT, 9, "test"))
+                        .findings())
                 .isEmpty();
-        assertThat(imul.apply(new Figure(3.5, 3.05, 3.9, false, 9, "test")).findings())
+        assertThat(imul.apply(CycleEstimate.of(3.5, 3.05, 3.9, CycleEstimate.Kind.EXACT, 9, "test"))
+                        .findings())
                 .isEmpty();
-        assertThat(imul.apply(new Figure(3.5, 3.4, 3.6, false, 9, "test")).findings())
+        assertThat(imul.apply(CycleEstimate.of(3.5, 3.4, 3.6, CycleEstimate.Kind.EXACT, 9, "test"))
+                        .findings())
                 .hasSize(1);
+    }
+
+    @Test
+    void theModelIsNotBlamedForAValueThatOneProcessSaw() {
+        var spread = new CycleEstimate.Spread(0.01, List.of(3.5, 3.0, 3.5, 3.5));
+        var figure = new CycleEstimate(3.5, 3.4, 3.6, CycleEstimate.Kind.EXACT, 9, "test", spread, null);
+        assertThat(run(opcode("IMUL64rr RSI RSI RDI", 1, path("dst", 1, "dst", 0, Runs.trial(figure))))
+                        .findings())
+                .isEmpty();
     }
 
     @Test
@@ -93,15 +109,15 @@ class AnalysisTest {
 
     @Test
     void aClassIsOnlyAsWrongAsForItsKindestVariant() {
-        BiFunction<String, Trial, OpcodeResult.PathLatency> shift = (variant, trial) ->
-                new OpcodeResult.PathLatency(variant, "register", "flags", "flags", null, null, trial);
+        BiFunction<String, Trial, PathLatency> shift = (variant, trial) ->
+                new PathLatency(variant, PathKind.REGISTER, Runs.end("flags", null), Runs.end("flags", null), trial);
         Function<Trial, List<String>> beside = other -> verdicts(run(opcode(
                 "SHL64rCL RSI RSI",
                 List.of(),
                 List.of(shift.apply("count 2", other), shift.apply("count 0", exact(32))),
                 List.of())));
         assertThat(beside.apply(exact(1))).last().asString().endsWith("varies");
-        assertThat(beside.apply(new Trial(Status.MEASURED, Trial.INDEPENDENT, null, null, List.of())))
+        assertThat(beside.apply(new Trial(Status.MEASURED, Reason.INDEPENDENT, null, null, List.of(), null)))
                 .last()
                 .asString()
                 .endsWith("varies");
@@ -117,9 +133,10 @@ class AnalysisTest {
         Report report = run(opcode(
                 "LEA64r RDI RSI i_0x1 %noreg i_0x8 %noreg",
                 List.of(
-                        new OpcodeResult.Throughput("plain", exact(0.33, "leaq 8(%rsi), %rdi")),
-                        new OpcodeResult.Throughput("scaled", exact(0.33, "leaq 8(%rsi,%rdi,4), %rbx"))),
-                List.of(new OpcodeResult.PathLatency("scaled", "register", "base", "dst", 1, 0, exact(2))),
+                        new OpcodeResult.Throughput("plain", null, exact(0.33, "leaq 8(%rsi), %rdi")),
+                        new OpcodeResult.Throughput("scaled", null, exact(0.33, "leaq 8(%rsi,%rdi,4), %rbx"))),
+                List.of(new PathLatency(
+                        "scaled", PathKind.REGISTER, Runs.end("base", 1), Runs.end("dst", 0), exact(2))),
                 List.of()));
         assertThat(verdicts(report)).contains("LEA64r latency base->dst (scaled) 2.0 match");
         assertThat(verdicts(Records.analysed(Records.latency("znver3", 1, "XOR32rr EAX EAX EAX")
@@ -253,14 +270,15 @@ class AnalysisTest {
                 operands,
                 List.of(),
                 List.of(),
-                List.of(new PortUsage(PortUsage.Source.INFERRED, null, false, List.of(use), List.of(), List.of())));
+                List.of(new PortUsage(
+                        PortUsage.Source.INFERRED, null, null, false, List.of(use), List.of(), List.of(), List.of())));
         // Timing finds vector loads on two of the three load ports; the model has them on those three and on two
         // others.
         assertThat(verdicts(run(
-                        using.apply("MOV64rm RAX" + LOAD, new PortUsage.Use(1, "p89A", "Zn3Load")),
-                        using.apply("VMOVAPSrm XMM0" + LOAD, new PortUsage.Use(1, "p8A", "Zn3FP45")))))
+                        using.apply("MOV64rm RAX" + LOAD, new PortUsage.Use(1, PortGroup.named("p89A"), "Zn3Load")),
+                        using.apply("VMOVAPSrm XMM0" + LOAD, new PortUsage.Use(1, PortGroup.named("p8A"), "Zn3FP45")))))
                 .containsExactly("MOV64rm port Zn3Load (inferred) 1.0 match");
-        assertThat(run(Runs.withPorts().replace("\"notes\":[]", "\"notes\":[\"" + PortUsage.NEAREST_FIT + "\"]"))
+        assertThat(run(Runs.withPorts().replace("\"caveats\":[]", "\"caveats\":[\"nearest-fit\"]"))
                         .findings())
                 .isEmpty();
     }

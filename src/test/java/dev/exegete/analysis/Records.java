@@ -3,6 +3,7 @@ package dev.exegete.analysis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.Fixtures;
+import dev.exegete.format.Source;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;

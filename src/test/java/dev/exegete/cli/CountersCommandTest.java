@@ -21,7 +21,10 @@ class CountersCommandTest {
     static void needSoftwareEvents() {
         Fixtures.needX86Host();
         Processes.Done done = Cli.withInput("ud2", "snippet", "-", "--counter=page-faults");
-        Assumptions.assumeFalse(done.code() == 3, done.err());
+        Assumptions.assumeFalse(
+                done.err().contains("this user may not use counters")
+                        || done.err().contains("has no perf events"),
+                done.err());
     }
 
     @Test

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Processes;
 import dev.exegete.analysis.Runs;
-import dev.exegete.results.Figure;
-import dev.exegete.results.Trial;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Trial;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,8 +36,10 @@ class DiffCommandTest {
 
     @Test
     void aChangeMustExceedBothIntervalsAndTheTolerance() throws IOException {
-        for (Trial same :
-                List.of(Runs.exact(3.08), Runs.bound(0, 9), Runs.trial(new Figure(3.6, 3.1, 4, false, 9, "test")))) {
+        for (Trial same : List.of(
+                Runs.exact(3.08),
+                Runs.bound(0, 9),
+                Runs.trial(CycleEstimate.of(3.6, 3.1, 4, CycleEstimate.Kind.EXACT, 9, "test")))) {
             assertThat(diff(latency(Runs.exact(3)), latency(same)).code()).isZero();
         }
         Processes.Done done = diff(latency(Runs.exact(3)), latency(Runs.exact(4.5)));

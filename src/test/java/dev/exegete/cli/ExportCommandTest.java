@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
-import dev.exegete.report.Rows;
+import dev.exegete.format.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ class ExportCommandTest {
     void jsonIsOneDocumentWithTheResultsOfTheFile() throws IOException {
         var document = new com.fasterxml.jackson.databind.ObjectMapper()
                 .readTree(Cli.run("export", RUN, "--format", "json").out());
-        assertThat(document.at("/header/format").asInt()).isEqualTo(1);
+        assertThat(document.at("/header/format").asInt()).isEqualTo(2);
         assertThat(document.get("results")).hasSize(Files.readAllLines(RUN).size() - 1);
     }
 

@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
-import dev.exegete.results.Json;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
-import dev.exegete.results.Run;
-import dev.exegete.results.RunReader;
-import dev.exegete.results.RunWriter;
-import dev.exegete.results.Status;
+import dev.exegete.format.Json;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.RunWriter;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ class PortsCommandTest {
     private static final PortMap MAP = new PortMap(
             4,
             4,
-            List.of(new PortMap.PortSet("p1", "IMUL32rri8", PortMap.Access.NONE, null, List.of(1.0))),
+            List.of(new PortMap.PortSet(PortGroup.named("p1"), "IMUL32rri8", PortMap.Access.NONE, null, List.of(1.0))),
             List.of(),
             null);
 
@@ -38,14 +39,28 @@ class PortsCommandTest {
             4.0,
             6.0,
             true,
-            List.of(new PortUsage.Use(1, "p5", null), new PortUsage.Use(2, "p01", "Pipes")),
+            List.of(
+                    new PortUsage.Use(1, PortGroup.named("p5"), null),
+                    new PortUsage.Use(2, PortGroup.named("p01"), "Pipes")),
+            List.of(),
             List.of(
                     new PortUsage.Interval(
-                            "p01", "Pipes", new PortUsage.Span(7, 4, 8), new PortUsage.Span(2, 2, 2.1), "a burst"),
-                    new PortUsage.Interval("p5", null, null, new PortUsage.Span(1, 1, 1), "no burst")),
+                            PortGroup.named("p01"),
+                            "Pipes",
+                            new PortUsage.Span(7, 4, 8),
+                            new PortUsage.Span(2, 2, 2.1),
+                            "a burst"),
+                    new PortUsage.Interval(PortGroup.named("p5"), null, null, new PortUsage.Span(1, 1, 1), "no burst")),
             List.of());
     private static final PortUsage COUNTED = new PortUsage(
-            PortUsage.Source.COUNTERS, 3.0, false, List.of(new PortUsage.Use(3, "p015", null)), List.of(), List.of());
+            PortUsage.Source.COUNTERS,
+            3.0,
+            null,
+            false,
+            List.of(new PortUsage.Use(3, PortGroup.named("p015"), null)),
+            List.of(),
+            List.of(),
+            List.of());
 
     @TempDir
     Path folder;
@@ -167,7 +182,7 @@ class PortsCommandTest {
         Path file = begun(sweep, INFERRED);
         String whole = Files.readString(file);
 
-        assertThat(Cli.run("ports", sweep, "-o", sweep, "--force").err()).contains("also the input");
+        assertThat(Cli.run("ports", sweep, "-o", sweep, "--force").err()).contains("also an input");
         assertThat(Cli.run(
                                 "ports",
                                 Fixtures.ROOT.resolve("src/test/resources/format-1-snippets.run"),
@@ -188,9 +203,9 @@ class PortsCommandTest {
     void aDamagedMapIsNoMap() {
         String json = Json.of(MAP);
 
-        assertThat(PortMap.parse(json)).contains(MAP);
+        assertThat(Json.parse(json, PortMap.class)).contains(MAP);
         assertThat(Stream.of("", "{}", "null", json.substring(0, 40), json.replace("[1.0]", "[]"))
-                        .map(PortMap::parse))
+                        .map(text -> Json.parse(text, PortMap.class)))
                 .allMatch(Optional::isEmpty);
     }
 }

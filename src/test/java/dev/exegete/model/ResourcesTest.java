@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.exegete.Fixtures;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.results.Labels;
+import dev.exegete.measurement.Labels;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Resource;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -158,7 +159,7 @@ class InferenceTest {
                 .orElseThrow();
 
         // Numbers are arbitrary, so a set is known by what its blocker truly uses.
-        Map<Integer, String> names = map.sets().stream()
+        Map<Integer, PortGroup> names = map.sets().stream()
                 .collect(Collectors.toMap(
                         set -> truths.stream()
                                 .filter(truth -> truth.name().equals(set.blocker()))
@@ -172,10 +173,9 @@ class InferenceTest {
                 .containsAll(design.sets())
                 .contains(design.loads(), design.stores())
                 .hasSize(design.sets().size() + 2);
-        names.forEach((one, name) -> names.forEach(
-                (other, otherName) -> assertThat(Integer.bitCount(Ports.mask(name) & Ports.mask(otherName)))
-                        .as("ports common to %s and %s", name, otherName)
-                        .isEqualTo(Integer.bitCount(one & other))));
+        names.forEach((one, name) -> names.forEach((other, otherName) -> assertThat(name.overlap(otherName))
+                .as("ports common to %s and %s", name, otherName)
+                .isEqualTo(Integer.bitCount(one & other))));
 
         List<PortUsage> usages = new Inference(core, map).of(core.profiles());
         for (int i = 0; i < truths.size(); i++) {
@@ -183,7 +183,7 @@ class InferenceTest {
         }
     }
 
-    private static void assertRecovered(SimulatedPorts.Truth truth, PortUsage usage, Map<Integer, String> names) {
+    private static void assertRecovered(SimulatedPorts.Truth truth, PortUsage usage, Map<Integer, PortGroup> names) {
         String said = truth + " gave " + usage;
         assertThat(usage.uops()).as(said).isEqualTo(truth.entries());
         assertThat(usage.microcoded()).as(said).isEqualTo(truth.slots() > 4);
@@ -252,7 +252,7 @@ class InferenceTest {
                 design.width(), design.buffer(), design.loads(), instructions(design, new Random(0)), 0);
         Core silent = new Core() {
             @Override
-            public Map<Experiment, Double> time(Collection<? extends Experiment> experiments) {
+            public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
                 return Map.of();
             }
 
@@ -293,7 +293,8 @@ class InferenceTest {
         Function<String, Optional<SchedClass>> classes = key -> truths.stream()
                 .filter(truth -> truth.name().equals(key) && truth.uops().size() == 1)
                 .findFirst()
-                .map(truth -> Ports.name(truth.uops().getFirst().ports()).substring(1))
+                .map(truth ->
+                        PortGroup.of(truth.uops().getFirst().ports()).name().substring(1))
                 .map(digits -> digits.equals("0") ? "5" : digits)
                 .map(digits -> new SchedClass(
                         0,
@@ -316,8 +317,12 @@ class InferenceTest {
         var usage = new PortUsage(
                 PortUsage.Source.INFERRED,
                 2.0,
+                null,
                 false,
-                List.of(new PortUsage.Use(1, "p0", "Port0"), new PortUsage.Use(2, "p01", "Port01")),
+                List.of(
+                        new PortUsage.Use(1, PortGroup.named("p0"), "Port0"),
+                        new PortUsage.Use(2, PortGroup.named("p01"), "Port01")),
+                List.of(),
                 List.of(),
                 List.of());
         assertThat(Ports.pressure(usage, new Resources(resources)))

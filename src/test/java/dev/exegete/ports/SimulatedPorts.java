@@ -2,8 +2,8 @@ package dev.exegete.ports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.results.PortMap;
-import dev.exegete.results.PortUsage;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,7 +61,7 @@ final class SimulatedPorts implements Core {
                         truth.name(),
                         truth.shape(),
                         truth.access(),
-                        cycles(List.of(new Experiment.Term(truth.name(), 1)), 0),
+                        cycles(List.of(new PortExperiment.Term(truth.name(), 1)), 0),
                         true,
                         truth.latency(),
                         0,
@@ -80,17 +80,17 @@ final class SimulatedPorts implements Core {
     }
 
     @Override
-    public Map<Experiment, Double> time(Collection<? extends Experiment> experiments) {
-        Map<Experiment, Double> times = new HashMap<>();
-        for (Experiment experiment : experiments) {
+    public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
+        Map<PortExperiment, Double> times = new HashMap<>();
+        for (PortExperiment experiment : experiments) {
             double cycles =
                     switch (experiment) {
                         // One first order in fifty falls into a poor rhythm.
-                        case Experiment.Mix mix ->
+                        case PortExperiment.Mix mix ->
                             cycles(mix.terms(), mix.nops())
                                     * (mix.nops() == 0 && mix.attempt() == 0 && random.nextInt(50) == 0 ? 1.05 : 1);
-                        case Experiment.Shadow shadow -> shadow(shadow);
-                        case Experiment.Burst burst -> burst(burst);
+                        case PortExperiment.Shadow shadow -> shadow(shadow);
+                        case PortExperiment.Burst burst -> burst(burst);
                     };
             times.put(experiment, cycles * (1 + 0.002 * random.nextGaussian()));
         }
@@ -102,11 +102,11 @@ final class SimulatedPorts implements Core {
     }
 
     /** Tries every subset of the ports, which is slow but has nothing in common with the code under test. */
-    private double cycles(List<Experiment.Term> terms, int nops) {
+    private double cycles(List<PortExperiment.Term> terms, int nops) {
         double slots = nops;
         double divider = 0;
         int used = 0;
-        for (Experiment.Term term : terms) {
+        for (PortExperiment.Term term : terms) {
             slots += term.count() * truth(term.key()).slots();
             divider += term.count() * truth(term.key()).divider();
             used |= truth(term.key()).uops().stream().mapToInt(Uop::ports).reduce(0, (a, b) -> a | b);
@@ -114,7 +114,7 @@ final class SimulatedPorts implements Core {
         double most = Math.max(slots / width, divider);
         for (int subset = used; subset > 0; subset = (subset - 1) & used) {
             double confined = 0;
-            for (Experiment.Term term : terms) {
+            for (PortExperiment.Term term : terms) {
                 for (Uop uop : truth(term.key()).uops()) {
                     confined += (uop.ports() & ~subset) == 0 ? term.count() : 0;
                 }
@@ -124,7 +124,7 @@ final class SimulatedPorts implements Core {
         return most;
     }
 
-    private double shadow(Experiment.Shadow shadow) {
+    private double shadow(PortExperiment.Shadow shadow) {
         int over = shadow.links()
                 + shadow.nops()
                 + shadow.subject().count() * truth(shadow.subject().key()).entries()
@@ -132,7 +132,7 @@ final class SimulatedPorts implements Core {
         return shadow.links() * truth(shadow.anchor()).latency() + (over >= 0 ? PIPELINE + (double) over / width : 0);
     }
 
-    private double burst(Experiment.Burst burst) {
+    private double burst(PortExperiment.Burst burst) {
         Truth subject = truth(burst.subject());
         int fuse = truth(burst.fuse()).latency();
         int taken = truth(burst.burst().key()).uops().getFirst().ports();

@@ -8,7 +8,7 @@ import dev.exegete.counters.EventNames;
 import dev.exegete.counters.Pmu;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.harness.Counters;
-import dev.exegete.results.Count;
+import dev.exegete.measurement.Count;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

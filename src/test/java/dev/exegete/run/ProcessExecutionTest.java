@@ -20,7 +20,7 @@ import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measure.Reading;
+import dev.exegete.sampling.Reading;
 import dev.exegete.target.Generation;
 import dev.exegete.target.Target;
 import dev.exegete.target.aarch64.A64Target;

@@ -21,7 +21,7 @@ import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.results.Count;
+import dev.exegete.measurement.Count;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;

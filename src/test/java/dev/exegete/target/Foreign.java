@@ -3,12 +3,11 @@ package dev.exegete.target;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Snippet;
 import dev.exegete.engine.Machine;
-import dev.exegete.engine.Plan;
-import dev.exegete.engine.Selectors;
 import dev.exegete.engine.Settings;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.ProgramBuilder;
@@ -17,7 +16,6 @@ import dev.exegete.llvm.Subtarget;
 import dev.exegete.run.Execution;
 import dev.exegete.run.ProcessExecution;
 import dev.exegete.run.Runner;
-import dev.exegete.study.Subject;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -100,13 +98,12 @@ public enum Foreign {
     }
 
     /** The same opcodes for the same seed, of those that can be run. */
-    public static List<Subject> sample(Machine machine, long seed, int opcodes) {
+    public static List<RunnableOpcode> sample(Machine machine, long seed, int opcodes) {
         List<Integer> all = new ArrayList<>(
                 IntStream.range(0, machine.llvm().tables().opcodeNames().size())
                         .boxed()
                         .toList());
         Collections.shuffle(all, new Random(seed));
-        return Plan.of(machine, new Selectors.Choice(all.subList(0, opcodes), null, null))
-                .subjects();
+        return machine.catalog().plan(all.subList(0, opcodes)).subjects();
     }
 }

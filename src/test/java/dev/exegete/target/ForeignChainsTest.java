@@ -3,6 +3,7 @@ package dev.exegete.target;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
@@ -14,10 +15,9 @@ import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
-import dev.exegete.snippet.Chains;
-import dev.exegete.snippet.Copies;
-import dev.exegete.snippet.Route;
-import dev.exegete.study.Subject;
+import dev.exegete.snippet.OperandPath;
+import dev.exegete.snippet.ParallelSnippetGenerator;
+import dev.exegete.snippet.SerialSnippetGenerator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,9 +63,9 @@ class ForeignChainsTest {
                 .toList();
     }
 
-    private static Register in(Form form, int slot, Inst inst) {
-        int field = form.fields().indexOf(new Form.Field.InSlot(slot));
-        List<Register> choices = form.slots().get(slot).choices();
+    private static Register in(InstructionTemplate template, int variable, Inst inst) {
+        int field = template.fields().indexOf(new InstructionTemplate.Field.InVariable(variable));
+        List<Register> choices = template.variables().get(variable).choices();
         Register named =
                 field < 0 ? choices.getFirst() : (Register) inst.operands().get(field);
         // A group of vectors is written as its first register.
@@ -78,17 +78,17 @@ class ForeignChainsTest {
     }
 
     /** The inputs of the second copy that wait for one output of the first. */
-    private static List<Integer> waiting(Form form, List<Step> once, int output) {
+    private static List<Integer> waiting(InstructionTemplate template, List<Step> once, int output) {
         List<Step> steps = Stream.concat(once.stream(), once.stream())
                 .dropWhile(step -> step.measured().isEmpty())
                 .toList();
         List<Register> late = new ArrayList<>(
-                List.of(in(form, output, steps.getFirst().measured().orElseThrow())));
+                List.of(in(template, output, steps.getFirst().measured().orElseThrow())));
         for (Step step : steps.subList(1, steps.size())) {
             if (step.measured().isPresent()) {
-                return IntStream.range(0, form.slots().size())
-                        .filter(slot -> form.slots().get(slot).reads()
-                                && in(form, slot, step.measured().get()).overlapsAny(late))
+                return IntStream.range(0, template.variables().size())
+                        .filter(variable -> template.variables().get(variable).reads()
+                                && in(template, variable, step.measured().get()).overlapsAny(late))
                         .boxed()
                         .toList();
             }
@@ -100,11 +100,11 @@ class ForeignChainsTest {
     }
 
     /** LLVM's tables do not say that writing MIPS's control register sets the condition code. */
-    private static boolean isVisible(Form form) {
-        return !form.opcode().is(Opcode.Trait.PSEUDO)
-                && form.slots().stream()
-                        .noneMatch(slot ->
-                                slot.reads() && slot.choices().getFirst().name().equals("FCC0"));
+    private static boolean isVisible(InstructionTemplate template) {
+        return !template.opcode().is(Opcode.Trait.PSEUDO)
+                && template.variables().stream()
+                        .noneMatch(variable -> variable.reads()
+                                && variable.choices().getFirst().name().equals("FCC0"));
     }
 
     @ParameterizedTest
@@ -112,25 +112,28 @@ class ForeignChainsTest {
     void eachChainCarriesItsOwnRouteAndNoOther(Foreign target) {
         try (Machine machine = target.open()) {
             Assembler assembler = new Assembler(machine.llvm());
-            Chains chains = new Chains(machine.target().helpers(), SEED);
+            SerialSnippetGenerator chains =
+                    new SerialSnippetGenerator(machine.target().helpers(), SEED);
             List<String> wrong = new ArrayList<>();
             int checked = 0;
-            for (Subject subject : Foreign.sample(machine, SEED, target == Foreign.RISCV64 ? 3000 : 700)) {
-                Form form = subject.forms().getFirst();
-                for (Route route : isVisible(form)
-                        ? Route.of(form).stream().filter(Route::isBetweenSlots).toList()
-                        : List.<Route>of()) {
-                    for (Chains.Chain chain : Stream.concat(
-                                    chains.along(form, route).stream(), chains.delayed(form, route, 2).stream())
+            for (RunnableOpcode subject : Foreign.sample(machine, SEED, target == Foreign.RISCV64 ? 3000 : 700)) {
+                InstructionTemplate template = subject.templates().getFirst();
+                for (OperandPath path : isVisible(template)
+                        ? OperandPath.of(template).stream()
+                                .filter(path -> path.kind().isBetweenRegisters())
+                                .toList()
+                        : List.<OperandPath>of()) {
+                    for (SerialSnippetGenerator.Chain chain : Stream.concat(
+                                    chains.along(template, path).stream(), chains.delayed(template, path, 2).stream())
                             .toList()) {
                         List<Integer> waiting = new ArrayList<>(
-                                waiting(form, steps(machine.llvm(), assembler, chain.snippet()), route.out()));
+                                waiting(template, steps(machine.llvm(), assembler, chain.snippet()), path.out()));
                         // A vector register has no breaker, so one that is merged into waits for itself too.
-                        waiting.removeIf(slot -> slot != route.in()
-                                && slot == route.out()
-                                && form.variant().startsWith("vtype"));
+                        waiting.removeIf(variable -> variable != path.in()
+                                && variable == path.out()
+                                && template.variant().startsWith("vtype"));
                         checked++;
-                        if (!waiting.equals(List.of(route.in()))) {
+                        if (!waiting.equals(List.of(path.in()))) {
                             wrong.add(chain.snippet().title() + " " + waiting + " "
                                     + assembler.text(chain.snippet().body()).stream()
                                             .limit(8)
@@ -149,22 +152,23 @@ class ForeignChainsTest {
     void noCopyOfARunWaitsForTheOneBefore(Foreign target) {
         try (Machine machine = target.open()) {
             Assembler assembler = new Assembler(machine.llvm());
-            List<Form> forms = Foreign.sample(machine, SEED, target == Foreign.RISCV64 ? 3000 : 700).stream()
-                    .map(subject -> subject.forms().getFirst())
-                    .filter(ForeignChainsTest::isVisible)
-                    .toList();
-            assertThat(forms).hasSizeGreaterThan(50).allSatisfy(form -> {
+            List<InstructionTemplate> templates =
+                    Foreign.sample(machine, SEED, target == Foreign.RISCV64 ? 3000 : 700).stream()
+                            .map(subject -> subject.templates().getFirst())
+                            .filter(ForeignChainsTest::isVisible)
+                            .toList();
+            assertThat(templates).hasSizeGreaterThan(50).allSatisfy(template -> {
                 List<Step> steps = steps(
                         machine.llvm(),
                         assembler,
-                        new Copies(machine.target().helpers(), SEED)
-                                .of(form)
+                        new ParallelSnippetGenerator(machine.target().helpers(), SEED)
+                                .of(template)
                                 .getFirst()
                                 .snippet());
-                IntStream.range(0, form.slots().size())
-                        .filter(slot -> form.slots().get(slot).writes())
-                        .forEach(slot -> assertThat(waiting(form, steps, slot))
-                                .as("%s, seed %d", form.opcode().name(), SEED)
+                IntStream.range(0, template.variables().size())
+                        .filter(variable -> template.variables().get(variable).writes())
+                        .forEach(variable -> assertThat(waiting(template, steps, variable))
+                                .as("%s, seed %d", template.opcode().name(), SEED)
                                 .isEmpty());
             });
         }

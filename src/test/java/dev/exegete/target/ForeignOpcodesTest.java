@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Scratch;
 import dev.exegete.code.Snippet;
@@ -14,11 +15,11 @@ import dev.exegete.harness.Listing;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Unrolling;
-import dev.exegete.measure.Effort;
-import dev.exegete.results.OpcodeResult;
-import dev.exegete.results.Status;
-import dev.exegete.snippet.Copies;
-import dev.exegete.study.Subject;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Status;
+import dev.exegete.sampling.Effort;
+import dev.exegete.snippet.ParallelSnippetGenerator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,12 +32,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ForeignOpcodesTest {
     private static final long SEED = 6;
 
-    private static List<Form> forms(Machine machine, String name) {
-        return ((Forms.Variants) Fixtures.describe(machine.llvm(), machine.target(), name)).forms();
+    private static List<InstructionTemplate> templates(Machine machine, String name) {
+        return ((Templates.Variants) Fixtures.describe(machine.llvm(), machine.target(), name)).templates();
     }
 
-    private static Snippet copies(Machine machine, Form form) {
-        return new Copies(machine.target().helpers(), 0).of(form).getFirst().snippet();
+    private static Snippet copies(Machine machine, InstructionTemplate template) {
+        return new ParallelSnippetGenerator(machine.target().helpers(), 0)
+                .of(template)
+                .getFirst()
+                .snippet();
     }
 
     private static List<String> text(Machine machine, Snippet snippet) {
@@ -48,13 +52,15 @@ class ForeignOpcodesTest {
     void aSeededSampleRunsWithoutAFault(Foreign target) {
         try (Machine machine = target.open(Generation.USUAL)) {
             // qemu 7.2 aborts on the first of these, and lacks the others.
-            List<Subject> subjects = Foreign.sample(machine, SEED, target == Foreign.RISCV64 ? 250 : 600).stream()
-                    .filter(subject -> !subject.name().matches(".*VF[WN]?CVT_RTZ.*|ICBT|M[FT]UDSCR|.*_P[SLU]_?S?64"))
-                    .toList();
+            List<RunnableOpcode> subjects =
+                    Foreign.sample(machine, SEED, target == Foreign.RISCV64 ? 250 : 600).stream()
+                            .filter(subject ->
+                                    !subject.name().matches(".*VF[WN]?CVT_RTZ.*|ICBT|M[FT]UDSCR|.*_P[SLU]_?S?64"))
+                            .toList();
             assertThat(subjects)
                     .hasSizeGreaterThan(50)
-                    .anyMatch(subject -> subject.forms().getFirst().memory() != null);
-            assertThat(machine.opcodes(_ -> {}).study(subjects, Effort.BULK))
+                    .anyMatch(subject -> subject.templates().getFirst().memory() != null);
+            assertThat(Fixtures.opcodes(machine).measure(subjects, Effort.BULK))
                     .as("seed %d", SEED)
                     .filteredOn(result -> result.status() != Status.EXECUTED
                             || result.latency() != null
@@ -93,10 +99,10 @@ class ForeignOpcodesTest {
     @Test
     void anSveLoadHasAValidBaseAZeroIndexAndAllLanesOn() {
         try (Machine machine = Foreign.AARCH64.open()) {
-            List<Slot> inputs = forms(machine, "LD1B").getFirst().slots().stream()
-                    .filter(Slot::reads)
+            List<Variable> inputs = templates(machine, "LD1B").getFirst().variables().stream()
+                    .filter(Variable::reads)
                     .toList();
-            assertThat(inputs).extracting(Slot::name).containsExactly("src1", "base", "index");
+            assertThat(inputs).extracting(Variable::name).containsExactly("src1", "base", "index");
             assertThat(inputs.get(0).value()).isEqualTo(Value.ONES);
             assertThat(inputs.get(1).value().word(0)).isBetween(Scratch.ADDRESS, Scratch.ADDRESS + Scratch.SIZE / 2);
             assertThat(inputs.get(2).value()).isEqualTo(Value.ZERO);
@@ -118,7 +124,7 @@ class ForeignOpcodesTest {
             """)
     void theSecondCopyHasItsOwnOutputsOrMemory(Foreign target, String name, String expected) {
         try (Machine machine = target.open()) {
-            assertThat(text(machine, copies(machine, forms(machine, name).getFirst()))
+            assertThat(text(machine, copies(machine, templates(machine, name).getFirst()))
                             .get(1))
                     .isEqualTo(expected);
         }
@@ -128,7 +134,9 @@ class ForeignOpcodesTest {
     @CsvSource({"AARCH64, FADDDrr, FPCR", "AARCH64, LDFF1B, FFR", "RISCV64, FCVT_D_W, FRM"})
     void theStateThatAnInstructionReadsIsSet(Foreign target, String name, String state) {
         try (Machine machine = target.open()) {
-            assertThat(copies(machine, forms(machine, name).getFirst()).setup().registers())
+            assertThat(copies(machine, templates(machine, name).getFirst())
+                            .setup()
+                            .registers())
                     .extracting(value -> value.register().name())
                     .contains(state);
         }
@@ -137,9 +145,9 @@ class ForeignOpcodesTest {
     @Test
     void aVectorPseudoRunsAsItsRealOpcodeUnderEachLegalType() {
         try (Machine machine = Foreign.RISCV64.open(Generation.USUAL)) {
-            List<Form> forms = forms(machine, "PseudoVWADD_VV_MF4");
-            assertThat(forms)
-                    .extracting(Form::variant)
+            List<InstructionTemplate> templates = templates(machine, "PseudoVWADD_VV_MF4");
+            assertThat(templates)
+                    .extracting(InstructionTemplate::variant)
                     .containsExactly(
                             "vtype = {AVL: VLMAX, SEW: e8, Policy: tu/mu}",
                                     "vtype = {AVL: VLMAX, SEW: e8, Policy: ta/ma}",
@@ -148,7 +156,7 @@ class ForeignOpcodesTest {
             Program program = ProgramBuilder.build(
                     machine.target(),
                     new Assembler(machine.llvm()),
-                    List.of(copies(machine, forms.getLast())),
+                    List.of(copies(machine, templates.getLast())),
                     Unrolling.MINIMAL);
             assertThat(Listing.of(program.subjects().getFirst(), machine.llvm()))
                     .contains("zero, e16, mf4, ta, ma", "vwadd.vv v10, v8, v9");
@@ -158,13 +166,15 @@ class ForeignOpcodesTest {
     @Test
     void shortVectorsAndEveryRoundingModeCanBeAskedFor() {
         try (Machine machine = Foreign.RISCV64.open(new Generation(false, true, false))) {
-            List<Subject> subjects = Stream.of("PseudoVFADD_VV_M1_E32", "PseudoVAADD_VV_MF8", "FADD_S")
-                    .map(name -> new Subject(forms(machine, name), null))
+            List<RunnableOpcode> subjects = Stream.of("PseudoVFADD_VV_M1_E32", "PseudoVAADD_VV_MF8", "FADD_S")
+                    .map(name -> new RunnableOpcode(templates(machine, name), null))
                     .toList();
-            assertThat(subjects).extracting(subject -> subject.forms().size()).containsExactly(5 * 2 * 4, 4 * 2 * 4, 6);
-            assertThat(subjects.getFirst().forms().getLast().variant())
+            assertThat(subjects)
+                    .extracting(subject -> subject.templates().size())
+                    .containsExactly(5 * 2 * 4, 4 * 2 * 4, 6);
+            assertThat(subjects.getFirst().templates().getLast().variant())
                     .isEqualTo("vtype = {FRM: rmm, AVL: simm5, SEW: e32, Policy: ta/ma}");
-            assertThat(machine.opcodes(_ -> {}).study(subjects, Effort.BULK))
+            assertThat(Fixtures.opcodes(machine).measure(subjects, Effort.BULK))
                     .extracting(OpcodeResult::status)
                     .containsOnly(Status.EXECUTED);
         }
@@ -198,7 +208,7 @@ class ForeignOpcodesTest {
         "MIPS, DADDu, CPU_LACKS",
         "MIPS, BEQ, CONTROL_TRANSFER"
     })
-    void whatCannotRunIsKnownBeforehand(Foreign target, String name, Skip.Reason reason) {
+    void whatCannotRunIsKnownBeforehand(Foreign target, String name, Reason reason) {
         try (Machine machine = target.open()) {
             assertThat(((Skip) Fixtures.describe(machine.llvm(), machine.target(), name)).reason())
                     .isEqualTo(reason);

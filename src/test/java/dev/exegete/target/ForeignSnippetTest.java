@@ -32,7 +32,7 @@ class ForeignSnippetTest {
         String data = "; .data; .space 40000; value: .4byte ";
         Map<String, String> right = run(target, code + data + 77);
         assertThat(right).containsEntry("status", "executed").containsEntry("cycles", "");
-        assertThat(right.get("note")).contains("its final return is left out");
+        assertThat(right.get("note")).contains("the closing return is left out");
         assertThat(run(target, code + data + 78)).containsEntry("status", "faulted");
     }
 

@@ -1,6 +1,7 @@
 package dev.exegete.target.aarch64;
 
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.Idiom;
 import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +10,7 @@ import java.util.StringJoiner;
 /** The harness's assembly for AArch64. Its loop never touches the flags. */
 final class A64Assembly implements Assembly {
     @Override
-    public String template(Idiom idiom) {
+    public String pattern(Idiom idiom) {
         return switch (idiom) {
             case LOAD -> "ldr {0}, [{1}, #{2}]";
             case STORE -> "str {0}, [{1}, #{2}]";

@@ -3,11 +3,11 @@ package dev.exegete.target.aarch64;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.risc.Content;
-import dev.exegete.target.risc.RegisterFile;
-import dev.exegete.target.risc.RegisterFile.Kind;
-import dev.exegete.target.risc.RegisterFile.Move;
-import dev.exegete.target.risc.RegisterFile.Trait;
 import dev.exegete.target.risc.Registers;
+import dev.exegete.target.risc.RiscBank;
+import dev.exegete.target.risc.RiscBank.Kind;
+import dev.exegete.target.risc.RiscBank.Move;
+import dev.exegete.target.risc.RiscBank.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,11 +20,11 @@ final class A64Registers {
     private A64Registers() {}
 
     static Registers of(Tables tables) {
-        List<RegisterFile> files = new ArrayList<>(List.of(general(tables), neon(tables), flags(tables)));
+        List<RiscBank> files = new ArrayList<>(List.of(general(tables), neon(tables), flags(tables)));
         if (tables.enabledFeatures().contains("sve")) {
             files.addAll(scalable(tables));
         }
-        files.add(RegisterFile.of(tables, "SP", Kind.STATE, "W?SP", 8)
+        files.add(RiscBank.of(tables, "SP", Kind.STATE, "W?SP", 8)
                 .member("SP", "sp")
                 .with(Move.SET, "ldr {2}, [{1}]\nmov sp, {2}")
                 .with(Move.SAVE, "mov {2}, sp\nstr {2}, [{1}]")
@@ -45,8 +45,8 @@ final class A64Registers {
         };
     }
 
-    private static RegisterFile general(Tables tables) {
-        return RegisterFile.of(tables, "general registers", Kind.GENERAL, "[WX]\\d+(_[WX]\\d+)*|FP|LR", 8)
+    private static RiscBank general(Tables tables) {
+        return RiscBank.of(tables, "general registers", Kind.GENERAL, "[WX]\\d+(_[WX]\\d+)*|FP|LR", 8)
                 .members(31, i -> i == 29 ? "FP" : i == 30 ? "LR" : "X" + i, i -> "x" + i, i -> i < 26)
                 .bits(register -> bits(register.name().charAt(0)))
                 .reserving(22, 23, 24, 25)
@@ -60,9 +60,8 @@ final class A64Registers {
                 .build();
     }
 
-    private static RegisterFile neon(Tables tables) {
-        RegisterFile.Builder file = RegisterFile.of(
-                        tables, "NEON registers", Kind.VECTOR, "[BHSDQ]\\d+(_[DQ]\\d+)*", 16)
+    private static RiscBank neon(Tables tables) {
+        RiscBank.Builder file = RiscBank.of(tables, "NEON registers", Kind.VECTOR, "[BHSDQ]\\d+(_[DQ]\\d+)*", 16)
                 .members(32, i -> "Q" + i, i -> "v" + i, _ -> true)
                 .bits(register -> bits(register.name().charAt(0)))
                 .reserving(29, 30, 31)
@@ -79,7 +78,7 @@ final class A64Registers {
         return file.build();
     }
 
-    private static RegisterFile flags(Tables tables) {
+    private static RiscBank flags(Tables tables) {
         return system(tables, "NZCV", Kind.FLAGS)
                 .with(Trait.FITS_GENERAL)
                 .with(Move.TO_GENERAL, "cset {0}, ne")
@@ -87,9 +86,9 @@ final class A64Registers {
                 .build();
     }
 
-    private static List<RegisterFile> scalable(Tables tables) {
+    private static List<RiscBank> scalable(Tables tables) {
         return List.of(
-                RegisterFile.of(tables, "SVE vectors", Kind.VECTOR, "Z\\d+(_Z\\d+)*", LONGEST_VECTOR_BYTES)
+                RiscBank.of(tables, "SVE vectors", Kind.VECTOR, "Z\\d+(_Z\\d+)*", LONGEST_VECTOR_BYTES)
                         .members(32, i -> "Z" + i, i -> "z" + i, _ -> true)
                         .reserving(29, 30, 31)
                         .ordinary(Content.ORDINARY)
@@ -100,7 +99,7 @@ final class A64Registers {
                         .with(Move.SET, "ldr {0}, [{1}]")
                         .with(Move.SAVE, "str {0}, [{1}]")
                         .build(),
-                RegisterFile.of(tables, "predicates", Kind.SPECIAL, "PN?\\d+(_P\\d+)?", LONGEST_VECTOR_BYTES / 8)
+                RiscBank.of(tables, "predicates", Kind.PREDICATE, "PN?\\d+(_P\\d+)?", LONGEST_VECTOR_BYTES / 8)
                         .members(16, i -> "P" + i, i -> "p" + i, _ -> true)
                         .reserving(13, 14, 15)
                         .ordinary(Value.ONES)
@@ -112,7 +111,7 @@ final class A64Registers {
                         .with(Move.SET, "ldr {0}, [{1}]")
                         .with(Move.SAVE, "str {0}, [{1}]")
                         .build(),
-                RegisterFile.of(tables, "FFR", Kind.STATE, "FFR", LONGEST_VECTOR_BYTES / 8)
+                RiscBank.of(tables, "FFR", Kind.STATE, "FFR", LONGEST_VECTOR_BYTES / 8)
                         .member("FFR", "ffr")
                         .ordinary(Value.ONES)
                         .with(Trait.SCALABLE)
@@ -122,8 +121,8 @@ final class A64Registers {
                         .build());
     }
 
-    private static RegisterFile.Builder system(Tables tables, String name, Kind kind) {
-        return RegisterFile.of(tables, name, kind, name, 8)
+    private static RiscBank.Builder system(Tables tables, String name, Kind kind) {
+        return RiscBank.of(tables, name, kind, name, 8)
                 .member(name, name.toLowerCase(Locale.ROOT))
                 .setter(value -> Optional.of("msr {0}, xzr").filter(_ -> value.isZero()))
                 .with(Move.SET, "ldr {2}, [{1}]\nmsr {0}, {2}")

@@ -26,7 +26,7 @@ public final class A64Target {
 
     public static Target of(Llvm llvm) {
         Registers registers = A64Registers.of(llvm.tables());
-        return new Isa(llvm, ABI, registers, new A64Assembly(), new A64Meaning(llvm.tables(), registers), linking())
+        return new Isa(llvm, ABI, registers, new A64Assembly(), new A64Semantics(llvm.tables(), registers), linking())
                 .target();
     }
 

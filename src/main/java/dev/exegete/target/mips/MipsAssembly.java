@@ -3,6 +3,7 @@ package dev.exegete.target.mips;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.Idiom;
 import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ record MipsAssembly(DataModel model, boolean msa) implements Assembly {
     private static final int BRANCH_REACH = 131_000;
 
     @Override
-    public String template(Idiom idiom) {
+    public String pattern(Idiom idiom) {
         String wide = model.isWide() ? "d" : "";
         return switch (idiom) {
             case LOAD -> (model.isWide() ? "ld" : "lw") + " {0}, {2}({1})";

@@ -3,11 +3,11 @@ package dev.exegete.target.mips;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.risc.Content;
-import dev.exegete.target.risc.RegisterFile;
-import dev.exegete.target.risc.RegisterFile.Kind;
-import dev.exegete.target.risc.RegisterFile.Move;
-import dev.exegete.target.risc.RegisterFile.Trait;
 import dev.exegete.target.risc.Registers;
+import dev.exegete.target.risc.RiscBank;
+import dev.exegete.target.risc.RiscBank.Kind;
+import dev.exegete.target.risc.RiscBank.Move;
+import dev.exegete.target.risc.RiscBank.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -42,12 +42,12 @@ final class MipsRegisters {
                 "(?!ZERO)\\w+_64|[DW]\\d+");
     }
 
-    private List<RegisterFile> files() {
+    private List<RiscBank> files() {
         boolean paired = !features.contains("fp64");
-        List<RegisterFile> files =
+        List<RiscBank> files =
                 new ArrayList<>(List.of(general(), singles(paired), doubles(paired), control("FCR31", "$31", "c1")));
         if (features.contains("msa")) {
-            files.add(RegisterFile.of(tables, "MSA vectors", Kind.VECTOR, "W\\d+", 16)
+            files.add(RiscBank.of(tables, "MSA vectors", Kind.VECTOR, "W\\d+", 16)
                     .members(32, i -> "W" + i, i -> "$w" + i, _ -> true)
                     .reserving(26, 28, 30)
                     .ordinary(Content.ORDINARY)
@@ -60,7 +60,7 @@ final class MipsRegisters {
             files.add(control("MSACSR", "$1", "cmsa"));
         }
         if (!features.contains("mips32r6")) {
-            files.add(RegisterFile.of(
+            files.add(RiscBank.of(
                             tables,
                             "HI and LO",
                             Kind.SPECIAL,
@@ -77,7 +77,7 @@ final class MipsRegisters {
             // Control register 25 holds the condition codes alone, and it is set after 31, which holds them too.
             files.add(
                     1,
-                    RegisterFile.of(tables, "the condition code", Kind.FLAGS, "FCC0", 4)
+                    RiscBank.of(tables, "the condition code", Kind.FLAGS, "FCC0", 4)
                             .member("FCC0", "$fcc0")
                             .bits(_ -> 1)
                             .with(Trait.FITS_GENERAL)
@@ -90,8 +90,8 @@ final class MipsRegisters {
         return files;
     }
 
-    private RegisterFile general() {
-        return RegisterFile.of(
+    private RiscBank general() {
+        return RiscBank.of(
                         tables,
                         "general registers",
                         Kind.GENERAL,
@@ -114,7 +114,7 @@ final class MipsRegisters {
     }
 
     /** Where a double is a pair of singles, the two may be renamed as one, so only the even ones are used. */
-    private RegisterFile singles(boolean paired) {
+    private RiscBank singles(boolean paired) {
         return floats("single-precision registers", "F\\d+", 4, "s", "w")
                 .members(32, i -> "F" + i, i -> "$f" + i, i -> !paired || i % 2 == 0)
                 .reserving(26, 28, 30)
@@ -123,7 +123,7 @@ final class MipsRegisters {
                 .build();
     }
 
-    private RegisterFile doubles(boolean paired) {
+    private RiscBank doubles(boolean paired) {
         int step = paired ? 2 : 1;
         return floats("double-precision registers", paired ? "D\\d+" : "D\\d+_64", 8, "d", "d")
                 .members(32 / step, i -> "D" + i + (paired ? "" : "_64"), i -> "$f" + step * i, _ -> true)
@@ -133,8 +133,8 @@ final class MipsRegisters {
                 .build();
     }
 
-    private RegisterFile.Builder floats(String name, String names, int bytes, String format, String size) {
-        return RegisterFile.of(tables, name, Kind.VECTOR, names, bytes)
+    private RiscBank.Builder floats(String name, String names, int bytes, String format, String size) {
+        return RiscBank.of(tables, name, Kind.VECTOR, names, bytes)
                 .ordinary(Content.ORDINARY)
                 .with(Trait.FITS_GENERAL)
                 .with(Move.COPY, "mov." + format + " {0}, {1}")
@@ -143,9 +143,9 @@ final class MipsRegisters {
                 .plain(bytes, "l" + size + "c1 {0}, {2}({1})", "s" + size + "c1 {0}, {2}({1})");
     }
 
-    private RegisterFile control(String name, String number, String unit) {
+    private RiscBank control(String name, String number, String unit) {
         String write = unit.equals("c1") ? "ctc1 {2}, {0}" : "ctcmsa {0}, {2}";
-        return RegisterFile.of(tables, name, Kind.STATE, name, 4)
+        return RiscBank.of(tables, name, Kind.STATE, name, 4)
                 .member(name, number)
                 .with(Move.SET, "lw {2}, 0({1})\n" + write)
                 .with(Move.SAVE, "cf" + unit + " {2}, {0}\nsw {2}, 0({1})")

@@ -41,7 +41,7 @@ public final class MipsTarget {
                         abi(tables.dataModel(), features),
                         registers,
                         assembly,
-                        new MipsMeaning(tables, registers),
+                        new MipsSemantics(tables, registers),
                         linking())
                 .target());
     }

@@ -2,6 +2,7 @@ package dev.exegete.target.powerpc;
 
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.Idiom;
 import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ record PpcAssembly(List<Register> loopFlags) implements Assembly {
     private static final int BRANCH_REACH = 32_000;
 
     @Override
-    public String template(Idiom idiom) {
+    public String pattern(Idiom idiom) {
         return switch (idiom) {
             case LOAD -> "ld {0}, {2}({1})";
             case STORE -> "std {0}, {2}({1})";

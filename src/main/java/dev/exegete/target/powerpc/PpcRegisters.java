@@ -3,11 +3,11 @@ package dev.exegete.target.powerpc;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.risc.Content;
-import dev.exegete.target.risc.RegisterFile;
-import dev.exegete.target.risc.RegisterFile.Kind;
-import dev.exegete.target.risc.RegisterFile.Move;
-import dev.exegete.target.risc.RegisterFile.Trait;
 import dev.exegete.target.risc.Registers;
+import dev.exegete.target.risc.RiscBank;
+import dev.exegete.target.risc.RiscBank.Kind;
+import dev.exegete.target.risc.RiscBank.Move;
+import dev.exegete.target.risc.RiscBank.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +19,7 @@ final class PpcRegisters {
     private PpcRegisters() {}
 
     static Registers of(Tables tables) {
-        List<RegisterFile> files = new ArrayList<>(List.of(
+        List<RiscBank> files = new ArrayList<>(List.of(
                 general(tables),
                 vsx(tables, "floating-point registers", "(F|VF|Fpair)\\d+", 8, i -> i < 32 ? "F" + i : "VF" + (i - 32))
                         .with(Move.SET, "lxsdx {0}, 0, {1}")
@@ -31,7 +31,7 @@ final class PpcRegisters {
                         .with(Move.SAVE, "xxswapd {0}, {0}\nstxvd2x {0}, 0, {1}")
                         .build(),
                 conditions(tables),
-                RegisterFile.of(tables, "the carry", Kind.FLAGS, "CARRY", 8)
+                RiscBank.of(tables, "the carry", Kind.FLAGS, "CARRY", 8)
                         .member("CARRY", "ca")
                         .bits(_ -> 1)
                         .with(Trait.FITS_GENERAL)
@@ -45,7 +45,7 @@ final class PpcRegisters {
                 special(tables, "XER", Kind.STATE)));
         if (tables.enabledFeatures().contains("mma")) {
             // An accumulator can only be cleared.
-            files.add(RegisterFile.of(tables, "accumulators", Kind.SPECIAL, "ACC\\d", 8)
+            files.add(RiscBank.of(tables, "accumulators", Kind.SPECIAL, "ACC\\d", 8)
                     .bits(_ -> 0)
                     .members(8, i -> "ACC" + i, Integer::toString, _ -> true)
                     .setter(_ -> Optional.of("xxsetaccz {0}"))
@@ -56,8 +56,8 @@ final class PpcRegisters {
                 files, new Registers.Jobs(31, List.of(30, 29), List.of(14, 15, 16), 13), "([UW]?ACC|DMR|S\\d).*");
     }
 
-    private static RegisterFile general(Tables tables) {
-        return RegisterFile.of(tables, "general registers", Kind.GENERAL, "(R|X|G8p)\\d+", 8)
+    private static RiscBank general(Tables tables) {
+        return RiscBank.of(tables, "general registers", Kind.GENERAL, "(R|X|G8p)\\d+", 8)
                 .members(32, i -> "X" + i, Integer::toString, i -> i >= 3 && i < 29)
                 .reserving(25, 26, 27, 28)
                 .ordinary(Value.of(1))
@@ -71,9 +71,9 @@ final class PpcRegisters {
                 .build();
     }
 
-    private static RegisterFile.Builder vsx(
+    private static RiscBank.Builder vsx(
             Tables tables, String name, String names, int bytes, IntFunction<String> llvmName) {
-        return RegisterFile.of(tables, name, Kind.VECTOR, names, bytes)
+        return RiscBank.of(tables, name, Kind.VECTOR, names, bytes)
                 .members(64, llvmName, Integer::toString, _ -> true)
                 .reserving(61, 62, 63)
                 .ordinary(Content.ORDINARY)
@@ -83,8 +83,8 @@ final class PpcRegisters {
     }
 
     /** A field's four bits are set and saved as a number, with "less than" as its highest bit. */
-    private static RegisterFile conditions(Tables tables) {
-        return RegisterFile.of(tables, "condition fields", Kind.FLAGS, "CR\\d(LT|GT|EQ|UN)?", 8)
+    private static RiscBank conditions(Tables tables) {
+        return RiscBank.of(tables, "condition fields", Kind.FLAGS, "CR\\d(LT|GT|EQ|UN)?", 8)
                 .members(8, i -> "CR" + i, Integer::toString, i -> i < 7)
                 .bits(_ -> 4)
                 .with(Trait.FITS_GENERAL)
@@ -101,8 +101,8 @@ final class PpcRegisters {
                 .build();
     }
 
-    private static RegisterFile special(Tables tables, String name, Kind kind) {
-        return RegisterFile.of(tables, name, kind, name + "8?", 8)
+    private static RiscBank special(Tables tables, String name, Kind kind) {
+        return RiscBank.of(tables, name, kind, name + "8?", 8)
                 .member(name, name.toLowerCase(Locale.ROOT))
                 .with(Trait.FITS_GENERAL)
                 .with(Move.TO_GENERAL, "mf{1} {0}")

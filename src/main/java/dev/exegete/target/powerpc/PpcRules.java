@@ -1,6 +1,6 @@
 package dev.exegete.target.powerpc;
 
-import dev.exegete.target.Skip;
+import dev.exegete.measurement.Reason;
 import dev.exegete.target.risc.Rules;
 import java.util.Set;
 
@@ -29,18 +29,18 @@ final class PpcRules {
     static Rules of(Set<String> features) {
         return new Rules(features)
                 .skip(
-                        Skip.Reason.PSEUDO,
+                        Reason.PSEUDO,
                         "a compiler placeholder for a symbol that the linker fills in",
                         ".*TLS(_|_32)?|.*(only)?(?<!no)pc")
-                .skip(Skip.Reason.PSEUDO, "a compiler placeholder with no encoding", "ATOMIC_.*|GETtls.*|CTRL_DEP")
-                .skip(Skip.Reason.CONTROL_TRANSFER, "a branch, whose cost is that of its prediction", "gBC.*|RFEBB")
+                .skip(Reason.PSEUDO, "a compiler placeholder with no encoding", "ATOMIC_.*|GETtls.*|CTRL_DEP")
+                .skip(Reason.CONTROL_TRANSFER, "a branch, whose cost is that of its prediction", "gBC.*|RFEBB")
                 .needs("booke", EMBEDDED)
                 .needs("isa-future-instructions", FUTURE)
                 .needs("mma", ".*GER.*|XX(M[FT]ACC|SETACCZ)")
                 .needs("isa-v31-instructions", POWER10)
                 .needs("isa-v30-instructions", POWER9)
                 .needs("htm", "T(ABORT.*|BEGIN|CHECK|END|SR|RECHKPT|RECLAIM)")
-                .skip(Skip.Reason.OTHER_MODE, "it does not exist in little-endian mode", "(L|ST)(MW|SWI)")
+                .skip(Reason.OTHER_MODE, "it does not exist in little-endian mode", "(L|ST)(MW|SWI)")
                 .traps("TRAP|SCV?|WAIT(P10)?|NAP|STOP|HASHCHKP?8?")
                 .privileged(
                         "H?RFID|M[FT]MSRD?|MSGSYNC|SLB.*|TLB.*|DCBI|.*CIX|HASHSTP8?|CLRBHRB|MFBHRBE|CP_(COPY|PASTE).*|T(ABORT.*|BEGIN|CHECK|END|SR|RECHKPT|RECLAIM)")

@@ -35,7 +35,7 @@ public final class PpcTarget {
                         ABI,
                         registers,
                         new PpcAssembly(List.of(tables.register("CR7"))),
-                        new PpcMeaning(tables, registers),
+                        new PpcSemantics(tables, registers),
                         linking())
                 .target();
     }

@@ -2,6 +2,8 @@ package dev.exegete.target.risc;
 
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
+import dev.exegete.target.Primitives;
+import dev.exegete.target.UserCode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +32,7 @@ public interface Assembly {
         TAKE_STATUS
     }
 
-    String template(Idiom idiom);
+    String pattern(Idiom idiom);
 
     String constant(String register, long value);
 

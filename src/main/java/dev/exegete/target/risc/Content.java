@@ -1,11 +1,11 @@
 package dev.exegete.target.risc;
 
 import dev.exegete.code.Value;
-import dev.exegete.target.Slot;
+import dev.exegete.target.Variable;
 import java.util.List;
 
 /** What an input holds, and how much that matters. */
-public record Content(Slot.Role role, Value value) {
+public record Content(Variable.Role role, Value value) {
     /** A normal number that is no power of two, in every floating-point format; and a large integer of any width. */
     public static final Value ORDINARY = Value.of(0x3f91_3f92_3f91_3f92L);
 
@@ -15,15 +15,15 @@ public record Content(Slot.Role role, Value value) {
     public static final Content DIVISOR = exact(Value.of(7));
 
     public static Content data(Value value) {
-        return new Content(Slot.Role.DATA, value);
+        return new Content(Variable.Role.DATA, value);
     }
 
     public static Content bounded(Value value) {
-        return new Content(Slot.Role.BOUNDED, value);
+        return new Content(Variable.Role.BOUNDED, value);
     }
 
     public static Content exact(Value value) {
-        return new Content(Slot.Role.EXACT, value);
+        return new Content(Variable.Role.EXACT, value);
     }
 
     /** 1.0 in each lane of so many bits, from which sums grow slowly and products not at all. */

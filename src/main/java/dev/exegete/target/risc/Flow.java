@@ -3,7 +3,7 @@ package dev.exegete.target.risc;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
 import dev.exegete.target.UserCode;
-import dev.exegete.target.risc.RegisterFile.Member;
+import dev.exegete.target.risc.RiscBank.Member;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -55,7 +55,7 @@ final class Flow {
 
     /** What is computed into an address comes from one: its first general source is taken for that. */
     private void backwards(Instance instance) {
-        Optional<Access> access = isa.meaning().access(instance);
+        Optional<Access> access = isa.semantics().access(instance);
         List<UserCode.Use> wanted = writes(instance)
                 .flatMap(this::members)
                 .flatMap(register -> Stream.ofNullable(uses.remove(register)))
@@ -80,12 +80,12 @@ final class Flow {
 
     private void forwards(Instance instance) {
         reads(instance).forEach(register -> {
-            RegisterFile file = isa.registers().file(register).orElseThrow();
+            RiscBank file = isa.registers().file(register).orElseThrow();
             for (Member part : file.parts(register)) {
                 UserCode.Use use = uses.getOrDefault(
                         part.register(),
-                        file.kind() == RegisterFile.Kind.GENERAL ? UserCode.Use.INTEGER : UserCode.Use.OTHER);
-                boolean asFound = file.kind() == RegisterFile.Kind.STATE
+                        file.kind() == RiscBank.Kind.GENERAL ? UserCode.Use.INTEGER : UserCode.Use.OTHER);
+                boolean asFound = file.kind() == RiscBank.Kind.STATE
                         && use == UserCode.Use.OTHER
                         && file.ordinary().isZero();
                 if (!asFound && !part.register().overlapsAny(written)) {
@@ -99,12 +99,12 @@ final class Flow {
                 .flatMap(this::members)
                 .filter(register -> !written.contains(register))
                 .forEach(written::add);
-        Optional<Access.Kind> kind = isa.meaning().access(instance).map(Access::kind);
+        Optional<Access.Kind> kind = isa.semantics().access(instance).map(Access::kind);
         loads |= kind.filter(each -> each != Access.Kind.STORE).isPresent();
         stores |= kind.filter(each -> each != Access.Kind.LOAD).isPresent();
         boolean vector = reads(instance)
                 .anyMatch(
-                        register -> isa.registers().file(register).orElseThrow().kind() == RegisterFile.Kind.VECTOR);
+                        register -> isa.registers().file(register).orElseThrow().kind() == RiscBank.Kind.VECTOR);
         heavy += kind.isPresent() || vector ? 1 : 0;
     }
 

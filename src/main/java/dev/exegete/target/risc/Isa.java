@@ -2,20 +2,21 @@ package dev.exegete.target.risc;
 
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
-import dev.exegete.target.Forms;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
+import dev.exegete.target.Templates;
 
 /** All that an instruction set says of itself, for one CPU. */
-public record Isa(Llvm llvm, Abi abi, Registers registers, Assembly assembly, Meaning meaning, Linking linking) {
+public record Isa(
+        Llvm llvm, Abi abi, Registers registers, Assembly assembly, OperandSemantics semantics, Linking linking) {
     public Target target() {
-        return target(new RiscForms(this));
+        return target(new RiscTemplates(this));
     }
 
     /** For an instruction set that describes some of its opcodes itself. */
-    public Target target(Forms forms) {
+    public Target target(Templates templates) {
         return new Target(
-                forms,
+                templates,
                 new RiscHelpers(this),
                 new RiscFrames(this),
                 new RiscPrimitives(this),

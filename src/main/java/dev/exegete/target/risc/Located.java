@@ -40,7 +40,9 @@ record Located(int offset, int size, Instance instance) {
                 .iterator();
         List<Located> located = new ArrayList<>();
         decoded.forEach((offset, each) -> located.add(new Located(
-                offset, each.size(), new Instance(isa.meaning().corrected(opcodes.next()), each.inst(), each.text()))));
+                offset,
+                each.size(),
+                new Instance(isa.semantics().corrected(opcodes.next()), each.inst(), each.text()))));
         return located;
     }
 }

@@ -11,7 +11,7 @@ import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.RegisterClass;
 import dev.exegete.llvm.RoundTrip;
-import dev.exegete.target.Forms;
+import dev.exegete.target.Templates;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -49,7 +49,7 @@ public final class Prober {
     }
 
     /** For each request an instance, unless this CPU has none. */
-    public List<Optional<Instance>> probe(List<Forms.Request> requests) {
+    public List<Optional<Instance>> probe(List<Templates.Request> requests) {
         List<Optional<Instance>> found = new ArrayList<>(Collections.nCopies(requests.size(), Optional.empty()));
         for (List<Integer> guess : GUESSES) {
             Map<Integer, Instance> drafts = new LinkedHashMap<>();
@@ -72,10 +72,10 @@ public final class Prober {
     }
 
     /** Distinct registers, and guessed immediates. It has no text yet. */
-    public Instance draft(Forms.Request request, List<Integer> guess) {
+    public Instance draft(Templates.Request request, List<Integer> guess) {
         Opcode opcode = request.opcode();
         Inst example = request.example();
-        List<Integer> values = isa.meaning().rules().immediates(opcode).orElse(guess);
+        List<Integer> values = isa.semantics().rules().immediates(opcode).orElse(guess);
         List<Operand> operands = new ArrayList<>();
         List<Register> taken = new ArrayList<>();
         int immediates = 0;
@@ -106,7 +106,7 @@ public final class Prober {
      * Adding or shifting by zero is a move, which a core may treat apart. So a zero becomes one wherever that changes
      * only a number in the text, or gives the opcode its own name back. That leaves conditions and optional shifts alone.
      */
-    private void avoidZero(List<Forms.Request> requests, List<Optional<Instance>> found, int which) {
+    private void avoidZero(List<Templates.Request> requests, List<Optional<Instance>> found, int which) {
         Map<Integer, Instance> drafts = new LinkedHashMap<>();
         for (int i = 0; i < found.size(); i++) {
             Instance old = found.get(i).orElse(null);
@@ -114,8 +114,8 @@ public final class Prober {
                     && requests.get(i).example() == null
                     && which < old.immediates().size()
                     && old.operand(old.immediates().get(which)).equals(new Operand.Immediate(0))
-                    && isa.meaning().rules().immediates(old.opcode()).isEmpty()
-                    && isa.meaning().access(old).isEmpty()
+                    && isa.semantics().rules().immediates(old.opcode()).isEmpty()
+                    && isa.semantics().access(old).isEmpty()
                     && !old.opcode().is(Opcode.Trait.LOADS)) {
                 List<Operand> operands = new ArrayList<>(old.inst().operands());
                 operands.set(old.immediates().get(which), new Operand.Immediate(1));

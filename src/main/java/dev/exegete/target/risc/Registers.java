@@ -4,6 +4,7 @@ import dev.exegete.code.Loop;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.RegisterClass;
+import dev.exegete.target.UserCode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,10 +24,10 @@ public final class Registers {
      */
     public record Jobs(int counter, List<Integer> borrowed, List<Integer> temporaries, int scratch) {}
 
-    private final List<RegisterFile> files;
+    private final List<RiscBank> files;
     private final Jobs jobs;
     private final Pattern absent;
-    private final Map<Register, Optional<RegisterFile>> homes = new ConcurrentHashMap<>();
+    private final Map<Register, Optional<RiscBank>> homes = new ConcurrentHashMap<>();
     private final Map<String, List<Register>> choices = new ConcurrentHashMap<>();
 
     /**
@@ -34,19 +35,19 @@ public final class Registers {
      *
      * @param absent matches the registers that only other CPUs have, if no file holds them
      */
-    public Registers(List<RegisterFile> files, Jobs jobs, String absent) {
+    public Registers(List<RiscBank> files, Jobs jobs, String absent) {
         this.files = List.copyOf(files);
         this.jobs = jobs;
         this.absent = Pattern.compile(absent);
     }
 
-    public Optional<RegisterFile> file(Register register) {
+    public Optional<RiscBank> file(Register register) {
         return homes.computeIfAbsent(
                 register,
                 _ -> files.stream().filter(file -> file.holds(register)).findFirst());
     }
 
-    public RegisterFile general() {
+    public RiscBank general() {
         return files.getFirst();
     }
 
@@ -54,7 +55,7 @@ public final class Registers {
         return operand instanceof Register register && file(register).equals(Optional.of(general()));
     }
 
-    List<RegisterFile> files() {
+    List<RiscBank> files() {
         return files;
     }
 
@@ -62,7 +63,7 @@ public final class Registers {
         return jobs;
     }
 
-    RegisterFile.Member general(int number) {
+    RiscBank.Member general(int number) {
         return general().members().get(number);
     }
 
@@ -87,17 +88,17 @@ public final class Registers {
     RegisterClass pointers() {
         return new RegisterClass(
                 "pointers",
-                general().members().stream().map(RegisterFile.Member::register).toList());
+                general().members().stream().map(RiscBank.Member::register).toList());
     }
 
     /** What generated code may take from a class, with no two in one member; its first register if there is none. */
     public List<Register> choices(RegisterClass wanted) {
         return choices.computeIfAbsent(wanted.name(), _ -> {
-            Map<List<RegisterFile.Member>, Register> distinct = new LinkedHashMap<>();
+            Map<List<RiscBank.Member>, Register> distinct = new LinkedHashMap<>();
             for (Register register : wanted.members()) {
                 file(register)
                         .map(file -> file.parts(register))
-                        .filter(parts -> parts.stream().allMatch(RegisterFile.Member::free))
+                        .filter(parts -> parts.stream().allMatch(RiscBank.Member::free))
                         .ifPresent(parts -> distinct.putIfAbsent(parts, register));
             }
             return distinct.isEmpty() ? List.of(wanted.members().getFirst()) : List.copyOf(distinct.values());

@@ -42,7 +42,7 @@ final class RiscFrames implements Frames {
     @Override
     public List<Code> setRegisters(List<RegisterValue> values, Pool pool) {
         List<Code> code = new ArrayList<>();
-        for (RegisterFile file : registers.files().reversed()) {
+        for (RiscBank file : registers.files().reversed()) {
             for (RegisterValue wanted : values) {
                 if (registers.file(wanted.register()).orElseThrow().equals(file)) {
                     file.parts(wanted.register())
@@ -53,13 +53,13 @@ final class RiscFrames implements Frames {
         return code;
     }
 
-    private Code set(RegisterFile file, String name, Value value, Pool pool) {
-        if (file.kind() == RegisterFile.Kind.GENERAL) {
+    private Code set(RiscBank file, String name, Value value, Pool pool) {
+        if (file.kind() == RiscBank.Kind.GENERAL) {
             return Code.text(assembly.constant(name, value.word(0)));
         }
         Optional<String> direct = file.setter(value);
         if (direct.isPresent()) {
-            return Code.text(Template.fill(direct.get(), name, address, spare));
+            return Code.text(AssemblyText.fill(direct.get(), name, address, spare));
         }
         Struct image = abi.struct();
         if (file.bytes() < Long.BYTES) {
@@ -68,7 +68,7 @@ final class RiscFrames implements Frames {
         IntStream.range(0, file.bytes() / Long.BYTES).forEach(word -> image.int64(value.word(word)));
         return Code.text(
                 assembly.constant(address, pool.addressOf(image.bytes())),
-                Template.fill(file.template(RegisterFile.Move.SET).orElseThrow(), name, address, spare));
+                AssemblyText.fill(file.pattern(RiscBank.Move.SET).orElseThrow(), name, address, spare));
     }
 
     @Override
@@ -107,20 +107,20 @@ final class RiscFrames implements Frames {
     }
 
     private String word(Idiom idiom, String register, String base) {
-        return Template.fill(
-                assembly.template(idiom), register, base, abi.model().lowOffset());
+        return AssemblyText.fill(
+                assembly.pattern(idiom), register, base, abi.model().lowOffset());
     }
 
     @Override
     public List<Code> storeRegisters(List<Register> observed, long start) {
         List<Code> code = new ArrayList<>();
         for (Register register : observed) {
-            RegisterFile file = registers.file(register).orElseThrow();
+            RiscBank file = registers.file(register).orElseThrow();
             int narrow = abi.model().isBigEndian() ? Math.max(0, Long.BYTES - file.bytes()) : 0;
-            String save = file.template(RegisterFile.Move.SAVE).orElseThrow();
+            String save = file.pattern(RiscBank.Move.SAVE).orElseThrow();
             code.add(Code.text(
                     assembly.constant(address, start + (long) OBSERVED_BYTES * code.size() + narrow),
-                    Template.fill(save, registers.text(register), address, spare)));
+                    AssemblyText.fill(save, registers.text(register), address, spare)));
         }
         return code;
     }
@@ -128,7 +128,7 @@ final class RiscFrames implements Frames {
     @Override
     public Code finish(long status, Pool pool) {
         return Code.text(
-                Template.fill(assembly.template(Idiom.TAKE_STATUS), spare, address),
+                AssemblyText.fill(assembly.pattern(Idiom.TAKE_STATUS), spare, address),
                 assembly.constant(address, status),
                 word(Idiom.STORE, spare, address));
     }
@@ -151,8 +151,8 @@ final class RiscFrames implements Frames {
     @Override
     public Snippet referenceChain() {
         List<Integer> temporaries = registers.jobs().temporaries();
-        String add = Template.fill(
-                assembly.template(Idiom.ADD),
+        String add = AssemblyText.fill(
+                assembly.pattern(Idiom.ADD),
                 registers.general(temporaries.getLast()).text(),
                 registers.general(temporaries.getFirst()).text());
         return Snippet.of("reference chain", Setup.of(List.of()), List.of(Code.text(add)), 1, registers.loop());

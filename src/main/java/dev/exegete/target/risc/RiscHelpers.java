@@ -7,12 +7,12 @@ import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Register;
-import dev.exegete.target.Form;
 import dev.exegete.target.Helpers;
-import dev.exegete.target.Slot;
-import dev.exegete.target.risc.RegisterFile.Member;
-import dev.exegete.target.risc.RegisterFile.Move;
-import dev.exegete.target.risc.RegisterFile.Reserved;
+import dev.exegete.target.InstructionTemplate;
+import dev.exegete.target.Variable;
+import dev.exegete.target.risc.RiscBank.Member;
+import dev.exegete.target.risc.RiscBank.Move;
+import dev.exegete.target.risc.RiscBank.Reserved;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -32,10 +32,10 @@ final class RiscHelpers implements Helpers {
 
     private final Registers registers;
     private final Assembly assembly;
-    private final RegisterFile general;
+    private final RiscBank general;
     private final List<Register> reserved;
-    private final Map<RegisterFile, Snippet> xorRings = new ConcurrentHashMap<>();
-    private final Map<RegisterFile, Snippet> transferRings = new ConcurrentHashMap<>();
+    private final Map<RiscBank, Snippet> xorRings = new ConcurrentHashMap<>();
+    private final Map<RiscBank, Snippet> transferRings = new ConcurrentHashMap<>();
 
     RiscHelpers(Isa isa) {
         this.registers = isa.registers();
@@ -56,10 +56,10 @@ final class RiscHelpers implements Helpers {
         return NOP;
     }
 
-    /** Forms that set a mode, such as the type of their vectors, cannot run under another. */
+    /** Templates that set a mode, such as the type of their vectors, cannot run under another. */
     @Override
-    public Optional<String> mode(Form form) {
-        return Optional.of(form.context().registers().stream()
+    public Optional<String> mode(InstructionTemplate template) {
+        return Optional.of(template.context().registers().stream()
                         .filter(state -> !state.value().isZero())
                         .map(state -> state.register() + "="
                                 + Long.toHexString(state.value().word(0)))
@@ -72,19 +72,19 @@ final class RiscHelpers implements Helpers {
         return reserved;
     }
 
-    private static RegisterFile file(Placed placed) {
-        return (RegisterFile) placed.slot().bank();
+    private static RiscBank file(Placed placed) {
+        return (RiscBank) placed.variable().bank();
     }
 
-    private static boolean has(RegisterFile file, Move move) {
-        return file.template(move).isPresent();
+    private static boolean has(RiscBank file, Move move) {
+        return file.pattern(move).isPresent();
     }
 
     /** The last register of a tuple is the last to be ready. */
     @Override
     public Optional<Helper> link(Placed from, Placed to, int delay) {
-        RegisterFile source = file(from);
-        RegisterFile target = file(to);
+        RiscBank source = file(from);
+        RiscBank target = file(to);
         if (target.kind() == source.kind() && target.sharesStorage(source) && has(target, Move.XOR)) {
             Member result = target.parts(from.register()).getLast();
             return Optional.of(held(target, result, delay).then(within(target, result, to)));
@@ -97,7 +97,7 @@ final class RiscHelpers implements Helpers {
         Member via = direct ? result : general.reserved(Reserved.CARRIER);
         Helper out = direct ? Helper.NONE : transfer(source, Move.TO_GENERAL, via, result);
         Optional<Helper> link = fromGeneral(via, to).map(out.then(held(general, via, delay))::then);
-        return source.equals(target) && source.is(RegisterFile.Trait.FITS_GENERAL)
+        return source.equals(target) && source.is(RiscBank.Trait.FITS_GENERAL)
                 ? link.map(RiscHelpers::roundTrip)
                 : link;
     }
@@ -109,46 +109,46 @@ final class RiscHelpers implements Helpers {
         return new Helper(link.code(), link.needs(), List.copyOf(hops));
     }
 
-    private boolean crosses(RegisterFile file) {
+    private boolean crosses(RiscBank file) {
         return file.equals(general) || (has(file, Move.TO_GENERAL) && has(file, Move.FROM_GENERAL));
     }
 
     private Optional<Helper> fromGeneral(Member from, Placed to) {
-        RegisterFile file = file(to);
+        RiscBank file = file(to);
         Member target = file.parts(to.register()).getFirst();
         if (file.equals(general)) {
             return Optional.of(within(general, from, to));
         }
-        if (has(file, Move.XOR) && to.slot().role() != Slot.Role.DATA) {
+        if (has(file, Move.XOR) && to.variable().role() != Variable.Role.DATA) {
             Member transit = file.reserved(Reserved.TRANSIT);
             return Optional.of(transfer(file, Move.FROM_GENERAL, transit, from).then(within(file, transit, to)));
         }
-        if (file.is(RegisterFile.Trait.FITS_GENERAL) && to.slot().role() != Slot.Role.DATA) {
+        if (file.is(RiscBank.Trait.FITS_GENERAL) && to.variable().role() != Variable.Role.DATA) {
             Member carrier = general.reserved(Reserved.CARRIER);
-            return Optional.of(pinned(general, from, carrier, to.slot().value())
+            return Optional.of(pinned(general, from, carrier, to.variable().value())
                     .then(transfer(file, Move.FROM_GENERAL, target, carrier)));
         }
-        return to.slot().takesResults()
+        return to.variable().takesResults()
                 ? Optional.of(transfer(file, Move.FROM_GENERAL, target, from))
                 : Optional.empty();
     }
 
-    private Helper within(RegisterFile file, Member from, Placed to) {
+    private Helper within(RiscBank file, Member from, Placed to) {
         List<Member> parts = file.parts(to.register());
         boolean same = parts.contains(from);
         Member target = same ? from : parts.getFirst();
-        return switch (to.slot().role()) {
+        return switch (to.variable().role()) {
             case DATA -> same ? Helper.NONE : copied(file, target, from);
             case ADDRESS, POINTER ->
                 same ? Helper.NONE : xor(file, target, target, from).then(xor(file, target, target, from));
             case BOUNDED ->
-                same ? Helper.NONE : pinned(file, from, target, to.slot().value());
-            case EXACT -> pinned(file, from, target, to.slot().value());
+                same ? Helper.NONE : pinned(file, from, target, to.variable().value());
+            case EXACT -> pinned(file, from, target, to.variable().value());
         };
     }
 
     /** Gives {@code to} a constant that waits for {@code from}. */
-    private Helper pinned(RegisterFile file, Member from, Member to, Value value) {
+    private Helper pinned(RiscBank file, Member from, Member to, Value value) {
         if (from.equals(to)) {
             Member transit = file.reserved(Reserved.TRANSIT);
             return copied(file, transit, from).then(pinned(file, transit, to, value));
@@ -158,25 +158,25 @@ final class RiscHelpers implements Helpers {
                 .then(xor(file, to, to, from));
     }
 
-    private Helper held(RegisterFile file, Member register, int delay) {
+    private Helper held(RiscBank file, Member register, int delay) {
         return Collections.nCopies(delay, copied(file, register, register)).stream()
                 .reduce(Helper.NONE, Helper::then);
     }
 
-    private Helper copied(RegisterFile file, Member to, Member from) {
+    private Helper copied(RiscBank file, Member to, Member from) {
         return need(file, Value.ZERO).then(xor(file, to, from, constant(file, Value.ZERO)));
     }
 
-    private static Member constant(RegisterFile file, Value value) {
+    private static Member constant(RiscBank file, Value value) {
         return file.reserved(value.isZero() ? Reserved.ZERO : Reserved.FRESH);
     }
 
-    private static Helper need(RegisterFile file, Value value) {
+    private static Helper need(RiscBank file, Value value) {
         return new Helper(
                 List.of(), List.of(new RegisterValue(constant(file, value).register(), value)), List.of());
     }
 
-    private Helper xor(RegisterFile file, Member to, Member first, Member second) {
+    private Helper xor(RiscBank file, Member to, Member first, Member second) {
         Snippet ring = xorRings.computeIfAbsent(file, _ -> {
             Member transit = file.reserved(Reserved.TRANSIT);
             Helper step = need(file, Value.ZERO).then(untimedXor(file, transit, transit, constant(file, Value.ZERO)));
@@ -185,13 +185,13 @@ final class RiscHelpers implements Helpers {
         return untimedXor(file, to, first, second).then(new Helper(List.of(), List.of(), List.of(new Hop(ring, 0))));
     }
 
-    private static Helper untimedXor(RegisterFile file, Member to, Member first, Member second) {
+    private static Helper untimedXor(RiscBank file, Member to, Member first, Member second) {
         Helper governed =
-                file.template(Move.XOR).orElseThrow().contains("{3}") ? need(file, file.ordinary()) : Helper.NONE;
+                file.pattern(Move.XOR).orElseThrow().contains("{3}") ? need(file, file.ordinary()) : Helper.NONE;
         return governed.then(move(file, Move.XOR, to, first, second, file.reserved(Reserved.FRESH)));
     }
 
-    private Helper transfer(RegisterFile file, Move move, Member to, Member from) {
+    private Helper transfer(RiscBank file, Move move, Member to, Member from) {
         Snippet ring = transferRings.computeIfAbsent(file, _ -> {
             Member carrier = general.reserved(Reserved.CARRIER);
             Member other =
@@ -205,9 +205,9 @@ final class RiscHelpers implements Helpers {
         return move(file, move, to, from).then(new Helper(List.of(), List.of(), List.of(new Hop(ring, 1))));
     }
 
-    private static Helper move(RegisterFile file, Move move, Member... operands) {
-        return lines(Template.fill(
-                file.template(move).orElseThrow(),
+    private static Helper move(RiscBank file, Move move, Member... operands) {
+        return lines(AssemblyText.fill(
+                file.pattern(move).orElseThrow(),
                 Arrays.stream(operands).map(Member::text).toArray()));
     }
 
@@ -217,17 +217,17 @@ final class RiscHelpers implements Helpers {
 
     /** No breaker writes any flags but those that it is asked to break. */
     @Override
-    public Helper breakers(List<Placed> slots, boolean keepFlags) {
+    public Helper breakers(List<Placed> variables, boolean keepFlags) {
         Helper all = Helper.NONE;
-        for (Placed placed : slots) {
+        for (Placed placed : variables) {
             for (Member part : file(placed).parts(placed.register())) {
-                all = all.then(breaker(file(placed), part, placed.slot().value()));
+                all = all.then(breaker(file(placed), part, placed.variable().value()));
             }
         }
         return all;
     }
 
-    private Helper breaker(RegisterFile file, Member register, Value value) {
+    private Helper breaker(RiscBank file, Member register, Value value) {
         if (file.equals(general)) {
             return lines(assembly.constant(register.text(), value.word(0)));
         }
@@ -239,28 +239,28 @@ final class RiscHelpers implements Helpers {
         if (has(file, Move.COPY)) {
             return need(file, value).then(move(file, Move.COPY, register, constant(file, value)));
         }
-        return file.is(RegisterFile.Trait.FITS_GENERAL)
+        return file.is(RiscBank.Trait.FITS_GENERAL)
                 ? need(general, Value.ZERO).then(move(file, Move.FROM_GENERAL, register, constant(general, Value.ZERO)))
                 : Helper.NONE;
     }
 
     @Override
     public Optional<Code> load(Placed to, Register base, int offset, int size) {
-        return plain(to, base, offset, size, RegisterFile.Plain::load);
+        return plain(to, base, offset, size, RiscBank.Plain::load);
     }
 
     @Override
     public Optional<Code> store(Placed from, Register base, int offset, int size) {
-        return plain(from, base, offset, size, RegisterFile.Plain::store);
+        return plain(from, base, offset, size, RiscBank.Plain::store);
     }
 
     private Optional<Code> plain(
-            Placed data, Register base, int offset, int size, Function<RegisterFile.Plain, String> which) {
+            Placed data, Register base, int offset, int size, Function<RiscBank.Plain, String> which) {
         List<Member> parts = file(data).parts(data.register());
         return file(data)
                 .plain(size)
                 .filter(_ -> parts.size() == 1 && Byte.SIZE * size <= file(data).bits(data.register()))
-                .map(templates -> Code.text(
-                        Template.fill(which.apply(templates), parts.getFirst().text(), registers.text(base), offset)));
+                .map(templates -> Code.text(AssemblyText.fill(
+                        which.apply(templates), parts.getFirst().text(), registers.text(base), offset)));
     }
 }

@@ -27,7 +27,7 @@ final class RiscPrimitives implements Primitives {
     }
 
     private String emit(Idiom idiom, Object... operands) {
-        return Template.fill(assembly.template(idiom), operands);
+        return AssemblyText.fill(assembly.pattern(idiom), operands);
     }
 
     @Override

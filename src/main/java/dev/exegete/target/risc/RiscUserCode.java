@@ -9,7 +9,7 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import dev.exegete.target.Abi;
 import dev.exegete.target.UserCode;
-import dev.exegete.target.risc.RegisterFile.Member;
+import dev.exegete.target.risc.RiscBank.Member;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,7 @@ final class RiscUserCode implements UserCode {
 
     @Override
     public Routine prepare(Bytes code, List<Reference> references, long spare, boolean placed) {
-        Relinking.Done done = Relinking.relink(isa, code, references, spare);
+        RiscRelinker.Done done = RiscRelinker.relink(isa, code, references, spare);
         Flow flow = new Flow(
                 isa, done.instructions().stream().map(Located::instance).toList());
         List<Input> inputs = flow.inputs();
@@ -52,7 +52,7 @@ final class RiscUserCode implements UserCode {
     /** A part of a register defines all of it, as a write to that part does. */
     @Override
     public List<RegisterValue> define(List<RegisterValue> earlier, Register register, BigInteger number, int bits) {
-        RegisterFile file = registers
+        RiscBank file = registers
                 .file(register)
                 .orElseThrow(() -> new BadInputException(
                         registers.isAbsent(register)
@@ -67,9 +67,9 @@ final class RiscUserCode implements UserCode {
             throw new BadInputException(
                     "the value has " + number.bitLength() + " bits, and " + register + " holds " + size);
         }
-        boolean negative = file.is(RegisterFile.Trait.SIGN_EXTENDS) && bits < size && number.testBit(bits - 1);
+        boolean negative = file.is(RiscBank.Trait.SIGN_EXTENDS) && bits < size && number.testBit(bits - 1);
         BigInteger content = negative ? number.subtract(BigInteger.ONE.shiftLeft(bits)) : number;
-        int period = file.is(RegisterFile.Trait.SCALABLE) ? Math.min(bits, size) : Byte.SIZE * file.bytes();
+        int period = file.is(RiscBank.Trait.SCALABLE) ? Math.min(bits, size) : Byte.SIZE * file.bytes();
         Value value = new Value(IntStream.range(0, Math.ceilDiv(period, Long.SIZE))
                 .mapToObj(word -> content.shiftRight(word * Long.SIZE).longValue())
                 .toList());
@@ -87,15 +87,15 @@ final class RiscUserCode implements UserCode {
 
     @Override
     public String digits(RegisterValue value) {
-        RegisterFile file = registers.file(value.register()).orElseThrow();
-        boolean scalable = file.is(RegisterFile.Trait.SCALABLE);
+        RiscBank file = registers.file(value.register()).orElseThrow();
+        boolean scalable = file.is(RiscBank.Trait.SCALABLE);
         String all = value.value()
                 .bytes(scalable ? Long.BYTES * value.value().words().size() : file.bytes())
                 .reversed()
                 .hex();
         return scalable
                 ? all
-                : all.replaceFirst(file.is(RegisterFile.Trait.SIGN_EXTENDS) ? "^0+(?=[0-7])" : "^0+(?=.)", "");
+                : all.replaceFirst(file.is(RiscBank.Trait.SIGN_EXTENDS) ? "^0+(?=[0-7])" : "^0+(?=.)", "");
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.exegete.target.risc;
 
 import dev.exegete.llvm.Opcode;
+import dev.exegete.measurement.Reason;
 import dev.exegete.target.Skip;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,22 +20,22 @@ public final class Rules {
         this.features = features;
     }
 
-    public Rules skip(Skip.Reason reason, String detail, String names) {
+    public Rules skip(Reason reason, String detail, String names) {
         skips.add(Map.entry(Pattern.compile(names), new Skip(reason, detail)));
         return this;
     }
 
     public Rules privileged(String names) {
-        return skip(Skip.Reason.PRIVILEGED, "only the kernel may run it, or has to switch it on", names);
+        return skip(Reason.PRIVILEGED, "only the kernel may run it, or has to switch it on", names);
     }
 
     public Rules traps(String names) {
-        return skip(Skip.Reason.UNSAFE, "it traps or waits", names);
+        return skip(Reason.UNSAFE, "it traps or waits", names);
     }
 
     /** For extensions that LLVM's disassembler does not check. */
     public Rules needs(String feature, String names) {
-        return features.contains(feature) ? this : skip(Skip.Reason.CPU_LACKS, "this CPU lacks " + feature, names);
+        return features.contains(feature) ? this : skip(Reason.CPU_LACKS, "this CPU lacks " + feature, names);
     }
 
     /** The immediates in order, where those that a search finds would be unsafe or untypical. */

@@ -1,6 +1,7 @@
 package dev.exegete.target.riscv;
 
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.Idiom;
 import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,7 @@ record RvAssembly(boolean floats) implements Assembly {
     private static final int BRANCH_REACH = 4000;
 
     @Override
-    public String template(Idiom idiom) {
+    public String pattern(Idiom idiom) {
         return switch (idiom) {
             case LOAD -> "ld {0}, {2}({1})";
             case STORE -> "sd {0}, {2}({1})";

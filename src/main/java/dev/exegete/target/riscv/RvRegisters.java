@@ -5,11 +5,11 @@ import dev.exegete.code.Value;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.risc.Content;
-import dev.exegete.target.risc.RegisterFile;
-import dev.exegete.target.risc.RegisterFile.Kind;
-import dev.exegete.target.risc.RegisterFile.Move;
-import dev.exegete.target.risc.RegisterFile.Trait;
 import dev.exegete.target.risc.Registers;
+import dev.exegete.target.risc.RiscBank;
+import dev.exegete.target.risc.RiscBank.Kind;
+import dev.exegete.target.risc.RiscBank.Move;
+import dev.exegete.target.risc.RiscBank.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +25,7 @@ final class RvRegisters {
 
     static Registers of(Tables tables) {
         Set<String> features = tables.enabledFeatures();
-        List<RegisterFile> files = new ArrayList<>(List.of(general(tables)));
+        List<RiscBank> files = new ArrayList<>(List.of(general(tables)));
         if (features.contains("f")) {
             files.addAll(List.of(floats(tables, features.contains("d")), csr(tables, "FRM"), csr(tables, "FFLAGS")));
         }
@@ -38,8 +38,8 @@ final class RvRegisters {
                 "[FV]\\d.*|VL|VTYPE|VXRM|FRM|FFLAGS");
     }
 
-    private static RegisterFile general(Tables tables) {
-        return RegisterFile.of(tables, "general registers", Kind.GENERAL, "X[1-9]\\d?(_[HW]|_X\\d+)?", 8)
+    private static RiscBank general(Tables tables) {
+        return RiscBank.of(tables, "general registers", Kind.GENERAL, "X[1-9]\\d?(_[HW]|_X\\d+)?", 8)
                 .members(32, i -> "X" + i, i -> "x" + i, i -> i >= 5 && i < 29)
                 .reserving(25, 26, 27, 28)
                 .ordinary(Value.of(1))
@@ -54,9 +54,9 @@ final class RvRegisters {
     }
 
     /** Sign injection is an exclusive or of one bit. A narrow number counts only if all the bits above it are ones. */
-    private static RegisterFile floats(Tables tables, boolean doubles) {
+    private static RiscBank floats(Tables tables, boolean doubles) {
         String letter = doubles ? "d" : "w";
-        return RegisterFile.of(
+        return RiscBank.of(
                         tables,
                         "floating-point registers",
                         Kind.VECTOR,
@@ -83,10 +83,10 @@ final class RvRegisters {
     }
 
     /** Vectors have no exclusive or here, since what it covers and costs would depend on the vector type. */
-    private static List<RegisterFile> vectors(Tables tables) {
+    private static List<RiscBank> vectors(Tables tables) {
         Value usual = new VectorType(32, VectorType.M1, true, true).value();
         return List.of(
-                RegisterFile.of(tables, "vectors", Kind.VECTOR, "V\\d+(M\\d)?(_V\\d+(M\\d)?)*", LONGEST_VECTOR_BYTES)
+                RiscBank.of(tables, "vectors", Kind.VECTOR, "V\\d+(M\\d)?(_V\\d+(M\\d)?)*", LONGEST_VECTOR_BYTES)
                         .members(32, i -> "V" + i, i -> "v" + i, i -> i > 0)
                         .with(Trait.SCALABLE)
                         .ordinary(Content.ORDINARY)
@@ -96,14 +96,14 @@ final class RvRegisters {
                         .with(Move.SET, "vl1re8.v {0}, ({1})")
                         .with(Move.SAVE, "vs1r.v {0}, ({1})")
                         .build(),
-                RegisterFile.of(tables, "VL", Kind.STATE, "VL", 8)
+                RiscBank.of(tables, "VL", Kind.STATE, "VL", 8)
                         .member("VL", "vl")
                         .ordinary(Value.ONES)
                         .setter(value ->
                                 Optional.of("csrr {2}, vtype\nli {1}, " + value.word(0) + "\nvsetvl zero, {1}, {2}"))
                         .with(Move.SAVE, "csrr {2}, vl\nsd {2}, 0({1})")
                         .build(),
-                RegisterFile.of(tables, "VTYPE", Kind.STATE, "VTYPE", 8)
+                RiscBank.of(tables, "VTYPE", Kind.STATE, "VTYPE", 8)
                         .member("VTYPE", "vtype")
                         .ordinary(usual)
                         .setter(value -> VectorType.of(value).map(type -> "vsetvli {1}, zero, " + type.text()))
@@ -113,8 +113,8 @@ final class RvRegisters {
                 csr(tables, "VXRM"));
     }
 
-    private static RegisterFile csr(Tables tables, String name) {
-        return RegisterFile.of(tables, name, Kind.STATE, name, 8)
+    private static RiscBank csr(Tables tables, String name) {
+        return RiscBank.of(tables, name, Kind.STATE, name, 8)
                 .member(name, name.toLowerCase(Locale.ROOT))
                 .bits(_ -> 5)
                 .setter(value -> Optional.of("csrwi {0}, " + value.word(0)))

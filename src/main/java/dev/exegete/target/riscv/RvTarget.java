@@ -39,9 +39,9 @@ public final class RvTarget {
                 ABI,
                 registers,
                 new RvAssembly(tables.enabledFeatures().contains("f")),
-                new RvMeaning(tables, registers, generation),
+                new RvSemantics(tables, registers, generation),
                 linking());
-        return isa.target(new RvForms(isa, generation));
+        return isa.target(new RvTemplates(isa, generation));
     }
 
     private static Linking linking() {

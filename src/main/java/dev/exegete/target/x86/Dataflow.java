@@ -9,6 +9,7 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.RegisterFile;
 import dev.exegete.target.UserCode;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,12 +31,12 @@ final class Dataflow {
 
     private static final int X87_DEPTH = 4;
     private static final Value FLUSH_DENORMALS = Value.of(0x9fc0);
-    private static final X86Registers.Place STACK = Facts.storage(X86Bank.Kind.GENERAL, X86Registers.RSP);
+    private static final X86Registers.Place STACK = DecodedFacts.storage(RegisterFile.GENERAL, X86Registers.RSP);
 
     private static final Map<String, Integer> SEGMENTS = new TreeMap<>(
             Map.of("FS", com.github.icedland.iced.x86.Register.FS, "GS", com.github.icedland.iced.x86.Register.GS));
 
-    private final List<Facts> code;
+    private final List<DecodedFacts> code;
     private final boolean whole;
     private final X86Registers registers;
     private final Set<String> features;
@@ -46,7 +47,7 @@ final class Dataflow {
 
     /** If the instructions are not the {@code whole} code, the rest may use any general register. */
     Dataflow(List<Instruction> instructions, boolean whole, X86Registers registers, Set<String> features) {
-        this.code = instructions.stream().map(Facts::of).toList();
+        this.code = instructions.stream().map(DecodedFacts::of).toList();
         this.whole = whole;
         this.registers = registers;
         this.features = features;
@@ -64,7 +65,7 @@ final class Dataflow {
                 .limit(Math.max(0, code.size() - 1))
                 .allMatch(facts -> facts.decoded().getFlowControl() == FlowControl.NEXT);
         int flagsSet = 0;
-        for (Facts facts : code) {
+        for (DecodedFacts facts : code) {
             facts.registers().forEach((place, access) -> {
                 if (access.reads() && !(straight && written.contains(place))) {
                     live.add(place);
@@ -79,17 +80,18 @@ final class Dataflow {
             flagsSet |= straight ? facts.decoded().getRflagsModified() : 0;
         }
         if (!whole) {
-            IntStream.range(0, 16).forEach(number -> live.add(Facts.storage(X86Bank.Kind.GENERAL, number)));
+            IntStream.range(0, 16).forEach(number -> live.add(DecodedFacts.storage(RegisterFile.GENERAL, number)));
             readsFlags = true;
         }
     }
 
     /** Carries "is used as an address" from each instruction's result back to its sources. */
-    private void backwards(Facts facts) {
+    private void backwards(DecodedFacts facts) {
         Instruction instruction = facts.decoded();
         Optional<X86Registers.Place> result = operand(instruction, 0)
-                .filter(place ->
-                        facts.registers().getOrDefault(place, Facts.Access.NONE).writes());
+                .filter(place -> facts.registers()
+                        .getOrDefault(place, DecodedFacts.Access.NONE)
+                        .writes());
         Optional<UserCode.Use> wanted = result.map(uses::get);
         facts.registers().forEach((place, access) -> {
             if (access.writes() && !access.reads()) {
@@ -105,15 +107,16 @@ final class Dataflow {
                 || instruction.getConditionCode() != 0) {
             wanted.ifPresent(use -> operand(instruction, 1).ifPresent(source -> mark(source, use)));
         }
-        facts.memory().forEach(use -> mark(Facts.storage(X86Bank.Kind.GENERAL, use.base()), UserCode.Use.POINTER));
+        facts.memory()
+                .forEach(use -> mark(DecodedFacts.storage(RegisterFile.GENERAL, use.base()), UserCode.Use.POINTER));
         if (mnemonic != Mnemonic.LEA) {
-            Facts.storage(instruction.getMemoryIndex()).ifPresent(index -> mark(index, UserCode.Use.INDEX));
+            DecodedFacts.storage(instruction.getMemoryIndex()).ifPresent(index -> mark(index, UserCode.Use.INDEX));
         }
     }
 
     private void address(int base, int index, UserCode.Use use) {
-        Facts.storage(base).ifPresent(place -> mark(place, use));
-        Facts.storage(index).ifPresent(place -> mark(place, UserCode.Use.INDEX));
+        DecodedFacts.storage(base).ifPresent(place -> mark(place, use));
+        DecodedFacts.storage(index).ifPresent(place -> mark(place, UserCode.Use.INDEX));
     }
 
     private void mark(X86Registers.Place place, UserCode.Use use) {
@@ -122,18 +125,18 @@ final class Dataflow {
 
     private static Optional<X86Registers.Place> operand(Instruction instruction, int number) {
         return number < instruction.getOpCount() && instruction.getOpKind(number) == OpKind.REGISTER
-                ? Facts.storage(instruction.getOpRegister(number))
+                ? DecodedFacts.storage(instruction.getOpRegister(number))
                 : Optional.empty();
     }
 
     UserCode.Routine routine(Code.Raw raw, Bytes own, List<String> notes) {
         List<UserCode.Input> inputs = new ArrayList<>();
         live.stream()
-                .filter(place -> place.kind() != X86Bank.Kind.X87)
+                .filter(place -> place.file() != RegisterFile.X87)
                 .map(this::input)
                 .flatMap(Optional::stream)
                 .forEach(inputs::add);
-        if (uses(X86Bank.Kind.X87)) {
+        if (uses(RegisterFile.X87)) {
             IntStream.range(0, X87_DEPTH).forEach(depth -> inputs.add(other(registers.named("ST" + depth), X87.ONE)));
         }
         SEGMENTS.forEach((name, prefix) -> {
@@ -141,15 +144,16 @@ final class Dataflow {
                 inputs.add(new UserCode.Input(registers.named(name), UserCode.Use.POINTER, false, Value.ZERO));
             }
         });
-        Facts.Access memory =
-                code.stream().map(Facts::anyMemory).reduce(new Facts.Access(!whole, !whole), Facts.Access::and);
+        DecodedFacts.Access memory = code.stream()
+                .map(DecodedFacts::anyMemory)
+                .reduce(new DecodedFacts.Access(!whole, !whole), DecodedFacts.Access::and);
         return new UserCode.Routine(
                 raw,
                 own,
                 Math.max(1, code.size()),
                 (int) code.stream()
-                        .filter(facts -> facts.uses(X86Bank.Kind.VECTOR)
-                                || !facts.anyMemory().equals(Facts.Access.NONE))
+                        .filter(facts -> facts.uses(RegisterFile.VECTOR)
+                                || !facts.anyMemory().equals(DecodedFacts.Access.NONE))
                         .count(),
                 notes,
                 List.copyOf(inputs),
@@ -159,15 +163,15 @@ final class Dataflow {
                 memory.reads(),
                 memory.writes(),
                 readsFlags,
-                uses(X86Bank.Kind.VECTOR)
+                uses(RegisterFile.VECTOR)
                         ? Optional.of(new RegisterValue(registers.named("MXCSR"), FLUSH_DENORMALS))
                         : Optional.empty());
     }
 
     /** Empty for a register that this CPU lacks; the instruction that reads it will fault. */
     private Optional<UserCode.Input> input(X86Registers.Place storage) {
-        X86Registers.Place place = storage.kind() == X86Bank.Kind.VECTOR
-                ? new X86Registers.Place(storage.kind(), storage.number(), vectorBytes())
+        X86Registers.Place place = storage.file() == RegisterFile.VECTOR
+                ? new X86Registers.Place(storage.file(), storage.number(), vectorBytes())
                 : storage;
         if (!features.contains(place.feature())) {
             return Optional.empty();
@@ -175,10 +179,10 @@ final class Dataflow {
         Register register = registers.at(place);
         UserCode.Use use =
                 storage.equals(STACK) ? UserCode.Use.POINTER : uses.getOrDefault(storage, UserCode.Use.INTEGER);
-        if (place.kind() != X86Bank.Kind.GENERAL) {
+        if (place.file() != RegisterFile.GENERAL) {
             return Optional.of(other(
                     register,
-                    place.kind() == X86Bank.Kind.MASK ? Value.ONES : use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
+                    place.file() == RegisterFile.MASK ? Value.ONES : use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
         }
         boolean divides = any(
                 instruction -> instruction.getMnemonic() == Mnemonic.DIV || instruction.getMnemonic() == Mnemonic.IDIV);
@@ -190,18 +194,18 @@ final class Dataflow {
 
     /** The widest vector that the code names, so that set-up dirties no upper half that the code leaves clean. */
     private int vectorBytes() {
-        return code.stream().mapToInt(Facts::widestVector).max().orElse(16);
+        return code.stream().mapToInt(DecodedFacts::widestVector).max().orElse(16);
     }
 
     private static UserCode.Input other(Register register, Value value) {
         return new UserCode.Input(register, UserCode.Use.OTHER, false, value);
     }
 
-    private boolean uses(X86Bank.Kind kind) {
+    private boolean uses(RegisterFile kind) {
         return code.stream().anyMatch(facts -> facts.uses(kind));
     }
 
     private boolean any(Predicate<Instruction> test) {
-        return code.stream().map(Facts::decoded).anyMatch(test);
+        return code.stream().map(DecodedFacts::decoded).anyMatch(test);
     }
 }

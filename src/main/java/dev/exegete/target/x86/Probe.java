@@ -62,7 +62,7 @@ record Probe(Opcode opcode, List<Part> parts, Inst inst) {
     static Probe of(Opcode opcode, @Nullable Inst example, X86Registers registers) {
         Builder builder = new Builder(opcode, example, registers);
         switch ((int) (opcode.targetFlags() & FORM_BITS)) {
-            case ABSOLUTE_ADDRESS -> builder.given(new Operand.Immediate(X86Slots.OPERAND_MEMORY), Register.NONE);
+            case ABSOLUTE_ADDRESS -> builder.given(new Operand.Immediate(X86Variables.OPERAND_MEMORY), Register.NONE);
             case STRING_SOURCE -> builder.given(registers.named("RSI"), Register.NONE);
             case STRING_DESTINATION -> builder.given(registers.named("RDI"));
             case STRING_BOTH -> builder.given(registers.named("RDI"), registers.named("RSI"), Register.NONE);

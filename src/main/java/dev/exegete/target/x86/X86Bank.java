@@ -1,6 +1,7 @@
 package dev.exegete.target.x86;
 
-import dev.exegete.target.Slot;
+import dev.exegete.measurement.RegisterFile;
+import dev.exegete.target.Variable;
 
 /**
  * An x86 register file as one instruction uses it.
@@ -8,26 +9,13 @@ import dev.exegete.target.Slot;
  * @param vex whether the instruction is VEX or EVEX encoded; mixing those with legacy SSE costs extra on Intel cores
  * @param condition for flags, a condition code that tests one that the instruction computes; otherwise empty
  */
-record X86Bank(Kind kind, boolean vex, String condition) implements Slot.Bank {
-    enum Kind {
-        GENERAL,
-        VECTOR,
-        MMX,
-        MASK,
-        X87,
-        FLAGS
+record X86Bank(RegisterFile file, boolean vex, String condition) implements Variable.Bank {
+
+    static X86Bank of(Variable variable) {
+        return (X86Bank) variable.bank();
     }
 
-    static X86Bank of(Slot slot) {
-        return (X86Bank) slot.bank();
-    }
-
-    static Kind kindOf(Slot slot) {
-        return of(slot).kind();
-    }
-
-    @Override
-    public boolean isFlags() {
-        return kind == Kind.FLAGS;
+    static IllegalArgumentException noSuchFile(Variable.Bank bank) {
+        return new IllegalArgumentException("no x86 variable is in " + bank.file());
     }
 }

@@ -8,6 +8,7 @@ import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.RegisterFile;
 import dev.exegete.target.Frames;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,9 +46,9 @@ final class X86Frames implements Frames {
             Optional<X86Registers.Place> place = registers.find(register);
             if (place.isEmpty()) {
                 setControl(register, value, pool).ifPresent(borrowing::add);
-            } else if (place.get().kind() == X86Bank.Kind.GENERAL) {
+            } else if (place.get().file() == RegisterFile.GENERAL) {
                 plain.add(registers.move(value.word(0), register));
-            } else if (place.get().kind() == X86Bank.Kind.X87) {
+            } else if (place.get().file() == RegisterFile.X87) {
                 stack.put(place.get().number(), value);
             } else {
                 long address = pool.addressOf(value.bytes(place.get().bytes()));
@@ -63,7 +64,7 @@ final class X86Frames implements Frames {
                 .toList();
     }
 
-    /** The parts of the flags that slots stand for have no value of their own. */
+    /** The parts of the flags that variables stand for have no value of their own. */
     private static Optional<String> setControl(Register register, Value value, Pool pool) {
         return switch (register.name()) {
             case "EFLAGS" -> Optional.of(setFlags(value, pool));
@@ -81,12 +82,12 @@ final class X86Frames implements Frames {
 
     /** A legacy move for the first sixteen XMM registers, so that their upper halves stay clean for SSE code. */
     private String wholeMove(X86Registers.Place place) {
-        return switch (place.kind()) {
+        return switch (place.file()) {
             case VECTOR ->
                 place.bytes() == 64 || place.number() >= 16 ? "vmovdqu64" : place.bytes() == 32 ? "vmovdqu" : "movdqu";
             case MASK -> features.contains("avx512bw") ? "kmovq" : "kmovw";
             case X87 -> "fstpt";
-            case GENERAL, MMX, FLAGS -> "movq";
+            case GENERAL, MMX, FLAGS, OTHER, MEMORY -> "movq";
         };
     }
 
@@ -116,10 +117,10 @@ final class X86Frames implements Frames {
         List<Code> code = new ArrayList<>();
         for (Register register : observed) {
             X86Registers.Place place = registers.place(register);
-            String name = place.kind() == X86Bank.Kind.GENERAL ? registers.text(register, 8) : registers.text(register);
+            String name = place.file() == RegisterFile.GENERAL ? registers.text(register, 8) : registers.text(register);
             long to = address + 64L * code.size();
             code.add(Code.text(
-                    place.kind() == X86Bank.Kind.X87
+                    place.file() == RegisterFile.X87
                             ? "fld " + name + "\nfstpt " + to
                             : wholeMove(place) + " " + name + ", " + to));
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.RegisterClass;
 import dev.exegete.llvm.Tables;
+import dev.exegete.measurement.RegisterFile;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -16,11 +17,11 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Relates LLVM's x86 registers to register files, hardware numbers and assembly names. */
 final class X86Registers {
     /** A register's storage, and how many bytes of it the name covers. */
-    record Place(X86Bank.Kind kind, int number, int bytes) {
+    record Place(RegisterFile file, int number, int bytes) {
         /** LLVM's name for the feature that a CPU needs to have the register. */
         String feature() {
-            boolean vector = kind == X86Bank.Kind.VECTOR;
-            return kind == X86Bank.Kind.MASK || (vector && (bytes == 64 || number >= 16))
+            boolean vector = file == RegisterFile.VECTOR;
+            return file == RegisterFile.MASK || (vector && (bytes == 64 || number >= 16))
                     ? "avx512f"
                     : vector && bytes == 32 ? "avx" : "sse2";
         }
@@ -57,27 +58,27 @@ final class X86Registers {
             if (number < 8) {
                 String word = legacy.get(number);
                 addGeneral(number, "R" + word, "E" + word, word, word.replace("X", "") + "L");
-                add("MM" + number, X86Bank.Kind.MMX, number, 8);
-                add("K" + number, X86Bank.Kind.MASK, number, 8);
-                add("ST" + number, X86Bank.Kind.X87, number, 10);
+                add("MM" + number, RegisterFile.MMX, number, 8);
+                add("K" + number, RegisterFile.MASK, number, 8);
+                add("ST" + number, RegisterFile.X87, number, 10);
             } else if (number < 16) {
                 String name = "R" + number;
                 addGeneral(number, name, name + "D", name + "W", name + "B");
             }
-            add("XMM" + number, X86Bank.Kind.VECTOR, number, 16);
-            add("YMM" + number, X86Bank.Kind.VECTOR, number, 32);
-            add("ZMM" + number, X86Bank.Kind.VECTOR, number, 64);
+            add("XMM" + number, RegisterFile.VECTOR, number, 16);
+            add("YMM" + number, RegisterFile.VECTOR, number, 32);
+            add("ZMM" + number, RegisterFile.VECTOR, number, 64);
         }
     }
 
     private void addGeneral(int number, String... widestFirst) {
         for (int i = 0; i < widestFirst.length; i++) {
-            add(widestFirst[i], X86Bank.Kind.GENERAL, number, 8 >> i);
+            add(widestFirst[i], RegisterFile.GENERAL, number, 8 >> i);
         }
     }
 
-    private void add(String name, X86Bank.Kind kind, int number, int bytes) {
-        Place place = new Place(kind, number, bytes);
+    private void add(String name, RegisterFile file, int number, int bytes) {
+        Place place = new Place(file, number, bytes);
         places.put(tables.register(name), place);
         byPlace.put(place, tables.register(name));
     }
@@ -100,12 +101,12 @@ final class X86Registers {
     }
 
     Register general(int number) {
-        return at(new Place(X86Bank.Kind.GENERAL, number, 8));
+        return at(new Place(RegisterFile.GENERAL, number, 8));
     }
 
     /** One of the vectors that generated code uses, counted from the last, which is 1. */
     Register lastVector(int fromEnd, int bytes) {
-        return at(new Place(X86Bank.Kind.VECTOR, vectors - fromEnd, bytes));
+        return at(new Place(RegisterFile.VECTOR, vectors - fromEnd, bytes));
     }
 
     RegisterClass pointers() {
@@ -128,21 +129,21 @@ final class X86Registers {
             return -1;
         }
         int number = place.number();
-        return switch (place.kind()) {
+        return switch (place.file()) {
             case GENERAL -> GENERAL_ORDER.indexOf(number);
             // Helpers are VEX encoded and reach only the first sixteen.
             case VECTOR -> number == 0 ? 16 : number < vectors ? number : -1;
             // K0 cannot mask, and is the source of the breaker for the others.
             case MASK -> number == 0 ? -1 : number;
             case MMX -> number;
-            case X87, FLAGS -> -1;
+            case X87, FLAGS, OTHER, MEMORY -> -1;
         };
     }
 
     /** The AT&T name. */
     String text(Register register) {
         Place place = place(register);
-        return place.kind() == X86Bank.Kind.X87
+        return place.file() == RegisterFile.X87
                 ? "%st(" + place.number() + ")"
                 : "%" + register.name().toLowerCase(Locale.ROOT);
     }
@@ -150,7 +151,7 @@ final class X86Registers {
     /** The AT&T name of so many bytes of the same general or vector register. */
     String text(Register register, int bytes) {
         Place place = place(register);
-        return text(at(new Place(place.kind(), place.number(), bytes)));
+        return text(at(new Place(place.file(), place.number(), bytes)));
     }
 
     /** Sets a whole general register without touching the flags. */

@@ -26,7 +26,7 @@ public final class X86Target {
     public static Target of(Llvm llvm, Set<String> features, Generation generation) {
         X86Registers registers = new X86Registers(llvm.tables(), generation.onlyLowVectors() ? 8 : 16);
         return new Target(
-                new X86Forms(llvm, registers, features),
+                new X86Templates(llvm, registers, features),
                 new X86Helpers(registers),
                 new X86Frames(registers, features),
                 new X86Primitives(),
@@ -37,6 +37,6 @@ public final class X86Target {
 
     /** Has iced build its tables, which takes a tenth of a second that other start-up work can overlap. */
     public static void preload() {
-        Facts.decode(X86Frames.NOP.bytes()).ifPresent(Facts::of);
+        DecodedFacts.decode(X86Frames.NOP.bytes()).ifPresent(DecodedFacts::of);
     }
 }

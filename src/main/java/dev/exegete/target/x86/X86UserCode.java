@@ -7,6 +7,7 @@ import dev.exegete.code.Value;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
+import dev.exegete.measurement.RegisterFile;
 import dev.exegete.target.Abi;
 import dev.exegete.target.UserCode;
 import java.math.BigInteger;
@@ -36,7 +37,7 @@ final class X86UserCode implements UserCode {
 
     @Override
     public Routine prepare(Bytes code, List<Reference> references, long spare, boolean placed) {
-        return Relinker.relink(code, references, spare, placed, registers, features);
+        return X86Relinker.relink(code, references, spare, placed, registers, features);
     }
 
     @Override
@@ -44,20 +45,20 @@ final class X86UserCode implements UserCode {
         String name = OTHER_NAMES.getOrDefault(named.name(), named.name().replaceFirst("^FP(?=\\d)", "ST"));
         int high = HIGH_BYTES.indexOf(name);
         Register register =
-                high >= 0 ? registers.at(new X86Registers.Place(X86Bank.Kind.GENERAL, high, 1)) : registers.named(name);
+                high >= 0 ? registers.at(new X86Registers.Place(RegisterFile.GENERAL, high, 1)) : registers.named(name);
         int size = Byte.SIZE * size(register);
         if (number.bitLength() > size) {
             throw new BadInputException(
                     "the value has " + number.bitLength() + " bits, and " + name + " holds " + size);
         }
         Optional<X86Registers.Place> place = registers.find(register);
-        X86Bank.Kind kind = place.map(X86Registers.Place::kind).orElse(X86Bank.Kind.FLAGS);
+        RegisterFile kind = place.map(X86Registers.Place::file).orElse(RegisterFile.FLAGS);
         need(register, place);
 
         BigInteger content = number;
-        if (kind == X86Bank.Kind.VECTOR && bits < size && number.testBit(bits - 1)) {
+        if (kind == RegisterFile.VECTOR && bits < size && number.testBit(bits - 1)) {
             content = number.subtract(BigInteger.ONE.shiftLeft(bits)); // As in llvm-exegesis, "ff" is all ones.
-        } else if (kind == X86Bank.Kind.GENERAL) {
+        } else if (kind == RegisterFile.GENERAL) {
             register = registers.general(place.orElseThrow().number());
             content =
                     size >= Integer.SIZE ? number : merged(earlier, register, number, high >= 0 ? Byte.SIZE : 0, size);
@@ -108,7 +109,7 @@ final class X86UserCode implements UserCode {
     public String digits(RegisterValue value) {
         boolean vector = registers
                 .find(value.register())
-                .filter(place -> place.kind() == X86Bank.Kind.VECTOR)
+                .filter(place -> place.file() == RegisterFile.VECTOR)
                 .isPresent();
         String all = value.value().bytes(size(value.register())).reversed().hex();
         return vector ? all : all.replaceFirst("^0+(?=.)", "");
@@ -124,7 +125,7 @@ final class X86UserCode implements UserCode {
     public Loop loop(List<Register> taken, @Nullable Register wanted, boolean keepsFlags) {
         IntStream first = Stream.ofNullable(wanted)
                 .flatMap(register -> registers.find(register).stream())
-                .filter(place -> place.kind() == X86Bank.Kind.GENERAL)
+                .filter(place -> place.file() == RegisterFile.GENERAL)
                 .mapToInt(X86Registers.Place::number);
         Optional<Register> counter = IntStream.concat(
                         first, IntStream.iterate(X86Registers.COUNTER, number -> number >= 0, number -> number - 1))
@@ -140,7 +141,7 @@ final class X86UserCode implements UserCode {
         if (start != (int) start
                 || registers
                         .find(register)
-                        .filter(place -> place.kind() == X86Bank.Kind.GENERAL)
+                        .filter(place -> place.file() == RegisterFile.GENERAL)
                         .isEmpty()) {
             return Optional.empty();
         }

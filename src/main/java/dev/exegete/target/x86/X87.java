@@ -7,8 +7,9 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Register;
-import dev.exegete.target.Form;
-import dev.exegete.target.Slot;
+import dev.exegete.measurement.RegisterFile;
+import dev.exegete.target.InstructionTemplate;
+import dev.exegete.target.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +18,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Forms for the x87 register stack.
+ * Templates for the x87 register stack.
  *
  * <p>The stack starts six deep: ST0 and ST1 are operands, ST4 feeds instructions that pop, and ST5 feeds breakers. An
- * instruction that pushes or pops cannot repeat alone, so a companion undoes that, and slots describe the pair.
+ * instruction that pushes or pops cannot repeat alone, so a companion undoes that, and variables describe the pair.
  */
 final class X87 {
     static final int POPPED = 4;
@@ -31,18 +32,18 @@ final class X87 {
     private static final Value DENSE = new Value(List.of(0xc3f3_5ba6_89ab_cdefL, 0x3ffeL));
 
     private final X86Registers registers;
-    private final Facts facts;
+    private final DecodedFacts facts;
 
-    X87(X86Registers registers, Facts facts) {
+    X87(X86Registers registers, DecodedFacts facts) {
         this.registers = registers;
         this.facts = facts;
     }
 
     /** Instructions that save the whole stack, or only turn it, need none of this. */
-    static boolean applies(Facts facts) {
+    static boolean applies(DecodedFacts facts) {
         int mnemonic = facts.decoded().getMnemonic();
         long used = facts.registers().keySet().stream()
-                .filter(place -> place.kind() == X86Bank.Kind.X87)
+                .filter(place -> place.file() == RegisterFile.X87)
                 .count();
         boolean moves = facts.decoded().getFpuStackIncrementInfo().increment != 0;
         return (moves || (used > 0 && used <= 2))
@@ -52,7 +53,7 @@ final class X87 {
                 && mnemonic != Mnemonic.FFREEP;
     }
 
-    List<Form> of(Form form) {
+    List<InstructionTemplate> of(InstructionTemplate template) {
         return switch (facts.decoded().getMnemonic()) {
             case Mnemonic.FDIV,
                     Mnemonic.FDIVR,
@@ -61,18 +62,20 @@ final class X87 {
                     Mnemonic.FIDIV,
                     Mnemonic.FIDIVR,
                     Mnemonic.FSQRT ->
-                List.of(build(form, false).named(Values.FAST), build(form, true).named(Values.SLOW));
-            default -> List.of(build(form, true));
+                List.of(
+                        build(template, false).named(OperandValues.FAST),
+                        build(template, true).named(OperandValues.SLOW));
+            default -> List.of(build(template, true));
         };
     }
 
-    private Form build(Form form, boolean dense) {
+    private InstructionTemplate build(InstructionTemplate template, boolean dense) {
         Value changing = dense ? DENSE : ONE;
         Value constant = dense ? NEAR_ONE : ONE;
         int pops = facts.decoded().getFpuStackIncrementInfo().increment;
-        Map<Integer, Facts.Access> accesses = new TreeMap<>();
+        Map<Integer, DecodedFacts.Access> accesses = new TreeMap<>();
         facts.registers().forEach((place, access) -> {
-            if (place.kind() == X86Bank.Kind.X87 && place.number() >= pops) {
+            if (place.file() == RegisterFile.X87 && place.number() >= pops) {
                 accesses.put(place.number() - Math.max(0, pops), access);
             }
         });
@@ -85,25 +88,25 @@ final class X87 {
         if (pops < 0) {
             // What is pushed replaces the old top, unless the instruction has computed that as well.
             after.add(Code.text(accesses.containsKey(0) ? "fstp %st(0)" : "fstp %st(1)"));
-            accesses.merge(0, new Facts.Access(false, true), Facts.Access::and);
+            accesses.merge(0, new DecodedFacts.Access(false, true), DecodedFacts.Access::and);
         }
 
-        List<Slot> slots = new ArrayList<>(form.slots());
+        List<Variable> variables = new ArrayList<>(template.variables());
         List<RegisterValue> stack = new ArrayList<>();
         for (int depth = 0; depth <= FRESH; depth++) {
-            Register register = registers.at(Facts.storage(X86Bank.Kind.X87, depth));
-            Facts.Access access = accesses.get(depth);
+            Register register = registers.at(DecodedFacts.storage(RegisterFile.X87, depth));
+            DecodedFacts.Access access = accesses.get(depth);
             if (access == null) {
                 stack.add(new RegisterValue(register, depth == FRESH ? changing : constant));
             } else {
-                var bank = new X86Bank(X86Bank.Kind.X87, false, "");
-                slots.add(new Slot(
+                var bank = new X86Bank(RegisterFile.X87, false, "");
+                variables.add(new Variable(
                         register.name(),
                         bank,
                         List.of(register),
                         access.reads(),
                         access.writes(),
-                        Slot.Role.BOUNDED,
+                        Variable.Role.BOUNDED,
                         access.writes() ? changing : constant));
             }
         }
@@ -111,15 +114,17 @@ final class X87 {
         Function<Inst, List<Code>> emit = inst -> Stream.of(before, List.<Code>of(new Code.Op(inst)), after)
                 .flatMap(List::stream)
                 .toList();
-        return form.withSlots(slots)
+        return template.withVariables(variables)
                 .withMemory(inMemory(dense), true)
-                .in(new Form.Context(stack, false, companion, emit));
+                .in(new InstructionTemplate.Context(stack, false, companion, emit));
     }
 
     private Value inMemory(boolean dense) {
         return switch (facts.decoded().getMemorySize()) {
-            case MemorySize.FLOAT32 -> dense ? Values.Precision.SINGLE.nearOne() : Values.Precision.SINGLE.one();
-            case MemorySize.FLOAT64 -> dense ? Values.Precision.DOUBLE.nearOne() : Values.Precision.DOUBLE.one();
+            case MemorySize.FLOAT32 ->
+                dense ? OperandValues.Precision.SINGLE.nearOne() : OperandValues.Precision.SINGLE.one();
+            case MemorySize.FLOAT64 ->
+                dense ? OperandValues.Precision.DOUBLE.nearOne() : OperandValues.Precision.DOUBLE.one();
             case MemorySize.FLOAT80 -> dense ? NEAR_ONE : ONE;
             default -> new Value(List.of(1L, 0L));
         };

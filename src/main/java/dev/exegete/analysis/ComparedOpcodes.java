@@ -1,0 +1,198 @@
+package dev.exegete.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.Status;
+import dev.exegete.model.Resolution;
+import dev.exegete.model.SchedClass;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The figures of all inputs, opcode by opcode, each judged on its own. */
+final class ComparedOpcodes {
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w.,+=-]+");
+
+    private record Saved(Header header, OpcodeResult result) {}
+
+    private final Model model;
+    private final Analysis.Options options;
+    private final PortObservations ports;
+    private final Map<String, OpcodeReport> opcodes = new TreeMap<>();
+    private final Map<Integer, SchedClass> classes = new TreeMap<>();
+    private final Map<String, Instruction> examples = new HashMap<>();
+
+    ComparedOpcodes(Model model, Inputs inputs, Analysis.Options options, Consumer<String> warn) {
+        this.model = model;
+        this.options = options;
+        Map<String, Saved> saved = new LinkedHashMap<>();
+        for (Run run : inputs.runs()) {
+            run.opcodes().stream()
+                    .filter(result -> result.instance() != null
+                            && (result.status() == Status.MEASURED || result.status() == Status.UNSTABLE))
+                    .forEach(result -> saved.merge(
+                            result.key(),
+                            new Saved(run.header(), result),
+                            (old, next) -> old.result().worth() > next.result().worth() ? old : next));
+        }
+        ports = new PortObservations(
+                model, saved.values().stream().map(Saved::result).toList());
+        addRuns(saved.values(), warn);
+        addRecords(model.points(inputs.benchmarks(), warn), warn);
+    }
+
+    private void addRuns(Collection<Saved> all, Consumer<String> warn) {
+        Warnings unknown = new Warnings(warn);
+        List<Saved> known = new ArrayList<>();
+        List<Inst> insts = new ArrayList<>();
+        for (Saved saved : all) {
+            try {
+                insts.add(inst(requireNonNull(saved.result().instance())));
+                known.add(saved);
+            } catch (BadInputException e) {
+                unknown.accept(saved.result().key() + ", from LLVM "
+                        + saved.header().llvm() + ", is left out: " + e.getMessage());
+            }
+        }
+        unknown.end();
+        Iterator<Instruction> resolved = model.resolve(insts).iterator();
+        known.forEach(saved -> addRun(saved.header(), saved.result(), resolved.next()));
+    }
+
+    /** An opcode that this LLVM calls otherwise is known by its bytes, if they give the same operands. */
+    private Inst inst(OpcodeResult.Instance instance) {
+        Llvm llvm = model.llvm();
+        try {
+            return llvm.read(instance.operands());
+        } catch (BadInputException unknown) {
+            return Model.bytes(instance.encoding())
+                    .map(llvm::decode)
+                    .filter(decoded -> decoded.size() == 1)
+                    .map(decoded -> decoded.getFirst().inst())
+                    .filter(inst -> withoutName(llvm.spell(inst)).equals(withoutName(instance.operands())))
+                    .orElseThrow(() -> unknown);
+        }
+    }
+
+    private static String withoutName(String spelled) {
+        return spelled.replaceFirst("\\S*", "");
+    }
+
+    private void addRun(Header header, OpcodeResult result, Instruction resolved) {
+        // The sweep knew of no class that describes the instruction as it ran.
+        boolean undescribed = result.model() == null
+                && header.mcpu().equals(model.llvm().cpu())
+                && header.llvm().equals(model.llvm().host().llvmVersion());
+        Instruction example = undescribed
+                ? new Instruction(
+                        resolved.inst(),
+                        resolved.opcode(),
+                        new Resolution(resolved.resolution().id(), null, false, null))
+                : resolved;
+        List<Observation> observations = new ArrayList<>(new RunObservations(model, result, example).all());
+        result.usage().forEach(usage -> observations.addAll(ports.of(usage, example.resolution())));
+        String command = "exegete measure "
+                + quoted(Objects.requireNonNullElse(
+                        result.selector(), example.opcode().name()))
+                + " --paths --show-asm" + (result.usage().isEmpty() ? "" : " --ports")
+                + (header.seed() == 0 ? "" : " --seed " + header.seed());
+        add(
+                new OpcodeReport(
+                        result.key(),
+                        example.opcode().name(),
+                        requireNonNull(result.instance()).assembly(),
+                        result.notes(),
+                        List.of(),
+                        result.usage(),
+                        command),
+                example,
+                observations);
+    }
+
+    private void addRecords(List<Point> points, Consumer<String> warn) {
+        Map<String, List<Point>> byOpcode = points.stream()
+                .filter(point -> point.benchmark().error().isEmpty()
+                        && !point.benchmark().measurements().isEmpty())
+                .collect(Collectors.groupingBy(point -> point.first().opcode().name()));
+        int mixed = 0;
+        for (List<Point> records : byOpcode.values()) {
+            YamlObservations observations = new YamlObservations(model);
+            for (Point point : records) {
+                mixed += observations.add(point) ? 0 : 1;
+            }
+            Instruction example = records.getFirst().first();
+            String name = example.opcode().name();
+            add(
+                    new OpcodeReport(
+                            name,
+                            name,
+                            null,
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            "exegete measure " + name + " --paths --show-asm"),
+                    example,
+                    observations.all(options.tolerance()));
+        }
+        if (mixed > 0) {
+            warn.accept(mixed
+                    + " of the records time a mix of opcodes that cannot be held against one class, and are left out");
+        }
+    }
+
+    private void add(OpcodeReport blank, Instruction example, List<Observation> observations) {
+        if (observations.isEmpty()) {
+            return;
+        }
+        examples.putIfAbsent(blank.opcode(), example);
+        observations.stream()
+                .map(each -> each.resolution().described())
+                .filter(Objects::nonNull)
+                .forEach(described -> classes.put(described.id(), described));
+        OpcodeReport earlier = opcodes.getOrDefault(blank.name(), blank);
+        opcodes.put(
+                blank.name(),
+                earlier.with(Stream.concat(
+                                earlier.comparisons().stream(),
+                                observations.stream().map(each -> each.judged(options.tolerance())))
+                        .toList()));
+    }
+
+    private static String quoted(String word) {
+        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    /** In the order of their names. */
+    Collection<OpcodeReport> opcodes() {
+        return opcodes.values();
+    }
+
+    Map<Integer, SchedClass> classes() {
+        return classes;
+    }
+
+    PortObservations ports() {
+        return ports;
+    }
+
+    /** Whether an opcode's class depends on its operands. */
+    boolean isVariant(String opcode) {
+        return requireNonNull(examples.get(opcode)).resolution().variant();
+    }
+}

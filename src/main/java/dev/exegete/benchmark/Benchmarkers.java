@@ -1,0 +1,23 @@
+package dev.exegete.benchmark;
+
+import dev.exegete.harness.Program;
+import dev.exegete.harness.Unrolling;
+import dev.exegete.llvm.Llvm;
+import java.util.function.Consumer;
+
+/** Makes the benchmarkers of one platform, for callers that choose their own counters or loop lengths. */
+public record Benchmarkers(Llvm llvm, Platform platform, long seed) {
+    /** {@code observer} is shown each program before it runs. */
+    public BenchmarkRunner runner(CounterSelection counters, Unrolling unrolling, Consumer<Program> observer) {
+        return new ProgramRunner(platform, counters, unrolling, observer);
+    }
+
+    public OpcodeBenchmarker opcodes(BenchmarkRunner runner) {
+        return new OpcodeBenchmarker(
+                llvm, platform.assembler(), platform.target().helpers(), runner, seed);
+    }
+
+    public SnippetBenchmarker snippets(BenchmarkRunner runner) {
+        return new SnippetBenchmarker(llvm, platform.target().userCode(), runner);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.exegete.benchmark;
+
+import dev.exegete.counters.Event;
+import dev.exegete.harness.Program;
+import dev.exegete.run.BranchTimer;
+import dev.exegete.run.EventCounter;
+import dev.exegete.run.Runner;
+import dev.exegete.sampling.BranchTimes;
+import dev.exegete.sampling.Reading;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Runs the snippets that were steady again, under the counters and branch records that were asked for. */
+final class EventCountPass {
+
+    private static final int MOST_TRIPS = 512;
+
+    private final Runner runner;
+    private final Program program;
+    private final CounterSelection counters;
+    private final int cpu;
+
+    EventCountPass(Runner runner, Program program, CounterSelection counters, int cpu) {
+        this.runner = runner;
+        this.program = program;
+        this.counters = counters;
+        this.cpu = cpu;
+    }
+
+    List<Optional<Reading>> of(List<Optional<Reading>> timed) {
+        if (counters.events().isEmpty() && counters.branches().isEmpty()) {
+            return timed;
+        }
+        try (var counter = new EventCounter(runner, program, counters.events())) {
+            return IntStream.range(0, timed.size())
+                    .mapToObj(i -> timed.get(i)
+                            .map(reading ->
+                                    reading instanceof Reading.Steady steady ? again(counter, i, steady) : reading))
+                    .toList();
+        }
+    }
+
+    private Reading again(EventCounter counter, int snippet, Reading.Steady steady) {
+        Program.Pair pair = program.subjects().get(snippet);
+        int copies = pair.snippet().copies()
+                * (pair.longer().repeats() - pair.shorter().repeats());
+        long trips = Math.clamp(
+                (long) (Heuristics.CYCLES_TO_COUNT
+                        / copies
+                        / steady.statistics().median()),
+                1,
+                MOST_TRIPS);
+        var counted = new Reading.Steady(
+                steady.statistics(),
+                steady.witness(),
+                counters.events().isEmpty() ? List.of() : counter.count(snippet, trips, cpu));
+        return counters.branches()
+                .map(event ->
+                        BranchTimes.reading(counted, trips(pair.shorter(), event), trips(pair.longer(), event), copies))
+                .orElse(counted);
+    }
+
+    private List<Integer> trips(Program.Kernel kernel, Event event) {
+        return BranchTimer.trips(runner, program, kernel, event, counters.branchPeriod(), cpu);
+    }
+}

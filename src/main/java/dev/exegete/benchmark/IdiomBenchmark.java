@@ -1,0 +1,142 @@
+package dev.exegete.benchmark;
+
+import dev.exegete.code.Snippet;
+import dev.exegete.code.Value;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Idiom;
+import dev.exegete.measurement.PathKind;
+import dev.exegete.measurement.PathLatency;
+import dev.exegete.snippet.OperandPath;
+import dev.exegete.snippet.ParallelSnippetGenerator;
+import dev.exegete.snippet.SameRegister;
+import dev.exegete.snippet.SerialSnippetGenerator;
+import dev.exegete.target.InstructionTemplate;
+import dev.exegete.target.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** Finds the special cases of a template: idioms on one register, eliminated moves and false dependencies. */
+final class IdiomBenchmark {
+
+    /** Ordinary as an integer of any width and as a float, so a zero result is the instruction's doing. */
+    private static final Value NOT_ZERO = Value.of(0x3f91_3f92_3f93_3f94L);
+
+    /** A chain through an output that the instruction should only write, and perhaps the same with the chain cut. */
+    private record Overwrite(
+            String variable, SerialSnippetGenerator.Chain chain, Optional<SerialSnippetGenerator.Chain> control) {}
+
+    private final InstructionTemplate template;
+    private final Optional<SameRegister> joined;
+    private final Optional<SerialSnippetGenerator.Chain> same;
+    private final List<Overwrite> overwrites = new ArrayList<>();
+    private Optional<Snippet> outcome = Optional.empty();
+
+    IdiomBenchmark(InstructionTemplate template, SerialSnippetGenerator chains) {
+        this.template = template;
+        this.joined = SameRegister.of(template);
+        this.same = joined.flatMap(one -> chains.along(one.template(), one.path()));
+    }
+
+    Optional<SerialSnippetGenerator.Chain> first() {
+        return same;
+    }
+
+    List<SerialSnippetGenerator.Chain> followUp(
+            Readings readings,
+            SerialSnippetGenerator chains,
+            ParallelSnippetGenerator copies,
+            OptionalDouble throughput) {
+        List<SerialSnippetGenerator.Chain> wanted = new ArrayList<>();
+        if (same.isPresent() && net(readings, same.get()).orElse(1) < Heuristics.IDIOM) {
+            SameRegister one = joined.orElseThrow();
+            outcome = one.startingFrom(NOT_ZERO)
+                    .map(start -> copies.once(start, one.path().out()));
+            outcome.ifPresent(snippet -> wanted.add(new SerialSnippetGenerator.Chain(snippet, List.of())));
+        }
+        for (int i = 0; i < template.variables().size(); i++) {
+            Variable variable = template.variables().get(i);
+            if (variable.writes()
+                    && !variable.reads()
+                    && !variable.isFixed()
+                    && throughput.orElse(Double.MAX_VALUE) <= Heuristics.SLOWEST_TO_PROBE) {
+                int delay = LatencyBenchmark.delayFor(throughput.getAsDouble()) + 1;
+                // Microcode may keep the delay from overlapping even where there is no dependency.
+                Optional<SerialSnippetGenerator.Chain> control = throughput.getAsDouble() > Heuristics.FASTEST_MICROCODE
+                        ? chains.cut(template, i, delay)
+                        : Optional.empty();
+                chains.delayed(template, new OperandPath(PathKind.REGISTER, i, i), delay)
+                        .ifPresent(chain -> {
+                            overwrites.add(new Overwrite(variable.name(), chain, control));
+                            wanted.add(chain);
+                            control.ifPresent(wanted::add);
+                        });
+            }
+        }
+        return wanted;
+    }
+
+    List<Idiom> result(Readings readings, Map<OperandPath, PathLatency> paths) {
+        List<Idiom> findings = new ArrayList<>();
+        same.flatMap(chain -> idiom(readings, chain, paths)).ifPresent(findings::add);
+        paths.forEach((path, latency) -> {
+            boolean free = latency.trial()
+                    .trusted()
+                    .filter(figure -> figure.cycles() == 0)
+                    .isPresent();
+            if (free
+                    && path.kind() == PathKind.REGISTER
+                    && path.in() != path.out()
+                    && !template.variables().get(path.out()).bank().isFlags()
+                    && !template.variables().get(path.in()).bank().isFlags()) {
+                findings.add(new Idiom(
+                        Idiom.Kind.ELIMINATED,
+                        "move eliminated: " + latency.name() + " takes no time",
+                        latency.trial()));
+            }
+        });
+        for (Overwrite overwrite : overwrites) {
+            double waited = net(readings, overwrite.chain()).orElse(-1);
+            if (waited > -0.25
+                    && overwrite.control().stream()
+                            .allMatch(cut -> net(readings, cut).orElse(waited) < waited - 2)) {
+                String detail = "false dependency: it waits for the old value of " + overwrite.variable();
+                findings.add(new Idiom(Idiom.Kind.FALSE_DEPENDENCY, detail, readings.trial(overwrite.chain())));
+            }
+        }
+        return findings;
+    }
+
+    /** With one register in all inputs, an ordinary instruction is no faster than its fastest path. */
+    private Optional<Idiom> idiom(
+            Readings readings, SerialSnippetGenerator.Chain chain, Map<OperandPath, PathLatency> paths) {
+        SameRegister one = joined.orElseThrow();
+        double fastest = one.inputs().stream()
+                .map(input -> paths.get(new OperandPath(PathKind.REGISTER, input, one.output())))
+                .mapToDouble(path -> path == null
+                        ? 0
+                        : path.trial().trusted().map(CycleEstimate::cycles).orElse(0.0))
+                .min()
+                .orElse(0);
+        if (fastest < Heuristics.ONE_CYCLE || net(readings, chain).orElse(fastest) > Heuristics.IDIOM * fastest) {
+            return Optional.empty();
+        }
+        boolean zero = outcome.flatMap(snippet -> readings.get(snippet).witnessed())
+                .filter(witness -> witness.observed().getFirst().word(0) == 0)
+                .isPresent();
+        String detail = (zero ? "zero idiom" : "dependency-breaking") + " with one register as all inputs";
+        return Optional.of(new Idiom(
+                zero ? Idiom.Kind.ZERO_IDIOM : Idiom.Kind.DEPENDENCY_BREAKING, detail, readings.trial(chain)));
+    }
+
+    /** Cycles per copy beyond the least that the helpers take; negative when the chain is not one. */
+    private static OptionalDouble net(Readings readings, SerialSnippetGenerator.Chain chain) {
+        OptionalDouble total = readings.total(chain.snippet());
+        Optional<Readings.Cost> cost = readings.cost(chain.hops());
+        return total.isPresent() && cost.isPresent()
+                ? OptionalDouble.of(total.getAsDouble() - cost.get().low())
+                : OptionalDouble.empty();
+    }
+}

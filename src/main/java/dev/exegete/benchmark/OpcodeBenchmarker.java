@@ -1,0 +1,159 @@
+package dev.exegete.benchmark;
+
+import dev.exegete.code.Assembler;
+import dev.exegete.code.Snippet;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Encoding;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Idiom;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.OpcodeSummary;
+import dev.exegete.measurement.PathLatency;
+import dev.exegete.model.SchedClass;
+import dev.exegete.sampling.Effort;
+import dev.exegete.sampling.Reading;
+import dev.exegete.snippet.ParallelSnippetGenerator;
+import dev.exegete.snippet.SerialSnippetGenerator;
+import dev.exegete.target.Helpers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Measures opcodes, many to a program. Thread-safe. */
+public final class OpcodeBenchmarker {
+    private final Llvm llvm;
+    private final Assembler assembler;
+    private final BenchmarkRunner runner;
+    private final SerialSnippetGenerator chains;
+    private final ParallelSnippetGenerator copies;
+
+    /** Helpers are timed once for all opcodes, by the title of their ring. */
+    private final Map<String, Reading> rings = new ConcurrentHashMap<>();
+
+    public OpcodeBenchmarker(Llvm llvm, Assembler assembler, Helpers helpers, BenchmarkRunner runner, long seed) {
+        this.llvm = llvm;
+        this.assembler = assembler;
+        this.runner = runner;
+        this.chains = new SerialSnippetGenerator(helpers, seed);
+        this.copies = new ParallelSnippetGenerator(helpers, seed);
+    }
+
+    /** The full width by which rounds are now judged quiet. */
+    public OptionalDouble coreWidth() {
+        return runner.coreWidth();
+    }
+
+    /** Measures one batch, and gives a result for each subject, in order. */
+    public List<OpcodeResult> measure(List<RunnableOpcode> subjects, Effort effort) {
+        OptionalDouble widthBefore = runner.coreWidth();
+        Repeater repeater = new Repeater(runner, effort);
+        Readings readings = new Readings(assembler, runner);
+        List<List<TemplateBenchmark>> benchmarks =
+                subjects.stream().map(this::benchmarks).toList();
+        List<TemplateBenchmark> all = benchmarks.stream().flatMap(List::stream).toList();
+        read(all.stream().flatMap(each -> each.first().stream()).toList(), readings, repeater);
+        read(all.stream().flatMap(each -> each.followUp(readings).stream()).toList(), readings, repeater);
+        OptionalDouble width = widthBefore.isPresent() ? widthBefore : runner.coreWidth();
+
+        List<Inst> examples = subjects.stream()
+                .map(subject -> copies.example(subject.templates().getFirst()))
+                .toList();
+        List<Encoding> encodings = llvm.encode(IntStream.range(0, subjects.size())
+                .mapToObj(i ->
+                        subjects.get(i).templates().getFirst().context().real().apply(examples.get(i)))
+                .toList());
+        List<Optional<SchedClass>> classes = llvm.schedule(examples);
+        List<OpcodeResult> results = new ArrayList<>();
+        for (int i = 0; i < subjects.size(); i++) {
+            var instance = encodings.get(i) instanceof Encoding.Encoded(Bytes bytes, String text)
+                    ? new OpcodeResult.Instance(text, llvm.spell(examples.get(i)), bytes.hex())
+                    : null;
+            List<TemplateBenchmark.Found> found = benchmarks.get(i).stream()
+                    .map(each -> each.result(readings))
+                    .toList();
+            results.add(result(subjects.get(i), found, instance, classes.get(i), width));
+        }
+        return results;
+    }
+
+    /** Idioms do not depend on the variant, so only the first looks for them. */
+    private List<TemplateBenchmark> benchmarks(RunnableOpcode subject) {
+        return IntStream.range(0, subject.templates().size())
+                .mapToObj(i -> new TemplateBenchmark(subject.templates().get(i), chains, copies, i == 0))
+                .toList();
+    }
+
+    private void read(List<SerialSnippetGenerator.Chain> wanted, Readings readings, Repeater repeater) {
+        Map<String, Snippet> newRings = new LinkedHashMap<>();
+        for (SerialSnippetGenerator.Chain chain : wanted) {
+            for (Helpers.Hop hop : chain.hops()) {
+                Reading known = rings.get(hop.ring().title());
+                if (known != null) {
+                    readings.put(hop.ring(), known);
+                } else if (!readings.has(hop.ring())) {
+                    newRings.put(hop.ring().title(), hop.ring());
+                }
+            }
+        }
+        List<Snippet> snippets = new ArrayList<>(newRings.values());
+        wanted.forEach(chain -> snippets.add(chain.snippet()));
+        List<Reading> read = repeater.read(snippets);
+        for (int i = 0; i < snippets.size(); i++) {
+            readings.put(snippets.get(i), read.get(i));
+            if (i < newRings.size() && !(read.get(i) instanceof Reading.Unsteady)) {
+                rings.put(snippets.get(i).title(), read.get(i));
+            }
+        }
+    }
+
+    private OpcodeResult result(
+            RunnableOpcode subject,
+            List<TemplateBenchmark.Found> found,
+            OpcodeResult.@Nullable Instance instance,
+            Optional<SchedClass> model,
+            OptionalDouble width) {
+        List<PathLatency> paths =
+                found.stream().flatMap(template -> template.paths().stream()).toList();
+        List<OpcodeResult.Throughput> throughputs = IntStream.range(0, found.size())
+                .mapToObj(i -> new OpcodeResult.Throughput(
+                        subject.templates().get(i).variant(),
+                        i == 0
+                                ? null
+                                : llvm.spell(copies.example(subject.templates().get(i))),
+                        found.get(i).throughput()))
+                .toList();
+        List<Idiom> findings = found.getFirst().findings();
+        OpcodeSummary summary = OpcodeSummary.of(paths, throughputs, findings);
+        return new OpcodeResult(
+                subject.name(),
+                subject.selector(),
+                summary.cause().status(),
+                summary.cause().reason(),
+                summary.notes(),
+                instance,
+                summary.latency(),
+                summary.inverseThroughput(),
+                model.filter(_ -> subject.templates().getFirst().context().modelled())
+                        .map(OpcodeBenchmarker::modelled)
+                        .orElse(null),
+                paths,
+                throughputs,
+                findings,
+                width.isPresent() ? CycleEstimate.rounded(width.getAsDouble()) : null,
+                List.of());
+    }
+
+    private static OpcodeResult.Modelled modelled(SchedClass model) {
+        Integer latency = model.latency().isPresent() ? model.latency().getAsInt() : null;
+        return new OpcodeResult.Modelled(
+                model.name(), latency, CycleEstimate.rounded(model.inverseThroughput()), model.uops());
+    }
+}

@@ -1,0 +1,112 @@
+package dev.exegete.benchmark;
+
+import dev.exegete.code.AddressSpace;
+import dev.exegete.code.Snippet;
+import dev.exegete.harness.Program;
+import dev.exegete.harness.ProgramBuilder;
+import dev.exegete.harness.Unrolling;
+import dev.exegete.measurement.Header;
+import dev.exegete.run.Execution;
+import dev.exegete.run.ProcessExecution;
+import dev.exegete.sampling.Budget;
+import dev.exegete.sampling.Effort;
+import dev.exegete.sampling.Reading;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Builds snippets into programs and takes them as far as this machine can. Thread-safe. */
+final class ProgramRunner implements BenchmarkRunner {
+
+    private static final int EXECUTED_TRIPS = 2;
+
+    private final Platform platform;
+    private final CounterSelection counters;
+    private final Unrolling usual;
+    private final Consumer<Program> observer;
+
+    ProgramRunner(Platform platform, CounterSelection counters, Unrolling usual, Consumer<Program> observer) {
+        this.platform = platform;
+        this.counters = counters;
+        this.usual = usual;
+        this.observer = observer;
+    }
+
+    @Override
+    public String clock() {
+        return platform.times() ? counters.clock(platform.target().primitives()) : Header.NO_CLOCK;
+    }
+
+    @Override
+    public OptionalDouble coreWidth() {
+        return platform.times() ? platform.sampler().fullWidth() : OptionalDouble.empty();
+    }
+
+    @Override
+    public List<Reading> read(List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Budget budget) {
+        List<Reading> readings = new ArrayList<>();
+        // Programs with longer loops hold fewer, but a few opcodes' worth always share one.
+        int most = Math.max(
+                Heuristics.OPCODES_PER_BATCH,
+                Heuristics.SNIPPETS_PER_PROGRAM * Unrolling.NORMAL.instructions() / usual.instructions());
+        int size = Math.ceilDiv(snippets.size(), Math.max(1, Math.ceilDiv(snippets.size(), most)));
+        for (int from = 0; from < snippets.size(); from += size) {
+            readings.addAll(read(
+                    snippets.subList(from, Math.min(from + size, snippets.size())), memory, effort, budget, usual));
+        }
+        return readings;
+    }
+
+    private List<Reading> read(
+            List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Budget budget, Unrolling unrolling) {
+        Program program = ProgramBuilder.build(platform.target(), platform.assembler(), snippets, unrolling, memory);
+        observer.accept(program);
+        List<Optional<Reading>> readings;
+        try (var execution = new ProcessExecution(
+                platform.runner(), program, platform.target().frames(), counters.cycles())) {
+            readings = switch (platform.level()) {
+                case ASSEMBLE -> Collections.nCopies(snippets.size(), Optional.of(new Reading.Assembled()));
+                case EXECUTE -> execute(execution, snippets.size());
+                case TIME ->
+                    new EventCountPass(
+                                    platform.runner(),
+                                    program,
+                                    counters,
+                                    platform.cpus().getFirst())
+                            .of(platform.sampler()
+                                    .sample(
+                                            execution.start(),
+                                            snippets.size(),
+                                            effort,
+                                            budget,
+                                            !unrolling.equals(Unrolling.MINIMAL)));
+            };
+        }
+        List<Snippet> slow = IntStream.range(0, snippets.size())
+                .filter(i -> readings.get(i).isEmpty())
+                .mapToObj(snippets::get)
+                .toList();
+        Iterator<Reading> late = (slow.isEmpty()
+                        ? List.<Reading>of()
+                        : read(slow, memory, effort, budget, Unrolling.MINIMAL))
+                .iterator();
+        return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
+    }
+
+    private static List<Optional<Reading>> execute(Execution execution, int count) {
+        List<Execution.Visit> visits = IntStream.range(0, count)
+                .mapToObj(i -> new Execution.Visit(i, EXECUTED_TRIPS, 1))
+                .toList();
+        return execution.run(visits, OptionalInt.empty()).stream()
+                .map(outcome -> outcome instanceof Execution.Outcome.Timed timed
+                        ? Optional.<Reading>of(new Reading.Executed(timed.witness()))
+                        : Reading.ofFailure(outcome))
+                .toList();
+    }
+}

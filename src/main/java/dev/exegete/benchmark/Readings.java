@@ -1,0 +1,141 @@
+package dev.exegete.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.code.Assembler;
+import dev.exegete.code.Snippet;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
+import dev.exegete.sampling.Reading;
+import dev.exegete.snippet.SerialSnippetGenerator;
+import dev.exegete.target.Helpers;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.DoublePredicate;
+
+/** The readings of some snippets, and their meaning once helpers are taken out. */
+final class Readings {
+    /** The least and the most that some helper steps can take. */
+    record Cost(double low, double high) {}
+
+    private final IdentityHashMap<Snippet, Reading> readings = new IdentityHashMap<>();
+    private final Assembler assembler;
+    private final BenchmarkRunner runner;
+    private final String clock;
+
+    Readings(Assembler assembler, BenchmarkRunner runner) {
+        this.assembler = assembler;
+        this.runner = runner;
+        this.clock = runner.clock();
+    }
+
+    /** The instructions that the core takes in per cycle. It is known once anything has been timed. */
+    double coreWidth() {
+        return runner.coreWidth().orElseThrow();
+    }
+
+    void put(Snippet snippet, Reading reading) {
+        readings.put(snippet, reading);
+    }
+
+    boolean has(Snippet snippet) {
+        return readings.containsKey(snippet);
+    }
+
+    Reading get(Snippet snippet) {
+        return requireNonNull(readings.get(snippet));
+    }
+
+    /** Cycles per copy with helpers still in, if they can be trusted. */
+    OptionalDouble total(Snippet snippet) {
+        return get(snippet) instanceof Reading.Steady steady
+                        && steady.witness().exceptions().isEmpty()
+                ? OptionalDouble.of(steady.statistics().median())
+                : OptionalDouble.empty();
+    }
+
+    /** As {@link #total}, but also from a reading that is not steady. Good for planning, and not for results. */
+    OptionalDouble rough(Snippet snippet) {
+        return get(snippet) instanceof Reading.Unsteady unsteady && unsteady.statistics() != null
+                ? OptionalDouble.of(unsteady.statistics().median())
+                : total(snippet);
+    }
+
+    /** Whether another layout of the loop is worth trying: it varied on a quiet core, or its figure is not an expected one. */
+    boolean isInDoubt(Snippet snippet, DoublePredicate expected) {
+        if (get(snippet) instanceof Reading.Unsteady unsteady) {
+            return !unsteady.reason().isLackOfEvidence();
+        }
+        return total(snippet).stream().anyMatch(expected.negate());
+    }
+
+    static boolean isWhole(double cycles) {
+        return Math.abs(cycles - Math.rint(cycles))
+                <= Math.min(
+                        Heuristics.WHOLE * cycles, Math.max(Heuristics.WHOLE_AT_MOST, Heuristics.WHOLE * cycles / 3));
+    }
+
+    /** Empty if any of the steps could not be timed. */
+    Optional<Cost> cost(List<Helpers.Hop> hops) {
+        double low = 0;
+        double high = 0;
+        for (Helpers.Hop hop : hops) {
+            if (!(get(hop.ring()) instanceof Reading.Steady steady)) {
+                return Optional.empty();
+            }
+            double ring = steady.statistics().median();
+            double most = (isWhole(ring) ? Math.rint(ring) : ring) - hop.others();
+            // A ring under a cycle is made of eliminated moves, and runs at the speed of the front end.
+            low += most < Heuristics.ONE_CYCLE ? 0 : hop.others() == 0 ? most : Math.min(1, most);
+            high += most < 0.5 ? 0 : most;
+        }
+        return Optional.of(new Cost(low, high));
+    }
+
+    Trial trial(SerialSnippetGenerator.Chain chain) {
+        return trial(chain.snippet(), chain.hops());
+    }
+
+    Trial trial(Snippet snippet, List<Helpers.Hop> hops) {
+        Reading reading = get(snippet);
+        Trial raw = Trials.of(reading, snippet.title(), assembler.text(snippet.body()), snippet.copies(), clock);
+        List<String> exceptions = reading.exceptions();
+        if (!exceptions.isEmpty()) {
+            return Trial.withoutEstimate(
+                    Status.SKIPPED,
+                    Reason.INVALID_VALUES,
+                    "its operands drift into " + String.join(", ", exceptions),
+                    raw.evidence());
+        }
+        CycleEstimate total = raw.estimate();
+        if (total == null || hops.isEmpty()) {
+            return raw;
+        }
+        Optional<Cost> cost = cost(hops);
+        if (cost.isEmpty()) {
+            return Trial.withoutEstimate(
+                    Status.UNSTABLE,
+                    Reason.HELPER_UNSTABLE,
+                    "a helper's own latency could not be measured",
+                    raw.evidence());
+        }
+        double least = cost.get().low();
+        double most = cost.get().high();
+        boolean bound = most - least > Heuristics.KNOWN_COST;
+        CycleEstimate net = bound
+                ? total.minus(least, least, most, CycleEstimate.Kind.UPPER_BOUND)
+                : total.minus((least + most) / 2, least, most, CycleEstimate.Kind.EXACT);
+        return raw.with(
+                        net,
+                        bound && raw.detail() == null
+                                ? "only a round trip between register files can be timed"
+                                : raw.detail())
+                .with(raw.evidence().stream()
+                        .map(loop -> loop.withHelpers(least, most))
+                        .toList());
+    }
+}

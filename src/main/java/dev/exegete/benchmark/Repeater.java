@@ -1,0 +1,119 @@
+package dev.exegete.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.code.AddressSpace;
+import dev.exegete.code.Snippet;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Repeatability;
+import dev.exegete.run.Execution;
+import dev.exegete.sampling.Budget;
+import dev.exegete.sampling.Effort;
+import dev.exegete.sampling.Reading;
+import dev.exegete.sampling.Statistics;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times the snippets of one batch in process after process, until {@link Repeatability} has decided each. All of its
+ * waiting comes out of one {@link Budget}.
+ */
+public final class Repeater {
+    private final BenchmarkRunner runner;
+    private final Effort effort;
+    private final Budget budget;
+    private final Random layout = new Random(0);
+
+    public Repeater(BenchmarkRunner runner, Effort effort) {
+        this.runner = runner;
+        this.effort = effort;
+        this.budget = new Budget(effort.budget());
+    }
+
+    /** One reading for each snippet, in order. They use the scratch memory. */
+    public List<Reading> read(List<Snippet> snippets) {
+        return confirm(snippets, Optional.empty(), once(snippets, Optional.empty()));
+    }
+
+    /** Readings from a single process, which show whether code runs. They are no figures until they are confirmed. */
+    List<Reading> once(List<Snippet> snippets, Optional<AddressSpace> memory) {
+        return snippets.isEmpty() ? List.of() : runner.read(snippets, memory, effort, budget);
+    }
+
+    /** Each further process has the snippets in another order, and so at other addresses and among other neighbours. */
+    List<Reading> confirm(List<Snippet> snippets, Optional<AddressSpace> memory, List<Reading> first) {
+        List<List<Reading>> seen = first.stream()
+                .<List<Reading>>map(reading -> new ArrayList<>(List.of(reading)))
+                .toList();
+        List<Integer> open =
+                new ArrayList<>(IntStream.range(0, snippets.size()).boxed().toList());
+        open.removeIf(snippet -> isDecided(seen.get(snippet)));
+        while (!open.isEmpty()) {
+            Collections.shuffle(open, layout);
+            Iterator<Reading> readings =
+                    once(open.stream().map(snippets::get).toList(), memory).iterator();
+            open.forEach(snippet -> seen.get(snippet).add(readings.next()));
+            open.removeIf(snippet -> isDecided(seen.get(snippet)));
+        }
+        return seen.stream().map(Repeater::combined).toList();
+    }
+
+    private static boolean isDecided(List<Reading> readings) {
+        return readings.getLast().vote().isEmpty() || !votes(readings).wantsAnother();
+    }
+
+    private static Repeatability votes(List<Reading> readings) {
+        return new Repeatability(
+                readings.stream().flatMap(reading -> reading.vote().stream()).toList());
+    }
+
+    private static Reading combined(List<Reading> readings) {
+        Reading last = readings.getLast();
+        if (!(last instanceof Reading.Steady || last instanceof Reading.Unsteady)) {
+            return last;
+        }
+        Repeatability votes = votes(readings);
+        Execution.Witness witness = readings.stream()
+                .filter(reading -> !reading.exceptions().isEmpty())
+                .findFirst()
+                .orElse(last)
+                .witnessed()
+                .orElseThrow();
+        if (votes.repeats()) {
+            List<Reading> majority =
+                    votes.majority().stream().map(readings::get).toList();
+            return new Reading.Steady(
+                    requireNonNull(pooled(majority, votes)),
+                    witness,
+                    majority.getFirst().counts());
+        }
+        Statistics guess = pooled(readings, votes);
+        if (last instanceof Reading.Unsteady own
+                && (own.reason().isLackOfEvidence() || votes.majority().isEmpty())) {
+            return new Reading.Unsteady(guess, own.reason(), own.detail(), witness);
+        }
+        long steady =
+                votes.processes().stream().filter(Repeatability.Vote::steady).count();
+        String figures = votes.figures().stream().map(Labels::cycles).collect(Collectors.joining(", "));
+        return new Reading.Unsteady(
+                guess,
+                Reason.NOT_REPEATABLE,
+                "the figure changes from process to process: " + figures
+                        + (steady < readings.size() ? "; " + steady + " of " + readings.size() + " were steady" : ""),
+                witness);
+    }
+
+    private static @Nullable Statistics pooled(List<Reading> readings, Repeatability votes) {
+        List<Statistics> parts =
+                readings.stream().flatMap(reading -> reading.timed().stream()).toList();
+        return parts.isEmpty() ? null : Statistics.pooled(parts, votes);
+    }
+}

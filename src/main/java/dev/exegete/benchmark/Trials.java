@@ -1,0 +1,69 @@
+package dev.exegete.benchmark;
+
+import dev.exegete.harness.Fault;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Experiment;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
+import dev.exegete.sampling.Reading;
+import java.util.List;
+import java.util.Optional;
+
+/** Puts readings into the terms of results. */
+final class Trials {
+    private Trials() {}
+
+    /** The reading as it stands, with nothing taken out. */
+    static Trial of(Reading reading, String name, List<String> code, int copies, String clock) {
+        List<Double> samples = reading.timed().stream()
+                .flatMap(times -> times.samples().stream())
+                .map(CycleEstimate::rounded)
+                .toList();
+        CycleEstimate estimate = reading.timed()
+                .map(times -> new CycleEstimate(
+                        times.median(),
+                        times.low(),
+                        times.high(),
+                        CycleEstimate.Kind.EXACT,
+                        samples.size(),
+                        clock,
+                        new CycleEstimate.Spread(
+                                times.spread(), times.processes().figures()),
+                        name))
+                .orElse(null);
+        List<Experiment> evidence = List.of(new Experiment(name, code, copies, samples, 0, 0, reading.counts()));
+        return switch (reading) {
+            case Reading.Steady _ -> Trial.of(Status.MEASURED, estimate, evidence);
+            case Reading.Unsteady unsteady ->
+                new Trial(Status.UNSTABLE, unsteady.reason(), unsteady.detail(), estimate, evidence, null);
+            case Reading.Executed _ -> Trial.of(Status.EXECUTED, null, evidence);
+            case Reading.Assembled _ -> Trial.of(Status.ASSEMBLED, null, evidence);
+            case Reading.Faulted faulted ->
+                new Trial(
+                        Status.FAULTED,
+                        faulted.fault() == null ? Reason.DIED : Reason.SIGNAL,
+                        faulted.detail(),
+                        null,
+                        evidence,
+                        reading.signalled().map(Fault::crash).orElse(null));
+            case Reading.TimedOut timedOut ->
+                Trial.withoutEstimate(Status.TIMED_OUT, Reason.DEADLINE, timedOut.detail(), evidence);
+        };
+    }
+
+    /**
+     * Whether one of two loops that do the same work should stand for both. A loop can lose time to a poor rhythm but
+     * never gain any, so the faster wins; and a steady one beats an unsteady one that is not clearly faster.
+     */
+    static boolean isBetter(Trial challenger, Trial holder) {
+        Optional<CycleEstimate> offered = challenger.trusted();
+        CycleEstimate held = holder.estimate();
+        if (offered.isEmpty() || held == null) {
+            return false;
+        }
+        return holder.status() == Status.MEASURED
+                ? offered.get().high() < held.cycles()
+                : offered.get().cycles() < 1.05 * held.high();
+    }
+}

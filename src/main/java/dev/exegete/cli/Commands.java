@@ -1,0 +1,103 @@
+package dev.exegete.cli;
+
+import dev.exegete.engine.Machine;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Picks the command, and turns failures into messages and exit codes. */
+@Command(
+        name = "exegete",
+        description = "Measures what machine instructions cost, and compares that with LLVM's scheduling models.",
+        footer = {
+            "",
+            "llvm-exegesis's flags work in place of a command; 'exegete llvm-exegesis --help' lists them.",
+            "",
+            "Example:",
+            "  exegete measure IMUL64rr ADD64rr VADDPSYrr"
+        })
+public final class Commands {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    @Option(
+            names = "--verbose",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show a stack trace with an error.")
+    boolean verbose;
+
+    Commands() {}
+
+    /** The commands, or only those that these arguments may need: reading a command's annotations takes time. */
+    public static CommandLine commandLine(Console console, String... args) {
+        CommandLine line = new CommandLine(new Commands());
+        Map<String, Supplier<Object>> commands = commands(console);
+        commands.forEach((name, command) -> {
+            if (args.length == 0 || name.equals(args[0]) || !commands.containsKey(args[0])) {
+                line.addSubcommand(name, command.get());
+            }
+        });
+        line.getCommandSpec().version("exegete " + Machine.version());
+        return line;
+    }
+
+    /** Runs one command line and gives its exit code. */
+    public static int run(Console console, String... args) {
+        CommandLine line = commandLine(console, args);
+        Commands main = line.getCommand();
+        line.setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+                .setOut(console.out())
+                .setErr(console.err())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true);
+        line.setParameterExceptionHandler((problem, _) -> misused(console, problem));
+        line.setExecutionExceptionHandler((failure, _, _) -> failed(console, failure, main.verbose));
+        return line.execute(args);
+    }
+
+    private static Map<String, Supplier<Object>> commands(Console console) {
+        Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("measure", () -> new MeasureCommand(console));
+        commands.put("sweep", () -> new SweepCommand(console));
+        commands.put("snippet", () -> new SnippetCommand(console));
+        commands.put("blocks", () -> new BlocksCommand(console));
+        commands.put("ports", () -> new PortsCommand(console));
+        commands.put("analyze", () -> new AnalyzeCommand(console));
+        commands.put("diff", () -> new DiffCommand(console));
+        commands.put("export", () -> new ExportCommand(console));
+        commands.put("merge", () -> new MergeCommand(console));
+        commands.put("doctor", () -> new DoctorCommand(console));
+        return commands;
+    }
+
+    private static int misused(Console console, CommandLine.ParameterException problem) {
+        console.warn(String.valueOf(problem.getMessage()));
+        CommandLine.UnmatchedArgumentException.printSuggestions(problem, console.err());
+        if (problem.getCommandLine().getParent() == null) {
+            problem.getCommandLine().usage(console.err());
+        } else {
+            console.err()
+                    .println("See '" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return Exit.BAD_INPUT;
+    }
+
+    /** Says what went wrong, and gives the exit code for it. */
+    public static int failed(Console console, Throwable failure, boolean verbose) {
+        console.warn(Exit.message(failure));
+        if (verbose) {
+            failure.printStackTrace(console.err());
+        }
+        return Exit.code(failure);
+    }
+}

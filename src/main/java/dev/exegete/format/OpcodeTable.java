@@ -1,0 +1,141 @@
+package dev.exegete.format;
+
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortUsage;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Opcode results for people: measurement beside model, with disagreement marked. */
+public final class OpcodeTable {
+    private static final List<String> HEADING =
+            List.of("opcode", "latency", "model", "inv. throughput", "model", "samples", "status", "note");
+
+    private OpcodeTable() {}
+
+    /** An opcode's paths follow it if {@code allPaths} says so, or if one figure would hide how they differ. */
+    public static String text(Header header, List<OpcodeResult> results, boolean allPaths) {
+        List<PortUsage.Source> sources = sources(results);
+        List<List<String>> cells = new ArrayList<>();
+        for (OpcodeResult result : results) {
+            cells.add(row(result, sources));
+            if (allPaths || pathsDiffer(result)) {
+                result.paths().forEach(path -> cells.add(detail("  " + path.name(), path.trial(), true, sources)));
+                if (result.throughputs().size() > 1) {
+                    result.throughputs()
+                            .forEach(each -> cells.add(detail("  " + each.variant(), each.trial(), false, sources)));
+                }
+            }
+        }
+        return new Rows(heading(sources), cells).aligned() + CountReport.table(results) + PortSummary.intervals(results)
+                + "\n" + legend(header, sources);
+    }
+
+    public static String markdown(Header header, List<OpcodeResult> results) {
+        List<PortUsage.Source> sources = sources(results);
+        return new Rows(
+                                heading(sources),
+                                results.stream()
+                                        .map(result -> row(result, sources))
+                                        .toList())
+                        .markdown() + "\n" + legend(header, sources);
+    }
+
+    /** Each source of uops and ports that any result has gets two columns. */
+    private static List<PortUsage.Source> sources(List<OpcodeResult> results) {
+        return results.stream()
+                .flatMap(result -> result.usage().stream())
+                .map(PortUsage::source)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static List<String> heading(List<PortUsage.Source> sources) {
+        return withUsage(
+                HEADING,
+                sources,
+                source -> source == PortUsage.Source.INFERRED
+                        ? List.of("uops", "inferred ports")
+                        : List.of("counted uops", "counted ports"));
+    }
+
+    private static List<String> withUsage(
+            List<String> row, List<PortUsage.Source> sources, Function<PortUsage.Source, List<String>> cells) {
+        List<String> wider = new ArrayList<>(row);
+        wider.addAll(
+                HEADING.indexOf("samples"),
+                sources.stream().flatMap(source -> cells.apply(source).stream()).toList());
+        return wider;
+    }
+
+    private static String legend(Header header, List<PortUsage.Source> sources) {
+        return "Core cycles with 95% intervals; <= is an upper bound; ! marks where the model disagrees.\n"
+                + (sources.contains(PortUsage.Source.INFERRED)
+                        ? "Uops, ports and intervals are inferred from timing; 2*p01 is two cycles on port 0 or 1.\n"
+                        : "")
+                + Cells.machine(header) + ".\n";
+    }
+
+    private static boolean pathsDiffer(OpcodeResult result) {
+        var cycles = result.paths().stream()
+                .filter(path ->
+                        path.variant().equals(result.throughputs().getFirst().variant()))
+                .flatMap(path -> path.trial().trusted().stream())
+                .mapToDouble(CycleEstimate::cycles)
+                .summaryStatistics();
+        return cycles.getCount() > 1 && cycles.getMax() - cycles.getMin() > 0.5;
+    }
+
+    private static List<String> row(OpcodeResult result, List<PortUsage.Source> sources) {
+        OpcodeResult.Modelled model = result.model();
+        boolean trusted = result.status() == Status.MEASURED;
+        String samples = Stream.of(result.latency(), result.inverseThroughput())
+                .map(figure -> figure == null ? "-" : Integer.toString(figure.samples()))
+                .collect(Collectors.joining("/"));
+        List<String> row = List.of(
+                result.selector() == null ? result.opcode() : result.opcode() + " (" + result.selector() + ")",
+                Cells.shown(result.latency()),
+                model == null || model.latency() == null
+                        ? ""
+                        : model.latency() + mark(trusted, result.latency(), model.latency()),
+                Cells.shown(result.inverseThroughput()),
+                model == null
+                        ? ""
+                        : Labels.cycles(model.inverseThroughput())
+                                + mark(trusted, result.inverseThroughput(), model.inverseThroughput()),
+                samples.equals("-/-") ? "" : samples,
+                result.status().toString(),
+                Cells.notes(result));
+        return withUsage(row, sources, source -> Cells.usage(result, source));
+    }
+
+    private static String mark(boolean trusted, @Nullable CycleEstimate figure, double model) {
+        return trusted && figure != null && figure.contradicts(model) ? " !" : "";
+    }
+
+    private static List<String> detail(String name, Trial trial, boolean isLatency, List<PortUsage.Source> sources) {
+        CycleEstimate figure = trial.estimate();
+        String shown = trial.reason() == Reason.INDEPENDENT ? "none" : Cells.shown(figure);
+        List<String> row = List.of(
+                name,
+                isLatency ? shown : "",
+                "",
+                isLatency ? "" : shown,
+                "",
+                figure == null ? "" : Integer.toString(figure.samples()),
+                trial.status() == Status.MEASURED ? "" : trial.status().toString(),
+                Objects.requireNonNullElse(trial.detail(), ""));
+        return withUsage(row, sources, _ -> List.of("", ""));
+    }
+}

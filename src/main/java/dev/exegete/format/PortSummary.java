@@ -1,0 +1,69 @@
+package dev.exegete.format;
+
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** Inferred ports in words and small tables. */
+public final class PortSummary {
+    private PortSummary() {}
+
+    /** The sets and units of a map, each with its blocker and the model's name for it. */
+    public static String map(PortMap map) {
+        Stream<List<String>> sets = map.sets().stream()
+                .sorted(Comparator.comparing(PortMap.PortSet::ports))
+                .map(set -> List.of(set.ports().name(), set.blocker(), Objects.requireNonNullElse(set.resource(), "")));
+        Stream<List<String>> units = map.units().stream()
+                .map(unit ->
+                        List.of(unit.name().name(), unit.blocker(), Objects.requireNonNullElse(unit.resource(), "")));
+        return new Rows(
+                        List.of("inferred ports", "kept busy by", "in the model"),
+                        Stream.concat(sets, units).toList())
+                .aligned();
+    }
+
+    /** How many opcodes got which figures. */
+    public static String coverage(List<PortUsage> usages) {
+        ToLongFunction<Predicate<PortUsage>> count =
+                which -> usages.stream().filter(which).count();
+        return "Of " + usages.size() + " opcodes, " + count.applyAsLong(usage -> usage.uops() != null) + " have uops, "
+                + count.applyAsLong(PortUsage::hasPorts) + " have ports, and "
+                + count.applyAsLong(PortUsage::microcoded) + " are microcoded.\n";
+    }
+
+    /** A row for each interval of each result; empty if there are none. */
+    static String intervals(List<OpcodeResult> results) {
+        List<List<String>> cells = new ArrayList<>();
+        for (OpcodeResult result : results) {
+            result.usage(PortUsage.Source.INFERRED)
+                    .ifPresent(usage -> usage.intervals()
+                            .forEach(interval -> cells.add(List.of(
+                                    result.key(),
+                                    interval.ports().name(),
+                                    Objects.requireNonNullElse(interval.resource(), ""),
+                                    Cells.span(interval.acquire()),
+                                    Cells.span(interval.held()),
+                                    interval.evidence()))));
+        }
+        return cells.isEmpty()
+                ? ""
+                : "\n"
+                        + new Rows(
+                                        List.of(
+                                                "opcode",
+                                                "ports",
+                                                "in the model",
+                                                "taken at",
+                                                "held for",
+                                                "inferred from"),
+                                        cells)
+                                .aligned();
+    }
+}

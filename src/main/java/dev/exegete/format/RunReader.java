@@ -1,0 +1,174 @@
+package dev.exegete.format;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.Result;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.SnippetResult;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads RUN files. A last line that was cut off is left out; any other damage is an error that names its line. */
+public final class RunReader {
+    /**
+     * What a file holds besides its results.
+     *
+     * @param cutLine the number of a last line that was cut off
+     */
+    record Summary(Header header, OptionalInt cutLine) {}
+
+    private final Path file;
+    private int lineNumber;
+    private int storedFormat;
+
+    /** Is handed each line that is damaged; it may throw. */
+    private final Consumer<BadInputException> damage;
+
+    private RunReader(Path file, Consumer<BadInputException> damage) {
+        this.file = file;
+        this.damage = damage;
+    }
+
+    private RunReader(Path file) {
+        this(file, problem -> {
+            throw problem;
+        });
+    }
+
+    /** The whole run, with a warning if its last line was cut off. */
+    public static Run read(Path file, Consumer<String> warn) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return new RunReader(file).whole(in, warn);
+        } catch (IOException e) {
+            throw BadInputException.cannot("read", file, e);
+        }
+    }
+
+    /** As {@link #read}, but a damaged line after the header is only a warning. */
+    public static Run salvage(Path name, InputStream in, Consumer<String> warn) throws IOException {
+        return new RunReader(name, problem -> warn.accept(String.valueOf(problem.getMessage()))).whole(in, warn);
+    }
+
+    private Run whole(InputStream in, Consumer<String> warn) throws IOException {
+        Map<String, Result> results = new LinkedHashMap<>();
+        Summary summary = scan(TextInput.reader(in), _ -> {}, result -> results.put(result.key(), result));
+        summary.cutLine()
+                .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
+        return new Run(summary.header(), List.copyOf(results.values()));
+    }
+
+    /** The header alone, if the file has one that can be read. */
+    public static Optional<Header> header(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            RunReader reader = new RunReader(file);
+            return Optional.ofNullable(reader.next(TextInput.reader(in))).map(reader::parseHeader);
+        } catch (IOException | BadInputException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Hands over the header, and then each result in turn, those that are later replaced included. */
+    static Summary scan(Path file, InputStream in, Consumer<Header> check, Consumer<Result> each) throws IOException {
+        return new RunReader(file).scan(TextInput.reader(in), check, each);
+    }
+
+    private Summary scan(BufferedReader lines, Consumer<Header> check, Consumer<Result> each) throws IOException {
+        String first = next(lines);
+        if (first == null) {
+            throw new BadInputException(file + " is empty, so it is not a RUN file");
+        }
+        Header header = parseHeader(first);
+        check.accept(header);
+        String line = next(lines);
+        while (line != null) {
+            int number = lineNumber;
+            String following = next(lines);
+            Optional<Result> result = Optional.empty();
+            try {
+                result = Optional.of(result(Json.MAPPER.readTree(line), header, number));
+            } catch (JsonProcessingException e) {
+                if (line.startsWith("{") && following == null) {
+                    return new Summary(header, OptionalInt.of(number));
+                }
+                damage.accept(damaged(number, e));
+            } catch (BadInputException e) {
+                damage.accept(e);
+            }
+            result.ifPresent(each);
+            line = following;
+        }
+        return new Summary(header, OptionalInt.empty());
+    }
+
+    private BadInputException damaged(int line, JsonProcessingException cause) {
+        return new BadInputException(file + ":" + line + ": damaged line: " + Json.cause(cause), cause);
+    }
+
+    private @Nullable String next(BufferedReader lines) throws IOException {
+        String line;
+        do {
+            line = lines.readLine();
+            lineNumber++;
+        } while (line != null && line.isBlank());
+        return line;
+    }
+
+    private Header parseHeader(String line) {
+        String notRun = file + " is not a RUN file: it does not start with a header line";
+        JsonNode node;
+        try {
+            node = Json.MAPPER.readTree(line);
+        } catch (JsonProcessingException e) {
+            throw new BadInputException(notRun, e);
+        }
+        int format = node.path("format").asInt();
+        if (format < 1) {
+            throw new BadInputException(notRun);
+        }
+        if (format > Header.FORMAT) {
+            throw new BadInputException(file + " has format " + format + ", and this Exegete reads up to "
+                    + Header.FORMAT + "; use a newer one");
+        }
+        storedFormat = format;
+        return convert(((ObjectNode) node).put("format", Header.FORMAT), Header.class, lineNumber);
+    }
+
+    private Result result(JsonNode node, Header header, int line) {
+        if (!node.has(header.holdsSnippets() ? "input" : "opcode")) {
+            throw new BadInputException(file + ":" + line + ": "
+                    + (node.has("format")
+                            ? "a second header; join RUN files with 'exegete merge'"
+                            : "this line is not a result"));
+        }
+        if (storedFormat == 1) {
+            Format1.addKeys(node);
+        }
+        if (header.holdsSnippets()) {
+            return convert(node, SnippetResult.class, line);
+        }
+        OpcodeResult result = convert(node, OpcodeResult.class, line);
+        return storedFormat == 1 ? Format1.corrected(result) : result;
+    }
+
+    private <T> T convert(JsonNode node, Class<T> type, int line) {
+        try {
+            return Json.MAPPER.treeToValue(node, type);
+        } catch (JsonProcessingException e) {
+            throw damaged(line, e);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.exegete.format;
+
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Results for snippets and blocks, as CSV and for people. */
+public final class SnippetReport {
+    /** Columns may be added at the end, but never moved or removed. */
+    public static final List<String> CSV_HEADING = List.of(
+            "input",
+            "status",
+            "cycles",
+            "note",
+            "reason",
+            "cycles_low",
+            "cycles_high",
+            "samples",
+            "clock",
+            "predicted_cycles",
+            "line",
+            "ratio",
+            "ratio_low",
+            "ratio_high",
+            "counters");
+
+    private static final String STREAMED = "%6s  %-16s  %-9s  %-9s  %s";
+
+    /** One figure over another, with the range that their ranges allow. */
+    private record Ratio(double value, double low, double high) {
+        static Optional<Ratio> of(SnippetResult result, SnippetResult first) {
+            CycleEstimate over = result.cycles();
+            CycleEstimate under = first.cycles();
+            return over == null
+                            || under == null
+                            || result.status() != Status.MEASURED
+                            || first.status() != Status.MEASURED
+                            || under.low() <= 0
+                    ? Optional.empty()
+                    : Optional.of(new Ratio(
+                            over.cycles() / under.cycles(), over.low() / under.high(), over.high() / under.low()));
+        }
+    }
+
+    private SnippetReport() {}
+
+    /** Snippets from files are compared with the first; blocks are not. */
+    public static String csv(List<SnippetResult> results) {
+        return new Rows(
+                        CSV_HEADING,
+                        IntStream.range(0, results.size())
+                                .mapToObj(i -> csvRow(results.get(i), ratio(results, i)))
+                                .toList())
+                .csv();
+    }
+
+    public static String csvLine(SnippetResult result) {
+        return Rows.csvLine(csvRow(result, Optional.empty()));
+    }
+
+    private static Optional<Ratio> ratio(List<SnippetResult> results, int index) {
+        return index == 0 || results.get(index).line() != null
+                ? Optional.empty()
+                : Ratio.of(results.get(index), results.getFirst());
+    }
+
+    private static List<String> csvRow(SnippetResult result, Optional<Ratio> ratio) {
+        CycleEstimate cycles = result.cycles();
+        List<String> row = new ArrayList<>(List.of(
+                result.input(),
+                result.status().toString(),
+                Cells.cycles(cycles),
+                String.join("; ", result.notes()),
+                Cells.word(result.reason())));
+        row.addAll(Cells.range(cycles));
+        row.addAll(List.of(
+                cycles == null ? "" : cycles.clock(),
+                Cells.number(result.predictedCycles()),
+                Cells.number(result.line())));
+        row.addAll(ratio.map(known -> Stream.of(known.value(), known.low(), known.high())
+                        .map(Cells::number)
+                        .toList())
+                .orElse(List.of("", "", "")));
+        row.add(CountReport.cell(result.evidence()));
+        return row;
+    }
+
+    public static String table(Header header, List<SnippetResult> results) {
+        return rows(results).aligned() + CountReport.table(results) + "\n" + legend(header);
+    }
+
+    public static String markdown(Header header, List<SnippetResult> results) {
+        return rows(results).markdown() + "\n" + legend(header);
+    }
+
+    public static String legend(Header header) {
+        String measured = header.clock().equals(Header.NO_CLOCK)
+                ? "Nothing was measured. "
+                : "Core cycles per pass, with 95% intervals. ";
+        return measured + "Predictions are from LLVM's MCA simulator.\n" + Cells.machine(header) + ".\n";
+    }
+
+    /** Columns that no row fills are left out. */
+    private static Rows rows(List<SnippetResult> results) {
+        List<List<String>> cells = new ArrayList<>();
+        for (int i = 0; i < results.size(); i++) {
+            SnippetResult result = results.get(i);
+            Double first = results.getFirst().predictedCycles();
+            Double predicted = result.predictedCycles();
+            cells.add(List.of(
+                    result.input(),
+                    Cells.shown(result.cycles()),
+                    ratio(results, i)
+                            .map(ratio -> Labels.cycles(ratio.value()) + " (" + Labels.cycles(ratio.low()) + " to "
+                                    + Labels.cycles(ratio.high()) + ")")
+                            .orElse(""),
+                    predicted(result),
+                    i == 0 || result.line() != null || first == null || first == 0 || predicted == null
+                            ? ""
+                            : Labels.cycles(predicted / first),
+                    result.cycles() == null
+                            ? ""
+                            : Integer.toString(result.cycles().samples()),
+                    result.status().toString(),
+                    String.join("; ", result.notes())));
+        }
+        return new Rows(
+                        List.of(
+                                "input",
+                                "cycles",
+                                "ratio",
+                                "predicted",
+                                "predicted ratio",
+                                "samples",
+                                "status",
+                                "note"),
+                        cells)
+                .withoutEmptyColumns();
+    }
+
+    /** The heading of a table whose rows are printed as they arrive, and so have fixed widths. */
+    public static String streamedHeading() {
+        return STREAMED.formatted("line", "cycles", "predicted", "status", "block") + "\n";
+    }
+
+    public static String streamedLine(SnippetResult result) {
+        String rest =
+                Rows.plain(result.input() + (result.notes().isEmpty() ? "" : "  " + String.join("; ", result.notes())));
+        return STREAMED.formatted(
+                        Cells.number(result.line()),
+                        Cells.shown(result.cycles()),
+                        predicted(result),
+                        result.status(),
+                        rest)
+                + "\n";
+    }
+
+    private static String predicted(SnippetResult result) {
+        return result.predictedCycles() == null ? "" : Labels.cycles(result.predictedCycles());
+    }
+}

@@ -1,0 +1,173 @@
+package dev.exegete.jobs;
+
+import dev.exegete.benchmark.CounterSelection;
+import dev.exegete.benchmark.Platform;
+import dev.exegete.failure.EnvironmentException;
+import dev.exegete.harness.Program;
+import dev.exegete.harness.Script;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.Labels;
+import dev.exegete.run.Child;
+import dev.exegete.run.ProcessExecution;
+import dev.exegete.sampling.Sample;
+import dev.exegete.target.Target;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Examines this machine: what it has, and how well it can be measured on right now. */
+public final class DoctorJob {
+    /** One thing that was looked at, what was seen, and what to do about it. */
+    public record Check(String topic, String finding, String advice) {}
+
+    private static final Duration WATCH = Duration.ofMillis(1500);
+    private static final int MOST_CPUS = 4;
+
+    private final Header header;
+    private final Platform platform;
+    private final Counting counting;
+    private final boolean modelled;
+    private final Path widthFile;
+
+    /**
+     * What the machine's counters can do.
+     *
+     * @param problem why there is no cycle counter to use
+     */
+    public record Counting(CounterSelection selection, Optional<String> problem, boolean countsUops) {}
+
+    /** {@code modelled} is whether LLVM has a scheduling model of the CPU. */
+    public DoctorJob(Header header, Platform platform, Counting counting, boolean modelled, Path widthFile) {
+        this.header = header;
+        this.platform = platform;
+        this.counting = counting;
+        this.modelled = modelled;
+        this.widthFile = widthFile;
+    }
+
+    public List<Check> run() {
+        Target target = platform.target();
+        Program program = platform.referenceProgram();
+        Map<Integer, List<Sample>> seen = new TreeMap<>();
+        List<Integer> cpus = platform.cpus().stream().limit(MOST_CPUS).toList();
+        try (ProcessExecution execution = new ProcessExecution(
+                platform.runner(),
+                program,
+                target.frames(),
+                counting.selection().cycles())) {
+            // Twice as long as the width takes to learn, if it is not known yet.
+            Duration each = WATCH.multipliedBy(platform.sampler().fullWidth().isPresent() ? 1 : 3)
+                    .dividedBy(cpus.size());
+            cpus.forEach(cpu -> seen.put(cpu, platform.sampler().watch(execution, cpu, each)));
+        }
+        double ticksPerSecond = ticksPerSecond(program);
+
+        return List.of(
+                new Check(
+                        "CPU",
+                        header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; "
+                                + platform.cpus().size() + " of "
+                                + platform.runner().cpus().allowed().size() + " CPUs are of the kind measured on",
+                        modelled
+                                ? "--mcpu compares with another CPU's model."
+                                : "LLVM has no scheduling model of it; name the nearest with --mcpu."),
+                new Check(
+                        "LLVM",
+                        header.llvm() + " for " + header.triple() + "; its tables read sanely",
+                        "Set LLVM_CONFIG to compare with your own build, 20 to 22."),
+                counters(),
+                new Check(
+                        "clock",
+                        header.clock() + String.format(Locale.ROOT, ", ticking at %.3f GHz", ticksPerSecond / 1e9),
+                        "Figures are in core cycles at any frequency, so frequency scaling can stay on."),
+                frequency(seen, ticksPerSecond),
+                noise(seen));
+    }
+
+    private Check counters() {
+        return counting.problem()
+                .map(problem -> new Check(
+                        "counters",
+                        "none: " + problem,
+                        "Exegete measures without them, and infers uops and ports from timing."))
+                .orElseGet(() -> new Check(
+                        "counters",
+                        "the cycle counter works; "
+                                + (counting.countsUops()
+                                        ? "uops can be counted"
+                                        : "no uop events are known or allowed"),
+                        "--clock calibrated leaves it unused; --counter counts other events."));
+    }
+
+    /** Times a long loop by both the program's clock and the JVM's. The JVM's includes the pipe, so the best try counts. */
+    private double ticksPerSecond(Program program) {
+        double best = 0;
+        try (Child child = platform.runner().start(program, started -> started.exchange(new Script(program)))) {
+            for (int attempt = 0; attempt < 3; attempt++) {
+                Script script = new Script(program);
+                script.run(program.reference().longer(), 1 << 20);
+                long start = System.nanoTime();
+                long ticks = child.exchange(script).words().get(0);
+                best = Math.max(best, ticks * 1e9 / (System.nanoTime() - start));
+            }
+        } catch (Child.Lost e) {
+            throw new EnvironmentException("the measuring program failed: " + e.getMessage(), e);
+        }
+        return best;
+    }
+
+    private static Check frequency(Map<Integer, List<Sample>> seen, double ticksPerSecond) {
+        double[] gigahertz = seen.values().stream()
+                .flatMap(List::stream)
+                .mapToDouble(sample -> ticksPerSecond / sample.ticksPerCycle() / 1e9)
+                .sorted()
+                .toArray();
+        if (gigahertz.length == 0) {
+            return new Check(
+                    "frequency",
+                    "unknown: the clock did not advance",
+                    "This machine's clock is too coarse to measure with.");
+        }
+        return new Check(
+                "frequency",
+                String.format(
+                        Locale.ROOT,
+                        "%.2f GHz, with 90%% of rounds from %.2f to %.2f",
+                        gigahertz[gigahertz.length / 2],
+                        gigahertz[gigahertz.length / 20],
+                        gigahertz[gigahertz.length * 19 / 20]),
+                "Figures are in core cycles; divide by this for nanoseconds.");
+    }
+
+    private Check noise(Map<Integer, List<Sample>> seen) {
+        OptionalDouble width = platform.sampler().fullWidth();
+        if (width.isEmpty()) {
+            return new Check(
+                    "noise",
+                    "the core never ran steadily at a plausible full width",
+                    "Figures will be unstable. Stop other work on this machine, or try later.");
+        }
+        double best = seen.values().stream()
+                .mapToDouble(platform.sampler()::quietShare)
+                .max()
+                .orElse(0);
+        String shares = seen.entrySet().stream()
+                .map(cpu ->
+                        Math.round(100 * platform.sampler().quietShare(cpu.getValue())) + "% on CPU " + cpu.getKey())
+                .collect(Collectors.joining(", "));
+        return new Check(
+                "noise",
+                "rounds at the full width of " + Labels.cycles(width.getAsDouble()) + " instructions a cycle: "
+                        + shares,
+                best >= 0.1
+                        ? "That is enough; rounds on a shared core are dropped."
+                        : "Expect slow or unstable results. Stop other work or raise --budget. If this never improves, delete "
+                                + widthFile + " to have the width learned again.");
+    }
+}

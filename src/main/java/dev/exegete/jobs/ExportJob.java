@@ -1,0 +1,120 @@
+package dev.exegete.jobs;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.JsonDocument;
+import dev.exegete.format.OpcodeCsv;
+import dev.exegete.format.OpcodeTable;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.SnippetReport;
+import dev.exegete.format.yaml.Benchmark;
+import dev.exegete.format.yaml.BenchmarkWriter;
+import dev.exegete.format.yaml.YamlExport;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Subtarget;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.SnippetResult;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a RUN file's results in another format. */
+public final class ExportJob {
+    public enum Format {
+        CSV,
+        JSON,
+        YAML,
+        MARKDOWN,
+        TABLE;
+
+        @Override
+        public String toString() {
+            return Labels.of(this);
+        }
+    }
+
+    private final Path bridge;
+    private final Format format;
+    private final Benchmark.@Nullable Mode mode;
+    private final Consumer<String> out;
+
+    /** {@code mode} limits YAML to one kind of record. */
+    public ExportJob(Path bridge, Format format, Benchmark.@Nullable Mode mode, Consumer<String> out) {
+        if (mode != null && format != Format.YAML) {
+            throw new BadInputException("--mode goes with --format yaml");
+        }
+        if (mode == Benchmark.Mode.UOPS) {
+            throw new BadInputException(
+                    "--mode is latency or inverse_throughput; 'exegete --mode=uops' writes records of uops");
+        }
+        this.bridge = bridge;
+        this.format = format;
+        this.mode = mode;
+        this.out = out;
+    }
+
+    public void run(Path file, Consumer<String> warn) {
+        Run run = RunReader.read(file, warn);
+        if (run.header().holdsSnippets()) {
+            snippets(run.header(), run.snippets());
+        } else {
+            opcodes(run);
+        }
+    }
+
+    private void snippets(Header header, List<SnippetResult> results) {
+        switch (format) {
+            case CSV -> out.accept(SnippetReport.csv(results));
+            case JSON -> JsonDocument.write(header, results, out);
+            case YAML -> snippetsAsYaml(header, results);
+            case MARKDOWN -> out.accept(SnippetReport.markdown(header, results));
+            case TABLE -> out.accept(SnippetReport.table(header, results));
+        }
+    }
+
+    private void opcodes(Run run) {
+        Header header = run.header();
+        List<OpcodeResult> opcodes = run.opcodes().stream()
+                .sorted(Comparator.comparing(OpcodeResult::key))
+                .toList();
+        switch (format) {
+            case CSV -> out.accept(OpcodeCsv.of(opcodes));
+            case JSON -> JsonDocument.write(header, opcodes, out);
+            case YAML ->
+                (mode == null ? Stream.of(Benchmark.Mode.LATENCY, Benchmark.Mode.INVERSE_THROUGHPUT) : Stream.of(mode))
+                        .flatMap(each ->
+                                opcodes.stream().flatMap(result -> YamlExport.of(header, result, each).stream()))
+                        .map(BenchmarkWriter::of)
+                        .forEach(out);
+            case MARKDOWN -> out.accept(OpcodeTable.markdown(header, opcodes));
+            case TABLE -> out.accept(OpcodeTable.text(header, opcodes, false));
+        }
+    }
+
+    /** A RUN file holds a snippet's bytes, and llvm-exegesis wants its instructions. */
+    private void snippetsAsYaml(Header header, List<SnippetResult> results) {
+        try (Llvm llvm = Llvm.open(bridge, new Subtarget(header.triple(), header.mcpu(), header.mattr()))) {
+            for (SnippetResult result : results) {
+                if (result.encoding() != null) {
+                    List<String> instructions = llvm.decode(Bytes.ofHex(result.encoding())).stream()
+                            .map(Decoded::inst)
+                            .map(llvm::spell)
+                            .toList();
+                    out.accept(BenchmarkWriter.of(YamlExport.of(
+                            header,
+                            result,
+                            instructions,
+                            Objects.requireNonNullElse(mode, Benchmark.Mode.INVERSE_THROUGHPUT))));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.exegete.jobs;
+
+import dev.exegete.benchmark.Campaign;
+import dev.exegete.benchmark.OpcodeCatalog;
+import dev.exegete.benchmark.RunnableOpcode;
+import dev.exegete.benchmark.Selection;
+import dev.exegete.format.RunWriter;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.ports.PortFinder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Measures the opcodes that some selectors choose. */
+public final class MeasureJob {
+    /** What was asked for, and what was found, by key. */
+    public record Done(Header header, Selection selection, Map<String, OpcodeResult> found) {
+        /** The results in the order that they were asked for. */
+        public List<OpcodeResult> results() {
+            return selection.ordered(found);
+        }
+
+        /** The same without the skips that only came along with a glob or a mnemonic. */
+        public List<OpcodeResult> notable() {
+            return results().stream()
+                    .filter(result -> !selection.isIncidentalSkip(result, found))
+                    .toList();
+        }
+
+        /** The selectors for which nothing at all could be measured. */
+        public List<String> unanswered() {
+            return selection.unanswered(found);
+        }
+    }
+
+    private final Header header;
+    private final OpcodeCatalog catalog;
+    private final Campaign campaign;
+
+    public MeasureJob(Header header, OpcodeCatalog catalog, Campaign campaign) {
+        this.header = header;
+        this.catalog = catalog;
+        this.campaign = campaign;
+    }
+
+    /** With a finder, each result also gets its uops and ports. */
+    public Done run(List<String> selectors, Optional<PortFinder> ports, Optional<RunOutput> output) {
+        Selection selection = catalog.select(selectors);
+        Map<String, OpcodeResult> found = new ConcurrentHashMap<>();
+        try (RunWriter writer = RunOutput.open(output, header, _ -> {})) {
+            Consumer<OpcodeResult> save = result -> {
+                found.put(result.key(), result);
+                if (writer != null) {
+                    writer.add(result);
+                }
+            };
+            List<RunnableOpcode> subjects = selection.plan().subjects();
+            selection.plan().skipped().forEach(save);
+            campaign.run(subjects, save);
+            ports.filter(_ -> !subjects.isEmpty()).ifPresent(finder -> finder.add(subjects, found, finder.map(), save));
+        }
+        return new Done(header, selection, found);
+    }
+}

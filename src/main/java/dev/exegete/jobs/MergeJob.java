@@ -1,0 +1,42 @@
+package dev.exegete.jobs;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.OutputFile;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.RunWriter;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.Shard;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Joins RUN files from like machines into one. */
+public final class MergeJob {
+    /** How many results were saved, and which shards were not among the inputs. */
+    public record Done(int results, List<Shard> absent) {}
+
+    private MergeJob() {}
+
+    public static Done run(List<Path> inputs, Path output, boolean overwrite, Consumer<String> warn) {
+        OutputFile.keepApart(inputs.stream().map(Path::toString).toList(), List.of(output.toString()));
+        List<Run> runs =
+                inputs.stream().map(input -> RunReader.read(input, warn)).toList();
+        Run merged = runs.getFirst();
+        for (int i = 0; i < runs.size(); i++) {
+            Optional<String> difference = runs.get(i).header().difference(merged.header());
+            if (difference.isPresent()) {
+                throw new BadInputException("cannot merge " + inputs.get(i) + " with " + inputs.getFirst()
+                        + ": it comes from " + difference.get());
+            }
+            merged = merged.mergedWith(runs.get(i));
+        }
+        RunWriter.writeWhole(output, merged, overwrite);
+        return new Done(
+                merged.results().size(),
+                Shard.absent(runs.stream()
+                        .flatMap(run -> Stream.ofNullable(run.header().shard()))
+                        .toList()));
+    }
+}

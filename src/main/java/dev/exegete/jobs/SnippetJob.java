@@ -1,0 +1,101 @@
+package dev.exegete.jobs;
+
+import dev.exegete.benchmark.SnippetBenchmarker;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.RunWriter;
+import dev.exegete.format.Source;
+import dev.exegete.input.SnippetFile;
+import dev.exegete.input.UserSnippet;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.sampling.Effort;
+import dev.exegete.target.Syntax;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Measures users' snippets, or predicts them for a machine that is not there. */
+public final class SnippetJob {
+    /** The results, and whether each is all that could be had. */
+    public record Done(Header header, List<SnippetResult> results, boolean complete) {}
+
+    private final Header header;
+    private final Llvm llvm;
+    private final Syntax syntax;
+    private final Optional<SnippetBenchmarker> benchmarker;
+    private final Effort effort;
+
+    /** Without a benchmarker, snippets are only predicted. */
+    public SnippetJob(
+            Header header, Llvm llvm, Syntax syntax, Optional<SnippetBenchmarker> benchmarker, Effort effort) {
+        this.header = header;
+        this.llvm = llvm;
+        this.syntax = syntax;
+        this.benchmarker = benchmarker;
+        this.effort = effort;
+    }
+
+    /** Every file is read and checked before any runs. With {@code allowInclude}, a file may include those beside it. */
+    public Done run(List<Source> files, boolean allowInclude, Optional<RunOutput> output) {
+        List<Supplier<SnippetResult>> steps =
+                UserSnippet.namedApart(files.stream()
+                                .flatMap(file -> read(file, allowInclude).stream())
+                                .toList())
+                        .stream()
+                        .map(this::prepare)
+                        .toList();
+        List<SnippetResult> results = new ArrayList<>();
+        try (RunWriter writer = RunOutput.open(output, header, _ -> {})) {
+            for (Supplier<SnippetResult> step : steps) {
+                results.add(step.get());
+                if (writer != null) {
+                    writer.add(results.getLast());
+                }
+            }
+        }
+        return new Done(
+                header,
+                results,
+                results.stream()
+                        .allMatch(result -> benchmarker.isEmpty()
+                                ? result.predictedCycles() != null
+                                : result.status().isSuccess()));
+    }
+
+    private List<UserSnippet> read(Source file, boolean allowInclude) {
+        Path path = Path.of(file.name());
+        try (InputStream in = file.opener().open()) {
+            return SnippetFile.read(
+                    file.name(),
+                    in,
+                    llvm,
+                    syntax,
+                    allowInclude ? path.toAbsolutePath().getParent() : null);
+        } catch (IOException e) {
+            throw BadInputException.cannot("read", path, e);
+        }
+    }
+
+    private Supplier<SnippetResult> prepare(UserSnippet source) {
+        if (benchmarker.isEmpty()) {
+            return () -> SnippetBenchmarker.predict(llvm, source);
+        }
+        SnippetBenchmarker.Prepared prepared =
+                about(source, () -> benchmarker.get().prepare(source));
+        return () ->
+                about(source, () -> benchmarker.get().measure(prepared, effort).result());
+    }
+
+    private static <T> T about(UserSnippet source, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (BadInputException e) {
+            throw e.at(source.name());
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.exegete.measurement;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first line of a RUN file: where and how its results were taken.
+ *
+ * @param format the version of the file's format
+ * @param command the Exegete command that wrote it
+ * @param cpu the maker's name for the CPU that ran the code; missing if that is not this machine's
+ * @param cpuSignature vendor, family and model, which must be equal for figures to be combined
+ * @param mcpu LLVM's name for the CPU whose model was used
+ * @param clock what figures were timed with; "none" if the code was not timed
+ * @param match the globs that a sweep was limited to
+ * @param shard the share of a sweep
+ * @param portMap what the ports in the results are, and how they were told apart
+ */
+public record Header(
+        int format,
+        String command,
+        String exegete,
+        String created,
+        @Nullable String cpu,
+        @Nullable String cpuSignature,
+        String mcpu,
+        String triple,
+        List<String> mattr,
+        String kernel,
+        String llvm,
+        String clock,
+        long seed,
+        List<String> match,
+        @Nullable Shard shard,
+        @Nullable PortMap portMap) {
+    public static final int FORMAT = 2;
+    public static final String NO_CLOCK = "none";
+
+    /** How the name of a clock starts that is calibrated against a chain of known latency. */
+    public static final String CALIBRATED = "calibrated-";
+
+    public Header {
+        Stream.of(command, mcpu, triple, llvm, clock)
+                .forEach(field -> requireNonNull(field, "command, mcpu, triple, llvm or clock"));
+    }
+
+    /** Whether the results are for users' code, and not for opcodes. */
+    public boolean holdsSnippets() {
+        return command.equals("snippet") || command.equals("blocks");
+    }
+
+    public Header forSweep(List<String> newMatch, @Nullable Shard newShard) {
+        return with(command, newMatch, newShard, portMap);
+    }
+
+    /** The header for these results with ports added. */
+    public Header forPorts(@Nullable PortMap map) {
+        return with("ports", match, shard, map);
+    }
+
+    Header withPortMap(@Nullable PortMap map) {
+        return with(command, match, shard, map);
+    }
+
+    private Header with(String newCommand, List<String> newMatch, @Nullable Shard newShard, @Nullable PortMap map) {
+        return new Header(
+                format,
+                newCommand,
+                exegete,
+                created,
+                cpu,
+                cpuSignature,
+                mcpu,
+                triple,
+                mattr,
+                kernel,
+                llvm,
+                clock,
+                seed,
+                newMatch,
+                newShard,
+                map);
+    }
+
+    /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
+    public Optional<String> difference(Header other) {
+        return Stream.of(
+                        holdsSnippets() == other.holdsSnippets()
+                                ? Optional.<String>empty()
+                                : differs("command", command, other.command),
+                        differs("CPU", cpuSignature, other.cpuSignature),
+                        differs("triple", triple, other.triple),
+                        differs("CPU model", mcpu, other.mcpu),
+                        differs("feature set", mattr, other.mattr),
+                        differs("LLVM", llvm, other.llvm),
+                        differs("clock", clock, other.clock),
+                        portMap == null || other.portMap == null
+                                ? Optional.<String>empty()
+                                : differs("set of ports", portMap.names(), other.portMap.names()))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static Optional<String> differs(String what, @Nullable Object mine, @Nullable Object theirs) {
+        return Objects.equals(mine, theirs)
+                ? Optional.empty()
+                : Optional.of("another " + what + " (" + mine + ", not " + theirs + ")");
+    }
+
+    public boolean hasCalibratedClock() {
+        return clock.startsWith(CALIBRATED);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.exegete.measurement;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that was found out about one opcode.
+ *
+ * @param selector the line of assembly that chose the immediates and prefixes, if one did
+ * @param instance the instruction as it ran; missing for an opcode that was skipped
+ * @param latency that of the slowest path
+ * @param inverseThroughput that of the first variant
+ * @param coreWidth the full width by which rounds were judged quiet
+ * @param usage uops and ports, once from each source that gave them
+ */
+public record OpcodeResult(
+        String opcode,
+        @Nullable String selector,
+        Status status,
+        @Nullable Reason reason,
+        List<String> notes,
+        @Nullable Instance instance,
+        @Nullable CycleEstimate latency,
+        @Nullable CycleEstimate inverseThroughput,
+        @Nullable Modelled model,
+        List<PathLatency> paths,
+        List<Throughput> throughputs,
+        List<Idiom> findings,
+        @Nullable Double coreWidth,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<PortUsage> usage)
+        implements Result {
+
+    public OpcodeResult {
+        requireNonNull(opcode, "opcode");
+        requireNonNull(status, "status");
+    }
+
+    /** An instruction as assembly, as LLVM's opcode and operands, and as hex bytes. */
+    public record Instance(String assembly, String operands, String encoding) {
+        public Instance {
+            requireNonNull(operands, "operands");
+        }
+    }
+
+    /** What LLVM's scheduling model says. */
+    public record Modelled(
+            @Nullable String schedClass, @Nullable Integer latency, double inverseThroughput, int uops) {}
+
+    /**
+     * The inverse throughput of one variant.
+     *
+     * @param operands the variant's instruction, where that is not the result's {@link Instance}
+     */
+    public record Throughput(String variant, @Nullable String operands, Trial trial) {
+        public Throughput {
+            requireNonNull(trial, "trial");
+        }
+
+        public Throughput with(Trial newTrial) {
+            return new Throughput(variant, operands, newTrial);
+        }
+    }
+
+    public static OpcodeResult skipped(String opcode, @Nullable String selector, Reason reason, String detail) {
+        return new OpcodeResult(
+                opcode,
+                selector,
+                Status.SKIPPED,
+                reason,
+                List.of(detail),
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                List.of());
+    }
+
+    @Override
+    public String key() {
+        return key(opcode, selector);
+    }
+
+    public static String key(String opcode, @Nullable String selector) {
+        return selector == null ? opcode : opcode + " " + selector;
+    }
+
+    public OpcodeResult withUsage(List<PortUsage> newUsage) {
+        return new OpcodeResult(
+                opcode,
+                selector,
+                status,
+                reason,
+                notes,
+                instance,
+                latency,
+                inverseThroughput,
+                model,
+                paths,
+                throughputs,
+                findings,
+                coreWidth,
+                newUsage);
+    }
+
+    public Optional<PortUsage> usage(PortUsage.Source source) {
+        return usage.stream().filter(each -> each.source() == source).findFirst();
+    }
+
+    /** The same opcode with other trials, and with the figures that they come to. */
+    public OpcodeResult with(
+            List<PathLatency> newPaths,
+            List<Throughput> newThroughputs,
+            @Nullable CycleEstimate newLatency,
+            List<String> newNotes) {
+        return new OpcodeResult(
+                opcode,
+                selector,
+                status,
+                reason,
+                newNotes,
+                instance,
+                newLatency,
+                inverseThroughput,
+                model,
+                newPaths,
+                newThroughputs,
+                findings,
+                coreWidth,
+                usage);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.exegete.measurement;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The input or the output of a path.
+ *
+ * @param name such as {@code src2}, or the register of an implicit operand
+ * @param operand LLVM's number for it; missing for memory and for an implicit operand
+ * @param file missing where a RUN file does not say
+ */
+public record PathEnd(
+        String name, @Nullable Integer operand, @Nullable RegisterFile file) {
+    public static final PathEnd MEMORY = new PathEnd("memory", null, RegisterFile.MEMORY);
+
+    public PathEnd {
+        requireNonNull(name, "from or to");
+    }
+}

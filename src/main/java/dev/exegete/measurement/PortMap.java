@@ -1,0 +1,116 @@
+package dev.exegete.measurement;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What timing has shown of a core as a whole: the yardsticks that each opcode is then held against.
+ *
+ * @param nopRate NOPs per cycle
+ * @param width dispatch slots per cycle, which is less than that where NOPs fuse
+ * @param window missing if the size of the reorder buffer did not show
+ */
+public record PortMap(
+        double nopRate,
+        double width,
+        List<PortSet> sets,
+        List<Unit> units,
+        @Nullable Window window) {
+    public PortMap {
+        int count = sets.size();
+        if (!(width >= 1 && nopRate >= width)
+                || count == 0
+                || sets.stream().anyMatch(set -> set.signature().size() != count)) {
+            throw new IllegalArgumentException("the port map is not whole");
+        }
+    }
+
+    /** Which memory accesses an instruction makes. */
+    public enum Access {
+        NONE,
+        LOAD,
+        STORE,
+        BOTH;
+
+        public static Access of(boolean loads, boolean stores) {
+            return loads ? (stores ? BOTH : LOAD) : stores ? STORE : NONE;
+        }
+
+        public boolean includes(Access other) {
+            return this == other || this == BOTH || other == NONE;
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return Labels.of(this);
+        }
+    }
+
+    /**
+     * Ports that are alike to some instructions.
+     * @param blocker the opcode that keeps exactly these ports busy
+     * @param resource the model's resource that stands for the set, if one does
+     * @param signature how many uops the blocker itself seems to have on each of the map's sets
+     */
+    public record PortSet(
+            PortGroup ports,
+            String blocker,
+            Access access,
+            @Nullable String resource,
+            List<Double> signature) {
+        public PortSet {
+            requireNonNull(blocker, "blocker");
+            requireNonNull(access, "access");
+            if (requireNonNull(ports, "ports").size() == 0) {
+                throw new IllegalArgumentException("'" + ports + "' is not a set of ports");
+            }
+        }
+    }
+
+    /**
+     * A unit behind the ports that takes one instruction at a time, as a divider does.
+     *
+     * @param name such as {@code d0}
+     * @param cycles how long the blocker holds it
+     * @param mode the state of the core that the blocker needs, if code that needs another runs badly beside it
+     */
+    public record Unit(
+            PortGroup name,
+            String blocker,
+            double cycles,
+            @Nullable String mode,
+            @Nullable String resource) {}
+
+    /**
+     * The reorder buffer, as seen behind a chain of a slow instruction.
+     *
+     * @param anchor that instruction, whose latency is {@code latency}
+     * @param nops how many NOPs fill the buffer, with the chain's own instructions counted as if they were NOPs
+     * @param nopsPerUop how many of them take the room of one uop
+     * @param jump the cycles that a loop loses once it no longer fits
+     */
+    public record Window(String anchor, double latency, int nops, double nopsPerUop, double jump) {}
+
+    /** The opcodes that experiments on this map use. */
+    public Set<String> opcodes() {
+        return Stream.of(
+                        sets.stream().map(PortSet::blocker),
+                        units.stream().map(Unit::blocker),
+                        Stream.ofNullable(window).map(Window::anchor))
+                .flatMap(names -> names)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The names of its sets, which must be equal for results to be combined. */
+    Set<PortGroup> names() {
+        return sets.stream().map(PortSet::ports).collect(Collectors.toCollection(TreeSet::new));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.exegete.measurement;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An instruction's uops, the ports that they take, and when they hold them. What is not known is missing.
+ *
+ * @param uops entries in the reorder buffer, where a load that is fused with its operation counts once
+ * @param slots dispatch slots, which are more than the uops where the front end leaves some empty, as for microcode
+ * @param notes why something is missing or doubtful
+ */
+public record PortUsage(
+        Source source,
+        @Nullable Double uops,
+        @Nullable Double slots,
+        boolean microcoded,
+        List<Use> uses,
+        List<Caveat> caveats,
+        List<Interval> intervals,
+        List<String> notes) {
+    /** How far {@link #uses} falls short of a full answer. */
+    public enum Caveat {
+        /** There is no answer; without this, no uses means that it needs no port. */
+        UNKNOWN,
+        /** The ports leave some timings unexplained. */
+        NEAREST_FIT,
+        /** It could not be timed beside some blockers, so ports may be missing. */
+        INCOMPLETE;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return Labels.of(this);
+        }
+    }
+
+    /** A usage of which nothing could be found out. */
+    public static PortUsage unknown(Source source, String why) {
+        return new PortUsage(source, null, null, false, List.of(), List.of(Caveat.UNKNOWN), List.of(), List.of(why));
+    }
+
+    public enum Source {
+        /** From timing alone. */
+        INFERRED,
+        COUNTERS;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return Labels.of(this);
+        }
+    }
+
+    /**
+     * So many cycles on any one of some ports.
+     * @param resource the model's resource that stands for the set, if one does
+     */
+    public record Use(int count, PortGroup ports, @Nullable String resource) {}
+
+    /** A number of cycles, and the range that the truth lies in. */
+    public record Span(double cycles, double low, double high) {
+        /** The time on some ports that no blocker showed: all that is known is that it fits the instruction's own rate. */
+        public static Span impliedByRate(double cycles, double throughput, PortGroup ports) {
+            return new Span(cycles, 0, Math.max(cycles, CycleEstimate.rounded(throughput * ports.size())));
+        }
+    }
+
+    /**
+     * When a set of ports is taken, counted from the instruction's issue, and for how long it is held.
+     *
+     * @param evidence the experiments that it comes from, in a sentence
+     */
+    public record Interval(
+            PortGroup ports,
+            @Nullable String resource,
+            @Nullable Span acquire,
+            @Nullable Span held,
+            String evidence) {}
+
+    /** The canonical spelling, such as {@code 1*p01+1*p5}. */
+    public String spelling() {
+        return uses.stream()
+                .sorted(Comparator.comparing(Use::ports))
+                .map(use -> use.count() + "*" + use.ports())
+                .collect(Collectors.joining("+"));
+    }
+
+    /** Whether {@link #uses} is an answer, even if an empty one. */
+    public boolean hasPorts() {
+        return !caveats.contains(Caveat.UNKNOWN);
+    }
+
+    /** Its uops, or its cycles on a port, in the terms that are held against a model. */
+    public CycleEstimate estimate(double value) {
+        return CycleEstimate.of(
+                value,
+                value,
+                value,
+                source == Source.INFERRED ? CycleEstimate.Kind.INFERRED : CycleEstimate.Kind.COUNTED,
+                1,
+                source.toString());
+    }
+
+    @JsonIgnore
+    public boolean isNearestFit() {
+        return caveats.contains(Caveat.NEAREST_FIT);
+    }
+
+    /** The intervals on units that are not ports, such as a divider. */
+    public List<Interval> units() {
+        return intervals.stream()
+                .filter(interval -> uses.stream().noneMatch(use -> use.ports().equals(interval.ports())))
+                .toList();
+    }
+}

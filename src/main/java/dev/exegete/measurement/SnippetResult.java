@@ -1,0 +1,68 @@
+package dev.exegete.measurement;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What came of a user's snippet or block.
+ *
+ * @param input the file and region, or the block's hex
+ * @param line a block's line in its file
+ * @param cycles per pass through the code
+ * @param predictedCycles the same from LLVM's MCA simulator
+ * @param encoding the bytes of one copy, in hex
+ * @param declaredMemory the memory values that annotations asked for, as opposed to data sections and guesses
+ * @param inferred the annotations that Exegete added to the user's
+ */
+public record SnippetResult(
+        String input,
+        @Nullable Integer line,
+        Status status,
+        @Nullable Reason reason,
+        List<String> notes,
+        @Nullable CycleEstimate cycles,
+        @Nullable Double predictedCycles,
+        @Nullable String encoding,
+        List<MemoryValue> memoryValues,
+        List<MemoryMapping> memoryMappings,
+        List<String> declaredMemory,
+        List<String> inferred,
+        List<Experiment> evidence)
+        implements Result {
+
+    public SnippetResult {
+        requireNonNull(input, "input");
+        requireNonNull(status, "status");
+    }
+
+    /** A MEM-DEF. The value is hex, with the leading zeros that give its width. */
+    public record MemoryValue(String name, int size, String value) {}
+
+    /** A MEM-MAP. */
+    public record MemoryMapping(long address, String memoryValue) {}
+
+    /** A line of a block file that holds nothing to run. */
+    public static SnippetResult refused(String input, int line, String problem) {
+        return new SnippetResult(
+                input,
+                line,
+                Status.SKIPPED,
+                Reason.BAD_INPUT,
+                List.of("line " + line + ": " + problem),
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    @Override
+    public String key() {
+        return line == null ? input : line + ":" + input;
+    }
+}

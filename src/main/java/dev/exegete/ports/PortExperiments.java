@@ -1,0 +1,19 @@
+package dev.exegete.ports;
+
+import dev.exegete.benchmark.BenchmarkRunner;
+import dev.exegete.benchmark.OpcodeCatalog;
+import dev.exegete.model.Resources;
+import dev.exegete.sampling.Effort;
+import dev.exegete.target.Target;
+
+/**
+ * What the experiments on ports are built from and run on.
+ *
+ * @param resources the model's, which only give ports their names
+ */
+public record PortExperiments(
+        OpcodeCatalog catalog, Target target, Resources resources, BenchmarkRunner runner, Effort effort, long seed) {
+    PortExperiments on(BenchmarkRunner other) {
+        return new PortExperiments(catalog, target, resources, other, effort, seed);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.exegete.ports;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.benchmark.BenchmarkRunner;
+import dev.exegete.benchmark.Repeater;
+import dev.exegete.code.Snippet;
+import dev.exegete.llvm.Register;
+import dev.exegete.measurement.PathKind;
+import dev.exegete.sampling.Effort;
+import dev.exegete.sampling.Reading;
+import dev.exegete.snippet.BurstSnippetGenerator;
+import dev.exegete.snippet.MixSnippetGenerator;
+import dev.exegete.snippet.OperandPath;
+import dev.exegete.target.Helpers;
+import dev.exegete.target.InstructionTemplate;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Turns experiments into code and times it. Thread-safe. */
+public final class TimedCore implements Core {
+    /** A mix that is no slower than this times its longest dependency chain may be measuring the chain. */
+    private static final double CLEAR_OF_CHAINS = 1.1;
+
+    /** A loop, and the cycles that its dependency chains take. */
+    private record Draft(Snippet snippet, double floor) {}
+
+    private final BenchmarkRunner runner;
+    private final Effort effort;
+    private final MixSnippetGenerator mixes;
+    private final BurstSnippetGenerator bursts;
+    private final Map<String, InstructionTemplate> templates;
+    private final Set<Register> general;
+    private final Map<String, Double> recurrences;
+
+    /** {@code templates} has an entry for every key that an experiment may name. */
+    public TimedCore(
+            BenchmarkRunner runner,
+            Effort effort,
+            Helpers helpers,
+            long seed,
+            Map<String, InstructionTemplate> templates,
+            List<Profile> profiles) {
+        this.runner = runner;
+        this.effort = effort;
+        this.mixes = new MixSnippetGenerator(helpers, seed);
+        this.bursts = new BurstSnippetGenerator(helpers, seed);
+        this.templates = templates;
+        this.general = templates.values().stream()
+                .flatMap(template -> template.variables().stream())
+                .filter(Profiles::isAddress)
+                .flatMap(variable -> variable.choices().stream())
+                .collect(Collectors.toSet());
+        this.recurrences = profiles.stream().collect(Collectors.toMap(Profile::key, Profile::recurrence, Math::max));
+    }
+
+    @Override
+    public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
+        Map<PortExperiment, Draft> drafts = new LinkedHashMap<>();
+        experiments.stream()
+                .distinct()
+                .forEach(experiment -> draft(experiment).ifPresent(draft -> drafts.put(experiment, draft)));
+        Iterator<Reading> readings = new Repeater(runner, effort)
+                .read(drafts.values().stream().map(Draft::snippet).toList())
+                .iterator();
+        Map<PortExperiment, Double> times = new HashMap<>();
+        drafts.forEach((experiment, draft) -> cycles(readings.next()).stream()
+                .filter(cycles -> cycles > CLEAR_OF_CHAINS * draft.floor())
+                .forEach(cycles -> times.put(experiment, cycles)));
+        return times;
+    }
+
+    /** A loop that does not repeat still gives an upper bound where two processes agree, which is all that any mix gives. */
+    private static OptionalDouble cycles(Reading reading) {
+        return reading.timed()
+                .filter(_ -> reading.exceptions().isEmpty())
+                .map(times -> reading instanceof Reading.Steady
+                        ? OptionalDouble.of(times.median())
+                        : times.processes().confirmedBound())
+                .orElse(OptionalDouble.empty());
+    }
+
+    private Optional<Draft> draft(PortExperiment experiment) {
+        return switch (experiment) {
+            case PortExperiment.Mix mix -> mix(mix);
+            case PortExperiment.Shadow shadow -> {
+                InstructionTemplate anchor = template(shadow.anchor());
+                yield mixes.serial(anchor, OperandPath.of(anchor).getFirst(), shadow.links())
+                        .flatMap(head -> mixes.behind(
+                                head, shadow.nops() / 2, part(shadow.subject()), shadow.nops() - shadow.nops() / 2))
+                        .map(snippet -> new Draft(snippet, 0));
+            }
+            case PortExperiment.Burst burst -> {
+                InstructionTemplate template = template(burst.subject());
+                yield OperandPath.of(template).stream()
+                        .filter(path -> path.kind() == PathKind.REGISTER)
+                        .flatMap(
+                                path -> bursts
+                                        .of(template, path, burst.steps(), template(burst.fuse()), part(burst.burst()))
+                                        .stream())
+                        .findFirst()
+                        .map(snippet -> new Draft(snippet, 0));
+            }
+        };
+    }
+
+    private Optional<Draft> mix(PortExperiment.Mix mix) {
+        List<PortExperiment.Term> terms = mix.terms();
+        return mixes.of(terms.stream().map(this::part).toList(), mix.nops(), mix.rounds(), mix.attempt())
+                .map(built -> {
+                    double floor = IntStream.range(0, terms.size())
+                            .mapToDouble(i -> built.chained().get(i)
+                                    * recurrences.getOrDefault(terms.get(i).key(), 0.0))
+                            .max()
+                            .orElse(0);
+                    boolean warm = mix.attempt() > 0 && mix.nops() == 0;
+                    return new Draft(warm ? built.snippet().sustained() : built.snippet(), floor);
+                });
+    }
+
+    private MixSnippetGenerator.Part part(PortExperiment.Term term) {
+        return new MixSnippetGenerator.Part(template(term.key()), term.count());
+    }
+
+    private InstructionTemplate template(String key) {
+        return requireNonNull(templates.get(key), key);
+    }
+
+    @Override
+    public Set<Side> sides(String key) {
+        return template(key).variables().stream()
+                .filter(variable -> !variable.bank().isFlags() && !Profiles.isAddress(variable))
+                .map(variable -> variable.choices().getFirst().overlapsAny(general) ? Side.GENERAL : Side.OTHER)
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,66 @@
+package dev.exegete.snippet;
+
+import dev.exegete.llvm.Register;
+import dev.exegete.target.InstructionTemplate;
+import dev.exegete.target.Variable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Hands out registers for one experiment, no two of which overlap. */
+final class RegisterAllocator {
+    private final long seed;
+    private final List<Register> taken;
+
+    /** The template's implicit registers and the {@code reserved} ones are never handed out. */
+    RegisterAllocator(InstructionTemplate template, List<Register> reserved, long seed) {
+        this.seed = seed;
+        this.taken = new ArrayList<>(reserved);
+        template.variables().stream()
+                .filter(Variable::isFixed)
+                .forEach(variable -> taken.add(variable.choices().getFirst()));
+    }
+
+    /** The variable's choices that are still free, starting at a place that the seed decides. */
+    List<Register> free(Variable variable) {
+        List<Register> free = new ArrayList<>(variable.choices().size());
+        for (Register register : variable.choices()) {
+            if (!register.overlapsAny(taken)) {
+                free.add(register);
+            }
+        }
+        Collections.rotate(free, free.isEmpty() ? 0 : Math.floorMod(seed, free.size()));
+        return free;
+    }
+
+    boolean isFree(Register register) {
+        return !register.overlapsAny(taken);
+    }
+
+    Register take(Variable variable) {
+        return variable.isFixed()
+                ? variable.choices().getFirst()
+                : take(free(variable).getFirst());
+    }
+
+    Register take(Register register) {
+        taken.add(register);
+        return register;
+    }
+
+    /** A register for each variable, or {@link Register#NONE} for those in {@code later}. */
+    List<Register> takeAll(InstructionTemplate template, Set<Integer> later) {
+        List<Variable> variables = template.variables();
+        List<Register> registers = new ArrayList<>(Collections.nCopies(variables.size(), Register.NONE));
+        IntStream.range(0, variables.size())
+                .filter(variable -> !later.contains(variable))
+                .boxed()
+                .sorted(Comparator.comparingInt(
+                        variable -> variables.get(variable).choices().size()))
+                .forEach(variable -> registers.set(variable, take(variables.get(variable))));
+        return registers;
+    }
+}

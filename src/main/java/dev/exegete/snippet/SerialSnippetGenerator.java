@@ -1,0 +1,244 @@
+package dev.exegete.snippet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.code.Code;
+import dev.exegete.code.Snippet;
+import dev.exegete.llvm.Register;
+import dev.exegete.measurement.PathKind;
+import dev.exegete.target.Helpers;
+import dev.exegete.target.InstructionTemplate;
+import dev.exegete.target.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
+
+/**
+ * Builds dependency chains in which each copy waits for the one before along one path, and along no other.
+ *
+ * <p>Where the output can be the input, no helper is needed: registers take turns, as in {@code add b, a; add c, b;
+ * add a, c}. That never gives one instruction the same register twice, which could be an idiom, and the dependency of
+ * each destination on its own old value recurs only once a turn. Elsewhere a link of known latency closes the chain.
+ * Every other register that is both read and written gets a breaker.
+ */
+public final class SerialSnippetGenerator {
+    /** A chain, and the helper steps in each copy's share of it. */
+    public record Chain(Snippet snippet, List<Helpers.Hop> hops) {}
+
+    private static final int TURN = 6;
+    private static final int SHORTEST_TURN = 3;
+
+    /** Copies that write memory use this many addresses, so that the path through memory is not the slowest. */
+    private static final int ADDRESSES = 12;
+
+    private final Helpers helpers;
+    private final long seed;
+
+    private final int spacing;
+
+    public SerialSnippetGenerator(Helpers helpers, long seed) {
+        this(helpers, seed, 0);
+    }
+
+    private SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
+        this.spacing = spacing;
+        this.helpers = helpers;
+        this.seed = seed;
+    }
+
+    /** Builds the same chains with NOPs after each copy, so that few copies are in flight at once. */
+    public SerialSnippetGenerator spaced(int nops) {
+        return new SerialSnippetGenerator(helpers, seed, nops);
+    }
+
+    /** The plainest chain along the path, if one can be closed. */
+    public Optional<Chain> along(InstructionTemplate template, OperandPath path) {
+        return switch (path.kind()) {
+            case REGISTER, ADDRESS -> betweenVariables(template, path);
+            case MEMORY, STORE, LOAD -> throughMemory(template, path);
+        };
+    }
+
+    /** A chain with a slow helper in it, which tells a path that takes no time from one that is not there. */
+    public Optional<Chain> delayed(InstructionTemplate template, OperandPath path, int delay) {
+        return linked(template, path, delay, " with a delay");
+    }
+
+    /** As {@link #delayed} from an output to itself, but with a breaker on that output: what no dependency looks like. */
+    public Optional<Chain> cut(InstructionTemplate template, int output, int delay) {
+        List<Register> registers = allocation(template).takeAll(template, Set.of());
+        var placed = new Helpers.Placed(template.variables().get(output), registers.get(output));
+        return helpers.link(placed, placed, delay)
+                .map(link -> link.then(helpers.breakers(List.of(placed), true)))
+                .map(link -> closed(
+                        template,
+                        new OperandPath(PathKind.REGISTER, output, output),
+                        link,
+                        registers,
+                        " cut by a breaker"));
+    }
+
+    private Optional<Chain> betweenVariables(InstructionTemplate template, OperandPath path) {
+        Variable in = template.variables().get(path.in());
+        Variable out = template.variables().get(path.out());
+        if (path.in() == path.out() && in.role() != Variable.Role.EXACT) {
+            return Optional.of(closed(
+                    template, path, Helpers.Helper.NONE, allocation(template).takeAll(template, Set.of()), ""));
+        }
+        boolean turns = in.takesResults() && out.takesResults() && !in.isFixed() && !out.isFixed();
+        return (turns ? inTurn(template, path) : Optional.<Chain>empty()).or(() -> linked(template, path, 0, ""));
+    }
+
+    private Optional<Chain> inTurn(InstructionTemplate template, OperandPath path) {
+        Variable in = template.variables().get(path.in());
+        Variable out = template.variables().get(path.out());
+        RegisterAllocator allocation = allocation(template);
+        List<Register> registers = allocation.takeAll(template, Set.of(path.in(), path.out()));
+        List<Register> asInput = new ArrayList<>();
+        List<Register> asOutput = new ArrayList<>();
+        for (Register input : allocation.free(in)) {
+            for (Register output : out.choices()) {
+                // Where one is a group of registers, two pairs could share it.
+                if (input.overlaps(output)
+                        && asInput.size() < TURN
+                        && allocation.isFree(input)
+                        && allocation.isFree(output)) {
+                    allocation.take(input);
+                    allocation.take(output);
+                    asInput.add(input);
+                    asOutput.add(output);
+                }
+            }
+        }
+        int turn = asInput.size();
+        if (turn < SHORTEST_TURN) {
+            return Optional.empty();
+        }
+        SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
+        asInput.forEach(register -> body.start(register, in.value()));
+        int copies = SnippetBuilder.writesMemory(template) ? turn * Math.ceilDiv(ADDRESSES, turn) : turn;
+        for (int copy = 0; copy < copies; copy++) {
+            registers.set(path.in(), asInput.get(copy % turn));
+            registers.set(path.out(), asOutput.get((copy + 1) % turn));
+            IntPredicate carried =
+                    variable -> variable == path.in() || (variable == path.out() && out.role() == Variable.Role.DATA);
+            body.add(helpers.breakers(
+                    body.placed(variable -> !carried.test(variable) && recurs(template, variable), registers), false));
+            body.copy(registers, offset(template, copy));
+        }
+        return Optional.of(finish(template, path, body, registers, List.of(), ""));
+    }
+
+    private Optional<Chain> linked(InstructionTemplate template, OperandPath path, int delay, String remark) {
+        if (template.context().keepsFlags()) {
+            return Optional.empty(); // Links overwrite the flags.
+        }
+        List<Register> registers = allocation(template).takeAll(template, Set.of());
+        return helpers.link(
+                        new Helpers.Placed(template.variables().get(path.out()), registers.get(path.out())),
+                        new Helpers.Placed(template.variables().get(path.in()), registers.get(path.in())),
+                        delay)
+                .map(link -> closed(template, path, link, registers, remark));
+    }
+
+    private Chain closed(
+            InstructionTemplate template,
+            OperandPath path,
+            Helpers.Helper link,
+            List<Register> registers,
+            String remark) {
+        SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
+        // A link may write the flags, and so tie an instruction that reads them to the chain a second time.
+        IntPredicate tiedByLink = variable -> !link.code().isEmpty()
+                && template.variables().get(variable).reads()
+                && template.variables().get(variable).bank().isFlags();
+        Helpers.Helper breakers = helpers.breakers(
+                body.placed(
+                        variable -> variable != path.in() && (recurs(template, variable) || tiedByLink.test(variable)),
+                        registers),
+                carriesFlags(template, path) || template.context().keepsFlags());
+        for (int copy = 0; copy < (SnippetBuilder.writesMemory(template) ? ADDRESSES : 1); copy++) {
+            body.add(breakers);
+            body.copy(registers, offset(template, copy));
+            body.add(link);
+        }
+        return finish(template, path, body, registers, link.hops(), remark);
+    }
+
+    private Optional<Chain> throughMemory(InstructionTemplate template, OperandPath path) {
+        int size = requireNonNull(template.memory()).size();
+        List<Register> registers = allocation(template).takeAll(template, Set.of());
+        SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
+        Register base = body.placed(
+                        variable -> template.variables().get(variable).role() == Variable.Role.ADDRESS, registers)
+                .getFirst()
+                .register();
+        Helpers.Helper breakers = helpers.breakers(
+                body.placed(variable -> variable != path.in() && recurs(template, variable), registers), false);
+        for (int copy = 0; copy < (path.kind() == PathKind.STORE ? ADDRESSES : 1); copy++) {
+            int offset = offset(template, copy);
+            body.add(breakers);
+            body.copy(registers, offset);
+            if (path.kind().isRoundTrip()) {
+                Optional<Code> back = path.kind() == PathKind.STORE
+                        ? helpers.load(body.placed(path.in(), registers), base, offset, size)
+                        : helpers.store(body.placed(path.out(), registers), base, offset, size);
+                if (back.isEmpty()) {
+                    return Optional.empty();
+                }
+                body.add(back.get());
+            }
+        }
+        return Optional.of(finish(template, path, body, registers, List.of(), ""));
+    }
+
+    /** Brings pointers back each trip. One that carries the chain must not lose its dependency on the way. */
+    private Chain finish(
+            InstructionTemplate template,
+            OperandPath path,
+            SnippetBuilder body,
+            List<Register> registers,
+            List<Helpers.Hop> hops,
+            String remark) {
+        boolean flags = carriesFlags(template, path);
+        for (int i = 0; i < registers.size(); i++) {
+            Variable variable = template.variables().get(i);
+            if (variable.role() == Variable.Role.POINTER) {
+                var pointer =
+                        new Helpers.Placed(variable.with(Variable.Role.EXACT, variable.value()), registers.get(i));
+                body.addPerTrip(
+                        i == path.in()
+                                ? helpers.link(pointer, pointer, 0).orElseThrow()
+                                : helpers.breakers(List.of(pointer), flags));
+            }
+        }
+        return new Chain(
+                body.snippet(
+                        "latency " + path.from(template).name() + " -> "
+                                + path.to(template).name() + remark,
+                        flags),
+                hops);
+    }
+
+    private static boolean carriesFlags(InstructionTemplate template, OperandPath path) {
+        return path.kind() == PathKind.REGISTER
+                && template.variables().get(path.in()).bank().isFlags();
+    }
+
+    private static boolean recurs(InstructionTemplate template, int index) {
+        Variable variable = template.variables().get(index);
+        return variable.reads() && variable.writes() && variable.role() != Variable.Role.POINTER;
+    }
+
+    private static int offset(InstructionTemplate template, int copy) {
+        return SnippetBuilder.writesMemory(template)
+                ? template.reachable(copy * Math.max(Long.BYTES, SnippetBuilder.stride(template)))
+                : 0;
+    }
+
+    private RegisterAllocator allocation(InstructionTemplate template) {
+        return new RegisterAllocator(template, helpers.reserved(), seed);
+    }
+}
