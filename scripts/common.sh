@@ -51,11 +51,10 @@ name_build() {
   build=$cache/jar-$jar_digest
 }
 
-# The JVM shares its CPUs with the code being timed, so it runs as few threads as it can. Its classes were built here
-# from pinned versions, and verifying them again would take a tenth of a short run.
+# The JVM shares its CPUs with the code being timed, so it runs as few threads as it can.
 # shellcheck disable=SC2034
 java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms64m -Xlog:disable
-  -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote --enable-native-access=ALL-UNNAMED)
+  --enable-native-access=ALL-UNNAMED)
 
 # Sets $bridge to the bridge for the present sources and $LLVM_CONFIG, built or not.
 name_bridge() {

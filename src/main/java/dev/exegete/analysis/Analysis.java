@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Source;
+import dev.exegete.format.Spool;
+import dev.exegete.llvm.Host;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.CycleEstimate;
@@ -50,9 +52,12 @@ public final class Analysis {
 
     /** Analyses RUN files and llvm-exegesis YAML of one CPU. What cannot be read or understood gets a warning. */
     public static Report of(List<Source> sources, Options options, Consumer<String> warn) {
-        Inputs inputs = Inputs.read(sources, warn);
-        try (Model model = Model.open(options.bridge(), subtarget(inputs, options.subtarget()))) {
-            return new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn)).report(inputs, warn);
+        try (Spool spool = new Spool()) {
+            Inputs inputs = Inputs.read(sources, spool, warn);
+            try (Model model = Model.open(options.bridge(), subtarget(inputs, options.subtarget()))) {
+                return new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn))
+                        .report(inputs, warn);
+            }
         }
     }
 
@@ -72,6 +77,10 @@ public final class Analysis {
                     + "); analyse them apart, or name one model with --mcpu");
         }
         Subtarget found = machines.getFirst();
+        if (given.cpu() == null && Host.UNRECOGNISED.equals(found.cpu())) {
+            throw new BadInputException(
+                    "LLVM did not recognise the CPU that these results are from; name the nearest that it models with --mcpu");
+        }
         return new Subtarget(
                 given.triple() == null ? found.triple() : given.triple(),
                 given.cpu() == null ? found.cpu() : given.cpu(),

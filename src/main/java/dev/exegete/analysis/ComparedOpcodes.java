@@ -3,11 +3,13 @@ package dev.exegete.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
-import dev.exegete.measurement.Run;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
 import dev.exegete.model.Resolution;
 import dev.exegete.model.SchedClass;
@@ -29,7 +31,8 @@ import java.util.stream.Stream;
 final class ComparedOpcodes {
     private static final Pattern PLAIN_WORD = Pattern.compile("[\\w.,+=-]+");
 
-    private record Saved(Header header, OpcodeResult result) {}
+    /** A result, with what is needed of it before any can be judged. */
+    private record Saved(Header header, Spool.Entry entry, OpcodeResult.Instance instance, List<PortUsage> usage) {}
 
     private final Model model;
     private final Analysis.Options options;
@@ -42,17 +45,21 @@ final class ComparedOpcodes {
         this.model = model;
         this.options = options;
         Map<String, Saved> saved = new LinkedHashMap<>();
-        for (Run run : inputs.runs()) {
-            run.opcodes().stream()
-                    .filter(result -> result.instance() != null
-                            && (result.status() == Status.MEASURED || result.status() == Status.UNSTABLE))
-                    .forEach(result -> saved.merge(
-                            result.key(),
-                            new Saved(run.header(), result),
-                            (old, next) -> old.result().worth() > next.result().worth() ? old : next));
+        for (SpooledRun run : inputs.runs()) {
+            for (Spool.Entry entry : run.entries().values()) {
+                if (entry.load() instanceof OpcodeResult result
+                        && result.instance() != null
+                        && (result.status() == Status.MEASURED || result.status() == Status.UNSTABLE)) {
+                    saved.merge(
+                            entry.key(),
+                            new Saved(run.header(), entry, result.instance(), result.usage()),
+                            (old, next) -> old.entry().worth() > next.entry().worth() ? old : next);
+                }
+            }
         }
         ports = new PortObservations(
-                model, saved.values().stream().map(Saved::result).toList());
+                model,
+                saved.values().stream().flatMap(each -> each.usage().stream()).toList());
         addRuns(saved.values(), warn);
         addRecords(model.points(inputs.benchmarks(), warn), warn);
     }
@@ -63,16 +70,17 @@ final class ComparedOpcodes {
         List<Inst> insts = new ArrayList<>();
         for (Saved saved : all) {
             try {
-                insts.add(inst(requireNonNull(saved.result().instance())));
+                insts.add(inst(saved.instance()));
                 known.add(saved);
             } catch (BadInputException e) {
-                unknown.accept(saved.result().key() + ", from LLVM "
+                unknown.accept(saved.entry().key() + ", from LLVM "
                         + saved.header().llvm() + ", is left out: " + e.getMessage());
             }
         }
         unknown.end();
         Iterator<Instruction> resolved = model.resolve(insts).iterator();
-        known.forEach(saved -> addRun(saved.header(), saved.result(), resolved.next()));
+        known.forEach(
+                saved -> addRun(saved.header(), (OpcodeResult) saved.entry().load(), resolved.next()));
     }
 
     /** An opcode that this LLVM calls otherwise is known by its bytes, if they give the same operands. */
@@ -106,7 +114,7 @@ final class ComparedOpcodes {
                         new Resolution(resolved.resolution().id(), null, false, null))
                 : resolved;
         List<Observation> observations = new ArrayList<>(new RunObservations(model, result, example).all());
-        result.usage().forEach(usage -> observations.addAll(ports.of(usage, example.resolution())));
+        result.usage().forEach(usage -> observations.addAll(ports.of(usage, example)));
         String command = "exegete measure "
                 + quoted(Objects.requireNonNullElse(
                         result.selector(), example.opcode().name()))
@@ -120,7 +128,8 @@ final class ComparedOpcodes {
                         result.notes(),
                         List.of(),
                         result.usage(),
-                        command),
+                        command,
+                        result.status() == Status.MEASURED ? result.typicalLatency() : null),
                 example,
                 observations);
     }
@@ -146,7 +155,8 @@ final class ComparedOpcodes {
                             List.of(),
                             List.of(),
                             List.of(),
-                            "exegete measure " + name + " --paths --show-asm"),
+                            "exegete measure " + name + " --paths --show-asm",
+                            null),
                     example,
                     observations.all(options.tolerance()));
         }

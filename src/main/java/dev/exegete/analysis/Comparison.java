@@ -49,7 +49,7 @@ public record Comparison(
                             .toList());
         }
 
-        /** Writes a long run of one line, as of NOPs, as a repetition. */
+        /** Writes a long run of one line, as of NOPs, as a repetition. Lines recur in thousands of loops, and are held once. */
         private static List<String> folded(List<String> code) {
             List<String> lines = new ArrayList<>();
             int start = 0;
@@ -62,7 +62,7 @@ public record Comparison(
                     start = end;
                 }
             }
-            return lines;
+            return lines.stream().map(String::intern).toList();
         }
     }
 

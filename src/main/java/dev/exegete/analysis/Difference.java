@@ -2,11 +2,12 @@ package dev.exegete.analysis;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Rows;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
-import dev.exegete.measurement.Run;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import java.util.ArrayList;
@@ -16,9 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,19 +40,21 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
             String second,
             @Nullable Double ratio) {}
 
+    private record Pair(Spool.Entry first, Spool.Entry second) {}
+
     private record Measure(Quantity quantity, String what) {}
 
-    public static Difference between(Run first, Run second, Tolerance tolerance) {
+    public static Difference between(SpooledRun first, SpooledRun second, Tolerance tolerance) {
         if (first.header().holdsSnippets() != second.header().holdsSnippets()) {
             throw new BadInputException("one run is of opcodes and the other of snippets or blocks");
         }
         List<Change> changes = new ArrayList<>();
         int compared = 0;
         int unstable = 0;
-        List<Map.Entry<Result, Result>> pairs = pairs(first, second);
-        for (Map.Entry<Result, Result> pair : pairs) {
-            Result a = pair.getKey();
-            Result b = pair.getValue();
+        List<Pair> pairs = pairs(first, second);
+        for (Pair pair : pairs) {
+            Result a = pair.first().load();
+            Result b = pair.second().load();
             String name = a.key().equals(b.key()) ? a.key() : a.key() + " = " + b.key();
             if (ran(a) != ran(b)) {
                 changes.add(new Change(
@@ -74,8 +75,8 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
         return new Difference(
                 compared,
                 unstable,
-                first.results().size() - pairs.size(),
-                second.results().size() - pairs.size(),
+                first.entries().size() - pairs.size(),
+                second.entries().size() - pairs.size(),
                 changes);
     }
 
@@ -84,27 +85,25 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
     }
 
     /** An opcode that another LLVM has renamed is known by its bytes. */
-    private static List<Map.Entry<Result, Result>> pairs(Run first, Run second) {
-        Map<String, Result> byKey = new HashMap<>();
-        second.results().forEach(result -> byKey.put(result.key(), result));
-        Set<String> firstKeys = first.results().stream().map(Result::key).collect(Collectors.toSet());
-        Map<String, Result> renamed = new HashMap<>();
+    private static List<Pair> pairs(SpooledRun first, SpooledRun second) {
+        Map<String, Spool.Entry> renamed = new HashMap<>();
         if (!first.header().llvm().equals(second.header().llvm())) {
-            second.results().stream()
-                    .filter(result -> !firstKeys.contains(result.key())
-                            && !encoding(result).isEmpty())
-                    .forEach(result -> renamed.putIfAbsent(encoding(result), result));
+            second.entries().values().stream()
+                    .filter(entry -> !first.entries().containsKey(entry.key()))
+                    .forEach(entry -> renamed.putIfAbsent(encoding(entry.load()), entry));
+            renamed.remove("");
         }
-        List<Map.Entry<Result, Result>> pairs = new ArrayList<>();
-        for (Result result : first.results()) {
-            Result partner =
-                    byKey.containsKey(result.key()) ? byKey.get(result.key()) : renamed.remove(encoding(result));
+        List<Pair> pairs = new ArrayList<>();
+        for (Spool.Entry entry : first.entries().values()) {
+            Spool.Entry partner = second.entries().containsKey(entry.key())
+                    ? second.entries().get(entry.key())
+                    : renamed.remove(encoding(entry.load()));
             if (partner != null) {
-                pairs.add(Map.entry(result, partner));
+                pairs.add(new Pair(entry, partner));
             }
         }
         if (!first.header().holdsSnippets()) {
-            pairs.sort(Comparator.comparing(pair -> pair.getKey().key()));
+            pairs.sort(Comparator.comparing(pair -> pair.first().key()));
         }
         return pairs;
     }
@@ -146,8 +145,9 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
                                 new Measure(Quantity.INVERSE_THROUGHPUT, "cycles"), cycles.coveringProcesses()));
             case OpcodeResult opcode -> {
                 opcode.paths()
-                        .forEach(path ->
-                                add.accept(Subject.of(path), path.trial().trusted()));
+                        .forEach(path -> add.accept(
+                                Subject.of(path),
+                                path.trial().withoutConvention().trusted()));
                 opcode.throughputs()
                         .forEach(rate -> add.accept(
                                 Subject.of(Quantity.INVERSE_THROUGHPUT, "", rate.variant()),

@@ -38,7 +38,12 @@ record DraftedResources(int uops, List<SchedClass.ResourceUse> uses, List<String
                 .sorted(Comparator.comparing(PortUsage::source))
                 .toList()) {
             if (usage.uops() != null && refutes(opcode, Quantity.UOPS)) {
-                draft = draft.counted(usage.uops(), origin(usage));
+                Subject counted = Subject.of(Quantity.UOPS, "", usage);
+                for (Comparison each : opcode.comparisons()) {
+                    draft = each.subject().equals(counted) && each.model() != null
+                            ? draft.counted(each.nearest(), origin(usage))
+                            : draft;
+                }
             }
             PortObservations.Seen seen = ports.seen(usage);
             if (!seen.ports().isEmpty() && refutes(opcode, Quantity.PORT)) {

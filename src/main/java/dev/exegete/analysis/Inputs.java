@@ -1,13 +1,15 @@
 package dev.exegete.analysis;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Compression;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.format.TextInput;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkReader;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measurement.Run;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
  *
  * @param damaged how many records could not be read
  */
-public record Inputs(List<Run> runs, List<Located> benchmarks, int damaged) {
+public record Inputs(List<SpooledRun> runs, List<Located> benchmarks, int damaged) {
     private static final int SNIFFED_BYTES = 4096;
 
     /** A YAML record, and where it starts. */
@@ -36,14 +38,15 @@ public record Inputs(List<Run> runs, List<Located> benchmarks, int damaged) {
     }
 
     /** Tells the two formats apart by content. Damage is reported with its line, and the rest is kept. */
-    public static Inputs read(List<Source> sources, Consumer<String> warn) {
-        List<Run> runs = new ArrayList<>();
+    public static Inputs read(List<Source> sources, Spool spool, Consumer<String> warn) {
+        List<SpooledRun> runs = new ArrayList<>();
         List<Located> benchmarks = new ArrayList<>();
         Warnings damage = new Warnings(warn);
         for (Source source : sources) {
-            try (InputStream in = new BufferedInputStream(source.opener().open())) {
+            try (InputStream stored = source.opener().open()) {
+                InputStream in = new BufferedInputStream(Compression.unpacked(stored));
                 if (isRun(in)) {
-                    runs.add(RunReader.salvage(Path.of(source.name()), in, damage));
+                    runs.add(RunReader.salvage(new Source(source.name(), () -> in), spool, damage));
                     continue;
                 }
                 BenchmarkReader.read(in, entry -> {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The scheduling model of one CPU, from the LLVM in use. */
 public final class Model implements AutoCloseable {
@@ -62,6 +63,20 @@ public final class Model implements AutoCloseable {
 
     public Resources resources() {
         return resources;
+    }
+
+    /**
+     * How many more uops the model may count than the core's front end does. Intel cores fuse a load or a store with
+     * another uop, and their models, which alone have a group of all ports, count the two apart.
+     */
+    int fusedUops(Instruction instruction) {
+        boolean apart =
+                resources.all().stream().anyMatch(resource -> resource.name().endsWith("PortAny"));
+        return apart
+                ? (int) Stream.of(Opcode.Trait.LOADS, Opcode.Trait.STORES)
+                        .filter(instruction.opcode()::is)
+                        .count()
+                : 0;
     }
 
     /** {@link Resources#declared}, remembered. */

@@ -20,6 +20,24 @@ record Observation(
         List<Expectation> expected,
         @Nullable String note,
         List<Comparison.Loop> loops) {
+    /** A count of uops as a model counts them, in which up to so many of them are two each. */
+    Observation unfused(int fused) {
+        return fused == 0 || figure == null
+                ? this
+                : new Observation(
+                        subject,
+                        resolution,
+                        figure.with(
+                                figure.cycles() + fused,
+                                figure.low(),
+                                figure.high() + fused,
+                                CycleEstimate.Kind.UPPER_BOUND),
+                        foregone,
+                        expected,
+                        note == null ? "the core counts a fused pair as one uop, and the model as two" : note,
+                        loops);
+    }
+
     Comparison judged(Tolerance tolerance) {
         Optional<Expectation> allowed = expected.stream()
                 .filter(each -> figure != null && !tolerance.contradicts(subject.quantity(), figure, each.cycles()))

@@ -1,5 +1,6 @@
 package dev.exegete.analysis;
 
+import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.PortUsage;
 import java.util.Collections;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the opcode, with its selector if it had one
  * @param command measures it again
+ * @param typicalLatency that of the data path in the plainest variant
  */
 public record OpcodeReport(
         String name,
@@ -19,13 +21,19 @@ public record OpcodeReport(
         List<String> notes,
         List<Comparison> comparisons,
         List<PortUsage> usage,
-        String command) {
+        String command,
+        @Nullable CycleEstimate typicalLatency) {
     boolean has(Verdict verdict) {
         return comparisons.stream().anyMatch(each -> each.verdict() == verdict);
     }
 
     OpcodeReport with(List<Comparison> others) {
-        return new OpcodeReport(name, opcode, assembly, notes, others, usage, command);
+        return new OpcodeReport(name, opcode, assembly, notes, others, usage, command, typicalLatency);
+    }
+
+    /** The same without the code that ran, which is most of its size. */
+    public OpcodeReport withoutLoops() {
+        return with(comparisons.stream().map(Comparison::withoutLoops).toList());
     }
 
     Comparison worst() {

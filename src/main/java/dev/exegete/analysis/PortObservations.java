@@ -2,7 +2,6 @@ package dev.exegete.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Resolution;
@@ -39,13 +38,12 @@ final class PortObservations {
     private final Model model;
     private final Map<PortUsage.Source, Map<PortGroup, Resource>> agreed = new EnumMap<>(PortUsage.Source.class);
 
-    PortObservations(Model model, Collection<OpcodeResult> all) {
+    PortObservations(Model model, Collection<PortUsage> all) {
         this.model = model;
         for (PortUsage.Source source : PortUsage.Source.values()) {
             Map<PortGroup, Resource> named = new TreeMap<>(
                     Comparator.comparingInt((PortGroup set) -> -set.size()).thenComparing(Comparator.naturalOrder()));
             all.stream()
-                    .flatMap(result -> result.usage().stream())
                     .filter(usage -> usage.source() == source)
                     .flatMap(usage -> usage.uses().stream())
                     .forEach(use -> Optional.ofNullable(use.resource())
@@ -112,17 +110,19 @@ final class PortObservations {
         return new Seen(visible, uses);
     }
 
-    List<Observation> of(PortUsage usage, Resolution resolution) {
+    List<Observation> of(PortUsage usage, Instruction instruction) {
+        Resolution resolution = instruction.resolution();
         SchedClass described = resolution.described();
         List<Observation> observations = new ArrayList<>();
         if (usage.uops() != null) {
             observations.add(observed(
-                    Quantity.UOPS,
-                    "",
-                    usage,
-                    resolution,
-                    usage.uops(),
-                    described == null ? List.of() : Expectation.of(described.uops())));
+                            Quantity.UOPS,
+                            "",
+                            usage,
+                            resolution,
+                            usage.uops(),
+                            described == null ? List.of() : Expectation.of(described.uops()))
+                    .unfused(model.fusedUops(instruction)));
         }
         if (described == null) {
             return observations;

@@ -66,6 +66,21 @@ public record Report(
             List<SchedClass.ResourceUse> resources,
             Map<String, Double> pressure) {}
 
+    public Report withoutLoops() {
+        return new Report(
+                triple,
+                cpu,
+                llvm,
+                measuredOn,
+                damaged,
+                summary,
+                findings,
+                lateIntervals,
+                unstable,
+                classes,
+                opcodes.stream().map(OpcodeReport::withoutLoops).toList());
+    }
+
     /** The drafts of all findings, as one file. */
     public String tablegen() {
         return Drafts.heading(this)

@@ -73,7 +73,7 @@ final class RunObservations {
             observations.add(observed(
                     Subject.of(path),
                     instruction,
-                    path.trial(),
+                    path.trial().withoutConvention(),
                     new OperandPaths(model.llvm().tables(), instruction, result.paths()).expected(path)));
         }
         for (OpcodeResult.Throughput rate : result.throughputs()) {

@@ -197,23 +197,28 @@ final class YamlObservations {
                                     ? "the sum with its partner, either of which may be at fault"
                                     : null;
             observations.add(new Observation(
-                    question.subject(),
-                    repeats.first().first().resolution(),
-                    CycleEstimate.of(
-                            median,
-                            question.bound() ? 0 : low,
-                            high,
-                            question.bound()
-                                    ? CycleEstimate.Kind.UPPER_BOUND
-                                    : question.subject().inferred()
-                                            ? CycleEstimate.Kind.INFERRED
-                                            : CycleEstimate.Kind.EXACT,
-                            sorted.size(),
-                            CLOCK),
-                    steady ? null : Verdict.UNSTABLE,
-                    repeats.expected(),
-                    note,
-                    List.of(Comparison.Loop.of(repeats.first().benchmark().instructions(), sorted))));
+                            question.subject(),
+                            repeats.first().first().resolution(),
+                            CycleEstimate.of(
+                                    median,
+                                    question.bound() ? 0 : low,
+                                    high,
+                                    question.bound()
+                                            ? CycleEstimate.Kind.UPPER_BOUND
+                                            : question.subject().inferred()
+                                                    ? CycleEstimate.Kind.INFERRED
+                                                    : CycleEstimate.Kind.EXACT,
+                                    sorted.size(),
+                                    CLOCK),
+                            steady ? null : Verdict.UNSTABLE,
+                            repeats.expected(),
+                            note,
+                            List.of(Comparison.Loop.of(
+                                    repeats.first().benchmark().instructions(), sorted)))
+                    .unfused(
+                            quantity == Quantity.UOPS
+                                    ? model.fusedUops(repeats.first().first())
+                                    : 0));
         });
         return observations;
     }

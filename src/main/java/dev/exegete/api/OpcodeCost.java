@@ -15,6 +15,9 @@ import java.util.Optional;
  * @param paths the latency of each path, by a name such as {@code src->dst}
  * @param uops with {@code ports}, such as {@code 1*p01}, inferred from timing; only a run of {@code exegete ports} has them
  * @param notes why something is missing, and what else to know
+ * @param typicalLatency that of the data path of the plainest variant. Where the path crosses register files or memory, its
+ *     value is split by convention, and only its range is certain.
+ * @param pacedLatency the slowest path with the scheduler kept from filling, where that is lower
  */
 public record OpcodeCost(
         String opcode,
@@ -24,11 +27,13 @@ public record OpcodeCost(
         Map<String, Cycles> paths,
         Optional<Double> uops,
         Optional<String> ports,
-        List<String> notes) {
+        List<String> notes,
+        Optional<Cycles> typicalLatency,
+        Optional<Cycles> pacedLatency) {
     static OpcodeCost of(OpcodeResult result) {
         Map<String, Cycles> paths = new LinkedHashMap<>();
         result.paths()
-                .forEach(path -> Cycles.of(path.trial().status(), path.trial().estimate())
+                .forEach(path -> Cycles.of(path.trial().status(), path.trial().certain())
                         .ifPresent(cycles -> paths.put(path.name(), cycles)));
         Optional<PortUsage> usage = result.usage(PortUsage.Source.INFERRED);
         return new OpcodeCost(
@@ -39,6 +44,8 @@ public record OpcodeCost(
                 Collections.unmodifiableMap(paths),
                 usage.map(PortUsage::uops),
                 usage.filter(PortUsage::hasPorts).map(PortUsage::spelling),
-                result.notes());
+                result.notes(),
+                Cycles.of(result.status(), result.typicalLatency()),
+                Cycles.of(result.status(), result.pacedLatency()));
     }
 }

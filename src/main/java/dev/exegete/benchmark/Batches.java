@@ -9,14 +9,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Works through a list in batches on two threads, so that preparing and timing overlap. */
-public final class Batches {
-    public static final int THREADS = 2;
+/** Works through lists in batches on several threads, so that preparing and timing overlap and every core is used. */
+public record Batches(int threads) {
+    /** Beyond this many threads, all would be waiting for the one LLVM process. */
+    private static final int MOST_THREADS = 16;
 
-    private Batches() {}
+    /** Two threads for each core that code is timed on: one prepares while the other times. */
+    public static Batches forCores(int cores) {
+        return new Batches(Math.clamp(2L * cores, 2, MOST_THREADS));
+    }
 
     /** The first failure stops further batches from starting, and is thrown once those under way have ended. */
-    public static <T> void run(List<T> items, int size, Consumer<List<T>> work) {
+    public <T> void run(List<T> items, int size, Consumer<List<T>> work) {
         if (items.size() <= size) {
             work.accept(items);
             return;
@@ -32,9 +36,9 @@ public final class Batches {
             }
         };
         List<CompletableFuture<Void>> workers;
-        try (ExecutorService threads = Executors.newFixedThreadPool(THREADS)) {
-            workers = Stream.generate(() -> CompletableFuture.runAsync(worker, threads))
-                    .limit(THREADS)
+        try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
+            workers = Stream.generate(() -> CompletableFuture.runAsync(worker, pool))
+                    .limit(threads)
                     .toList();
         }
         workers.forEach(Batches::join);

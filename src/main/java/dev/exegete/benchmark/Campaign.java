@@ -8,17 +8,22 @@ import dev.exegete.measurement.Status;
 import dev.exegete.sampling.Effort;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Measures many opcodes in batches, and hands over each result as it arrives. */
 public final class Campaign {
     private final OpcodeBenchmarker opcodes;
     private final Effort effort;
+    private final Batches batches;
     private final Progress progress;
 
-    public Campaign(OpcodeBenchmarker opcodes, Effort effort, Progress progress) {
+    public Campaign(OpcodeBenchmarker opcodes, Effort effort, Batches batches, Progress progress) {
+        this.batches = batches;
         this.opcodes = opcodes;
         this.effort = effort;
         this.progress = progress;
@@ -36,22 +41,34 @@ public final class Campaign {
 
     /** An opcode is handed over again if the core turns out to be wider than it was thought to be; the later result stands. */
     public void run(List<RunnableOpcode> subjects, Consumer<OpcodeResult> each) {
-        List<RunnableOpcode> pending = subjects;
+        run(subjects, batch -> batch, each);
+    }
+
+    /** The same for items that {@code prepare} turns into opcodes a batch at a time, while other batches are being timed. */
+    public <T> void run(List<T> items, Function<List<T>, List<RunnableOpcode>> prepare, Consumer<OpcodeResult> each) {
+        List<T> pending = items;
         for (String stage = "measuring"; !pending.isEmpty(); stage = "measuring at the full width") {
-            Map<String, Standing> standings = new ConcurrentHashMap<>();
+            Queue<Taken<T>> taken = new ConcurrentLinkedQueue<>();
             progress.begin(stage, pending.size());
-            Batches.run(pending, Heuristics.OPCODES_PER_BATCH, batch -> {
-                for (OpcodeResult result : opcodes.measure(batch, effort)) {
-                    each.accept(result);
-                    standings.put(result.key(), Standing.of(result));
-                }
+            int size = Math.clamp(
+                    Math.ceilDiv(pending.size(), batches.threads()),
+                    Heuristics.FEWEST_PER_BATCH,
+                    Heuristics.OPCODES_PER_BATCH);
+            batches.run(pending, size, batch -> {
+                List<OpcodeResult> results = opcodes.measure(prepare.apply(batch), effort);
+                results.forEach(each);
+                results.stream().findFirst().ifPresent(first -> taken.add(new Taken<>(batch, Standing.of(first))));
                 progress.advance(batch.size());
             });
-            pending = pending.stream()
-                    .filter(subject -> wasNarrowed(requireNonNull(standings.get(subject.key()))))
+            pending = taken.stream()
+                    .filter(batch -> wasNarrowed(batch.standing()))
+                    .flatMap(batch -> batch.items().stream())
                     .toList();
         }
     }
+
+    /** A batch, all of whose rounds were judged by the same width. */
+    private record Taken<T>(List<T> items, Standing standing) {}
 
     /** One result for each subject, in order. */
     public List<OpcodeResult> results(List<RunnableOpcode> subjects) {

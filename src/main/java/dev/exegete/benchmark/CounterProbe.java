@@ -128,7 +128,7 @@ public final class CounterProbe {
     }
 
     public CpuEvents catalogue() {
-        return CpuEvents.of(cpuName, options.file());
+        return CpuEvents.of(pmu.map(core -> core.eventsOf(cpuName)).orElse(cpuName), options.file());
     }
 
     public List<Event> find(List<String> names) {

@@ -4,11 +4,14 @@ import java.util.List;
 
 /** The tuned constants that choose experiments and read them. Times are in cycles per copy, and none depends on one core. */
 final class Heuristics {
-    /** About 200 loops, which fill one program; a crash or Ctrl-C loses no more than these. */
-    static final int OPCODES_PER_BATCH = 40;
+    /** The last few loops of a batch keep a whole process waiting, so batches are large; this many take about a second. */
+    static final int OPCODES_PER_BATCH = 320;
 
-    /** Keeps a program's code within the second-level cache, and a pass over it shorter than most quiet spells. */
-    static final int SNIPPETS_PER_PROGRAM = 300;
+    /** Fewer opcodes than this are not worth a second thread. */
+    static final int FEWEST_PER_BATCH = 40;
+
+    /** Enough to share one warm-up widely, and to keep a program within a few megabytes. */
+    static final int SNIPPETS_PER_PROGRAM = 1500;
 
     /** A width that is learned again comes within this share of the old one, unless the old one was that of a shared core. */
     static final double SAME_WIDTH = 0.97;
@@ -47,6 +50,15 @@ final class Heuristics {
 
     /** A spaced chain must take this many times as long as its dispatch does, or the NOPs are what was timed. */
     static final double CLEAR_OF_DISPATCH = 1.15;
+
+    /** A chain may be timed on a shared core if it takes this many times as long as its instructions keep the core busy. */
+    static final double IDLE_ENOUGH = 2.5;
+
+    /** A full scheduler costs only one-cycle operations a cycle, and no instruction has more than three in a row. */
+    static final int SLOWEST_TO_PACE = 6;
+
+    /** A paced chain must gain this much to have gained a cycle; uops beyond the first take up the rest. */
+    static final double PACED_GAIN = 0.6;
 
     /** Code slower than this draws too little power to be throttled. */
     static final double SLOWEST_THROTTLED = 1.5;

@@ -30,7 +30,7 @@ final class IdiomBenchmark {
 
     private final InstructionTemplate template;
     private final Optional<SameRegister> joined;
-    private final Optional<SerialSnippetGenerator.Chain> same;
+    private Optional<SerialSnippetGenerator.Chain> same;
     private final List<Overwrite> overwrites = new ArrayList<>();
     private Optional<Snippet> outcome = Optional.empty();
 
@@ -40,7 +40,9 @@ final class IdiomBenchmark {
         this.same = joined.flatMap(one -> chains.along(one.template(), one.path()));
     }
 
-    Optional<SerialSnippetGenerator.Chain> first() {
+    Optional<SerialSnippetGenerator.Chain> first(Readings readings, OptionalDouble throughput) {
+        same = same.map(
+                chain -> LatencyBenchmark.sparse(template, joined.orElseThrow().path(), chain, readings, throughput));
         return same;
     }
 
@@ -83,6 +85,7 @@ final class IdiomBenchmark {
         same.flatMap(chain -> idiom(readings, chain, paths)).ifPresent(findings::add);
         paths.forEach((path, latency) -> {
             boolean free = latency.trial()
+                    .withoutConvention()
                     .trusted()
                     .filter(figure -> figure.cycles() == 0)
                     .isPresent();
@@ -117,7 +120,11 @@ final class IdiomBenchmark {
                 .map(input -> paths.get(new OperandPath(PathKind.REGISTER, input, one.output())))
                 .mapToDouble(path -> path == null
                         ? 0
-                        : path.trial().trusted().map(CycleEstimate::cycles).orElse(0.0))
+                        : path.trial()
+                                .withoutConvention()
+                                .trusted()
+                                .map(CycleEstimate::cycles)
+                                .orElse(0.0))
                 .min()
                 .orElse(0);
         if (fastest < Heuristics.ONE_CYCLE || net(readings, chain).orElse(fastest) > Heuristics.IDIOM * fastest) {

@@ -1,16 +1,20 @@
 package dev.exegete.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.code.Snippet;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.RegisterFile;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.OperandPath;
 import dev.exegete.snippet.SerialSnippetGenerator;
 import dev.exegete.target.InstructionTemplate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,27 +25,36 @@ import java.util.stream.Stream;
 /**
  * Finds the latency along one path.
  *
- * <p>A chain that runs no slower than independent copies do says only that the latency is no more than that. The path
- * may take less, take no time, or not be there at all. A second chain with a slow helper in it tells which.
+ * <p>A chain that runs no slower than independent copies do says only that the latency is no more than that. The path may take
+ * less, take no time, or not be there at all. A second chain with a slow helper in it tells which.
  *
- * <p>A chain that takes a fraction of a cycle more than a whole number is losing time now and then to the choice of
- * ports, which happens when many copies wait in the scheduler. It is run again with enough NOPs between the copies
- * that each arrives shortly before it is due, and a whole number found that way stands.
+ * <p>A chain that takes a fraction of a cycle more than a whole number is losing time now and then to the choice of ports, which
+ * happens when many copies wait in the scheduler. It is run again with enough NOPs between the copies that each arrives shortly
+ * before it is due, and a whole number found that way stands.
+ *
+ * <p>Zen 5 adds a whole cycle to quick vector operations while their scheduler is full. A paced chain has so many NOPs that
+ * dispatching a copy takes a cycle less than the plain chain did; if it keeps up, that is the paced latency.
  */
 final class LatencyBenchmark {
-
     private static final String NO_SLOWER = "a chain runs no slower than independent copies";
 
     private final InstructionTemplate template;
     private final OperandPath path;
-    private final SerialSnippetGenerator.Chain plain;
+    private final SerialSnippetGenerator chains;
+    private SerialSnippetGenerator.Chain plain;
     private Optional<SerialSnippetGenerator.Chain> delayed = Optional.empty();
     private final List<SerialSnippetGenerator.Chain> spaced = new ArrayList<>();
+    private final List<SerialSnippetGenerator.Chain> paced = new ArrayList<>();
     private boolean limitedByThroughput;
 
-    LatencyBenchmark(InstructionTemplate template, OperandPath path, SerialSnippetGenerator.Chain plain) {
+    LatencyBenchmark(
+            InstructionTemplate template,
+            OperandPath path,
+            SerialSnippetGenerator chains,
+            SerialSnippetGenerator.Chain plain) {
         this.template = template;
         this.path = path;
+        this.chains = chains;
         this.plain = plain;
     }
 
@@ -49,8 +62,39 @@ final class LatencyBenchmark {
         return path;
     }
 
-    SerialSnippetGenerator.Chain first() {
+    SerialSnippetGenerator.Chain first(Readings readings, OptionalDouble throughput) {
+        plain = sparse(template, path, plain, readings, throughput);
         return plain;
+    }
+
+    /**
+     * Lets a chain be timed on a shared core where it leaves most of the core idle. Memory is forwarded differently there, and a
+     * sibling's vector work does slow a chain of one-cycle vector operations.
+     */
+    static SerialSnippetGenerator.Chain sparse(
+            InstructionTemplate template,
+            OperandPath path,
+            SerialSnippetGenerator.Chain chain,
+            Readings readings,
+            OptionalDouble throughput) {
+        if (throughput.isEmpty()
+                || !path.kind().isBetweenRegisters()
+                || (template.memory() != null && template.memory().writes())) {
+            return chain;
+        }
+        double instructions =
+                (double) chain.snippet().instructions() / chain.snippet().copies();
+        double busy = throughput.getAsDouble() + (instructions - 1) / readings.coreWidth();
+        return chain.with(chain.snippet()
+                .sharedFrom(Math.max(
+                        Heuristics.IDLE_ENOUGH * busy,
+                        usesVectors(template) ? 2 * Heuristics.ONE_CYCLE : Heuristics.ONE_CYCLE)));
+    }
+
+    private static boolean usesVectors(InstructionTemplate template) {
+        return template.variables().stream()
+                .map(variable -> variable.bank().file())
+                .anyMatch(file -> file != RegisterFile.GENERAL && file != RegisterFile.FLAGS);
     }
 
     /** A delay that the instruction's own throughput cannot be mistaken for. */
@@ -58,8 +102,25 @@ final class LatencyBenchmark {
         return (int) Math.ceil(2 * throughput + 2.9);
     }
 
-    List<SerialSnippetGenerator.Chain> followUp(
-            Readings readings, SerialSnippetGenerator chains, OptionalDouble throughput) {
+    /** Whether its chain needs no helper. */
+    boolean isPlain() {
+        return plain.hops().isEmpty();
+    }
+
+    /** The cycles of a copy in the plain chain, helpers included. */
+    OptionalDouble total(Readings readings) {
+        return readings.total(plain.snippet());
+    }
+
+    /** The most that the path can take, by the plain chain; a round trip never gives an opcode's latency, and counts as zero. */
+    double most(Readings readings) {
+        return path.kind().isRoundTrip()
+                ? 0
+                : total(readings).orElse(0)
+                        - readings.cost(plain.hops()).map(Readings.Cost::low).orElse(0.0);
+    }
+
+    List<SerialSnippetGenerator.Chain> followUp(Readings readings, OptionalDouble throughput) {
         OptionalDouble total = readings.rough(plain.snippet());
         Optional<Readings.Cost> cost = readings.cost(plain.hops());
         if (total.isEmpty() || cost.isEmpty()) {
@@ -75,10 +136,10 @@ final class LatencyBenchmark {
         if ((limitedByThroughput || uneven)
                 && path.kind().isBetweenRegisters()
                 && rate <= Heuristics.SLOWEST_TO_DELAY) {
-            delayed = chains.delayed(template, path, delayFor(rate));
+            delayed = chains.delayed(template, path, delayFor(rate))
+                    .map(chain -> sparse(template, path, chain, readings, throughput));
         }
-        // Spacing finds no one figure for templates with state of their own, such as the x87 stack; they keep the plain
-        // chain's.
+        // Spacing finds no one figure for templates with state of their own, such as the x87 stack.
         if (uneven
                 && !limitedByThroughput
                 && path.kind() != PathKind.LOAD
@@ -91,15 +152,54 @@ final class LatencyBenchmark {
         return Stream.concat(delayed.stream(), spaced.stream()).toList();
     }
 
+    /** The chains that are paced to one and to two cycles less than the plain one. A helper's cost would change with them. */
+    List<SerialSnippetGenerator.Chain> pace(Readings readings) {
+        long cycles = Math.round(total(readings).orElse(0));
+        if (isPlain()
+                && path.kind() == PathKind.REGISTER
+                && usesVectors(template)
+                && template.context().isPlain()
+                && cycles <= Heuristics.SLOWEST_TO_PACE) {
+            int instructions = plain.snippet().instructions() / plain.snippet().copies();
+            for (long pace = cycles - 1; pace >= Math.max(1, cycles - 2); pace--) {
+                int nops = (int) (pace * Math.round(readings.coreWidth())) - instructions;
+                chains.spaced(Math.max(0, nops))
+                        .along(template, path)
+                        .filter(_ -> nops > 0)
+                        .ifPresent(paced::add);
+            }
+        }
+        return paced;
+    }
+
     PathLatency result(Readings readings) {
+        Trial trial = trial(readings);
         return new PathLatency(
-                template.variant(), path.kind(), path.from(template), path.to(template), trial(readings));
+                template.variant(),
+                path.kind(),
+                path.from(template),
+                path.to(template),
+                trial,
+                trial.trusted().flatMap(saturated -> paced(readings, saturated)).orElse(null));
+    }
+
+    /** A latency is a whole number of cycles, and no chain runs faster; the fraction above it is the time that dispatch lost. */
+    private Optional<CycleEstimate> paced(Readings readings, CycleEstimate saturated) {
+        return paced.stream()
+                .flatMap(chain -> readings.trial(chain).trusted().stream())
+                .filter(seen -> seen.cycles() < saturated.cycles() - Heuristics.PACED_GAIN)
+                .min(Comparator.comparingDouble(CycleEstimate::cycles))
+                .map(seen -> {
+                    double whole = Math.max(1, Math.floor(seen.cycles() + Heuristics.NO_TIME));
+                    return seen.with(
+                            whole, Math.min(whole, seen.low()), Math.max(whole, seen.high()), CycleEstimate.Kind.EXACT);
+                });
     }
 
     private Trial trial(Readings readings) {
         Trial best = evened(readings);
         if (path.kind().isRoundTrip()) {
-            return bounded(best, "only the round trip through a store and a load can be timed");
+            return isPlain() ? bounded(best, Readings.THROUGH_MEMORY) : best;
         }
         Optional<Trial> slowed =
                 delayed.map(readings::trial).filter(trial -> trial.trusted().isPresent());
@@ -138,7 +238,7 @@ final class LatencyBenchmark {
             return Trial.withoutEstimate(
                     Status.MEASURED, Reason.INDEPENDENT, "the output does not wait for this input", List.of());
         }
-        CycleEstimate other = second.trusted().orElseThrow();
+        CycleEstimate other = requireNonNull(second.certain());
         if (other.cycles() < Heuristics.NO_TIME) {
             return second.with(other.with(0, 0, other.high(), CycleEstimate.Kind.EXACT), null);
         }
@@ -147,16 +247,14 @@ final class LatencyBenchmark {
                 && (limitedByThroughput || Math.abs(other.cycles() - Math.rint(other.cycles())) < Heuristics.NO_TIME)) {
             return second;
         }
-        return first.trusted()
-                        .filter(figure -> figure.cycles() < Heuristics.ONE_CYCLE)
-                        .isPresent()
+        return first.trusted().isPresent() && requireNonNull(first.certain()).cycles() < Heuristics.ONE_CYCLE
                 ? bounded(first, NO_SLOWER)
                 : first;
     }
 
     /** Nothing is known to take less than a cycle, so no bound is lower than that. */
     private static Trial bounded(Trial trial, String why) {
-        CycleEstimate seen = trial.estimate();
+        CycleEstimate seen = trial.certain();
         if (seen == null) {
             return trial;
         }

@@ -1,5 +1,7 @@
 package dev.exegete.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Bytes;
@@ -18,6 +20,8 @@ import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.snippet.SerialSnippetGenerator;
 import dev.exegete.target.Helpers;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +63,9 @@ public final class OpcodeBenchmarker {
         List<List<TemplateBenchmark>> benchmarks =
                 subjects.stream().map(this::benchmarks).toList();
         List<TemplateBenchmark> all = benchmarks.stream().flatMap(List::stream).toList();
-        read(all.stream().flatMap(each -> each.first().stream()).toList(), readings, repeater);
-        read(all.stream().flatMap(each -> each.followUp(readings).stream()).toList(), readings, repeater);
+        read(all.stream().flatMap(each -> each.copies().stream()).toList(), readings, repeater);
+        read(all.stream().flatMap(each -> each.chains(readings).stream()).toList(), readings, repeater);
+        Map<TemplateBenchmark, TemplateBenchmark.Found> findings = followUp(all, readings, repeater);
         OptionalDouble width = widthBefore.isPresent() ? widthBefore : runner.coreWidth();
 
         List<Inst> examples = subjects.stream()
@@ -77,7 +82,7 @@ public final class OpcodeBenchmarker {
                     ? new OpcodeResult.Instance(text, llvm.spell(examples.get(i)), bytes.hex())
                     : null;
             List<TemplateBenchmark.Found> found = benchmarks.get(i).stream()
-                    .map(each -> each.result(readings))
+                    .map(each -> requireNonNull(findings.get(each)))
                     .toList();
             results.add(result(subjects.get(i), found, instance, classes.get(i), width));
         }
@@ -92,25 +97,69 @@ public final class OpcodeBenchmarker {
     }
 
     private void read(List<SerialSnippetGenerator.Chain> wanted, Readings readings, Repeater repeater) {
-        Map<String, Snippet> newRings = new LinkedHashMap<>();
+        readRings(wanted, readings, repeater);
+        List<Snippet> snippets =
+                wanted.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
+        readings.putAll(snippets, repeater.read(snippets));
+    }
+
+    /** Most follow-up loops show nothing new, so each runs in one process, and only those that a result cites run in more. */
+    private Map<TemplateBenchmark, TemplateBenchmark.Found> followUp(
+            List<TemplateBenchmark> all, Readings readings, Repeater repeater) {
+        Map<TemplateBenchmark, List<Snippet>> unconfirmed = new LinkedHashMap<>();
+        List<SerialSnippetGenerator.Chain> wanted = new ArrayList<>();
+        for (TemplateBenchmark benchmark : all) {
+            List<SerialSnippetGenerator.Chain> own = benchmark.followUp(readings);
+            wanted.addAll(own);
+            unconfirmed.put(
+                    benchmark,
+                    new ArrayList<>(own.stream()
+                            .map(SerialSnippetGenerator.Chain::snippet)
+                            .toList()));
+        }
+        readRings(wanted, readings, repeater);
+        List<Snippet> snippets =
+                wanted.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
+        readings.putAll(snippets, repeater.once(snippets, Optional.empty()));
+        Map<TemplateBenchmark, TemplateBenchmark.Found> findings = new HashMap<>();
+        while (!unconfirmed.isEmpty()) {
+            List<Snippet> cited = new ArrayList<>();
+            unconfirmed.entrySet().removeIf(open -> {
+                TemplateBenchmark.Found found = open.getKey().result(readings);
+                findings.put(open.getKey(), found);
+                open.getValue().stream().filter(found::cites).forEach(cited::add);
+                return !open.getValue().removeIf(found::cites);
+            });
+            readings.putAll(
+                    cited,
+                    repeater.confirm(
+                            cited,
+                            Optional.empty(),
+                            cited.stream().map(readings::get).toList()));
+        }
+        return findings;
+    }
+
+    private void readRings(List<SerialSnippetGenerator.Chain> wanted, Readings readings, Repeater repeater) {
+        Map<String, Snippet> missing = new LinkedHashMap<>();
         for (SerialSnippetGenerator.Chain chain : wanted) {
             for (Helpers.Hop hop : chain.hops()) {
                 Reading known = rings.get(hop.ring().title());
                 if (known != null) {
-                    readings.put(hop.ring(), known);
-                } else if (!readings.has(hop.ring())) {
-                    newRings.put(hop.ring().title(), hop.ring());
+                    readings.putRing(hop.ring(), known);
+                } else if (!readings.hasRing(hop.ring())) {
+                    missing.put(hop.ring().title(), hop.ring());
                 }
             }
         }
-        List<Snippet> snippets = new ArrayList<>(newRings.values());
-        wanted.forEach(chain -> snippets.add(chain.snippet()));
-        List<Reading> read = repeater.read(snippets);
-        for (int i = 0; i < snippets.size(); i++) {
-            readings.put(snippets.get(i), read.get(i));
-            if (i < newRings.size() && !(read.get(i) instanceof Reading.Unsteady)) {
-                rings.put(snippets.get(i).title(), read.get(i));
-            }
+        Iterator<Reading> read = repeater.read(List.copyOf(missing.values())).iterator();
+        for (Snippet ring : missing.values()) {
+            Reading reading = read.next();
+            readings.putRing(
+                    ring,
+                    reading instanceof Reading.Unsteady
+                            ? reading
+                            : rings.merge(ring.title(), reading, (first, _) -> first));
         }
     }
 

@@ -92,7 +92,7 @@ public final class OpcodeCatalog {
         return llvm.schedule(templates.stream().map(copies::example).toList());
     }
 
-    private OpcodePlan plan(Selectors.Choice choice) {
+    private synchronized OpcodePlan plan(Selectors.Choice choice) {
         List<RunnableOpcode> subjects = new ArrayList<>();
         List<OpcodeResult> skipped = new ArrayList<>();
         String selector = choice.line();

@@ -20,7 +20,7 @@ public record Prediction(@Nullable Double cycles, List<String> notes) {
 
     /** The difference of two lengths, as in a measurement, so that filling the pipeline does not count. */
     public static Prediction of(Llvm llvm, Bytes code) {
-        if (llvm.tables().issueWidth().isEmpty()) {
+        if (llvm.modelWidth().isEmpty()) {
             return none("LLVM has no scheduling model for " + llvm.cpu());
         }
         try {

@@ -53,7 +53,7 @@ final class ProgramRunner implements BenchmarkRunner {
         List<Reading> readings = new ArrayList<>();
         // Programs with longer loops hold fewer, but a few opcodes' worth always share one.
         int most = Math.max(
-                Heuristics.OPCODES_PER_BATCH,
+                Heuristics.FEWEST_PER_BATCH,
                 Heuristics.SNIPPETS_PER_PROGRAM * Unrolling.NORMAL.instructions() / usual.instructions());
         int size = Math.ceilDiv(snippets.size(), Math.max(1, Math.ceilDiv(snippets.size(), most)));
         for (int from = 0; from < snippets.size(); from += size) {
@@ -65,8 +65,16 @@ final class ProgramRunner implements BenchmarkRunner {
 
     private List<Reading> read(
             List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Budget budget, Unrolling unrolling) {
-        Program program = ProgramBuilder.build(platform.target(), platform.assembler(), snippets, unrolling, memory);
+        int refutations = platform.sampler().refutations();
+        Program program = ProgramBuilder.build(
+                platform.target(),
+                platform.assembler(),
+                snippets,
+                unrolling,
+                memory,
+                platform.clockLoops(counters, budget));
         observer.accept(program);
+
         List<Optional<Reading>> readings;
         try (var execution = new ProcessExecution(
                 platform.runner(), program, platform.target().frames(), counters.cycles())) {
@@ -85,8 +93,12 @@ final class ProgramRunner implements BenchmarkRunner {
                                             snippets.size(),
                                             effort,
                                             budget,
-                                            !unrolling.equals(Unrolling.MINIMAL)));
+                                            unrolling.shorter().isPresent()
+                                                    && unrolling.instructions() <= Unrolling.NORMAL.instructions()));
             };
+        }
+        if (refutations != platform.sampler().refutations() && !budget.isSpent()) {
+            return read(snippets, memory, effort, budget, unrolling);
         }
         List<Snippet> slow = IntStream.range(0, snippets.size())
                 .filter(i -> readings.get(i).isEmpty())
@@ -94,7 +106,7 @@ final class ProgramRunner implements BenchmarkRunner {
                 .toList();
         Iterator<Reading> late = (slow.isEmpty()
                         ? List.<Reading>of()
-                        : read(slow, memory, effort, budget, Unrolling.MINIMAL))
+                        : read(slow, memory, effort, budget, unrolling.shorter().orElseThrow()))
                 .iterator();
         return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
     }

@@ -11,8 +11,10 @@ import dev.exegete.measurement.Trial;
 import dev.exegete.sampling.Reading;
 import dev.exegete.snippet.SerialSnippetGenerator;
 import dev.exegete.target.Helpers;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoublePredicate;
@@ -22,7 +24,11 @@ final class Readings {
     /** The least and the most that some helper steps can take. */
     record Cost(double low, double high) {}
 
+    static final String THROUGH_MEMORY = "only the round trip through a store and a load can be timed";
+
     private final IdentityHashMap<Snippet, Reading> readings = new IdentityHashMap<>();
+    private final IdentityHashMap<Snippet, List<String>> listings = new IdentityHashMap<>();
+    private final Map<String, Reading> rings = new HashMap<>();
     private final Assembler assembler;
     private final BenchmarkRunner runner;
     private final String clock;
@@ -33,17 +39,23 @@ final class Readings {
         this.clock = runner.clock();
     }
 
-    /** The instructions that the core takes in per cycle. It is known once anything has been timed. */
+    /** The instructions that the core takes in per cycle. No figure is steady while that is unknown. */
     double coreWidth() {
-        return runner.coreWidth().orElseThrow();
+        return runner.coreWidth().orElse(1);
     }
 
-    void put(Snippet snippet, Reading reading) {
-        readings.put(snippet, reading);
+    void putAll(List<Snippet> snippets, List<Reading> read) {
+        for (int i = 0; i < snippets.size(); i++) {
+            readings.put(snippets.get(i), read.get(i));
+        }
     }
 
-    boolean has(Snippet snippet) {
-        return readings.containsKey(snippet);
+    void putRing(Snippet ring, Reading reading) {
+        rings.put(ring.title(), reading);
+    }
+
+    boolean hasRing(Snippet ring) {
+        return rings.containsKey(ring.title());
     }
 
     Reading get(Snippet snippet) {
@@ -84,13 +96,19 @@ final class Readings {
         double low = 0;
         double high = 0;
         for (Helpers.Hop hop : hops) {
-            if (!(get(hop.ring()) instanceof Reading.Steady steady)) {
+            if (!(rings.get(hop.ring().title()) instanceof Reading.Steady steady)) {
                 return Optional.empty();
             }
             double ring = steady.statistics().median();
-            double most = (isWhole(ring) ? Math.rint(ring) : ring) - hop.others();
+            double most = (isWhole(ring) ? Math.rint(ring) : ring) - (hop.share() == Helpers.Share.CROSSING ? 1 : 0);
             // A ring under a cycle is made of eliminated moves, and runs at the speed of the front end.
-            low += most < Heuristics.ONE_CYCLE ? 0 : hop.others() == 0 ? most : Math.min(1, most);
+            low += most < Heuristics.ONE_CYCLE
+                    ? 0
+                    : switch (hop.share()) {
+                        case ALL -> most;
+                        case CROSSING -> Math.min(1, most);
+                        case FORWARDING -> 0;
+                    };
             high += most < 0.5 ? 0 : most;
         }
         return Optional.of(new Cost(low, high));
@@ -102,7 +120,12 @@ final class Readings {
 
     Trial trial(Snippet snippet, List<Helpers.Hop> hops) {
         Reading reading = get(snippet);
-        Trial raw = Trials.of(reading, snippet.title(), assembler.text(snippet.body()), snippet.copies(), clock);
+        Trial raw = Trials.of(
+                reading,
+                snippet.title(),
+                listings.computeIfAbsent(snippet, _ -> assembler.text(snippet.body())),
+                snippet.copies(),
+                clock);
         List<String> exceptions = reading.exceptions();
         if (!exceptions.isEmpty()) {
             return Trial.withoutEstimate(
@@ -116,6 +139,10 @@ final class Readings {
             return raw;
         }
         Optional<Cost> cost = cost(hops);
+        boolean forwarded = hops.stream().anyMatch(hop -> hop.share() == Helpers.Share.FORWARDING);
+        if (cost.isEmpty() && forwarded) {
+            return raw.with(total.atMost(0), raw.detail() == null ? THROUGH_MEMORY : raw.detail());
+        }
         if (cost.isEmpty()) {
             return Trial.withoutEstimate(
                     Status.UNSTABLE,
@@ -126,13 +153,17 @@ final class Readings {
         double least = cost.get().low();
         double most = cost.get().high();
         boolean bound = most - least > Heuristics.KNOWN_COST;
-        CycleEstimate net = bound
-                ? total.minus(least, least, most, CycleEstimate.Kind.UPPER_BOUND)
-                : total.minus((least + most) / 2, least, most, CycleEstimate.Kind.EXACT);
+        // Half of a ring is the middle of what either of its two steps can take.
+        double half = (least + most) / 2;
+        CycleEstimate net = !bound
+                ? total.minus(half, least, most, CycleEstimate.Kind.EXACT)
+                : total.cycles() >= half
+                        ? total.minus(half, least, most, CycleEstimate.Kind.SPLIT)
+                        : total.minus(least, least, most, CycleEstimate.Kind.UPPER_BOUND);
         return raw.with(
                         net,
                         bound && raw.detail() == null
-                                ? "only a round trip between register files can be timed"
+                                ? (forwarded ? THROUGH_MEMORY : "only a round trip between register files can be timed")
                                 : raw.detail())
                 .with(raw.evidence().stream()
                         .map(loop -> loop.withHelpers(least, most))

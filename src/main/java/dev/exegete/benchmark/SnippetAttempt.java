@@ -6,6 +6,7 @@ import dev.exegete.code.MemoryFill;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
+import dev.exegete.code.Timing;
 import dev.exegete.code.Value;
 import dev.exegete.input.Annotations;
 import dev.exegete.input.Limits;
@@ -69,7 +70,8 @@ final class SnippetAttempt {
                 routine.instructions(),
                 routine.heavy(),
                 loop,
-                List.of());
+                List.of(),
+                Timing.USUAL);
     }
 
     /** Runs the code in a process of its own, and again for as long as mapping a page that it faults on may help. */

@@ -1,5 +1,6 @@
 package dev.exegete.benchmark;
 
+import dev.exegete.code.Snippet;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.PathKind;
@@ -15,10 +16,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Predicate;
 
-/** All the experiments on one template, in two steps. */
+/** All the experiments on one template, in three stages. Each stage's loops are chosen from the readings of those before. */
 final class TemplateBenchmark {
-    record Found(List<PathLatency> paths, Trial throughput, List<Idiom> findings) {}
+    record Found(List<PathLatency> paths, Trial throughput, List<Idiom> findings) {
+        /** Whether a figure or a finding rests on this loop. */
+        boolean cites(Snippet loop) {
+            Predicate<Trial> shows = trial ->
+                    trial.evidence().stream().anyMatch(each -> loop.title().equals(each.name()));
+            return shows.test(throughput)
+                    || findings.stream().map(Idiom::trial).anyMatch(shows)
+                    || paths.stream()
+                            .anyMatch(path -> shows.test(path.trial())
+                                    || (path.paced() != null
+                                            && loop.title().equals(path.paced().experiment())));
+        }
+    }
 
     private final InstructionTemplate template;
     private final SerialSnippetGenerator chains;
@@ -27,7 +41,6 @@ final class TemplateBenchmark {
     private final List<LatencyBenchmark> paths = new ArrayList<>();
     private final Optional<IdiomBenchmark> idioms;
 
-    /** Idioms do not depend on an opcode's variant, so only one of its templates looks for them. */
     TemplateBenchmark(
             InstructionTemplate template,
             SerialSnippetGenerator chains,
@@ -39,27 +52,47 @@ final class TemplateBenchmark {
         this.throughput = new ThroughputBenchmark(template, copies);
         this.idioms = withIdioms ? Optional.of(new IdiomBenchmark(template, chains)) : Optional.empty();
         for (OperandPath path : OperandPath.of(template)) {
-            chains.along(template, path).ifPresent(chain -> paths.add(new LatencyBenchmark(template, path, chain)));
+            chains.along(template, path)
+                    .ifPresent(chain -> paths.add(new LatencyBenchmark(template, path, chains, chain)));
         }
     }
 
-    List<SerialSnippetGenerator.Chain> first() {
+    /** Independent copies come first, since their rate says which chains can be timed on a shared core. */
+    List<SerialSnippetGenerator.Chain> copies() {
+        return throughput.first().stream().map(TemplateBenchmark::alone).toList();
+    }
+
+    List<SerialSnippetGenerator.Chain> chains(Readings readings) {
+        OptionalDouble rate = throughput.cycles(readings);
         List<SerialSnippetGenerator.Chain> wanted = new ArrayList<>();
-        throughput.first().forEach(snippet -> wanted.add(new SerialSnippetGenerator.Chain(snippet, List.of())));
-        paths.forEach(path -> wanted.add(path.first()));
-        idioms.flatMap(IdiomBenchmark::first).ifPresent(wanted::add);
+        paths.forEach(path -> wanted.add(path.first(readings, rate)));
+        idioms.flatMap(benchmark -> benchmark.first(readings, rate)).ifPresent(wanted::add);
         return wanted;
     }
 
     List<SerialSnippetGenerator.Chain> followUp(Readings readings) {
         OptionalDouble rate = throughput.cycles(readings);
         List<SerialSnippetGenerator.Chain> wanted = new ArrayList<>();
-        throughput
-                .followUp(readings)
-                .forEach(snippet -> wanted.add(new SerialSnippetGenerator.Chain(snippet, List.of())));
-        paths.forEach(path -> wanted.addAll(path.followUp(readings, chains, rate)));
+        OptionalDouble fastestChain = paths.stream()
+                .filter(path -> path.path().kind().isBetweenRegisters())
+                .flatMapToDouble(path -> path.total(readings).stream())
+                .min();
+        throughput.followUp(readings, fastestChain).forEach(snippet -> wanted.add(alone(snippet)));
+        double slowest =
+                paths.stream().mapToDouble(path -> path.most(readings)).max().orElse(0);
+        for (LatencyBenchmark path : paths) {
+            wanted.addAll(path.followUp(readings, rate));
+        }
+        // Only the slowest path has a paced latency, but a quicker one can be the slowest once both are paced.
+        if (paths.stream().anyMatch(path -> path.most(readings) > slowest - 0.5 && path.isPlain())) {
+            paths.forEach(path -> wanted.addAll(path.pace(readings)));
+        }
         idioms.ifPresent(benchmark -> wanted.addAll(benchmark.followUp(readings, chains, copies, rate)));
         return wanted;
+    }
+
+    private static SerialSnippetGenerator.Chain alone(Snippet snippet) {
+        return new SerialSnippetGenerator.Chain(snippet, List.of());
     }
 
     Found result(Readings readings) {

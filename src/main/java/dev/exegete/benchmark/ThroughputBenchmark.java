@@ -2,6 +2,7 @@ package dev.exegete.benchmark;
 
 import dev.exegete.code.Snippet;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.target.InstructionTemplate;
@@ -20,6 +21,7 @@ final class ThroughputBenchmark {
     private final List<ParallelSnippetGenerator.Run> usual;
     private final List<ParallelSnippetGenerator.Run> rearranged = new ArrayList<>();
 
+    private Optional<ParallelSnippetGenerator.Run> compact = Optional.empty();
     private Optional<Snippet> control = Optional.empty();
 
     ThroughputBenchmark(InstructionTemplate template, ParallelSnippetGenerator copies) {
@@ -37,7 +39,8 @@ final class ThroughputBenchmark {
         return Readings.isWhole(cycles < 1 ? 1 / cycles : 2 * cycles);
     }
 
-    List<Snippet> followUp(Readings readings) {
+    /** {@code fastestChain} is the least that a copy took in any chain, which independent copies should match. */
+    List<Snippet> followUp(Readings readings, OptionalDouble fastestChain) {
         ParallelSnippetGenerator.Run run = preferred(readings);
         boolean inDoubt = readings.isInDoubt(run.snippet(), ThroughputBenchmark::isExpected);
         double cycles = readings.rough(run.snippet()).orElse(Double.MAX_VALUE);
@@ -45,12 +48,21 @@ final class ThroughputBenchmark {
         boolean halfSpeedLoads =
                 template.memory() != null && template.memory().reads() && Math.abs(cycles - 0.5) < 0.05;
         if ((inDoubt && cycles < Heuristics.SLOWEST_THROTTLED) || halfSpeedLoads) {
-            rearranged.add(new ParallelSnippetGenerator.Run(
-                    run.snippet().sustained(), run.breakers(), run.turn(), run.serial()));
+            rearranged.add(run.with(run.snippet().sustained()));
+        }
+        if (!run.snippet().timing().compact()
+                && cycles < Heuristics.SLOWEST_TO_PROBE
+                && fastestChain.orElse(cycles) * Heuristics.CLEARLY_SLOWER < cycles
+                && template.context().isPlain()) {
+            compact = Optional.of(run.with(run.snippet().compact()));
+            rearranged.add(compact.get());
         }
         if (inDoubt) {
-            // These run straight after any sustained loop, and so are not throttled either.
-            rearranged.addAll(copies.rearranged(template, run));
+            copies.rearranged(template, run)
+                    .forEach(other -> rearranged.add(
+                            cycles < Heuristics.SLOWEST_THROTTLED
+                                    ? other.with(other.snippet().sustained())
+                                    : other));
         }
         if (run.breakers() > 0 && readings.rough(run.snippet()).isPresent()) {
             control = Optional.of(copies.withBreakersDoubled(template, run));
@@ -86,7 +98,25 @@ final class ThroughputBenchmark {
         Trial trial = trialOf.apply(run);
         Optional<CycleEstimate> figure = trial.trusted();
         Optional<String> limit = figure.flatMap(known -> limit(readings, run, known.cycles(), recurrence));
-        return limit.isEmpty() ? trial : trial.with(figure.get().atMost(0), limit.get());
+        return limit.isPresent()
+                ? trial.with(figure.get().atMost(0), limit.get())
+                : figure.flatMap(known -> frontEnd(readings, run, known.cycles()))
+                        .map(remark -> trial.with(figure.get(), remark))
+                        .orElse(trial);
+    }
+
+    /** What is to be said if the front end, and not the ports, limits this figure or a loop of the usual length. */
+    private Optional<String> frontEnd(Readings readings, ParallelSnippetGenerator.Run run, double cycles) {
+        double usualCycles = cycles(readings).orElse(cycles);
+        if (compact.filter(run::equals).isPresent() && usualCycles > Heuristics.CLEARLY_SLOWER * cycles) {
+            return Optional.of("the front end slows a longer loop to " + Labels.cycles(usualCycles));
+        }
+        if (template.context().stallsDecoders() && cycles > Heuristics.FASTEST_MICROCODE) {
+            return Optional.of("the front end may be the limit: its prefix stalls some decoders");
+        }
+        double dispatch = (double) run.snippet().instructions() / run.snippet().copies() / readings.coreWidth();
+        return Optional.of("the front end is the limit: it takes the core's whole width")
+                .filter(_ -> cycles * Heuristics.CLEARLY_FASTER < dispatch);
     }
 
     /** Why the figure may be that of something other than the instruction. */

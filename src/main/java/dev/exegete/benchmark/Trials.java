@@ -23,7 +23,7 @@ final class Trials {
         CycleEstimate estimate = reading.timed()
                 .map(times -> new CycleEstimate(
                         times.median(),
-                        times.low(),
+                        times.low() - times.slack(),
                         times.high(),
                         CycleEstimate.Kind.EXACT,
                         samples.size(),
@@ -57,8 +57,8 @@ final class Trials {
      * never gain any, so the faster wins; and a steady one beats an unsteady one that is not clearly faster.
      */
     static boolean isBetter(Trial challenger, Trial holder) {
-        Optional<CycleEstimate> offered = challenger.trusted();
-        CycleEstimate held = holder.estimate();
+        Optional<CycleEstimate> offered = challenger.withoutConvention().trusted();
+        CycleEstimate held = holder.certain();
         if (offered.isEmpty() || held == null) {
             return false;
         }

@@ -10,6 +10,7 @@ import dev.exegete.format.OutputFile;
 import dev.exegete.jobs.AnalyzeJob;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Labels;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,7 +91,7 @@ final class AnalyzeCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         if (top < 0) {
             throw new BadInputException("--top must be 0 or more, not " + top);
         }
@@ -103,8 +104,11 @@ final class AnalyzeCommand implements Callable<Integer> {
                 accept.isEmpty() ? Accepted.NONE : Accepted.read(Path.of(accept)));
         Report report = AnalyzeJob.run(
                 files.stream().map(console::source).toList(), options, outputs, console.out(), console::warn);
-        if (!outputs.names().contains("-")) {
-            console.out().print(format == Format.JSON ? Json.of(report) + "\n" : Summary.of(report, top));
+        if (!outputs.names().contains("-") && format == Format.JSON) {
+            Json.write(report, console.out());
+            console.out().print("\n");
+        } else if (!outputs.names().contains("-")) {
+            console.out().print(Summary.of(report, top));
         }
         return gate && !AnalyzeJob.passes(report) ? Exit.NOT_MEASURED : Exit.DONE;
     }

@@ -4,6 +4,7 @@ import dev.exegete.engine.Machine;
 import dev.exegete.format.Json;
 import dev.exegete.format.Rows;
 import dev.exegete.jobs.DoctorJob;
+import dev.exegete.sampling.Effort;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -31,7 +32,7 @@ final class DoctorCommand implements Callable<Integer> {
     public Integer call() {
         List<DoctorJob.Check> checks;
         try (Machine machine = machineOptions.open(console)) {
-            checks = machine.doctorJob().run();
+            checks = machine.doctorJob().run(machineOptions.effort(Effort.CAREFUL));
         }
         PrintWriter out = console.out();
         switch (format) {

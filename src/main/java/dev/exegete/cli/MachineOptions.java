@@ -64,7 +64,7 @@ public final class MachineOptions {
             names = "--budget",
             paramLabel = "SECONDS",
             description =
-                    "How long a snippet, or a batch of opcodes or blocks, may wait for a quiet core in all (default: 4; in bulk, 20).")
+                    "How long a snippet, or a batch of opcodes or blocks, may wait for a quiet core in all (default: 4; in bulk, 60).")
     @Nullable
     Double budget;
 

@@ -80,11 +80,11 @@ final class MeasureCommand implements Callable<Integer> {
         Header header = done.header();
         List<OpcodeResult> all = done.results();
         switch (output.format) {
-            case CSV -> console.out().print(OpcodeCsv.of(all));
+            case CSV -> OpcodeCsv.write(all, console.out()::print);
             case JSON -> JsonDocument.write(header, all, console.out()::print);
             case TABLE -> {
                 List<OpcodeResult> shown = done.notable();
-                console.out().print(OpcodeTable.text(header, shown, allPaths));
+                OpcodeTable.text(header, shown, allPaths, console.out()::print);
                 if (shown.size() < all.size()) {
                     console.out()
                             .println(all.size() - shown.size()

@@ -75,8 +75,8 @@ final class SnippetCommand implements Callable<Integer> {
             }
         }
         switch (output.format) {
-            case TABLE -> console.out().print(SnippetReport.table(header, results));
-            case CSV -> console.out().print(SnippetReport.csv(results));
+            case TABLE -> SnippetReport.table(header, results, console.out()::print);
+            case CSV -> SnippetReport.csv(results, console.out()::print);
             case JSON -> JsonDocument.write(header, results, console.out()::print);
         }
     }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -61,14 +62,17 @@ final class SweepCommand implements Callable<Integer> {
         Effort effort = machineOptions.effort(Effort.BULK);
         long start = System.nanoTime();
         Tally tally;
+        OptionalDouble quiet;
         try (Machine machine = resume ? machineOptions.resume(console, file) : machineOptions.open(console);
                 ProgressDisplay bar = new ProgressDisplay(console);
                 ResumeHint _ = new ResumeHint(console, file)) {
             tally = machine.sweepJob(effort, bar).run(output, List.copyOf(match), share);
+            quiet = machine.quietShare();
         }
         console.err().print(tally.text());
         console.warn("saved in " + file + " after "
-                + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s");
+                + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s"
+                + (quiet.isPresent() ? "; " + Math.round(100 * quiet.getAsDouble()) + "% of rounds were quiet" : ""));
         return Exit.DONE;
     }
 }

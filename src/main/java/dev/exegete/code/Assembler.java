@@ -8,7 +8,7 @@ import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.llvm.ObjectCode;
 import java.nio.ByteBuffer;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -17,10 +17,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns pieces of code into bytes. Pieces recur from one program to the next, so it remembers them. Thread-safe. */
 public final class Assembler {
-    private static final int REMEMBERED_PIECES = 30_000;
+    private static final int REMEMBERED_PIECES = 80_000;
 
     private final Llvm llvm;
     private final Map<Code, Encoding.Encoded> known = new ConcurrentHashMap<>();
@@ -29,41 +30,40 @@ public final class Assembler {
         this.llvm = llvm;
     }
 
-    /** Bytes and text for each piece. The pieces are Exegete's own, so one that LLVM refuses is a bug. */
-    public Map<Code, Encoding.Encoded> assemble(Collection<Code> pieces) {
+    /** Bytes and text for each piece, in order. The pieces are Exegete's own, so one that LLVM refuses is a bug. */
+    public List<Encoding.Encoded> assemble(List<Code> pieces) {
         if (known.size() > REMEMBERED_PIECES) {
             known.clear();
         }
-        Map<Code, Encoding.Encoded> done = new HashMap<>();
+        List<Encoding.@Nullable Encoded> found = new ArrayList<>(pieces.size());
         Set<Code.Op> ops = new LinkedHashSet<>();
         Set<Code.Text> texts = new LinkedHashSet<>();
         for (Code piece : pieces) {
-            Encoding.Encoded encoded = known.get(piece);
-            if (encoded != null) {
-                done.put(piece, encoded);
-                continue;
-            }
-            switch (piece) {
-                case Code.Op op -> ops.add(op);
-                case Code.Text text -> texts.add(text);
-                case Code.Raw raw -> done.put(raw, new Encoding.Encoded(raw.bytes(), raw.description()));
+            Encoding.Encoded encoded = piece instanceof Code.Raw raw
+                    ? new Encoding.Encoded(raw.bytes(), raw.description())
+                    : known.get(piece);
+            found.add(encoded);
+            if (encoded == null && piece instanceof Code.Op op) {
+                ops.add(op);
+            } else if (encoded == null && piece instanceof Code.Text text) {
+                texts.add(text);
             }
         }
-        BiConsumer<Code, Encoding.Encoded> keep = (piece, encoded) -> {
-            known.put(piece, encoded);
-            done.put(piece, encoded);
-        };
-        encode(ops, keep);
-        parse(texts, keep);
-        return done;
+        Map<Code, Encoding.Encoded> fresh = new HashMap<>();
+        encode(ops, fresh::put);
+        parse(texts, fresh::put);
+        known.putAll(fresh);
+        List<Encoding.Encoded> all = new ArrayList<>(pieces.size());
+        for (int i = 0; i < pieces.size(); i++) {
+            Encoding.Encoded encoded = found.get(i);
+            all.add(encoded == null ? requireNonNull(fresh.get(pieces.get(i))) : encoded);
+        }
+        return all;
     }
 
     /** The text of each piece, in order. */
     public List<String> text(List<Code> pieces) {
-        Map<Code, Encoding.Encoded> encoded = assemble(pieces);
-        return pieces.stream()
-                .map(piece -> requireNonNull(encoded.get(piece)).text())
-                .toList();
+        return assemble(pieces).stream().map(Encoding.Encoded::text).toList();
     }
 
     private void encode(Set<Code.Op> ops, BiConsumer<Code, Encoding.Encoded> keep) {

@@ -15,6 +15,11 @@ public final class Refusal {
 
     private Refusal() {}
 
+    /** Whether the same event might open with other attributes. */
+    public static boolean isOfAttributes(long errno) {
+        return errno == EINVAL || errno == EOPNOTSUPP;
+    }
+
     public static String explain(Event event, long errno) {
         String why =
                 switch ((int) errno) {

@@ -30,10 +30,10 @@ import dev.exegete.ports.PortFinder;
 import dev.exegete.ports.PortMapFile;
 import dev.exegete.run.Cpus;
 import dev.exegete.run.Runner;
+import dev.exegete.sampling.CalibrationFile;
 import dev.exegete.sampling.CoreWidth;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Sampler;
-import dev.exegete.sampling.WidthFile;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import java.time.Instant;
@@ -43,6 +43,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -83,8 +84,13 @@ public final class Machine implements AutoCloseable {
         this.level = Collections.min(List.of(possible, settings.farthest()));
         this.target = Targets.of(llvm, features(possible), settings.generation());
         // Another CPU's model says nothing about the width of this one.
-        OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.tables().issueWidth() : OptionalInt.empty();
-        this.sampler = new Sampler(new CoreWidth(modelWidth, widthFile()), cpus, System::nanoTime);
+        OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.modelWidth() : OptionalInt.empty();
+        this.sampler = new Sampler(
+                new CoreWidth(
+                        new CoreWidth.Prior(runner.cpus().mayBeShared(cpus.getFirst()), modelWidth), calibrationFile()),
+                cpus,
+                target.filter(known -> known.frames().hasOneCycleReference()).isPresent(),
+                System::nanoTime);
     }
 
     /** Starts, in the background, slow preparations that do not depend on any setting. */
@@ -93,7 +99,8 @@ public final class Machine implements AutoCloseable {
     }
 
     public static Machine open(Settings settings) {
-        Llvm llvm = Llvm.open(settings.bridge(), settings.subtarget());
+        Llvm llvm = Llvm.open(
+                settings.bridge(), settings.subtarget(), settings.runner().isEmpty());
         Runner runner = null;
         try {
             runner = new Runner(settings.runner());
@@ -112,7 +119,8 @@ public final class Machine implements AutoCloseable {
             throw new BadInputException(
                     "cannot pin to CPU " + pin.getAsInt() + "; this process may use " + all.allowed());
         }
-        List<Integer> cpus = new ArrayList<>(pin.isPresent() ? List.of(pin.getAsInt()) : all.alike());
+        List<Integer> cpus =
+                new ArrayList<>(pin.isPresent() ? List.of(pin.getAsInt()) : all.oneOfEachCore(all.alike()));
         // Shards that start together on one machine begin on different CPUs.
         Collections.rotate(cpus, (int) (ProcessHandle.current().pid() % cpus.size()));
         return List.copyOf(cpus);
@@ -171,7 +179,6 @@ public final class Machine implements AutoCloseable {
         return new CounterProbe(platform(), ownCpu(), settings.counters());
     }
 
-    /** A program whose one snippet is the reference chain, for trying the machine out. */
     private Platform platform() {
         return new Platform(target(), assembler, runner, cpus, sampler, level);
     }
@@ -194,7 +201,8 @@ public final class Machine implements AutoCloseable {
     }
 
     private Campaign campaign(Effort effort, Progress progress, Consumer<Program> observer) {
-        return new Campaign(benchmarkers().opcodes(runner(observer)), effort, progress);
+        return new Campaign(
+                benchmarkers().opcodes(runner(observer)), effort, platform().batches(), progress);
     }
 
     private Optional<SnippetBenchmarker> snippets(Consumer<Program> observer) {
@@ -215,12 +223,18 @@ public final class Machine implements AutoCloseable {
     }
 
     public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
-        return new BlocksJob(userCodeHeader("blocks"), llvm, snippets(observer), effort);
+        return new BlocksJob(
+                userCodeHeader("blocks"), llvm, snippets(observer), platform().batches(), effort);
     }
 
     public PortsJob portsJob(Effort effort, Progress progress) {
         return new PortsJob(
-                header("ports"), catalog(), portFinder(effort, progress, _ -> {}), progress, settings.seed());
+                header("ports"),
+                catalog(),
+                portFinder(effort, progress, _ -> {}),
+                platform().batches(),
+                progress,
+                settings.seed());
     }
 
     /** The observer is not shown the programs that learn the map. */
@@ -242,6 +256,7 @@ public final class Machine implements AutoCloseable {
                 runner(observer),
                 new PortMapFile(settings.cache(), header("ports")),
                 portCounters(),
+                platform().batches(),
                 progress);
     }
 
@@ -253,12 +268,13 @@ public final class Machine implements AutoCloseable {
         return new DoctorJob(
                 header("doctor"),
                 platform(),
+                runner(_ -> {}),
                 new DoctorJob.Counting(
                         counters(),
                         probe().cycleCounterProblem(),
                         portCounters().isPresent()),
-                llvm.tables().issueWidth().isPresent(),
-                widthFile().path());
+                llvm.modelWidth().isPresent(),
+                calibrationFile().path());
     }
 
     /**
@@ -270,11 +286,16 @@ public final class Machine implements AutoCloseable {
         Subtarget asked = settings.subtarget();
         boolean another = !llvm.isNative()
                 || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
-        if (another && runner.isDirect() && llvm.tables().issueWidth().isEmpty()) {
+        if (another && runner.isDirect() && llvm.modelWidth().isEmpty()) {
             throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on "
                     + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
         }
         return another && runner.isDirect();
+    }
+
+    /** The share of all rounds so far in which no other thread shared the core; empty if nothing was timed. */
+    public OptionalDouble quietShare() {
+        return sampler.quietShare();
     }
 
     public Syntax syntax() {
@@ -314,8 +335,8 @@ public final class Machine implements AutoCloseable {
         return Objects.requireNonNullElse(Machine.class.getPackage().getImplementationVersion(), "unreleased");
     }
 
-    private WidthFile widthFile() {
-        return new WidthFile(settings.cache(), signature);
+    private CalibrationFile calibrationFile() {
+        return new CalibrationFile(settings.cache(), signature);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.exegete.cli.Exit;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Rows;
+import dev.exegete.format.Spool;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Labels;
 import java.util.Arrays;
@@ -72,7 +73,10 @@ final class AnalysisFlags {
     int run(Console console, String benchmarksFile, Subtarget given) {
         try {
             Clustering.Settings settings = settings(benchmarksFile);
-            Inputs inputs = Inputs.read(List.of(console.source(benchmarksFile)), console.err()::println);
+            Inputs inputs;
+            try (Spool spool = new Spool()) {
+                inputs = Inputs.read(List.of(console.source(benchmarksFile)), spool, console.err()::println);
+            }
             if (!inputs.runs().isEmpty()) {
                 throw new BadInputException("'" + benchmarksFile + "' is a RUN file; use 'exegete analyze' for it");
             }

@@ -113,8 +113,12 @@ final class ExegesisBenchmarker {
         BenchmarkRunner runner = runner(
                 unrolling,
                 code -> byExperiment.putIfAbsent(code.pair().snippet().title(), code));
-        List<OpcodeResult> results =
-                new Campaign(benchmarkers.opcodes(runner), effort(), Progress.NONE).results(subjects);
+        List<OpcodeResult> results = new Campaign(
+                        benchmarkers.opcodes(runner),
+                        effort(),
+                        benchmarkers.platform().batches(),
+                        Progress.NONE)
+                .results(subjects);
         List<Trial> rates = results.stream()
                 .map(result -> result.throughputs().getFirst().trial())
                 .toList();

@@ -213,7 +213,10 @@ final class ExegesisFlags {
                 aggregation,
                 subprocess,
                 machine.effort(new Effort(
-                        Math.max(Math.ceilDiv(runs, 2), Effort.BULK.samples()), usual.tight(), usual.budget())));
+                        Math.max(Math.ceilDiv(runs, 2), Effort.BULK.samples()),
+                        usual.tight(),
+                        usual.stopsEarly() && runs <= Effort.BULK.samples(),
+                        usual.budget())));
     }
 
     /** Adds what these flags say about the machine to Exegete's own options. */

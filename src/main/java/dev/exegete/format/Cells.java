@@ -18,13 +18,16 @@ final class Cells {
 
     private Cells() {}
 
-    /** For people: "3.00 +-0.01", or "<=11.00" for a bound. Output stays ASCII, so that no locale garbles it. */
+    /** For people: "3.00 +-0.01", "~4.00" for a split figure or "<=11.00" for a bound. Output stays ASCII, so that no locale garbles it. */
     static String shown(@Nullable CycleEstimate figure) {
         if (figure == null) {
             return "";
         }
         if (figure.upperBound()) {
             return "<=" + Labels.cycles(figure.cycles());
+        }
+        if (figure.kind() == CycleEstimate.Kind.SPLIT) {
+            return "~" + Labels.cycles(figure.cycles());
         }
         double error = Math.max(figure.high() - figure.cycles(), figure.cycles() - figure.low());
         return Labels.cycles(figure.cycles()) + " +-" + Labels.cycles(Math.ceil(error * 100) / 100);

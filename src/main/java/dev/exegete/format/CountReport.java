@@ -5,9 +5,7 @@ import dev.exegete.measurement.Experiment;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.SnippetResult;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,22 +27,20 @@ public final class CountReport {
         return counts(evidence).map(count -> count.event() + "=" + value(count)).collect(Collectors.joining("; "));
     }
 
-    /** A table to follow that of the figures; nothing if no event was counted. */
-    public static String table(List<? extends Result> results) {
-        List<List<String>> cells = new ArrayList<>();
-        BiConsumer<String, List<Experiment>> add = (loop, evidence) ->
-                counts(evidence).forEach(count -> cells.add(List.of(loop, count.event(), value(count))));
-        for (Result result : results) {
-            switch (result) {
-                case SnippetResult snippet -> add.accept(snippet.input(), snippet.evidence());
-                case OpcodeResult opcode ->
-                    opcode.throughputs()
-                            .forEach(each -> add.accept(
-                                    (opcode.key() + " " + each.variant()).strip(),
-                                    each.trial().evidence()));
-            }
-        }
-        return cells.isEmpty() ? "" : "\n" + new Rows(HEADING, cells).aligned();
+    /** A table to follow that of the figures. */
+    static Rows table(List<? extends Result> results) {
+        return Rows.of(HEADING, results, result -> switch (result) {
+            case SnippetResult snippet -> rows(snippet.input(), snippet.evidence());
+            case OpcodeResult opcode ->
+                opcode.throughputs().stream()
+                        .flatMap(each -> rows(
+                                (opcode.key() + " " + each.variant()).strip(),
+                                each.trial().evidence()));
+        });
+    }
+
+    private static Stream<List<String>> rows(String loop, List<Experiment> evidence) {
+        return counts(evidence).map(count -> List.of(loop, count.event(), value(count)));
     }
 
     private static Stream<Count> counts(List<Experiment> evidence) {

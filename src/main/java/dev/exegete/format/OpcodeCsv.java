@@ -7,7 +7,9 @@ import dev.exegete.measurement.PortUsage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opcode results as CSV, a row each. Columns may be added at the end, but never moved or removed. */
@@ -40,12 +42,15 @@ public final class OpcodeCsv {
             "intervals",
             "counted_uops",
             "counted_ports",
-            "counters");
+            "counters",
+            "typical_latency",
+            "typical_latency_kind",
+            "paced_latency");
 
     private OpcodeCsv() {}
 
-    public static String of(List<OpcodeResult> results) {
-        return new Rows(HEADING, results.stream().map(OpcodeCsv::row).toList()).csv();
+    public static void write(List<OpcodeResult> results, Consumer<String> out) {
+        Rows.of(HEADING, results, result -> Stream.of(row(result))).csv(out);
     }
 
     private static List<String> row(OpcodeResult result) {
@@ -72,8 +77,11 @@ public final class OpcodeCsv {
         row.add(clock);
         row.add(result.paths().stream()
                 .flatMap(path -> path.trial().trusted().stream()
-                        .map(figure ->
-                                path.name() + (figure.upperBound() ? " <= " : " = ") + Labels.cycles(figure.cycles())))
+                        .map(figure -> path.name()
+                                + (figure.upperBound()
+                                        ? " <= "
+                                        : figure.kind() == CycleEstimate.Kind.SPLIT ? " ~ " : " = ")
+                                + Labels.cycles(figure.cycles())))
                 .collect(Collectors.joining("; ")));
         row.add(result.findings().stream()
                 .map(idiom -> idiom.kind().toString())
@@ -84,6 +92,11 @@ public final class OpcodeCsv {
                 result.usage(PortUsage.Source.INFERRED).map(OpcodeCsv::details).orElse(List.of("", "", "")));
         row.addAll(Cells.usage(result, PortUsage.Source.COUNTERS));
         row.add(CountReport.cell(result));
+        CycleEstimate typical = result.typicalLatency();
+        row.addAll(List.of(
+                Cells.cycles(typical),
+                typical == null ? "" : typical.kind().toString(),
+                Cells.cycles(result.pacedLatency())));
         return row;
     }
 

@@ -11,6 +11,7 @@ import dev.exegete.measurement.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,37 +19,41 @@ import org.jspecify.annotations.Nullable;
 
 /** Opcode results for people: measurement beside model, with disagreement marked. */
 public final class OpcodeTable {
-    private static final List<String> HEADING =
-            List.of("opcode", "latency", "model", "inv. throughput", "model", "samples", "status", "note");
+    private static final List<String> HEADING = List.of(
+            "opcode", "typical latency", "latency", "model", "inv. throughput", "model", "samples", "status", "note");
 
     private OpcodeTable() {}
 
     /** An opcode's paths follow it if {@code allPaths} says so, or if one figure would hide how they differ. */
-    public static String text(Header header, List<OpcodeResult> results, boolean allPaths) {
+    public static void text(Header header, List<OpcodeResult> results, boolean allPaths, Consumer<String> out) {
         List<PortUsage.Source> sources = sources(results);
-        List<List<String>> cells = new ArrayList<>();
-        for (OpcodeResult result : results) {
-            cells.add(row(result, sources));
-            if (allPaths || pathsDiffer(result)) {
-                result.paths().forEach(path -> cells.add(detail("  " + path.name(), path.trial(), true, sources)));
-                if (result.throughputs().size() > 1) {
-                    result.throughputs()
-                            .forEach(each -> cells.add(detail("  " + each.variant(), each.trial(), false, sources)));
-                }
-            }
+        Rows.of(
+                        heading(sources),
+                        results,
+                        result -> Stream.concat(
+                                Stream.of(row(result, sources)),
+                                allPaths || pathsDiffer(result) ? details(result, sources) : Stream.empty()))
+                .aligned(out);
+        CountReport.table(results).appended(out);
+        if (!sources.isEmpty()) {
+            PortSummary.intervals(results).appended(out);
         }
-        return new Rows(heading(sources), cells).aligned() + CountReport.table(results) + PortSummary.intervals(results)
-                + "\n" + legend(header, sources);
+        out.accept("\n" + legend(header, sources));
     }
 
-    public static String markdown(Header header, List<OpcodeResult> results) {
+    private static Stream<List<String>> details(OpcodeResult result, List<PortUsage.Source> sources) {
+        return Stream.concat(
+                result.paths().stream().map(path -> detail("  " + path.name(), path.trial(), true, sources)),
+                result.throughputs().stream()
+                        .filter(_ -> result.throughputs().size() > 1)
+                        .map(each -> detail("  " + each.variant(), each.trial(), false, sources)));
+    }
+
+    public static void markdown(Header header, List<OpcodeResult> results, Consumer<String> out) {
         List<PortUsage.Source> sources = sources(results);
-        return new Rows(
-                                heading(sources),
-                                results.stream()
-                                        .map(result -> row(result, sources))
-                                        .toList())
-                        .markdown() + "\n" + legend(header, sources);
+        Rows.of(heading(sources), results, result -> Stream.of(row(result, sources)))
+                .markdown(out);
+        out.accept("\n" + legend(header, sources));
     }
 
     /** Each source of uops and ports that any result has gets two columns. */
@@ -80,7 +85,8 @@ public final class OpcodeTable {
     }
 
     private static String legend(Header header, List<PortUsage.Source> sources) {
-        return "Core cycles with 95% intervals; <= is an upper bound; ! marks where the model disagrees.\n"
+        return "Core cycles with 95% intervals; <= is an upper bound, ~ a share of a round trip; ! marks where the model disagrees.\n"
+                + "The typical latency is that of the data path in the plainest variant, and the latency that of the slowest path.\n"
                 + (sources.contains(PortUsage.Source.INFERRED)
                         ? "Uops, ports and intervals are inferred from timing; 2*p01 is two cycles on port 0 or 1.\n"
                         : "")
@@ -100,12 +106,14 @@ public final class OpcodeTable {
     private static List<String> row(OpcodeResult result, List<PortUsage.Source> sources) {
         OpcodeResult.Modelled model = result.model();
         boolean trusted = result.status() == Status.MEASURED;
+        CycleEstimate paced = result.pacedLatency();
         String samples = Stream.of(result.latency(), result.inverseThroughput())
                 .map(figure -> figure == null ? "-" : Integer.toString(figure.samples()))
                 .collect(Collectors.joining("/"));
         List<String> row = List.of(
                 result.selector() == null ? result.opcode() : result.opcode() + " (" + result.selector() + ")",
-                Cells.shown(result.latency()),
+                Cells.shown(result.typicalLatency()),
+                Cells.shown(result.latency()) + (paced == null ? "" : ", paced " + Labels.cycles(paced.cycles())),
                 model == null || model.latency() == null
                         ? ""
                         : model.latency() + mark(trusted, result.latency(), model.latency()),
@@ -129,6 +137,7 @@ public final class OpcodeTable {
         String shown = trial.reason() == Reason.INDEPENDENT ? "none" : Cells.shown(figure);
         List<String> row = List.of(
                 name,
+                "",
                 isLatency ? shown : "",
                 "",
                 isLatency ? "" : shown,

@@ -82,9 +82,7 @@ public final class OutputFile {
                 throw new AccessDeniedException(file.toString());
             }
             boolean replaceable = Files.isRegularFile(place) || Files.notExists(place, LinkOption.NOFOLLOW_LINKS);
-            draft = replaceable
-                    ? Files.createFile(place.resolveSibling(".exegete-" + UUID.randomUUID() + ".part"))
-                    : place;
+            draft = replaceable ? draft(place) : place;
             if (Files.isDirectory(place)) {
                 throw new FileSystemException(file.toString(), null, "it is a folder");
             }
@@ -92,8 +90,9 @@ public final class OutputFile {
             throw BadInputException.cannot("write", file, e);
         }
         try {
-            try (Writer out =
-                    new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(draft), UTF_8), 1 << 16)) {
+            try (Writer out = new BufferedWriter(
+                    new OutputStreamWriter(Compression.of(file).packing(Files.newOutputStream(draft)), UTF_8),
+                    1 << 16)) {
                 content.writeTo(out);
             }
             if (!draft.equals(place)) {
@@ -108,7 +107,11 @@ public final class OutputFile {
         }
     }
 
-    private static void replace(Path place, Path draft) throws IOException {
+    static Path draft(Path place) throws IOException {
+        return Files.createFile(place.resolveSibling(".exegete-" + UUID.randomUUID() + ".part"));
+    }
+
+    static void replace(Path place, Path draft) throws IOException {
         if (Files.exists(place)) {
             Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(place));
         }

@@ -3,7 +3,6 @@ package dev.exegete.format;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -38,32 +37,19 @@ public final class PortSummary {
                 + count.applyAsLong(PortUsage::microcoded) + " are microcoded.\n";
     }
 
-    /** A row for each interval of each result; empty if there are none. */
-    static String intervals(List<OpcodeResult> results) {
-        List<List<String>> cells = new ArrayList<>();
-        for (OpcodeResult result : results) {
-            result.usage(PortUsage.Source.INFERRED)
-                    .ifPresent(usage -> usage.intervals()
-                            .forEach(interval -> cells.add(List.of(
-                                    result.key(),
-                                    interval.ports().name(),
-                                    Objects.requireNonNullElse(interval.resource(), ""),
-                                    Cells.span(interval.acquire()),
-                                    Cells.span(interval.held()),
-                                    interval.evidence()))));
-        }
-        return cells.isEmpty()
-                ? ""
-                : "\n"
-                        + new Rows(
-                                        List.of(
-                                                "opcode",
-                                                "ports",
-                                                "in the model",
-                                                "taken at",
-                                                "held for",
-                                                "inferred from"),
-                                        cells)
-                                .aligned();
+    /** A row for each interval of each result. */
+    static Rows intervals(List<OpcodeResult> results) {
+        return Rows.of(
+                List.of("opcode", "ports", "in the model", "taken at", "held for", "inferred from"),
+                results,
+                result -> result.usage(PortUsage.Source.INFERRED).stream()
+                        .flatMap(usage -> usage.intervals().stream())
+                        .map(interval -> List.of(
+                                result.key(),
+                                interval.ports().name(),
+                                Objects.requireNonNullElse(interval.resource(), ""),
+                                Cells.span(interval.acquire()),
+                                Cells.span(interval.held()),
+                                interval.evidence())));
     }
 }

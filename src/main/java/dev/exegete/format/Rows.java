@@ -1,16 +1,20 @@
 package dev.exegete.format;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.commons.csv.CSVFormat;
 
-/** Cells of text under a heading row. */
-public record Rows(List<String> heading, List<List<String>> cells) {
+/** Cells of text under a heading row. The rows may be made anew each time that they are gone through, and are never all held. */
+public record Rows(List<String> heading, Iterable<List<String>> cells) {
     private static final CSVFormat CSV =
             CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
@@ -19,37 +23,65 @@ public record Rows(List<String> heading, List<List<String>> cells) {
 
     /** Columns lined up with blanks. The last is not padded, so it may be long. */
     public String aligned() {
-        List<List<String>> all =
-                Stream.concat(Stream.of(heading), cells.stream()).toList();
-        int[] widths = new int[heading.size()];
-        all.forEach(row -> Arrays.setAll(
-                widths, column -> Math.max(widths[column], row.get(column).length())));
         StringBuilder text = new StringBuilder();
-        for (List<String> row : all) {
+        aligned(text::append);
+        return text.toString();
+    }
+
+    void aligned(Consumer<String> out) {
+        int[] widths = new int[heading.size()];
+        forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
+        forEach(row -> {
             StringBuilder line = new StringBuilder();
             for (int column = 0; column < widths.length; column++) {
                 line.append(plain(row.get(column)))
                         .repeat(' ', widths[column] - row.get(column).length() + 2);
             }
-            text.append(line.toString().stripTrailing()).append('\n');
+            out.accept(line.toString().stripTrailing() + "\n");
+        });
+    }
+
+    /** Follows another table after an empty line, unless it has no rows. */
+    void appended(Consumer<String> out) {
+        if (cells.iterator().hasNext()) {
+            out.accept("\n");
+            aligned(out);
         }
-        return text.toString();
+    }
+
+    /** The rows that each item gives. */
+    static <T> Rows of(List<String> heading, List<T> items, Function<T, Stream<List<String>>> rows) {
+        return new Rows(heading, () -> items.stream().flatMap(rows).iterator());
+    }
+
+    private void forEach(Consumer<List<String>> action) {
+        action.accept(heading);
+        cells.forEach(action);
     }
 
     Rows withoutEmptyColumns() {
-        int[] kept = IntStream.range(0, heading.size())
-                .filter(column ->
-                        cells.stream().anyMatch(row -> !row.get(column).isEmpty()))
-                .toArray();
+        BitSet filled = new BitSet();
+        cells.forEach(row -> IntStream.range(0, row.size())
+                .filter(column -> !row.get(column).isEmpty())
+                .forEach(filled::set));
         UnaryOperator<List<String>> narrow =
-                row -> Arrays.stream(kept).mapToObj(row::get).toList();
-        return new Rows(narrow.apply(heading), cells.stream().map(narrow).toList());
+                row -> filled.stream().mapToObj(row::get).toList();
+        return new Rows(
+                narrow.apply(heading),
+                () -> StreamSupport.stream(cells.spliterator(), false)
+                        .map(narrow)
+                        .iterator());
     }
 
     public String csv() {
-        return Stream.concat(Stream.of(heading), cells.stream())
-                .map(Rows::csvLine)
-                .collect(Collectors.joining());
+        StringBuilder text = new StringBuilder();
+        csv(text::append);
+        return text.toString();
+    }
+
+    void csv(Consumer<String> out) {
+        forEach(row -> out.accept(csvLine(row)));
     }
 
     public static String csvLine(List<String> row) {
@@ -61,13 +93,9 @@ public record Rows(List<String> heading, List<List<String>> cells) {
         return cell.isEmpty() ? cell : CSV.format(FORMULA.matcher(cell).matches() ? "'" + cell : cell);
     }
 
-    public String markdown() {
-        StringBuilder text = new StringBuilder(markdownLine(heading))
-                .append("|")
-                .repeat("---|", heading.size())
-                .append('\n');
-        cells.forEach(row -> text.append(markdownLine(row)));
-        return text.toString();
+    void markdown(Consumer<String> out) {
+        out.accept(markdownLine(heading) + "|" + "---|".repeat(heading.size()) + "\n");
+        cells.forEach(row -> out.accept(markdownLine(row)));
     }
 
     private static String markdownLine(List<String> row) {

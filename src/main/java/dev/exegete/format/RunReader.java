@@ -10,6 +10,7 @@ import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Run;
 import dev.exegete.measurement.SnippetResult;
 import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -19,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads RUN files. A last line that was cut off is left out; any other damage is an error that names its line. */
@@ -34,6 +37,10 @@ public final class RunReader {
     private final Path file;
     private int lineNumber;
     private int storedFormat;
+    private boolean holdsSnippets;
+
+    /** Whether a compressed file has ended too soon. */
+    private boolean cutOff;
 
     /** Is handed each line that is damaged; it may throw. */
     private final Consumer<BadInputException> damage;
@@ -49,33 +56,58 @@ public final class RunReader {
         });
     }
 
-    /** The whole run, with a warning if its last line was cut off. */
+    /** The whole run in memory, with a warning if its last line was cut off. */
     public static Run read(Path file, Consumer<String> warn) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return new RunReader(file).whole(in, warn);
+        Map<String, Result> results = new LinkedHashMap<>();
+        Header header =
+                new RunReader(file).whole(Source.of(file), warn, (result, _) -> results.put(result.key(), result));
+        return new Run(header, List.copyOf(results.values()));
+    }
+
+    /** As {@link #read}, for a file of any size. */
+    public static SpooledRun spool(Path file, Spool spool, Consumer<String> warn) {
+        return new RunReader(file).spool(Source.of(file), spool, warn);
+    }
+
+    /** As {@link #spool}, but a damaged line after the header is only a warning. */
+    public static SpooledRun salvage(Source source, Spool spool, Consumer<String> warn) {
+        return new RunReader(Path.of(source.name()), problem -> warn.accept(String.valueOf(problem.getMessage())))
+                .spool(source, spool, warn);
+    }
+
+    private SpooledRun spool(Source source, Spool spool, Consumer<String> warn) {
+        Map<String, Spool.Entry> entries = new LinkedHashMap<>();
+        Function<String, Result> again = line -> {
+            try {
+                return result(line, 0);
+            } catch (JsonProcessingException e) {
+                throw new IllegalStateException("a line that was read before cannot be read again", e);
+            }
+        };
+        Header header = whole(source, warn, (result, line) -> {
+            Spool.Entry entry = spool.keep(result, line, again);
+            entries.put(entry.key(), entry);
+        });
+        return new SpooledRun(header, entries);
+    }
+
+    private Header whole(Source source, Consumer<String> warn, BiConsumer<Result, String> each) {
+        try (InputStream in = source.opener().open()) {
+            Summary summary = scan(in, _ -> {}, each);
+            summary.cutLine()
+                    .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
+            return summary.header();
         } catch (IOException e) {
             throw BadInputException.cannot("read", file, e);
         }
-    }
-
-    /** As {@link #read}, but a damaged line after the header is only a warning. */
-    public static Run salvage(Path name, InputStream in, Consumer<String> warn) throws IOException {
-        return new RunReader(name, problem -> warn.accept(String.valueOf(problem.getMessage()))).whole(in, warn);
-    }
-
-    private Run whole(InputStream in, Consumer<String> warn) throws IOException {
-        Map<String, Result> results = new LinkedHashMap<>();
-        Summary summary = scan(TextInput.reader(in), _ -> {}, result -> results.put(result.key(), result));
-        summary.cutLine()
-                .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
-        return new Run(summary.header(), List.copyOf(results.values()));
     }
 
     /** The header alone, if the file has one that can be read. */
     public static Optional<Header> header(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             RunReader reader = new RunReader(file);
-            return Optional.ofNullable(reader.next(TextInput.reader(in))).map(reader::parseHeader);
+            return Optional.ofNullable(reader.next(TextInput.reader(Compression.unpacked(in))))
+                    .map(reader::parseHeader);
         } catch (IOException | BadInputException e) {
             return Optional.empty();
         }
@@ -83,23 +115,25 @@ public final class RunReader {
 
     /** Hands over the header, and then each result in turn, those that are later replaced included. */
     static Summary scan(Path file, InputStream in, Consumer<Header> check, Consumer<Result> each) throws IOException {
-        return new RunReader(file).scan(TextInput.reader(in), check, each);
+        return new RunReader(file).scan(in, check, (result, _) -> each.accept(result));
     }
 
-    private Summary scan(BufferedReader lines, Consumer<Header> check, Consumer<Result> each) throws IOException {
+    private Summary scan(InputStream in, Consumer<Header> check, BiConsumer<Result, String> each) throws IOException {
+        BufferedReader lines = TextInput.reader(Compression.unpacked(in));
         String first = next(lines);
         if (first == null) {
             throw new BadInputException(file + " is empty, so it is not a RUN file");
         }
         Header header = parseHeader(first);
         check.accept(header);
+        holdsSnippets = header.holdsSnippets();
         String line = next(lines);
         while (line != null) {
             int number = lineNumber;
             String following = next(lines);
             Optional<Result> result = Optional.empty();
             try {
-                result = Optional.of(result(Json.MAPPER.readTree(line), header, number));
+                result = Optional.of(result(line, number));
             } catch (JsonProcessingException e) {
                 if (line.startsWith("{") && following == null) {
                     return new Summary(header, OptionalInt.of(number));
@@ -108,10 +142,12 @@ public final class RunReader {
             } catch (BadInputException e) {
                 damage.accept(e);
             }
-            result.ifPresent(each);
+            if (result.isPresent()) {
+                each.accept(result.get(), line);
+            }
             line = following;
         }
-        return new Summary(header, OptionalInt.empty());
+        return new Summary(header, cutOff ? OptionalInt.of(lineNumber) : OptionalInt.empty());
     }
 
     private BadInputException damaged(int line, JsonProcessingException cause) {
@@ -121,8 +157,13 @@ public final class RunReader {
     private @Nullable String next(BufferedReader lines) throws IOException {
         String line;
         do {
-            line = lines.readLine();
             lineNumber++;
+            try {
+                line = lines.readLine();
+            } catch (EOFException e) {
+                cutOff = true;
+                return null;
+            }
         } while (line != null && line.isBlank());
         return line;
     }
@@ -147,8 +188,9 @@ public final class RunReader {
         return convert(((ObjectNode) node).put("format", Header.FORMAT), Header.class, lineNumber);
     }
 
-    private Result result(JsonNode node, Header header, int line) {
-        if (!node.has(header.holdsSnippets() ? "input" : "opcode")) {
+    private Result result(String text, int line) throws JsonProcessingException {
+        JsonNode node = Json.MAPPER.readTree(text);
+        if (!node.has(holdsSnippets ? "input" : "opcode")) {
             throw new BadInputException(file + ":" + line + ": "
                     + (node.has("format")
                             ? "a second header; join RUN files with 'exegete merge'"
@@ -157,7 +199,7 @@ public final class RunReader {
         if (storedFormat == 1) {
             Format1.addKeys(node);
         }
-        if (header.holdsSnippets()) {
+        if (holdsSnippets) {
             return convert(node, SnippetResult.class, line);
         }
         OpcodeResult result = convert(node, OpcodeResult.class, line);

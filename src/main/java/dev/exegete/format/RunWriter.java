@@ -7,9 +7,13 @@ import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Result;
-import dev.exegete.measurement.Run;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -17,19 +21,23 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.commons.io.IOUtils;
 
 /** Appends results to a RUN file as they arrive, each as one write, and keeps other writers out. */
 public final class RunWriter implements AutoCloseable {
     private final Path file;
     private final FileChannel channel;
+    private final OutputStream out;
     private final Header header;
 
-    private RunWriter(Path file, FileChannel channel, Header header) {
+    private RunWriter(Path file, FileChannel channel, Header header) throws IOException {
         this.file = file;
+        this.out = Compression.of(file).packing(new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16));
         this.channel = channel;
         this.header = header;
     }
@@ -58,13 +66,20 @@ public final class RunWriter implements AutoCloseable {
         }
         // Closing any other descriptor of the file would drop the lock, so it is read through this one.
         return open(file, EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE), channel -> {
+            if (Compression.of(file) != Compression.NONE
+                    || Compression.of(new BufferedInputStream(Channels.newInputStream(channel))) != Compression.NONE) {
+                return rewritten(file, channel.position(0), present, each);
+            }
             // Both UTF-16 marks start with a byte that UTF-8 never has.
             if (Byte.toUnsignedInt(byteAt(channel, 0)) >= 0xfe) {
                 throw new BadInputException(
                         "cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
             }
             RunReader.Summary found = RunReader.scan(
-                    file, Channels.newInputStream(channel), stored -> checkAlike(file, stored, present), each);
+                    file,
+                    Channels.newInputStream(channel.position(0)),
+                    stored -> checkAlike(file, stored, present),
+                    each);
             if (found.cutLine().isPresent()) {
                 channel.truncate(startOfLastLine(channel));
             }
@@ -76,13 +91,40 @@ public final class RunWriter implements AutoCloseable {
         });
     }
 
+    /** A compressed stream that was cut off cannot be added to, so its results go into a new one, which then takes its place. */
+    private static RunWriter rewritten(Path file, FileChannel old, Header present, Consumer<Result> each)
+            throws IOException {
+        Path place = file.toRealPath();
+        Path draft = OutputFile.draft(place);
+        List<RunWriter> started = new ArrayList<>();
+        try (old) {
+            RunReader.scan(
+                    file,
+                    Channels.newInputStream(old),
+                    stored -> {
+                        checkAlike(file, stored, present);
+                        started.add(open(
+                                draft,
+                                EnumSet.of(StandardOpenOption.WRITE),
+                                channel -> new RunWriter(file, channel, stored)));
+                        started.getFirst().write(stored);
+                    },
+                    each.andThen(result -> started.getFirst().add(result)));
+            OutputFile.replace(place, draft);
+            return started.removeFirst();
+        } finally {
+            started.forEach(RunWriter::close);
+            Files.deleteIfExists(draft);
+        }
+    }
+
     /** Writes a run that is already whole, such that a failure leaves an earlier file as it was. */
-    public static void writeWhole(Path file, Run run, boolean overwrite) {
+    public static void writeWhole(Path file, SpooledRun run, boolean overwrite) {
         refuseToReplace(file, run.header(), overwrite);
         OutputFile.write(file, out -> {
             out.write(Json.of(run.header()) + "\n");
-            for (Result result : run.results()) {
-                out.write(Json.of(result) + "\n");
+            for (Spool.Entry entry : run.entries().values()) {
+                out.write(Json.of(entry.load()) + "\n");
             }
         });
     }
@@ -107,15 +149,17 @@ public final class RunWriter implements AutoCloseable {
 
     /** Whether the file is missing, or was cut off before the end of its header. */
     private static boolean holdsNothing(Path file) {
+        ByteArrayOutputStream read = new ByteArrayOutputStream();
         try (InputStream in = Files.newInputStream(file)) {
-            String start = new String(in.readNBytes(1 << 16), UTF_8);
-            String opening = "{\"format\":";
-            return opening.startsWith(start) || (start.startsWith(opening) && !start.contains("}"));
-        } catch (NoSuchFileException e) {
-            return true;
+            IOUtils.copyLarge(Compression.unpacked(in), read, 0, 1 << 16);
+        } catch (NoSuchFileException | EOFException e) {
+            // What could be read decides.
         } catch (IOException e) {
             throw BadInputException.cannot("read", file, e);
         }
+        String start = read.toString(UTF_8);
+        String opening = "{\"format\":";
+        return opening.startsWith(start) || (start.startsWith(opening) && !start.contains("}"));
     }
 
     private static long startOfLastLine(FileChannel channel) throws IOException {
@@ -166,13 +210,11 @@ public final class RunWriter implements AutoCloseable {
     }
 
     private synchronized void write(Object line) {
-        ByteBuffer bytes = ByteBuffer.wrap((Json.of(line) + "\n").getBytes(UTF_8));
         try {
-            while (bytes.hasRemaining()) {
-                channel.write(bytes);
-            }
+            out.write((Json.of(line) + "\n").getBytes(UTF_8));
+            out.flush();
         } catch (IOException e) {
-            close(); // Another line behind half of this one would damage the file.
+            IOUtils.closeQuietly(channel); // Another line behind half of this one would damage the file.
             throw new EnvironmentException(
                     "cannot write " + file + ": " + Causes.of(e) + "; the results before this one are saved", e);
         }
@@ -180,8 +222,10 @@ public final class RunWriter implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        try {
-            channel.close();
+        try (channel) {
+            if (channel.isOpen()) {
+                out.close();
+            }
         } catch (IOException e) {
             throw new EnvironmentException("cannot write " + file + ": " + Causes.of(e), e);
         }

@@ -8,6 +8,7 @@ import dev.exegete.measurement.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -52,13 +53,13 @@ public final class SnippetReport {
     private SnippetReport() {}
 
     /** Snippets from files are compared with the first; blocks are not. */
-    public static String csv(List<SnippetResult> results) {
-        return new Rows(
+    public static void csv(List<SnippetResult> results, Consumer<String> out) {
+        new Rows(
                         CSV_HEADING,
-                        IntStream.range(0, results.size())
+                        () -> IntStream.range(0, results.size())
                                 .mapToObj(i -> csvRow(results.get(i), ratio(results, i)))
-                                .toList())
-                .csv();
+                                .iterator())
+                .csv(out);
     }
 
     public static String csvLine(SnippetResult result) {
@@ -92,12 +93,15 @@ public final class SnippetReport {
         return row;
     }
 
-    public static String table(Header header, List<SnippetResult> results) {
-        return rows(results).aligned() + CountReport.table(results) + "\n" + legend(header);
+    public static void table(Header header, List<SnippetResult> results, Consumer<String> out) {
+        rows(results).aligned(out);
+        CountReport.table(results).appended(out);
+        out.accept("\n" + legend(header));
     }
 
-    public static String markdown(Header header, List<SnippetResult> results) {
-        return rows(results).markdown() + "\n" + legend(header);
+    public static void markdown(Header header, List<SnippetResult> results, Consumer<String> out) {
+        rows(results).markdown(out);
+        out.accept("\n" + legend(header));
     }
 
     public static String legend(Header header) {

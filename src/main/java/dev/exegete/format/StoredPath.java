@@ -2,9 +2,11 @@ package dev.exegete.format;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.util.StdConverter;
+import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.PathEnd;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
@@ -23,7 +25,9 @@ record StoredPath(
         @Nullable Integer toOperand,
         @Nullable RegisterFile fromFile,
         @Nullable RegisterFile toFile,
-        Trial trial) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean fromMerged,
+        Trial trial,
+        @Nullable CycleEstimate paced) {
 
     StoredPath {
         Stream.of(variant, kind, from, to, trial)
@@ -48,7 +52,9 @@ record StoredPath(
                     to.operand(),
                     from.file(),
                     to.file(),
-                    path.trial());
+                    from.merged(),
+                    path.trial(),
+                    path.paced());
         }
     }
 
@@ -58,9 +64,10 @@ record StoredPath(
             return new PathLatency(
                     path.variant,
                     path.kind,
-                    new PathEnd(path.from, path.fromOperand, path.fromFile),
-                    new PathEnd(path.to, path.toOperand, path.toFile),
-                    path.trial);
+                    new PathEnd(path.from, path.fromOperand, path.fromFile, path.fromMerged),
+                    new PathEnd(path.to, path.toOperand, path.toFile, false),
+                    path.trial,
+                    path.paced);
         }
     }
 }

@@ -36,7 +36,9 @@ public final class Counters {
 
     private static final int ATTRIBUTE_BYTES = 80;
     private static final long DISABLED = 1;
-    private static final long USER_ONLY = 1 << 5 | 1 << 6;
+    /** Leaves out the kernel, the hypervisor and guests. Apple's cores refuse to count without the last. */
+    private static final long USER_ONLY = 1 << 5 | 1 << 6 | 1 << 20;
+
     private static final long GROUP_WITH_TIMES = 1 | 2 | 8;
     private static final long SAMPLE_BRANCH_STACK = 1 << 11;
     private static final long ANY_USER_BRANCH = 1 | 1 << 3;
@@ -60,18 +62,18 @@ public final class Counters {
     }
 
     /** Opens a counter of this process. Gives the index of a result that is a file or minus an errno. */
-    public static int open(Script script, Program program, Event event, int leader) {
-        return open(script, program, event, leader, 0);
+    public static int open(Script script, Program program, Event event, int leader, boolean userOnly) {
+        return open(script, program, event, leader, userOnly, 0);
     }
 
     /** As {@link #open}, for a counter that saves the last branches at every {@code period}th event. */
     public static int openBranchSampler(Script script, Program program, Event event, long period) {
-        return open(script, program, event, NO_GROUP, period);
+        return open(script, program, event, NO_GROUP, true, period);
     }
 
-    private static int open(Script script, Program program, Event event, int leader, long period) {
+    private static int open(Script script, Program program, Event event, int leader, boolean userOnly, long period) {
         boolean samples = period > 0;
-        long flags = USER_ONLY | (leader == NO_GROUP ? DISABLED : 0);
+        long flags = (userOnly ? USER_ONLY : 0) | (leader == NO_GROUP ? DISABLED : 0);
         long attributes = script.data(script.struct()
                 .int32(event.type())
                 .int32(ATTRIBUTE_BYTES)

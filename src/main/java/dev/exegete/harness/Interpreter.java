@@ -44,6 +44,8 @@ final class Interpreter {
         REPEAT,
         /** Argument: an address. Gives the word there. */
         PEEK,
+        /** Takes back the last result. */
+        DROP,
         /** Sends the reply. */
         END,
         /** Where a kernel comes back to. */
@@ -133,6 +135,12 @@ final class Interpreter {
         emit(Entry.REPEAT + ":", cpu.load(A, B, 8), cpu.add(A, -1), cpu.store(A, B, 8));
         emit(cpu.jumpIfPositive(A, "again"), cpu.jump("next"), "again:", cpu.load(A, B, 16));
         put(A, layout.command());
+        emit(cpu.jump("next"));
+
+        emit(Entry.DROP + ":");
+        get(B, layout.cursor());
+        emit(cpu.add(B, -Long.BYTES));
+        put(B, layout.cursor());
         emit(cpu.jump("next"));
 
         emit(Entry.PEEK + ":", cpu.load(A, B, 8));

@@ -34,6 +34,7 @@ public final class Program {
     private final Layout layout;
     private final Map<Interpreter.Entry, Long> entries;
     private final List<Pair> pairs;
+    private final int referenceCycles;
     private final Bytes elf;
     private final Optional<AddressSpace> space;
 
@@ -42,6 +43,7 @@ public final class Program {
             Layout layout,
             Map<Interpreter.Entry, Long> entries,
             List<Pair> pairs,
+            int referenceCycles,
             Bytes elf,
             Optional<AddressSpace> space) {
         this.space = space;
@@ -49,6 +51,7 @@ public final class Program {
         this.layout = layout;
         this.entries = entries;
         this.pairs = pairs;
+        this.referenceCycles = referenceCycles;
         this.elf = elf;
     }
 
@@ -60,9 +63,19 @@ public final class Program {
         return pairs.get(1);
     }
 
+    /** The cycles of one step of the reference. */
+    public int referenceCycles() {
+        return referenceCycles;
+    }
+
+    /** A chain of the quickest instruction, whose cost is known, and which is timed as the subjects are. */
+    public Pair control() {
+        return pairs.get(2);
+    }
+
     /** The loops of the snippets that it was built from, in their order. */
     public List<Pair> subjects() {
-        return pairs.subList(2, pairs.size());
+        return pairs.subList(ProgramBuilder.CLOCK_PAIRS, pairs.size());
     }
 
     public Bytes elf() {

@@ -9,6 +9,7 @@ import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Code;
 import dev.exegete.code.MemoryFill;
+import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Scratch;
 import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
@@ -21,6 +22,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +33,7 @@ import java.util.stream.IntStream;
 /** Lays snippets out as kernels behind the interpreter, and wraps the whole as an ELF file. */
 public final class ProgramBuilder {
     private static final int LINE_BYTES = 64;
-    private static final int CLOCK_PAIRS = 2;
+    static final int CLOCK_PAIRS = 3;
 
     /** One snippet's code before it is assembled. */
     private record Draft(Snippet snippet, Unrolling unrolling, List<Code> before, List<Code> after) {
@@ -45,7 +47,9 @@ public final class ProgramBuilder {
     private final Layout layout;
     private final Code startClock;
     private final Code stopClock;
-    private final Map<Code, Encoding.Encoded> encoded = new HashMap<>();
+
+    private final Map<MemoryFill, Code> fills = new HashMap<>();
+    private final Map<List<RegisterValue>, List<Code>> setUps = new HashMap<>();
     private final Map<Bytes, Long> constants = new HashMap<>();
     private final ByteArrayOutputStream pool = new ByteArrayOutputStream();
     private final Optional<AddressSpace> space;
@@ -70,7 +74,7 @@ public final class ProgramBuilder {
 
     /** A program whose snippets use the scratch memory. */
     public static Program build(Target target, Assembler assembler, List<Snippet> snippets, Unrolling unrolling) {
-        return build(target, assembler, snippets, unrolling, Optional.empty());
+        return build(target, assembler, snippets, unrolling, Optional.empty(), ClockLoops.plain(target.frames()));
     }
 
     public static Program build(
@@ -78,15 +82,15 @@ public final class ProgramBuilder {
             Assembler assembler,
             List<Snippet> snippets,
             Unrolling unrolling,
-            Optional<AddressSpace> space) {
-        return new ProgramBuilder(target, assembler, space).build(snippets, unrolling);
+            Optional<AddressSpace> space,
+            ClockLoops clock) {
+        return new ProgramBuilder(target, assembler, space).build(snippets, unrolling, clock);
     }
 
-    private Program build(List<Snippet> snippets, Unrolling unrolling) {
+    private Program build(List<Snippet> snippets, Unrolling unrolling, ClockLoops clock) {
         Code interpreter = Interpreter.code(target, layout);
-        Bytes interpreterBytes = requireNonNull(
-                        assembler.assemble(List.of(interpreter)).get(interpreter))
-                .bytes();
+        Bytes interpreterBytes =
+                assembler.assemble(List.of(interpreter)).getFirst().bytes();
         Map<Interpreter.Entry, Long> entries =
                 Interpreter.entries(interpreterBytes, layout, target.abi().model());
         text.interpreter(interpreterBytes, requireNonNull(entries.get(Interpreter.Entry.START)), layout.kernels());
@@ -95,8 +99,9 @@ public final class ProgramBuilder {
         Code resume = Code.text(cpu.constant(A, requireNonNull(entries.get(Interpreter.Entry.RESUME))), cpu.jumpTo(A));
         List<Code> finish = List.of(target.frames().finish(layout.status(), this::constant), resume);
         List<Draft> drafts = new ArrayList<>();
-        drafts.add(draft(target.frames().referenceChain(), Unrolling.NORMAL, List.of(resume)));
-        drafts.add(draft(target.frames().filler(), Unrolling.NORMAL, List.of(resume)));
+        drafts.add(draft(clock.reference(), Unrolling.NORMAL, List.of(resume)));
+        drafts.add(draft(clock.filler(), Unrolling.NORMAL, List.of(resume)));
+        drafts.add(draft(target.frames().referenceChain(), Unrolling.NORMAL, finish));
         snippets.forEach(snippet -> drafts.add(draft(snippet, unrolling, finish)));
         List<Program.Pair> pairs = place(drafts);
 
@@ -114,15 +119,23 @@ public final class ProgramBuilder {
             }
             segments.add(code);
         });
-        return new Program(target.abi(), layout, entries, pairs, Elf.executable(target.abi(), segments), space);
+        return new Program(
+                target.abi(),
+                layout,
+                entries,
+                pairs,
+                clock.referenceCycles(),
+                Elf.executable(target.abi(), segments),
+                space);
     }
 
     private Draft draft(Snippet snippet, Unrolling unrolling, List<Code> ending) {
         List<Code> before = new ArrayList<>();
-        snippet.setup().memory().forEach(fill -> before.add(fill(fill)));
+        snippet.setup().memory().forEach(fill -> before.add(fills.computeIfAbsent(fill, this::fill)));
         before.add(startClock);
         before.addAll(target.frames().startLoop(snippet.loop(), layout.trips()));
-        before.addAll(target.frames().setRegisters(snippet.setup().registers(), this::constant));
+        before.addAll(setUps.computeIfAbsent(
+                snippet.setup().registers(), values -> target.frames().setRegisters(values, this::constant)));
         List<Code> after = new ArrayList<>(target.frames().storeRegisters(snippet.observed(), layout.observed()));
         after.add(stopClock);
         after.addAll(ending);
@@ -138,43 +151,41 @@ public final class ProgramBuilder {
             pieces.addAll(draft.snippet().body());
             pieces.addAll(draft.after());
         }
-        encoded.putAll(assembler.assemble(pieces));
+        Iterator<Encoding.Encoded> encoded = assembler.assemble(pieces).iterator();
 
         List<Program.Parts> open = new ArrayList<>();
         List<Code> closers = new ArrayList<>();
         for (Draft draft : drafts) {
-            Bytes perTrip = bytes(draft.snippet().setup().perTrip());
-            Bytes body = target.frames().pack(each(draft.snippet().body()));
-            open.add(new Program.Parts(bytes(draft.before()), perTrip, body, Bytes.EMPTY, bytes(draft.after())));
+            Bytes before = Bytes.join(next(encoded, draft.before()));
+            Bytes perTrip = Bytes.join(next(encoded, draft.snippet().setup().perTrip()));
+            Bytes body = target.frames().pack(next(encoded, draft.snippet().body()));
+            open.add(new Program.Parts(before, perTrip, body, Bytes.EMPTY, Bytes.join(next(encoded, draft.after()))));
             for (int repeats : draft.repeats()) {
                 int loopBytes = perTrip.size() + repeats * body.size();
                 closers.add(target.frames().closeLoop(draft.snippet().loop(), layout.trips(), loopBytes));
             }
         }
-        encoded.putAll(assembler.assemble(closers));
+        List<Encoding.Encoded> closes = assembler.assemble(closers);
 
         List<Program.Pair> pairs = new ArrayList<>();
         for (int i = 0; i < drafts.size(); i++) {
             Snippet snippet = drafts.get(i).snippet();
             List<Integer> repeats = drafts.get(i).repeats();
             Text into = i < CLOCK_PAIRS ? text : placed.orElse(text);
-            Program.Kernel longer =
-                    into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i + 1)))), repeats.get(1));
+            Program.Kernel longer = into.kernel(
+                    snippet, open.get(i).closedBy(closes.get(2 * i + 1).bytes()), repeats.get(1));
             Program.Kernel shorter =
-                    into.kernel(snippet, open.get(i).closedBy(bytes(List.of(closers.get(2 * i)))), repeats.get(0));
+                    into.kernel(snippet, open.get(i).closedBy(closes.get(2 * i).bytes()), repeats.get(0));
             pairs.add(new Program.Pair(snippet, shorter, longer));
         }
         return pairs;
     }
 
-    private Bytes bytes(List<Code> pieces) {
-        return Bytes.join(each(pieces));
-    }
-
-    private List<Bytes> each(List<Code> pieces) {
+    /** The bytes of some pieces, which are the next to have been assembled. */
+    private static List<Bytes> next(Iterator<Encoding.Encoded> encoded, List<Code> pieces) {
         List<Bytes> parts = new ArrayList<>(pieces.size());
-        for (Code piece : pieces) {
-            parts.add(requireNonNull(encoded.get(piece)).bytes());
+        while (parts.size() < pieces.size()) {
+            parts.add(encoded.next().bytes());
         }
         return parts;
     }

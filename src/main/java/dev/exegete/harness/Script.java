@@ -44,6 +44,13 @@ public final class Script {
         results++;
     }
 
+    /** Runs a kernel for its effect on the core, with no result. */
+    public void warm(Program.Kernel kernel, long trips) {
+        run(kernel, trips);
+        command(Interpreter.Entry.DROP);
+        results--;
+    }
+
     /** Runs the commands that {@code body} adds so many times. They may not repeat or add data themselves. */
     public void repeat(int times, Runnable body) {
         int first = size;

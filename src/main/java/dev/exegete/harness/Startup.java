@@ -79,9 +79,14 @@ public final class Startup {
 
     /** Allows so much CPU time from here on; zero lifts the limit. CPU time, so that a paused machine is not blamed. */
     public static void deadline(Script script, Duration limit) {
+        deadlines(script, limit).run();
+    }
+
+    /** For a script that sets the same {@link #deadline} many times: each run of the result adds one. */
+    public static Runnable deadlines(Script script, Duration limit) {
         long timer = script.data(script.struct()
                 .words(0, 0, limit.toSeconds(), limit.toNanosPart() / 1000)
                 .bytes());
-        script.systemCall(Abi.Syscall.SETITIMER, ITIMER_PROF, timer);
+        return () -> script.systemCall(Abi.Syscall.SETITIMER, ITIMER_PROF, timer);
     }
 }

@@ -38,15 +38,17 @@ import java.util.stream.Stream;
 /** Measures the blocks of a file a few at a time, in order, in memory that does not grow with the file. */
 public final class BlocksJob {
     private static final int BATCH = 32;
-    private static final int BATCHES_AHEAD = 4;
 
     private final Header header;
     private final Llvm llvm;
+    private final Batches batches;
     private final Effort effort;
     private final Optional<SnippetBenchmarker> benchmarker;
 
     /** Without a benchmarker, blocks are only predicted. */
-    public BlocksJob(Header header, Llvm llvm, Optional<SnippetBenchmarker> benchmarker, Effort effort) {
+    public BlocksJob(
+            Header header, Llvm llvm, Optional<SnippetBenchmarker> benchmarker, Batches batches, Effort effort) {
+        this.batches = batches;
         this.header = header;
         this.llvm = llvm;
         this.benchmarker = benchmarker;
@@ -108,13 +110,13 @@ public final class BlocksJob {
     }
 
     private void measure(BlockReader reader, Consumer<SnippetResult> each, BooleanSupplier wanted) {
-        try (ExecutorService threads = Executors.newFixedThreadPool(Batches.THREADS)) {
+        try (ExecutorService threads = Executors.newFixedThreadPool(batches.threads())) {
             Deque<CompletableFuture<List<SnippetResult>>> pending = new ArrayDeque<>();
             try {
                 boolean more = true;
                 while ((more || !pending.isEmpty()) && wanted.getAsBoolean()) {
                     if (!more
-                            || pending.size() == BATCHES_AHEAD
+                            || pending.size() == 2 * batches.threads()
                             || (!pending.isEmpty() && pending.getFirst().isDone())) {
                         Batches.join(pending.removeFirst()).forEach(each);
                     } else {

@@ -1,14 +1,21 @@
 package dev.exegete.jobs;
 
+import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.CounterSelection;
 import dev.exegete.benchmark.Platform;
+import dev.exegete.benchmark.Repeater;
+import dev.exegete.benchmark.SelfTest;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.harness.Program;
+import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Script;
+import dev.exegete.harness.Unrolling;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Labels;
 import dev.exegete.run.Child;
 import dev.exegete.run.ProcessExecution;
+import dev.exegete.sampling.Budget;
+import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Sample;
 import dev.exegete.target.Target;
 import java.nio.file.Path;
@@ -31,9 +38,10 @@ public final class DoctorJob {
 
     private final Header header;
     private final Platform platform;
+    private final BenchmarkRunner runner;
     private final Counting counting;
     private final boolean modelled;
-    private final Path widthFile;
+    private final Path calibrationFile;
 
     /**
      * What the machine's counters can do.
@@ -43,17 +51,30 @@ public final class DoctorJob {
     public record Counting(CounterSelection selection, Optional<String> problem, boolean countsUops) {}
 
     /** {@code modelled} is whether LLVM has a scheduling model of the CPU. */
-    public DoctorJob(Header header, Platform platform, Counting counting, boolean modelled, Path widthFile) {
+    public DoctorJob(
+            Header header,
+            Platform platform,
+            BenchmarkRunner runner,
+            Counting counting,
+            boolean modelled,
+            Path calibrationFile) {
         this.header = header;
         this.platform = platform;
+        this.runner = runner;
         this.counting = counting;
         this.modelled = modelled;
-        this.widthFile = widthFile;
+        this.calibrationFile = calibrationFile;
     }
 
-    public List<Check> run() {
+    public List<Check> run(Effort effort) {
         Target target = platform.target();
-        Program program = platform.referenceProgram();
+        Program program = ProgramBuilder.build(
+                target,
+                platform.assembler(),
+                List.of(),
+                Unrolling.NORMAL,
+                Optional.empty(),
+                platform.clockLoops(counting.selection(), new Budget(effort.budget())));
         Map<Integer, List<Sample>> seen = new TreeMap<>();
         List<Integer> cpus = platform.cpus().stream().limit(MOST_CPUS).toList();
         try (ProcessExecution execution = new ProcessExecution(
@@ -61,9 +82,7 @@ public final class DoctorJob {
                 program,
                 target.frames(),
                 counting.selection().cycles())) {
-            // Twice as long as the width takes to learn, if it is not known yet.
-            Duration each = WATCH.multipliedBy(platform.sampler().fullWidth().isPresent() ? 1 : 3)
-                    .dividedBy(cpus.size());
+            Duration each = WATCH.dividedBy(cpus.size());
             cpus.forEach(cpu -> seen.put(cpu, platform.sampler().watch(execution, cpu, each)));
         }
         double ticksPerSecond = ticksPerSecond(program);
@@ -87,7 +106,26 @@ public final class DoctorJob {
                         header.clock() + String.format(Locale.ROOT, ", ticking at %.3f GHz", ticksPerSecond / 1e9),
                         "Figures are in core cycles at any frequency, so frequency scaling can stay on."),
                 frequency(seen, ticksPerSecond),
-                noise(seen));
+                noise(seen),
+                selfTest(effort));
+    }
+
+    private Check selfTest(Effort effort) {
+        SelfTest.Outcome outcome = SelfTest.run(platform.target().frames(), new Repeater(runner, effort));
+        String finding = outcome.right() + " of " + outcome.loops() + " loops of known cost came out right, "
+                + outcome.unstable() + " unstable and " + outcome.wrong() + " wrong"
+                + (outcome.unstable() < outcome.loops()
+                        ? String.format(Locale.ROOT, "; the worst is %.1f%% off", 100 * outcome.worstError())
+                        : "");
+        return new Check(
+                "self-test",
+                finding,
+                outcome.wrong() > 0
+                        ? "Do not trust this machine's figures. Delete " + calibrationFile
+                                + " and try again, or try another --clock."
+                        : outcome.unstable() > 0
+                                ? "Figures marked measured can be trusted, but expect unstable ones; raise --budget."
+                                : "Figures marked measured can be trusted to about that error.");
     }
 
     private Check counters() {
@@ -168,6 +206,6 @@ public final class DoctorJob {
                 best >= 0.1
                         ? "That is enough; rounds on a shared core are dropped."
                         : "Expect slow or unstable results. Stop other work or raise --budget. If this never improves, delete "
-                                + widthFile + " to have the width learned again.");
+                                + calibrationFile + " to have the width learned again.");
     }
 }

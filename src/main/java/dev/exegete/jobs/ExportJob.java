@@ -6,6 +6,8 @@ import dev.exegete.format.OpcodeCsv;
 import dev.exegete.format.OpcodeTable;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.SnippetReport;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkWriter;
 import dev.exegete.format.yaml.YamlExport;
@@ -16,10 +18,8 @@ import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.OpcodeResult;
-import dev.exegete.measurement.Run;
 import dev.exegete.measurement.SnippetResult;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -62,31 +62,29 @@ public final class ExportJob {
     }
 
     public void run(Path file, Consumer<String> warn) {
-        Run run = RunReader.read(file, warn);
-        if (run.header().holdsSnippets()) {
-            snippets(run.header(), run.snippets());
-        } else {
-            opcodes(run);
+        try (Spool spool = new Spool()) {
+            SpooledRun run = RunReader.spool(file, spool, warn);
+            if (run.header().holdsSnippets()) {
+                snippets(run.header(), run.snippets());
+            } else {
+                opcodes(run.header(), run.opcodes());
+            }
         }
     }
 
     private void snippets(Header header, List<SnippetResult> results) {
         switch (format) {
-            case CSV -> out.accept(SnippetReport.csv(results));
+            case CSV -> SnippetReport.csv(results, out);
             case JSON -> JsonDocument.write(header, results, out);
             case YAML -> snippetsAsYaml(header, results);
-            case MARKDOWN -> out.accept(SnippetReport.markdown(header, results));
-            case TABLE -> out.accept(SnippetReport.table(header, results));
+            case MARKDOWN -> SnippetReport.markdown(header, results, out);
+            case TABLE -> SnippetReport.table(header, results, out);
         }
     }
 
-    private void opcodes(Run run) {
-        Header header = run.header();
-        List<OpcodeResult> opcodes = run.opcodes().stream()
-                .sorted(Comparator.comparing(OpcodeResult::key))
-                .toList();
+    private void opcodes(Header header, List<OpcodeResult> opcodes) {
         switch (format) {
-            case CSV -> out.accept(OpcodeCsv.of(opcodes));
+            case CSV -> OpcodeCsv.write(opcodes, out);
             case JSON -> JsonDocument.write(header, opcodes, out);
             case YAML ->
                 (mode == null ? Stream.of(Benchmark.Mode.LATENCY, Benchmark.Mode.INVERSE_THROUGHPUT) : Stream.of(mode))
@@ -94,8 +92,8 @@ public final class ExportJob {
                                 opcodes.stream().flatMap(result -> YamlExport.of(header, result, each).stream()))
                         .map(BenchmarkWriter::of)
                         .forEach(out);
-            case MARKDOWN -> out.accept(OpcodeTable.markdown(header, opcodes));
-            case TABLE -> out.accept(OpcodeTable.text(header, opcodes, false));
+            case MARKDOWN -> OpcodeTable.markdown(header, opcodes, out);
+            case TABLE -> OpcodeTable.text(header, opcodes, false, out);
         }
     }
 

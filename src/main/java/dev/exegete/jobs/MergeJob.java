@@ -4,7 +4,8 @@ import dev.exegete.failure.BadInputException;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.RunWriter;
-import dev.exegete.measurement.Run;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.measurement.Shard;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,9 +22,19 @@ public final class MergeJob {
 
     public static Done run(List<Path> inputs, Path output, boolean overwrite, Consumer<String> warn) {
         OutputFile.keepApart(inputs.stream().map(Path::toString).toList(), List.of(output.toString()));
-        List<Run> runs =
-                inputs.stream().map(input -> RunReader.read(input, warn)).toList();
-        Run merged = runs.getFirst();
+        try (Spool spool = new Spool()) {
+            return merge(
+                    inputs,
+                    inputs.stream()
+                            .map(input -> RunReader.spool(input, spool, warn))
+                            .toList(),
+                    output,
+                    overwrite);
+        }
+    }
+
+    private static Done merge(List<Path> inputs, List<SpooledRun> runs, Path output, boolean overwrite) {
+        SpooledRun merged = runs.getFirst();
         for (int i = 0; i < runs.size(); i++) {
             Optional<String> difference = runs.get(i).header().difference(merged.header());
             if (difference.isPresent()) {
@@ -34,7 +45,7 @@ public final class MergeJob {
         }
         RunWriter.writeWhole(output, merged, overwrite);
         return new Done(
-                merged.results().size(),
+                merged.entries().size(),
                 Shard.absent(runs.stream()
                         .flatMap(run -> Stream.ofNullable(run.header().shard()))
                         .toList()));

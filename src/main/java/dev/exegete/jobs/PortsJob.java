@@ -46,15 +46,18 @@ public final class PortsJob {
     private final Header machine;
     private final OpcodeCatalog catalog;
     private final long seed;
+    private final Batches batches;
     private final Progress progress;
     private final PortFinder finder;
     private final Map<String, OpcodeResult> swept = new LinkedHashMap<>();
     private final Map<String, OpcodeResult> saved = new ConcurrentHashMap<>();
 
-    public PortsJob(Header machine, OpcodeCatalog catalog, PortFinder finder, Progress progress, long seed) {
+    public PortsJob(
+            Header machine, OpcodeCatalog catalog, PortFinder finder, Batches batches, Progress progress, long seed) {
         this.machine = machine;
         this.catalog = catalog;
         this.finder = finder;
+        this.batches = batches;
         this.progress = progress;
         this.seed = seed;
     }
@@ -158,7 +161,7 @@ public final class PortsJob {
             while (outcomes.size() + next.size() < count && mixes.hasNext()) {
                 next.add(mixes.next());
             }
-            Batches.run(next, MIXES_PER_BATCH, batch -> {
+            batches.run(next, MIXES_PER_BATCH, batch -> {
                 List<SelfCheck.Outcome> timed = check.run(batch);
                 outcomes.addAll(timed);
                 progress.advance(timed.size());

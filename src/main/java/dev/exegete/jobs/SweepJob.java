@@ -49,19 +49,25 @@ public final class SweepJob {
                         + (stored.shard() == null ? "a whole sweep" : "shard " + stored.shard()));
             }
             Header wanted = stored.forSweep(match.isEmpty() ? stored.match() : match, stored.shard());
-            OpcodePlan plan = catalog.plan((wanted.equals(header) ? asked : selection(wanted))
+            List<Integer> open = (wanted.equals(header) ? asked : selection(wanted))
                     .stream()
                             .filter(id -> Optional.ofNullable(
                                             standings.get(catalog.names().get(id)))
                                     .map(campaign::lacksEvidence)
                                     .orElse(true))
-                            .toList());
+                            .toList();
             Consumer<OpcodeResult> save = result -> {
                 writer.add(result);
                 note.accept(result);
             };
-            plan.skipped().forEach(save);
-            campaign.run(plan.subjects(), save);
+            campaign.run(
+                    open,
+                    ids -> {
+                        OpcodePlan plan = catalog.plan(ids);
+                        plan.skipped().forEach(save);
+                        return plan.subjects();
+                    },
+                    save);
         }
         Tally tally = new Tally();
         standings.values().forEach(standing -> tally.add(standing.status(), standing.reason()));

@@ -9,6 +9,9 @@ import java.util.Set;
  * @param features every feature that LLVM can detect, as "+a,-b"
  */
 public record Host(String llvmVersion, String triple, String cpu, String features) {
+    /** What LLVM calls a CPU that it does not recognise. It has a model all the same, which is some other CPU's. */
+    public static final String UNRECOGNISED = "generic";
+
     /** The features that the CPU has and the kernel has switched on. */
     public Set<String> presentFeatures() {
         Set<String> present = new HashSet<>();

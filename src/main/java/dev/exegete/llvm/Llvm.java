@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -26,9 +27,10 @@ public final class Llvm implements AutoCloseable {
     private final Bridge bridge;
     private final Host host;
     private final String cpu;
+    private final boolean unrecognised;
     private final Tables tables;
 
-    private Llvm(Bridge bridge, Subtarget wanted) {
+    private Llvm(Bridge bridge, Subtarget wanted, boolean runsHere) {
         this.bridge = bridge;
         try {
             Wire.In in = bridge.call(Bridge.Call.HOST, new Wire.Out());
@@ -39,7 +41,9 @@ public final class Llvm implements AutoCloseable {
         String triple = Objects.requireNonNullElse(wanted.triple(), host.triple());
         boolean hostCpu = "native".equals(wanted.cpu()) || (wanted.cpu() == null && isHostArchitecture(triple));
         cpu = hostCpu ? host.cpu() : Objects.requireNonNullElse(wanted.cpu(), "");
-        List<String> features = new ArrayList<>(hostCpu ? List.of(host.features()) : List.of());
+        unrecognised = hostCpu && cpu.equals(Host.UNRECOGNISED);
+        List<String> features = new ArrayList<>(
+                hostCpu || (runsHere && wanted.triple() == null) ? List.of(host.features()) : List.of());
         features.addAll(wanted.attributes());
         tables = readTables(new Wire.Out().text(triple).text(cpu).text(String.join(",", features)));
         wanted.attributes().forEach(this::checkAttribute);
@@ -47,9 +51,14 @@ public final class Llvm implements AutoCloseable {
 
     /** Starts the bridge program and checks that it reads LLVM's tables correctly. */
     public static Llvm open(Path bridgeProgram, Subtarget wanted) {
+        return open(bridgeProgram, wanted, false);
+    }
+
+    /** With {@code runsHere} and no triple, the features are this machine's, whichever CPU's model is asked for. */
+    public static Llvm open(Path bridgeProgram, Subtarget wanted, boolean runsHere) {
         Bridge bridge = new Bridge(bridgeProgram);
         try {
-            return new Llvm(bridge, wanted);
+            return new Llvm(bridge, wanted, runsHere);
         } catch (RuntimeException e) {
             bridge.close();
             throw e;
@@ -170,7 +179,14 @@ public final class Llvm implements AutoCloseable {
 
     /** The model's class for each instruction, where it has one. */
     public List<Optional<SchedClass>> schedule(List<Inst> insts) {
-        return scheduling().classes(insts);
+        return unrecognised
+                ? Collections.nCopies(insts.size(), Optional.empty())
+                : scheduling().classes(insts);
+    }
+
+    /** The issue width in the CPU's scheduling model; empty if LLVM has no model of it, or does not recognise it. */
+    public OptionalInt modelWidth() {
+        return unrecognised ? OptionalInt.empty() : tables.issueWidth();
     }
 
     public Scheduling scheduling() {

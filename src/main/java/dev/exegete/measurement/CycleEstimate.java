@@ -37,6 +37,8 @@ public record CycleEstimate(
 
     public enum Kind {
         EXACT,
+        /** One of two steps that can only be timed together, with the other counted as half of their plainest ring. */
+        SPLIT,
         /** The most that the true value can be. */
         UPPER_BOUND,
         /** Worked out from how the instruction slows others. */

@@ -63,8 +63,12 @@ public record Header(
         return with("ports", match, shard, map);
     }
 
-    Header withPortMap(@Nullable PortMap map) {
-        return with(command, match, shard, map);
+    /** The header for these results together with others from a like machine. */
+    public Header mergedWith(Header other) {
+        List<String> both = match.isEmpty() || other.match.isEmpty()
+                ? List.of()
+                : Stream.concat(match.stream(), other.match.stream()).distinct().toList();
+        return with(command, both, null, portMap == null ? other.portMap : portMap);
     }
 
     private Header with(String newCommand, List<String> newMatch, @Nullable Shard newShard, @Nullable PortMap map) {

@@ -3,8 +3,11 @@ package dev.exegete.measurement;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,6 +93,30 @@ public record OpcodeResult(
 
     public static String key(String opcode, @Nullable String selector) {
         return selector == null ? opcode : opcode + " " + selector;
+    }
+
+    /** The data path of the plainest variant, as a programmer means it. It follows from the paths. */
+    @JsonProperty(value = "typical_latency", access = JsonProperty.Access.READ_ONLY)
+    public @Nullable CycleEstimate typicalLatency() {
+        return throughputs.isEmpty()
+                ? null
+                : TypicalLatency.of(paths, throughputs.getFirst().variant()).orElse(null);
+    }
+
+    /** The same path as {@link #latency} with the scheduler kept from filling; missing where it is no different. */
+    @JsonProperty(value = "paced_latency", access = JsonProperty.Access.READ_ONLY)
+    public @Nullable CycleEstimate pacedLatency() {
+        if (latency == null || latency.upperBound() || paths.stream().allMatch(path -> path.paced() == null)) {
+            return null;
+        }
+        // Another path may be as slow without pacing, and then the slowest stays as it is.
+        return paths.stream()
+                .filter(path -> !path.kind().isRoundTrip())
+                .flatMap(path ->
+                        Stream.ofNullable(path.paced() == null ? path.trial().certain() : path.paced()))
+                .max(Comparator.comparingDouble(CycleEstimate::cycles))
+                .filter(paced -> paced.cycles() < latency.cycles() - 0.5)
+                .orElse(null);
     }
 
     public OpcodeResult withUsage(List<PortUsage> newUsage) {

@@ -27,7 +27,9 @@ public record OpcodeSummary(
 
     public static OpcodeSummary of(
             List<PathLatency> all, List<OpcodeResult.Throughput> throughputs, List<Idiom> findings) {
-        List<PathLatency> paths = counted(all);
+        List<PathLatency> paths = counted(all).stream()
+                .map(path -> path.with(path.trial().withoutConvention()))
+                .toList();
         Optional<PathLatency> slowest = paths.stream()
                 .filter(path -> path.trial().estimate() != null)
                 .max(Comparator.comparingDouble(
@@ -58,8 +60,9 @@ public record OpcodeSummary(
         }
         throughput
                 .trusted()
-                .filter(CycleEstimate::upperBound)
-                .ifPresent(_ -> notes.add("throughput is a bound: " + throughput.detail()));
+                .filter(_ -> throughput.detail() != null)
+                .ifPresent(rate -> notes.add(
+                        (rate.upperBound() ? "throughput is a bound: " : "throughput: ") + throughput.detail()));
         paths.stream()
                 .filter(path -> path.trial().status() == Status.SKIPPED)
                 .limit(1)
@@ -94,7 +97,7 @@ public record OpcodeSummary(
     }
 
     /** Between an exact figure and a bound that is no higher, the exact one is the answer. */
-    private static double rank(CycleEstimate figure) {
+    static double rank(CycleEstimate figure) {
         return figure.upperBound() ? 0.97 * figure.cycles() - 0.1 : figure.cycles();
     }
 

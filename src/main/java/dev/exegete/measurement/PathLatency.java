@@ -2,8 +2,20 @@ package dev.exegete.measurement;
 
 import static java.util.Objects.requireNonNull;
 
-/** The latency from one input to one output, in one variant of an opcode. */
-public record PathLatency(String variant, PathKind kind, PathEnd from, PathEnd to, Trial trial) {
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latency from one input to one output, in one variant of an opcode.
+ *
+ * @param paced the latency with the scheduler kept from filling, where that was found to be lower
+ */
+public record PathLatency(
+        String variant,
+        PathKind kind,
+        PathEnd from,
+        PathEnd to,
+        Trial trial,
+        @Nullable CycleEstimate paced) {
     public PathLatency {
         requireNonNull(variant, "variant");
         requireNonNull(kind, "kind");
@@ -26,6 +38,6 @@ public record PathLatency(String variant, PathKind kind, PathEnd from, PathEnd t
     }
 
     public PathLatency with(Trial newTrial) {
-        return new PathLatency(variant, kind, from, to, newTrial);
+        return new PathLatency(variant, kind, from, to, newTrial, paced);
     }
 }

@@ -23,6 +23,9 @@ public record Repeatability(List<Repeatability.Vote> processes) {
     /** Enough for a majority to outvote two processes. */
     private static final int MOST_PROCESSES = 7;
 
+    /** A loop can lose time but never gain any, so no majority outvotes a steady process that took less than this share. */
+    private static final double FAR_FASTER = 0.75;
+
     /** What one process saw: its median, if it has one, and whether its rounds agreed with each other. */
     public record Vote(OptionalDouble cycles, boolean steady) {}
 
@@ -36,13 +39,18 @@ public record Repeatability(List<Repeatability.Vote> processes) {
     }
 
     public boolean repeats() {
-        return isEnough(majority().size(), processes.size());
+        List<Integer> majority = majority();
+        return isEnough(majority.size(), processes.size())
+                && processes.stream()
+                        .noneMatch(vote -> vote.steady()
+                                && vote.cycles().orElseThrow() < FAR_FASTER * cycles(majority.getFirst()));
     }
 
     /** Whether the figure does not stand yet, and still can. Code that wavered in its first two processes is left. */
     public boolean wantsAnother() {
         int agreeing = majority().size();
         return !repeats()
+                && processes.size() < MOST_PROCESSES
                 && (agreeing > 0 || processes.size() < 2)
                 && isEnough(agreeing + MOST_PROCESSES - processes.size(), MOST_PROCESSES);
     }

@@ -64,4 +64,22 @@ public record Trial(
                 .filter(each -> wanted == null || wanted.equals(each.name()))
                 .findFirst();
     }
+
+    /** The estimate as far as it is known without any convention: a split one becomes the most that it can be. */
+    public @Nullable CycleEstimate certain() {
+        if (estimate == null || estimate.kind() != CycleEstimate.Kind.SPLIT) {
+            return estimate;
+        }
+        double most = Math.max(
+                1,
+                estimate.cycles()
+                        + source().map(loop -> (loop.helperHigh() - loop.helperLow()) / 2)
+                                .orElse(0.0));
+        return estimate.with(most, estimate.low(), Math.max(most, estimate.high()), CycleEstimate.Kind.UPPER_BOUND);
+    }
+
+    /** The same trial, with its {@link #certain} estimate. */
+    public Trial withoutConvention() {
+        return with(certain(), detail);
+    }
 }

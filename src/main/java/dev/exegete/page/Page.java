@@ -4,14 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.samskivert.mustache.Mustache;
+import dev.exegete.analysis.Comparison;
+import dev.exegete.analysis.OpcodeReport;
 import dev.exegete.analysis.Report;
 import dev.exegete.format.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.zip.GZIPOutputStream;
 
 /** Packs a report, a style sheet and a script into one file. The script builds the page, and inserts data only as text. */
 public final class Page {
@@ -23,12 +30,34 @@ public final class Page {
         return Mustache.compiler()
                 .compile(resource("report.html"))
                 .execute(Map.of(
-                        "cpu", report.cpu(),
-                        "style", resource("report.css"),
-                        "script", SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n")),
-                        // In JSON this character can only be in a string, and without it nothing can end the script
-                        // element.
-                        "data", Packing.of(Json.of(report)).replace("<", "\\u003c")));
+                        "cpu",
+                        report.cpu(),
+                        "names",
+                        report.opcodes().stream().map(OpcodeReport::name).collect(Collectors.joining(" ")),
+                        "style",
+                        resource("report.css"),
+                        "script",
+                        SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n")),
+                        "data",
+                        packed(report.withoutLoops()),
+                        "loops",
+                        packed(report.opcodes().stream()
+                                .map(opcode -> opcode.comparisons().stream()
+                                        .map(Comparison::loops)
+                                        .toList())
+                                .toList())));
+    }
+
+    /** Compressed JSON in base 64, in which nothing can end a script element. */
+    private static String packed(Object value) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try (Writer out =
+                new OutputStreamWriter(new GZIPOutputStream(Base64.getEncoder().wrap(text)), UTF_8)) {
+            Json.write(value, out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString(UTF_8);
     }
 
     private static String resource(String name) {

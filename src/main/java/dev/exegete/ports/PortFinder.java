@@ -31,6 +31,7 @@ public final class PortFinder {
     private final BenchmarkRunner shown;
     private final PortMapFile cache;
     private final Optional<PortCounters> counters;
+    private final Batches batches;
     private final Progress progress;
 
     /**
@@ -45,12 +46,14 @@ public final class PortFinder {
             BenchmarkRunner shown,
             PortMapFile cache,
             Optional<PortCounters> counters,
+            Batches batches,
             Progress progress) {
         this.experiments = experiments;
         this.campaign = campaign;
         this.shown = shown;
         this.cache = cache;
         this.counters = counters;
+        this.batches = batches;
         this.progress = progress;
     }
 
@@ -125,7 +128,7 @@ public final class PortFinder {
         Inference inference = new Inference(profiled.core(map), map);
 
         progress.begin("finding ports", subjects.size());
-        Batches.run(subjects, OPCODES_PER_BATCH, batch -> {
+        batches.run(subjects, OPCODES_PER_BATCH, batch -> {
             Iterator<PortUsage> inferred = inference
                     .of(batch.stream()
                             .flatMap(subject -> profiled.profile(subject.key()).stream())

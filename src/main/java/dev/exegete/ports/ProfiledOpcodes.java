@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.benchmark.RunnableOpcode;
+import dev.exegete.code.Setup;
+import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.SchedClass;
+import dev.exegete.sampling.Reading;
 import dev.exegete.target.InstructionTemplate;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -44,12 +47,18 @@ final class ProfiledOpcodes {
         Map<String, SchedClass> classes = classes();
         var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
         Core core = core(templates);
-        // Timing anything teaches the width, if it is not known yet.
-        new Repeater(experiments.runner(), experiments.effort())
-                .read(List.of(experiments.target().frames().referenceChain()));
-        return experiments.runner().coreWidth().stream()
-                .boxed()
-                .findFirst()
+        Snippet nops = Snippet.of(
+                "NOPs",
+                Setup.of(List.of()),
+                List.of(experiments.target().helpers().nop()),
+                1,
+                experiments.target().helpers().loop(false));
+        Reading reading = new Repeater(experiments.runner(), experiments.effort())
+                .read(List.of(nops))
+                .getFirst();
+        return reading.timed()
+                .filter(_ -> reading instanceof Reading.Steady)
+                .map(times -> 1 / times.median())
                 .flatMap(width -> new Survey(core, width, names).of(List.copyOf(profiles.values())))
                 .orElseThrow(
                         () -> new EnvironmentException(

@@ -74,7 +74,7 @@ public final class Profiles {
             List<PathLatency> paths, PathKind kind, Predicate<PathLatency> which) {
         return paths.stream()
                 .filter(path -> path.kind() == kind && which.test(path))
-                .flatMap(path -> path.trial().trusted().stream())
+                .flatMap(path -> path.trial().withoutConvention().trusted().stream())
                 .max(Comparator.comparingDouble(CycleEstimate::cycles));
     }
 

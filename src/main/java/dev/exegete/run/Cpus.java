@@ -22,7 +22,7 @@ public final class Cpus {
 
     /** Globs for all the files that are read. */
     static final String FILES =
-            "/proc/self/status /proc/cpuinfo /proc/sys/kernel/osrelease /sys/devices/system/cpu/cpu*/cpu_capacity "
+            "/proc/self/status /proc/cpuinfo /proc/sys/kernel/osrelease /sys/devices/system/cpu/cpu*/cpu_capacity /sys/devices/system/cpu/cpu*/topology/thread_siblings_list "
                     + COUNTERS + "/*/type " + COUNTERS + "/*/cpus " + COUNTERS + "/*/caps/branches";
 
     private final SystemFiles files;
@@ -46,6 +46,25 @@ public final class Cpus {
                 .forEach(cpu -> byRank.computeIfAbsent(rank(cpu), _ -> new ArrayList<>())
                         .add(cpu));
         return byRank.lastEntry().getValue();
+    }
+
+    /** One thread of each core among some CPUs; or all of them if they are one core, since a hypervisor may only say so. */
+    public List<Integer> oneOfEachCore(List<Integer> cpus) {
+        List<Integer> firsts = cpus.stream()
+                .filter(cpu -> siblings(cpu).stream().noneMatch(other -> other < cpu && cpus.contains(other)))
+                .toList();
+        return firsts.size() > 1 ? firsts : cpus;
+    }
+
+    /** Whether another thread can share the CPU's core: one that the kernel lists, or one that a hypervisor hides. */
+    public boolean mayBeShared(int cpu) {
+        return siblings(cpu).size() > 1
+                || List.of(information(cpu).getOrDefault("flags", "").split(" "))
+                        .contains("hypervisor");
+    }
+
+    private List<Integer> siblings(int cpu) {
+        return parse(text("/sys/devices/system/cpu/cpu" + cpu + "/topology/thread_siblings_list"));
     }
 
     /** Names the kind of core: equal on machines whose figures can be compared. */
@@ -103,7 +122,8 @@ public final class Cpus {
         return capacity.isEmpty() ? 1 : Integer.parseInt(capacity);
     }
 
-    private boolean isEfficient(int cpu) {
+    /** Whether the CPU is one of the small cores of a hybrid Intel CPU. */
+    public boolean isEfficient(int cpu) {
         return counted("cpu_atom").contains(cpu) || counted("cpu_lowpower").contains(cpu);
     }
 

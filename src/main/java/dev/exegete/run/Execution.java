@@ -1,5 +1,6 @@
 package dev.exegete.run;
 
+import dev.exegete.code.Timing;
 import dev.exegete.code.Value;
 import dev.exegete.harness.Fault;
 import java.util.List;
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A program that is ready to be timed. Tests put a simulated core behind this. */
 public interface Execution extends AutoCloseable {
+    /** Stands for the program's control loop where a snippet's place is asked for. */
+    int CONTROL = -1;
+
     /**
      * Rounds of one snippet, by its place in the program, with so many trips round its loops.
      *
@@ -47,7 +51,7 @@ public interface Execution extends AutoCloseable {
     record Cycles(long referenceShort, long referenceLong, long subjectShort, long subjectLong, boolean multiplexed) {}
 
     /**
-     * The work in each loop of a round, for one trip where the subject is concerned.
+     * The work in each loop of a round: the filler in instructions, the reference in cycles, and the subject in copies a trip.
      *
      * @param loopInstructions roughly what a trip runs besides the subject
      * @param heavy how many more power-hungry instructions the long loop has than the short one
@@ -59,7 +63,8 @@ public interface Execution extends AutoCloseable {
             int subjectShort,
             int subjectLong,
             int loopInstructions,
-            int heavy) {
+            int heavy,
+            Timing timing) {
         public Work stretched(int by) {
             return new Work(
                     by * filler,
@@ -68,7 +73,8 @@ public interface Execution extends AutoCloseable {
                     subjectShort,
                     subjectLong,
                     loopInstructions,
-                    heavy);
+                    heavy,
+                    timing);
         }
     }
 

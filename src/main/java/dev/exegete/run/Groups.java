@@ -14,15 +14,22 @@ import java.util.stream.Stream;
 final class Groups {
     /** Opens one counter, and gives its file or minus an errno. */
     interface Opener {
-        long open(Event event, int leader) throws Child.Lost;
+        long open(Event event, int leader, boolean userOnly) throws Child.Lost;
+
+        /** RISC-V cores without Sscofpmf cannot leave the kernel out. Its share is the same at both lengths of a loop. */
+        default long open(Event event, int leader) throws Child.Lost {
+            long file = open(event, leader, true);
+            long second = Refusal.isOfAttributes(-file) ? open(event, leader, false) : file;
+            return second < 0 ? file : second;
+        }
     }
 
     private Groups() {}
 
     static List<Counters.Group> open(Child child, Program program, List<Event> events, int largest) throws Child.Lost {
-        return open(events, largest, (event, leader) -> {
+        return open(events, largest, (event, leader, userOnly) -> {
             Script script = new Script(program);
-            int result = Counters.open(script, program, event, leader);
+            int result = Counters.open(script, program, event, leader, userOnly);
             return child.exchange(script).words().get(result);
         });
     }

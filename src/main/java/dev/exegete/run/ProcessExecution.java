@@ -33,6 +33,11 @@ public final class ProcessExecution implements Execution {
 
     private static final int OBSERVED_WORDS = 8;
 
+    /** A long loop of up to so many instructions fits the smallest uop cache together with the short one and the clock's. */
+    private static final int CACHED_INSTRUCTIONS = 600;
+
+    private static final int RELOAD_TRIPS = 16;
+
     private final Runner runner;
     private final Program program;
     private final Frames frames;
@@ -71,18 +76,28 @@ public final class ProcessExecution implements Execution {
 
     @Override
     public Work work(int snippet) {
-        Program.Pair subject = program.subjects().get(snippet);
+        Program.Pair subject = pair(snippet);
+        int referenceCycles = referenceTrips() * program.referenceCycles();
         int copies = subject.snippet().copies();
         return new Work(
                 FILLER_TRIPS * (program.filler().longer().repeats() + 1), // The loop's branch takes a slot too.
-                REFERENCE_TRIPS * program.reference().shorter().repeats(),
-                REFERENCE_TRIPS * program.reference().longer().repeats(),
+                referenceCycles * program.reference().shorter().repeats(),
+                referenceCycles * program.reference().longer().repeats(),
                 copies * subject.shorter().repeats(),
                 copies * subject.longer().repeats(),
                 (subject.snippet().loop().keepsFlags() ? 6 : 1)
                         + 2 * subject.snippet().setup().perTrip().size(),
                 subject.snippet().heavy()
-                        * (subject.longer().repeats() - subject.shorter().repeats()));
+                        * (subject.longer().repeats() - subject.shorter().repeats()),
+                subject.snippet().timing());
+    }
+
+    private Program.Pair pair(int snippet) {
+        return snippet == CONTROL ? program.control() : program.subjects().get(snippet);
+    }
+
+    private int referenceTrips() {
+        return Math.ceilDiv(REFERENCE_TRIPS, program.referenceCycles());
     }
 
     @Override
@@ -109,9 +124,11 @@ public final class ProcessExecution implements Execution {
         Child running = started();
         Script script = new Script(program);
         int pinned = cpu.isPresent() ? Startup.pin(script, cpu.getAsInt()) : -1;
+        Runnable deadline = Startup.deadlines(script, DEADLINE);
         List<Integer> starts = new ArrayList<>();
         List<Integer> ends = new ArrayList<>();
         for (int i = 0; i < visits.size() && !script.isFull(); i++) {
+            deadline.run();
             starts.add(add(script, visits.get(i)));
             ends.add(script.results());
         }
@@ -136,16 +153,28 @@ public final class ProcessExecution implements Execution {
 
     /** Gives the index of the first result that counts. */
     private int add(Script script, Visit visit) {
-        Program.Pair subject = program.subjects().get(visit.snippet());
-        Startup.deadline(script, DEADLINE);
+        Program.Pair subject = pair(visit.snippet());
+
         // Untimed: brings code and data into the caches, and trains the branch predictor.
-        script.run(subject.shorter(), visit.trips());
-        script.repeat(visit.warmUps(), () -> script.run(subject.longer(), visit.trips()));
+        script.repeat(visit.warmUps(), () -> script.warm(subject.longer(), visit.trips()));
+        script.warm(subject.shorter(), visit.trips());
         Optional<Counters> counters = groups.stream().findFirst().map(group -> new Counters(script, program, group));
         BiConsumer<Program.Kernel, Long> time = (kernel, trips) ->
                 counters.ifPresentOrElse(counter -> counter.count(kernel, trips), () -> script.run(kernel, trips));
-        long referenceTrips = (long) visit.stretch() * REFERENCE_TRIPS;
+        long referenceTrips = (long) visit.stretch() * referenceTrips();
         long fillerTrips = (long) visit.stretch() * FILLER_TRIPS;
+        // Long code pushes the clock's own loops out of the uop cache, and they would never again pass for quiet.
+        boolean evicts = subject.longer().repeats() * subject.snippet().instructions() > CACHED_INSTRUCTIONS;
+        Runnable reload = () -> {
+            if (evicts) {
+                Stream.of(
+                                program.reference().shorter(),
+                                program.reference().longer(),
+                                program.filler().longer())
+                        .forEach(kernel -> script.warm(kernel, RELOAD_TRIPS));
+            }
+        };
+        reload.run();
         int start = script.results();
         counters.ifPresent(Counters::read);
         script.run(program.filler().longer(), fillerTrips);
@@ -154,6 +183,7 @@ public final class ProcessExecution implements Execution {
             time.accept(program.reference().longer(), referenceTrips);
             time.accept(subject.shorter(), visit.trips());
             time.accept(subject.longer(), visit.trips());
+            reload.run();
             script.run(program.filler().longer(), fillerTrips);
         });
         script.status();
@@ -175,13 +205,7 @@ public final class ProcessExecution implements Execution {
         }
         List<String> exceptions = frames.exceptions(words.get());
         List<Value> observed = new ArrayList<>();
-        for (int left = program.subjects()
-                        .get(visit.snippet())
-                        .snippet()
-                        .observed()
-                        .size();
-                left > 0;
-                left--) {
+        for (int left = pair(visit.snippet()).snippet().observed().size(); left > 0; left--) {
             observed.add(
                     new Value(Stream.generate(words::get).limit(OBSERVED_WORDS).toList()));
         }

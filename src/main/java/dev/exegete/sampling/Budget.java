@@ -15,7 +15,7 @@ public final class Budget {
         nanosLeft.addAndGet(-nanos);
     }
 
-    boolean isSpent() {
+    public boolean isSpent() {
         return nanosLeft.get() <= 0;
     }
 }

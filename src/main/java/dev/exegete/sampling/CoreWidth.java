@@ -1,112 +1,83 @@
 package dev.exegete.sampling;
 
-import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 
-/**
- * Learns how many filler instructions the core runs per cycle when no other thread shares it.
- *
- * <p>An unshared core gives the same rate round after round, so the full width is the highest sharp peak among the
- * rates seen. A sibling thread can be busy for seconds on end, and steadily enough to make a lower peak. So a peak
- * counts only if it is plausible, and only after the core has been watched for a while, now or in an earlier run.
- */
+/** Holds a core's calibration, and keeps checking its width against the rounds that are timed. Thread-safe. */
 public final class CoreWidth {
-    /** How far a quiet round's rate may be from the full width, as a share of it. */
-    static final double TOLERANCE = 0.015;
-
-    static final Duration WATCH = Duration.ofSeconds(2);
-
-    private static final double BIN = 0.005;
-    private static final double WIDEST = 32;
-    private static final int PEAK_ROUNDS = 40;
-
-    /** Where widths are kept from one run to the next. */
-    public interface Memory {
-        OptionalDouble recall();
-
-        void remember(double width);
+    /**
+     * What is known of a core beforehand. It only ever rules a width out.
+     *
+     * @param mayBeShared whether it can have a sibling thread at all
+     * @param modelWidth the issue width in LLVM's model of this very CPU
+     */
+    public record Prior(boolean mayBeShared, OptionalInt modelWidth) {
+        /** Without a sibling any steady rate is the core's own, whatever a model says: Neoverse N1's has twice its width. */
+        boolean allows(double width) {
+            boolean whole =
+                    width >= SamplingHeuristics.SHORT_OF_WHOLE * Math.rint(width) && width <= 1.01 * Math.rint(width);
+            return !mayBeShared
+                    || (modelWidth.isPresent()
+                            ? width
+                                    > modelWidth.getAsInt()
+                                            * (whole ? SamplingHeuristics.ABOVE_HALF : SamplingHeuristics.NEAR_MODEL)
+                            : whole);
+        }
     }
 
-    private final OptionalInt modelWidth;
-    private final Memory memory;
-    private final int[] counts = new int[bin(WIDEST) + 1];
-    private final double[] sums = new double[counts.length];
-    private OptionalDouble full;
-    private Duration watched = Duration.ZERO;
+    private final Prior prior;
+    private final Calibration.Memory memory;
+    private Optional<Calibration> calibration;
+    private FillerRates rates = new FillerRates();
+    private int refutations;
 
-    /** The model's issue width only ever rules a peak out; it never stands in for one. */
-    public CoreWidth(OptionalInt modelWidth, Memory memory) {
-        this.modelWidth = modelWidth;
+    public CoreWidth(Prior prior, Calibration.Memory memory) {
+        this.prior = prior;
         this.memory = memory;
-        this.full = memory.recall();
+        this.calibration = memory.recall();
+    }
+
+    public synchronized Optional<Calibration> calibration() {
+        return calibration;
     }
 
     public synchronized OptionalDouble full() {
-        return full;
+        return calibration.isPresent() ? OptionalDouble.of(calibration.get().width()) : OptionalDouble.empty();
     }
 
-    /** Whether both of a round's fillers ran at the given width. One that ran faster had a disturbed reference. */
-    static boolean isQuiet(Sample sample, double width) {
-        return sample.narrowest() >= width * (1 - TOLERANCE) && sample.widest() <= width * (1 + TOLERANCE);
+    /** How often a calibration has been dropped. A program that was built before that may have the wrong filler. */
+    synchronized int refutations() {
+        return refutations;
     }
 
-    /** Takes in rounds that were gathered over {@code time}. */
-    synchronized void observe(List<Sample> samples, Duration time) {
-        for (Sample sample : samples) {
-            double rate = (sample.narrowest() + sample.widest()) / 2;
-            if (rate >= 1 && rate < WIDEST && sample.widest() - sample.narrowest() <= TOLERANCE * rate) {
-                counts[bin(rate)]++;
-                sums[bin(rate)] += rate;
-            }
-        }
-        watched = watched.plus(time);
-        if (full.isEmpty() && watched.compareTo(WATCH) < 0) {
+    Prior prior() {
+        return prior;
+    }
+
+    synchronized void adopt(Calibration learned) {
+        calibration = Optional.of(learned);
+        rates = new FillerRates();
+        memory.remember(learned);
+    }
+
+    /** Takes in the visits of a pass. A width that they refute is raised, or else dropped until it is learned again. */
+    synchronized void check(List<List<Sample>> visits) {
+        if (calibration.isEmpty()) {
             return;
         }
-        OptionalDouble peak = highestPeak();
-        if (peak.isPresent() && peak.getAsDouble() > full.orElse(0) * (1 + 2 * TOLERANCE)) {
-            full = peak;
-            memory.remember(peak.getAsDouble());
+        Calibration known = calibration.get();
+        visits.forEach(rates::add);
+        OptionalDouble peak = rates.peak();
+        if (peak.isPresent()
+                && peak.getAsDouble() > known.width() * (1 + 2 * SamplingHeuristics.ALIKE)
+                && prior.allows(peak.getAsDouble())) {
+            adopt(new Calibration(known.filler(), peak.getAsDouble(), known.slowCycles()));
+        } else if (rates.refutes(known.width())) {
+            calibration = Optional.empty();
+            refutations++;
+            memory.forget();
         }
-    }
-
-    private OptionalDouble highestPeak() {
-        int total = count(0, counts.length - 1);
-        for (int bin = counts.length - 9; bin >= Math.max(8, bin(full.orElse(1))); bin--) {
-            int near = count(bin - 1, bin + 1);
-            boolean summit = counts[bin] >= counts[bin - 1] && counts[bin] >= counts[bin + 1];
-            // A peak towers over both flanks, and is not a handful of accidents among many rounds.
-            if (summit
-                    && near >= Math.max(PEAK_ROUNDS, total / 100)
-                    && near >= 4 * Math.max(count(bin - 8, bin - 6), count(bin + 6, bin + 8))) {
-                double width = (sums[bin - 1] + sums[bin] + sums[bin + 1]) / near;
-                return isPlausible(width) ? OptionalDouble.of(width) : OptionalDouble.empty();
-            }
-        }
-        return OptionalDouble.empty();
-    }
-
-    /**
-     * Two busy threads get half of the width each, and a lighter sibling leaves a fraction of a slot. Models may
-     * overstate the width by half, and some cores fall a little short of a whole number.
-     */
-    private boolean isPlausible(double width) {
-        // The loop's own branch ends a cycle early, which costs the filler up to 3%.
-        boolean whole = width >= 0.965 * Math.rint(width) && width <= 1.01 * Math.rint(width);
-        return modelWidth.isPresent() ? width > modelWidth.getAsInt() * (whole ? 0.55 : 0.93) : whole;
-    }
-
-    private int count(int from, int to) {
-        int sum = 0;
-        for (int bin = from; bin <= to; bin++) {
-            sum += counts[bin];
-        }
-        return sum;
-    }
-
-    private static int bin(double rate) {
-        return (int) (Math.log(rate) / BIN);
     }
 }

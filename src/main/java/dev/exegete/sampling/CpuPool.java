@@ -1,67 +1,83 @@
 package dev.exegete.sampling;
 
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongSupplier;
+import java.util.Optional;
 
 /**
- * Lends out CPUs, one pass at a time, so that two programs can be timed at once while two cores are quiet.
+ * Lends out CPUs, one pass at a time, and knows how quiet each was when it was last used.
  *
- * <p>A CPU on which a pass was mostly shared goes to the back of the queue. One on which it was shared throughout
- * rests for a while, and the one that has rested longest stands in. One
- * always stays in use. So if two CPUs are threads of one core, which a virtual machine may hide, they take turns.
+ * <p>A sibling thread is busy or idle for long spells. Work that needs a quiet core therefore waits for a CPU that is
+ * one, and a busy CPU is lent only for work that does not, or for a look at whether it still is busy. Two CPUs that
+ * are threads of one core come to take turns that way, since each finds the core busy while the other is in use.
  */
 final class CpuPool {
-    private static final Duration REST = Duration.ofMillis(24);
 
-    private static final double GOOD = 0.5;
-    private static final double USELESS = 0.03;
+    /** A CPU, and whether it is quiet enough to spend time on loops that need that. */
+    record Lease(int cpu, boolean quiet) {}
 
-    private final LongSupplier nanoTime;
-    private final Deque<Integer> ready;
-    private final Map<Integer, Long> restingSince = new LinkedHashMap<>();
-    private int lent;
+    private final Map<Integer, Double> shares = new HashMap<>();
 
-    CpuPool(List<Integer> cpus, LongSupplier nanoTime) {
-        this.nanoTime = nanoTime;
-        this.ready = new ArrayDeque<>(cpus);
+    /** Those that are not in use, the one that was given back last at the end. */
+    private final List<Integer> free;
+
+    private final int size;
+    private int lastSeen = -1;
+
+    CpuPool(List<Integer> cpus) {
+        this.free = new ArrayList<>(cpus);
+        this.size = cpus.size();
+        cpus.forEach(cpu -> shares.put(cpu, 1.0));
     }
 
-    /** Waits for a CPU if the only one in use is lent out. */
-    synchronized int take() {
-        while (ready.isEmpty()) {
-            var longest = restingSince.entrySet().stream().findFirst();
-            if (longest.isPresent()
-                    && (lent == 0 || nanoTime.getAsLong() - longest.get().getValue() >= REST.toNanos())) {
-                ready.add(longest.get().getKey());
-                restingSince.remove(ready.getFirst());
-            } else {
-                try {
-                    wait(REST.toMillis() / 4);
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                    throw new IllegalStateException("interrupted while waiting for a CPU", e);
-                }
+    /** Waits for a CPU. {@code anyWillDo} says that the caller has work for a busy one, and so leaves quiet ones to others. */
+    synchronized Lease take(boolean anyWillDo) {
+        Optional<Integer> chosen;
+        while ((chosen = choose(anyWillDo)).isEmpty()) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new IllegalStateException("interrupted while waiting for a CPU", e);
             }
         }
-        lent++;
-        return ready.removeFirst();
+        free.remove(chosen.get());
+        return new Lease(chosen.get(), isQuiet(chosen.get()));
+    }
+
+    private Optional<Integer> choose(boolean anyWillDo) {
+        Optional<Integer> quiet = Optional.empty();
+        Optional<Integer> busy = Optional.empty();
+        for (int cpu : free) {
+            if (isQuiet(cpu)) {
+                quiet = quiet.isPresent() && share(quiet.get()) >= share(cpu) ? quiet : Optional.of(cpu);
+            } else if (busy.isEmpty()) {
+                busy = Optional.of(cpu);
+            }
+        }
+        if (busy.isEmpty() || (quiet.isPresent() && !anyWillDo)) {
+            return quiet;
+        }
+        // A CPU is looked at again only once something else has happened, or when nothing else can.
+        return anyWillDo || busy.get() != lastSeen || free.size() == size ? busy : Optional.empty();
+    }
+
+    private boolean isQuiet(int cpu) {
+        return share(cpu) > SamplingHeuristics.WORTH_A_PASS * Collections.max(shares.values());
+    }
+
+    private double share(int cpu) {
+        return shares.getOrDefault(cpu, 0.0);
     }
 
     /** {@code quietShare} is the share of the pass's rounds in which the core was not shared. */
     synchronized void giveBack(int cpu, double quietShare) {
-        lent--;
-        if (quietShare >= GOOD) {
-            ready.addFirst(cpu);
-        } else if (quietShare >= USELESS) {
-            ready.addLast(cpu);
-        } else {
-            restingSince.put(cpu, nanoTime.getAsLong());
-        }
+        shares.put(cpu, quietShare);
+        lastSeen = cpu;
+        free.add(cpu);
         notifyAll();
     }
 }

@@ -2,14 +2,13 @@ package dev.exegete.sampling;
 
 import dev.exegete.run.Execution;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 
 /**
  * One round, converted to core cycles.
  *
- * <p>The subject and a one-cycle reference chain each run at two lengths. Subtracting the shorter from the longer
+ * <p>The subject and a reference chain of known cycles each run at two lengths. Subtracting the shorter from the longer
  * removes all fixed costs, and the ratio of the two differences removes the frequency.
  *
  * @param cycles per copy of the subject
@@ -28,37 +27,31 @@ public record Sample(
         double widest,
         double ticksPerCycle) {
 
-    /** Loading registers, filling the pipeline, and mispredicting the loop's exit. */
-    private static final double SETUP_CYCLES = 100;
+    /** A median over a pass needs no more rounds than this. */
+    private static final int ROUNDS_FOR_OVERHEAD = 200;
 
-    /** What a loop of no length would take, on the clock and on the cycle counter. */
-    record Overhead(double ticks, double cycles) {
-        /** The median over the rounds, going by the reference chain. */
-        static Overhead of(List<Execution.Round> rounds, Execution.Work work) {
-            return new Overhead(
-                    median(rounds.stream()
-                            .mapToDouble(round -> intercept(round.referenceShort(), round.referenceLong(), work))),
-                    median(rounds.stream()
-                            .flatMap(round -> Stream.ofNullable(round.counted()))
-                            .mapToDouble(
-                                    counted -> intercept(counted.referenceShort(), counted.referenceLong(), work))));
-        }
-
-        private static double intercept(long shorter, long longer, Execution.Work work) {
-            return shorter
+    /** The ticks that a loop of no length would take: the median over some of the rounds, going by the reference. */
+    static double overhead(List<Execution.Round> rounds, Execution.Work work) {
+        double[] intercepts = new double[Math.min(rounds.size(), ROUNDS_FOR_OVERHEAD)];
+        for (int i = 0; i < intercepts.length; i++) {
+            Execution.Round round = rounds.get(i * rounds.size() / intercepts.length);
+            intercepts[i] = round.referenceShort()
                     - (double) work.referenceShort()
-                            * (longer - shorter)
+                            * (round.referenceLong() - round.referenceShort())
                             / (work.referenceLong() - work.referenceShort());
         }
+        Arrays.sort(intercepts);
+        return intercepts.length == 0 ? 0 : Statistics.median(intercepts);
+    }
 
-        private static double median(DoubleStream values) {
-            double[] sorted = values.sorted().toArray();
-            return sorted.length == 0 ? 0 : Statistics.median(sorted);
-        }
+    /** Whether both fillers ran at the given width. One that ran faster had a disturbed reference. */
+    boolean isQuiet(double width) {
+        return narrowest >= width * (1 - SamplingHeuristics.QUIET_TOLERANCE)
+                && widest <= width * (1 + SamplingHeuristics.QUIET_TOLERANCE);
     }
 
     /** The rounds of one visit, less those in which the reference made no sense or the counter was multiplexed. */
-    static List<Sample> of(List<Execution.Round> rounds, Execution.Work work, long trips, Overhead overhead) {
+    static List<Sample> of(List<Execution.Round> rounds, Execution.Work work, long trips, double overhead) {
         List<Sample> samples = new ArrayList<>(rounds.size());
         for (Execution.Round round : rounds) {
             Execution.Cycles counted = round.counted();
@@ -69,15 +62,15 @@ public record Sample(
             double signal = counted == null
                     ? (round.subjectLong() - round.subjectShort()) / ticksPerCycle
                     : (double) (counted.subjectLong() - counted.subjectShort());
-            double whole = counted == null
-                    ? (round.subjectLong() - overhead.ticks()) / ticksPerCycle
-                    : counted.subjectLong() - overhead.cycles();
-            double before = work.filler() * ticksPerCycle / (round.fillerBefore() - overhead.ticks());
-            double after = work.filler() * ticksPerCycle / (round.fillerAfter() - overhead.ticks());
+            // From the clock even where there is a counter, which also runs while memory is refilled and registers are
+            // restored.
+            double whole = (round.subjectLong() - overhead) / ticksPerCycle;
+            double before = work.filler() * ticksPerCycle / (round.fillerBefore() - overhead);
+            double after = work.filler() * ticksPerCycle / (round.fillerAfter() - overhead);
             samples.add(new Sample(
                     signal / trips / (work.subjectLong() - work.subjectShort()),
                     whole / trips / work.subjectLong(),
-                    (SETUP_CYCLES / trips + work.loopInstructions()) / work.subjectLong(),
+                    (SamplingHeuristics.SETUP_CYCLES / trips + work.loopInstructions()) / work.subjectLong(),
                     signal,
                     Math.min(before, after),
                     Math.max(before, after),

@@ -1,225 +1,363 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Reason;
 import dev.exegete.run.Execution;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The rounds of one snippet so far, and what can be said from them. */
+/** The rounds of one snippet in one process so far, and what can be said from them. */
 final class SampleSeries {
-    /** The difference between the two loops to aim for. The clock's step is then about 0.3% of it. */
-    private static final double SIGNAL_CYCLES = 8000;
-
-    private static final long MOST_TRIPS = 512;
-
-    /** Quiet rounds must come from this many visits, since a loop can settle into another rhythm on each. */
-    private static final int VISITS = 2;
-
-    /** After this many times the fewest samples, more will not help. */
-    private static final int PATIENCE = 4;
-
-    private static final double ACCEPTABLE_ERROR = 0.02;
-    private static final double ACCEPTABLE_SPREAD = 0.08;
-
-    /** Beyond this many cycles a copy, work still in the core's buffers when the clock stops is no longer negligible. */
-    private static final double SLOWEST_BY_AVERAGE = 8;
-
-    private static final double ACCEPTABLE_BEND = 0.04;
-
-    /** Heavy code has to run for about three milliseconds before throttling lifts. */
-    private static final double WARM_UP_CYCLES = 8_000_000;
-
-    /** Heavy snippets in one pass keep the core warm for each other, so up to this many share a warm-up. */
-    private static final int MOST_SHARING = 12;
-
-    /** From this many power-hungry instructions a cycle, a core may throttle. */
-    private static final double HEAVY_RATE = 0.8;
-
-    private static final double THROTTLED = 1.03;
-
-    private final List<List<Sample>> byVisit = new ArrayList<>();
-    private List<Sample> quiet = List.of();
-    private boolean heavy;
+    private final int snippet;
+    private final Execution.Work work;
+    private final Effort effort;
+    private final List<List<Sample>> quietByVisit = new ArrayList<>();
+    private final List<Sample> any = new ArrayList<>();
+    private final List<Double> visitMedians = new ArrayList<>();
+    private List<Sample> counted = List.of();
     private Execution.Witness witness = new Execution.Witness(List.of(), List.of());
+    private boolean heavy;
+    private boolean undisturbed;
+    private boolean unconfirmed;
     private double width;
+    private double cyclesPerTrip;
+    private double offered;
     private long trips = 1;
     private int rounds;
+    private int quietRounds;
     private int visits;
+    private int keptVisits;
     private int timedVisits;
     private int multiplexed;
-    private double cyclesPerTrip;
 
-    long trips() {
-        return trips;
+    SampleSeries(int snippet, Execution.Work work, Effort effort) {
+        this.snippet = snippet;
+        this.work = work;
+        this.effort = effort;
     }
 
-    /** What the long loop takes beyond the short one in a trip, roughly; zero before the first visit. */
-    double cyclesPerTrip() {
-        return cyclesPerTrip;
+    int snippet() {
+        return snippet;
     }
 
-    /** Whether the snippet runs power-hungry instructions fast enough to be throttled. Once it has, it stays heavy. */
-    boolean isHeavy(Execution.Work work) {
-        heavy |= cyclesPerTrip > 0 && work.heavy() > 0 && work.heavy() >= HEAVY_RATE * cyclesPerTrip;
+    /** Whether it has run once, and so has about the right number of trips. */
+    boolean isSized() {
+        return timedVisits > 0;
+    }
+
+    /** Whether two visits have shown that its loops had better be shorter. */
+    boolean isSlow() {
+        return timedVisits >= 2 && cyclesPerTrip > SamplingHeuristics.SLOW_TRIP_CYCLES;
+    }
+
+    boolean isHeavy() {
         return heavy;
     }
 
-    /** How many untimed runs of the long loop the next visit should start with, in a pass with so many heavy snippets. */
-    int warmUps(long heavySnippets) {
-        double cycles = heavy ? WARM_UP_CYCLES / Math.clamp(heavySnippets, 1, MOST_SHARING) : 0;
-        return Math.max(1, (int) (cycles / Math.max(SIGNAL_CYCLES, trips * cyclesPerTrip)));
+    int vectorBytes() {
+        return work.timing().vectorBytes();
     }
 
-    /** Takes in one visit, made with {@link #trips} trips. */
-    void add(List<Sample> samples, Execution.Outcome.Timed visit, int stretch, OptionalDouble fullWidth) {
-        if (witness.exceptions().isEmpty()) {
-            witness = visit.witness();
+    boolean mayBeThrottled() {
+        return heavy || vectorBytes() > 0;
+    }
+
+    /** Whether a visit on a shared core is of use: to size it, to see that it is slow, or because a sibling may not slow it. */
+    boolean takesSharedRounds() {
+        return !isSized() || (timedVisits == 1 && cyclesPerTrip > SamplingHeuristics.SLOW_TRIP_CYCLES) || collectsAny();
+    }
+
+    private boolean collectsAny() {
+        double cycles = cyclesPerTrip / (work.subjectLong() - work.subjectShort());
+        return cycles >= SamplingHeuristics.UNCONFIRMED * work.timing().sharedFrom()
+                && any.size() < 2 * effort.samples();
+    }
+
+    int roundsPerVisit() {
+        return Math.max(
+                SamplingHeuristics.ROUNDS_PER_VISIT
+                        * Math.clamp(quietByVisit.size(), 1, SamplingHeuristics.LONGEST_VISIT),
+                Math.ceilDiv(effort.samples(), SamplingHeuristics.VISITS));
+    }
+
+    /** How often to visit it in a pass that visits others {@code repeats} times. */
+    int visitsWanted(int repeats) {
+        if (!isSized() || cyclesPerTrip > SamplingHeuristics.SLOW_TRIP_CYCLES) {
+            return 1;
         }
-        for (Execution.Round round : visit.rounds()) {
+        return Math.max(
+                repeats, effort.stopsEarly() && visits == 0 && needsSecondVisit() ? SamplingHeuristics.VISITS : 1);
+    }
+
+    /** Copies that keep wide units busy never stand on one visit, since a throttled rate can be a simple fraction too. */
+    private boolean needsSecondVisit() {
+        return mayBeThrottled() && !work.timing().isSparse();
+    }
+
+    /** Its next visit, which follows one of {@code before} unless it is the first of a pass. */
+    Execution.Visit visit(@Nullable SampleSeries before, int stretch) {
+        if (!isSized()) {
+            return new Execution.Visit(snippet, trips, 1, 1, stretch);
+        }
+        double warmUp = heavy && (before == null || !before.heavy)
+                ? SamplingHeuristics.HEAVY_WARM_UP_CYCLES
+                : vectorBytes() > (before == null ? 0 : before.vectorBytes())
+                        ? SamplingHeuristics.WIDE_WARM_UP_CYCLES
+                        : heavy || work.timing().compact() ? SamplingHeuristics.KEEP_WARM_CYCLES : 0;
+        double cycles = Math.max(SamplingHeuristics.SIGNAL_CYCLES, trips * cyclesPerTrip);
+        return new Execution.Visit(
+                snippet,
+                trips,
+                cycles > SamplingHeuristics.HEAVY_WARM_UP_CYCLES ? 2 : roundsPerVisit(),
+                Math.max(1, (int) (warmUp / cycles)),
+                stretch);
+    }
+
+    /**
+     * Takes in one visit.
+     *
+     * @param controlQuiet the share of the control loop's rounds in the same pass that were quiet
+     * @return how many of its rounds were of use
+     */
+    int add(
+            Execution.Visit visit,
+            Execution.Outcome.Timed outcome,
+            List<Sample> samples,
+            double fullWidth,
+            double controlQuiet) {
+
+        if (witness.exceptions().isEmpty()) {
+            witness = outcome.witness();
+        }
+        for (Execution.Round round : outcome.rounds()) {
             multiplexed += round.counted() != null && round.counted().multiplexed() ? 1 : 0;
         }
         if (samples.isEmpty()) {
-            return;
+            return 0;
         }
+        double wanted = visit.stretch() * SamplingHeuristics.SIGNAL_CYCLES;
+        long mostTrips = visit.stretch() * SamplingHeuristics.MOST_TRIPS;
+        double signal = median(samples, Sample::signal);
+
         timedVisits++;
-        double wanted = stretch * SIGNAL_CYCLES;
-        long mostTrips = stretch * MOST_TRIPS;
-        double signal = Statistics.medianOf(samples.stream().mapToDouble(Sample::signal));
-        if (signal >= wanted / 2 || trips == mostTrips) {
-            keep(samples, fullWidth);
-        }
-        cyclesPerTrip = signal / trips;
+        cyclesPerTrip = signal / visit.trips();
+        int useful = signal >= wanted / 2 || visit.trips() == mostTrips
+                ? keep(samples, fullWidth, controlQuiet)
+                : samples.size();
+        heavy |= cyclesPerTrip > 0 && work.heavy() > 0 && work.heavy() >= SamplingHeuristics.HEAVY_RATE * cyclesPerTrip;
+        // A shared core makes a loop up to twice as long, so the trips are lowered only well beyond that.
         if (signal < 0.7 * wanted || signal > 2.5 * wanted) {
             // One trip of a fast snippet is lost in the clock's step, hence the floor.
-            trips = Math.clamp((long) Math.ceil(wanted * trips / Math.max(signal, 40.0 * stretch)), 1, mostTrips);
+            trips = Math.clamp(
+                    (long) Math.ceil(wanted * visit.trips() / Math.max(signal, 40.0 * visit.stretch())), 1, mostTrips);
         }
+        return useful;
     }
 
-    /** The visits that gave any sample, quiet or not. */
-    int timedVisits() {
-        return timedVisits;
-    }
-
-    private void keep(List<Sample> samples, OptionalDouble fullWidth) {
+    private int keep(List<Sample> samples, double fullWidth, double controlQuiet) {
         rounds += samples.size();
-        if (fullWidth.orElse(0) != width) {
-            width = fullWidth.orElse(0);
-            byVisit.clear();
+        offered += samples.size() * controlQuiet;
+        keptVisits++;
+        if (fullWidth != width) {
+            width = fullWidth;
+            quietByVisit.clear();
+            visitMedians.clear();
+            quietRounds = 0;
+            countQuiet();
         }
-        List<Sample> fresh = samples.stream()
-                .filter(sample -> CoreWidth.isQuiet(sample, width))
-                .toList();
+        List<Sample> fresh = new ArrayList<>();
+        for (Sample sample : samples) {
+            if (sample.isQuiet(width)) {
+                fresh.add(sample);
+            }
+        }
         if (!fresh.isEmpty()) {
-            byVisit.add(fresh);
+            quietByVisit.add(fresh);
+            visitMedians.add(median(fresh, Sample::average));
+            quietRounds += fresh.size();
+            countQuiet();
         }
-        List<List<Sample>> counted = heavy ? unthrottled() : byVisit;
-        visits = counted.size();
-        quiet = counted.stream().flatMap(List::stream).toList();
+        if (collectsAny()) {
+            any.addAll(samples);
+            boolean enough = keptVisits >= SamplingHeuristics.VISITS && any.size() >= effort.samples();
+            undisturbed = (enough || (effort.stopsEarly() && isSimple(any)))
+                    && isUndisturbed(statistics(any, Sample::cycles));
+            return samples.size();
+        }
+        return fresh.size();
+    }
+
+    /** A sibling delays a chain by a varying part of a cycle, so one that takes the same whole number every round has not felt it. */
+    private boolean isUndisturbed(Statistics seen) {
+        double cycles = seen.median();
+        return cycles >= work.timing().sharedFrom()
+                && cycles <= SamplingHeuristics.LONGEST_UNDISTURBED
+                && Math.abs(cycles / Math.rint(cycles) - 1) <= SamplingHeuristics.UNDISTURBED
+                && seen.spread() <= SamplingHeuristics.ALIKE * cycles
+                && seen.relativeError() <= SamplingHeuristics.ACCEPTABLE_ERROR;
     }
 
     /** Throttling lifts from one visit to the next and only ever slows, so visits slower than the second best are dropped. */
-    private List<List<Sample>> unthrottled() {
-        double[] medians = byVisit.stream()
-                .mapToDouble(visit -> Statistics.medianOf(visit.stream().mapToDouble(Sample::average)))
-                .toArray();
-        double limit =
-                THROTTLED * Arrays.stream(medians).sorted().limit(2).max().orElse(0);
-        return IntStream.range(0, medians.length)
-                .filter(visit -> medians[visit] <= limit)
-                .mapToObj(byVisit::get)
-                .toList();
+    private void countQuiet() {
+        List<List<Sample>> kept = quietByVisit;
+        unconfirmed = false;
+        if (mayBeThrottled() && kept.size() > 1) {
+            double[] medians =
+                    visitMedians.stream().mapToDouble(Double::doubleValue).toArray();
+            double[] sorted = medians.clone();
+            Arrays.sort(sorted);
+            unconfirmed = sorted[0] < SamplingHeuristics.UNCONFIRMED * sorted[1];
+            kept = IntStream.range(0, medians.length)
+                    .filter(visit -> medians[visit] <= SamplingHeuristics.THROTTLED * sorted[1])
+                    .mapToObj(quietByVisit::get)
+                    .toList();
+        }
+        visits = kept.size();
+        counted = new ArrayList<>();
+        kept.forEach(counted::addAll);
     }
 
-    boolean isSettled(Effort effort) {
-        if (!hasEnough(effort)) {
-            return isErratic(effort);
+    boolean isSettled() {
+        if (undisturbed || isClearCut()) {
+            return true;
         }
-        return quiet.size() >= PATIENCE * effort.samples() || isWithin(estimate(), effort.tight());
+        if (!hasEnough()) {
+            return isErratic() || isNeverQuiet();
+        }
+        return counted.size() >= SamplingHeuristics.PATIENCE * effort.samples()
+                || isErratic()
+                || isWithin(estimate(), effort.tight());
+    }
+
+    private boolean isClearCut() {
+        return effort.stopsEarly() && !unconfirmed && (visits > 1 || !needsSecondVisit()) && isSimple(counted);
+    }
+
+    /** Whether a few rounds all give the same whole number, half, or one over a whole number. */
+    private boolean isSimple(List<Sample> samples) {
+        if (2 * samples.size() < effort.samples()) {
+            return false;
+        }
+        double cycles = median(samples, Sample::cycles);
+        double simple = cycles < 1 ? 1 / Math.rint(1 / cycles) : Math.rint(2 * cycles) / 2;
+        int strays = 0;
+        for (Sample sample : samples) {
+            strays += Math.abs(sample.cycles() - simple) <= SamplingHeuristics.ALIKE * simple
+                            && sample.average() >= (1 - SamplingHeuristics.ACCEPTABLE_BEND) * simple
+                    ? 0
+                    : 1;
+        }
+        return Math.abs(cycles - simple) <= SamplingHeuristics.UNDISTURBED * simple
+                && strays <= (samples.size() - 1) / SamplingHeuristics.ROUNDS_PER_STRAY;
+    }
+
+    private boolean hasEnough() {
+        return counted.size() >= effort.samples() && visits >= SamplingHeuristics.VISITS && !unconfirmed;
     }
 
     /** Whether plenty of quiet rounds have left too few that agree with the best. */
-    private boolean isErratic(Effort effort) {
-        return byVisit.size() > PATIENCE * VISITS
-                && byVisit.stream().mapToInt(List::size).sum() >= 2 * PATIENCE * effort.samples();
+    private boolean isErratic() {
+        return quietByVisit.size() > SamplingHeuristics.PATIENCE * SamplingHeuristics.VISITS
+                && quietRounds >= 2 * SamplingHeuristics.PATIENCE * effort.samples();
     }
 
-    Reading verdict(Effort effort) {
-        if (!hasEnough(effort) && multiplexed > rounds) {
+    private boolean isNeverQuiet() {
+        return offered > SamplingHeuristics.NEVER_QUIET * effort.samples();
+    }
+
+    Reading verdict() {
+
+        if (undisturbed) {
+            return new Reading.Steady(statistics(any, Sample::cycles), witness);
+        }
+        if (isClearCut()) {
+            return new Reading.Steady(statistics(counted, Sample::cycles), witness);
+        }
+        if (!hasEnough()) {
+            return starved();
+        }
+        Statistics estimate = estimate();
+        if (!isWithin(estimate, SamplingHeuristics.ACCEPTABLE_ERROR)) {
+            return unsteady(
+                    Reason.SPREAD,
+                    "quiet rounds spread over " + Labels.cycles(estimate.spread()) + " cycles around "
+                            + Labels.cycles(estimate.median()));
+        }
+        double average = median(counted, Sample::average);
+        if (estimate.median() > average * (1 + SamplingHeuristics.ACCEPTABLE_BEND)) {
+            return unsteady(
+                    Reason.NOT_LINEAR,
+                    "the long loop averages " + Labels.cycles(average) + " cycles, but its extra copies take "
+                            + Labels.cycles(estimate.median()) + " each");
+        }
+        return new Reading.Steady(estimate, witness);
+    }
+
+    private Reading starved() {
+        if (multiplexed > rounds) {
             return unsteady(
                     Reason.MULTIPLEXED,
                     "the cycle counter was shared with another program in " + multiplexed
                             + " rounds; stop that, or pass --clock calibrated");
         }
-        if (!hasEnough(effort) && isErratic(effort)) {
+        if (isErratic()) {
             return unsteady(Reason.SPREAD, "its rate changes from one millisecond to the next");
         }
-        if (!hasEnough(effort)) {
-            String detail = width == 0
-                    ? "the core was never seen to run steadily at its full width"
-                    : "the core was shared in all but " + quiet.size() + " of " + rounds + " rounds";
-            return unsteady(Reason.CORE_SHARED, detail + "; pick an idle core with --pin, or raise --budget");
-        }
-        Statistics estimate = estimate();
-        if (!isWithin(estimate, ACCEPTABLE_ERROR)) {
+        if (isNeverQuiet()) {
             return unsteady(
                     Reason.SPREAD,
-                    String.format(
-                            Locale.ROOT,
-                            "quiet rounds spread over %.2f cycles around %.2f",
-                            estimate.spread(),
-                            estimate.median()));
+                    "the core hardly ever runs at its full width beside it, so quiet rounds cannot be told from shared ones");
         }
-        double average = of(Sample::average).median();
-        if (estimate.median() > average * (1 + ACCEPTABLE_BEND)) {
-            return unsteady(
-                    Reason.NOT_LINEAR,
-                    String.format(
-                            Locale.ROOT,
-                            "the long loop averages %.2f cycles, but its extra copies take %.2f each",
-                            average,
-                            estimate.median()));
-        }
-        return new Reading.Steady(
-                estimate.widenedDown(isLinear() ? 0 : quiet.getLast().slack()), witness);
-    }
-
-    private boolean hasEnough(Effort effort) {
-        return quiet.size() >= effort.samples() && visits >= VISITS;
+        return unsteady(
+                Reason.CORE_SHARED,
+                (width == 0
+                                ? "the core was never seen to run steadily at its full width"
+                                : "the core was shared in all but " + counted.size() + " of " + rounds + " rounds")
+                        + "; pick an idle core with --pin, or raise --budget");
     }
 
     private static boolean isWithin(Statistics estimate, double error) {
-        return estimate.relativeError() <= error && estimate.spread() <= ACCEPTABLE_SPREAD * estimate.median();
+        return estimate.relativeError() <= error
+                && estimate.spread() <= SamplingHeuristics.ACCEPTABLE_SPREAD * estimate.median();
     }
 
-    private Reading unsteady(Reason cause, String detail) {
-        return new Reading.Unsteady(quiet.size() < VISITS ? null : estimate(), cause, detail, witness);
-    }
-
-    private Statistics estimate() {
-        return of(isLinear() ? Sample::cycles : Sample::average);
+    private Reading unsteady(Reason reason, String detail) {
+        return new Reading.Unsteady(counted.size() < 3 ? null : estimate(), reason, detail, witness);
     }
 
     /**
-     * The difference of two loops is the cost of a copy only if both fall into the same rhythm. When it disagrees with
-     * the long loop's own average by more than set-up can explain, that average is the figure: it was really achieved.
+     * The difference of two loops is the cost of a copy only if both fall into the same rhythm. When it disagrees with the long
+     * loop's own average by more than set-up can explain, that average is the figure: it was really achieved.
      */
-    private boolean isLinear() {
-        Statistics slope = of(Sample::cycles);
-        Statistics average = of(Sample::average);
-        boolean agree = slope.low() <= average.high()
-                && slope.high() >= average.low() - quiet.getLast().slack();
-        return average.median() > SLOWEST_BY_AVERAGE
+    private Statistics estimate() {
+        Statistics slope = statistics(counted, Sample::cycles);
+        Statistics average = statistics(counted, Sample::average);
+        double slack = counted.getLast().slack();
+        boolean agree = slope.low() <= average.high() && slope.high() >= average.low() - slack;
+        boolean linear = average.median() > SamplingHeuristics.SLOWEST_BY_AVERAGE
                 || (agree && slope.spread() <= 3 * average.spread() + 0.01 * slope.median());
+        return linear ? slope : average.reachingDown(slack);
     }
 
-    private Statistics of(ToDoubleFunction<Sample> figure) {
-        double[] cycles = new double[quiet.size()];
-        Arrays.setAll(cycles, i -> figure.applyAsDouble(quiet.get(i)));
-        return Statistics.of(cycles);
+    private static double median(List<Sample> samples, ToDoubleFunction<Sample> figure) {
+        double[] values = values(samples, figure);
+        Arrays.sort(values);
+        return Statistics.median(values);
+    }
+
+    private static Statistics statistics(List<Sample> samples, ToDoubleFunction<Sample> figure) {
+        return Statistics.of(values(samples, figure));
+    }
+
+    private static double[] values(List<Sample> samples, ToDoubleFunction<Sample> figure) {
+        double[] values = new double[samples.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = figure.applyAsDouble(samples.get(i));
+        }
+        return values;
     }
 }

@@ -1,53 +1,77 @@
 package dev.exegete.sampling;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.exegete.run.Execution;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.OptionalInt;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * Times the snippets of a program until each has a tight interval or the budget ends.
+ * Times the snippets of one process until each has a tight interval or the budget ends. Thread-safe.
  *
- * <p>It makes passes over all unsettled snippets, a few rounds each, so that a snippet's rounds are spread out in time.
- * When a pass finds the core mostly shared, the next pass goes to another CPU. Thread-safe.
+ * <p>It makes passes over the unsettled snippets, a few rounds each and in a new order every time, so that no snippet always
+ * meets the core in the state that one neighbour leaves it in. A control loop of known cost runs in every pass.
  */
 public final class Sampler {
-    /** A trip this slow makes a round too long for its two fillers to vouch for. */
-    private static final double SLOW_TRIP_CYCLES = 300_000;
+    /** One to size each loop, a look at another CPU, and enough more for a figure if that is quiet. */
+    private static final int FEWEST_PASSES = 3 + SamplingHeuristics.VISITS;
 
-    private static final int FEWEST_PASSES = 2;
-    private static final int FEWEST_ROUNDS = 5;
-    private static final int MOST_ROUNDS = 12;
+    /** The control loop is visited once among so many visits. */
+    private static final int VISITS_PER_CONTROL = 32;
 
-    /** A pass has about this many rounds when few snippets are left, so that its time is not spent in the pipe. */
-    private static final int ROUNDS_PER_PASS = 120;
+    private static final int CONTROL_TRIPS = 56;
 
     private final CoreWidth width;
-    private final CpuPool cpuPool;
-    private final LongSupplier nanoTime;
-    private final TimerResolution stretch = new TimerResolution();
+    private final CpuPool pool;
+    private final RoundTimer timer;
+    private final Calibrator calibrator;
+    private final boolean knowsControl;
+    private final AtomicLong seeds = new AtomicLong();
+    private final AtomicLong allRounds = new AtomicLong();
+    private final AtomicLong quietRounds = new AtomicLong();
 
-    /** {@code cpus} must be cores of one kind. */
-    public Sampler(CoreWidth width, List<Integer> cpus, LongSupplier nanoTime) {
+    /**
+     * Prepares to time on some CPUs, which must be cores of one kind.
+     *
+     * @param knowsControl whether the control loop is known to take one cycle a copy
+     */
+    public Sampler(CoreWidth width, List<Integer> cpus, boolean knowsControl, LongSupplier nanoTime) {
         this.width = width;
-        this.cpuPool = new CpuPool(cpus, nanoTime);
-        this.nanoTime = nanoTime;
+        this.pool = new CpuPool(cpus);
+        this.timer = new RoundTimer(nanoTime);
+        this.calibrator = new Calibrator(width, timer, cpus);
+        this.knowsControl = knowsControl;
+    }
+
+    public Calibrator calibrator() {
+        return calibrator;
     }
 
     /** The core's full width, once it is known. */
     public OptionalDouble fullWidth() {
         return width.full();
+    }
+
+    /** How often the core has turned out wider than it was thought to be. That ends the sampling of every program under way. */
+    public int refutations() {
+        return width.refutations();
+    }
+
+    /** The share of all rounds so far in which the core ran at that width; empty before the first. */
+    public OptionalDouble quietShare() {
+        return allRounds.get() == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of((double) quietRounds.get() / allRounds.get());
     }
 
     /**
@@ -59,115 +83,154 @@ public final class Sampler {
             Execution execution, int count, Effort effort, Budget budget, boolean leaveSlow) {
         List<Optional<Reading>> readings = new ArrayList<>(Collections.nCopies(count, Optional.empty()));
         Map<Integer, SampleSeries> open = new LinkedHashMap<>();
-        IntStream.range(0, count).forEach(snippet -> open.put(snippet, new SampleSeries()));
+        IntStream.range(0, count)
+                .forEach(snippet -> open.put(snippet, new SampleSeries(snippet, execution.work(snippet), effort)));
+        Random order = new Random(seeds.incrementAndGet());
+        int refutations = refutations();
         boolean busy = false;
-        for (int pass = 0; !open.isEmpty() && (pass < FEWEST_PASSES || !busy || !budget.isSpent()); pass++) {
-            long heavy = open.entrySet().stream()
-                    .filter(entry -> entry.getValue().isHeavy(execution.work(entry.getKey())))
-                    .count();
-            List<Execution.Visit> visits = new ArrayList<>();
-            int stretched = stretch.factor();
-            for (var entry : open.entrySet()) {
-                SampleSeries series = entry.getValue();
-                int rounds = pass == 0 ? 1 : rounds(series, open.size());
+        for (int pass = 0;
+                !open.isEmpty()
+                        && refutations == refutations()
+                        && (pass < FEWEST_PASSES
+                                || !busy
+                                || !(budget.isSpent() || width.full().isEmpty()));
+                pass++) {
+            long start = timer.now();
+            List<RoundTimer.Visited> visited = pass(
+                    execution,
+                    open.values(),
+                    busy || (pass > 1 && open.values().stream().anyMatch(SampleSeries::mayBeThrottled)),
+                    order);
+            double useful = take(visited, open, readings);
+            busy = useful < SamplingHeuristics.MOSTLY_QUIET;
 
-                visits.add(
-                        new Execution.Visit(entry.getKey(), series.trips(), rounds, series.warmUps(heavy), stretched));
-            }
-            List<Sample> all = new ArrayList<>();
-            long start = nanoTime.getAsLong();
-            List<Execution.Outcome> outcomes = pass(execution, visits, open, all);
-            busy = quietShare(all) < 0.5;
-            budget.charge((long) ((nanoTime.getAsLong() - start) * (1 - quietShare(all))));
-            for (int i = 0; i < visits.size(); i++) {
-                int snippet = visits.get(i).snippet();
-                SampleSeries series = requireNonNull(open.get(snippet));
-                Optional<Reading> failure = Reading.ofFailure(outcomes.get(i));
-                if (failure.isPresent() || series.isSettled(effort)) {
-                    readings.set(snippet, failure.or(() -> Optional.of(series.verdict(effort))));
-                    open.remove(snippet);
-                } else if (leaveSlow && series.timedVisits() == 2 && series.cyclesPerTrip() > SLOW_TRIP_CYCLES) {
-                    open.remove(snippet);
+            budget.charge((long) ((timer.now() - start) * (1 - useful)));
+            open.values().removeIf(series -> {
+                boolean settled = series.isSettled();
+                if (settled) {
+                    readings.set(series.snippet(), Optional.of(series.verdict()));
                 }
-            }
+                return settled || (leaveSlow && series.isSlow());
+            });
         }
-        open.forEach((snippet, series) -> readings.set(snippet, Optional.of(series.verdict(effort))));
+        open.forEach((snippet, series) -> readings.set(snippet, Optional.of(series.verdict())));
         return readings;
     }
 
-    private static int rounds(SampleSeries series, int snippets) {
-        int affordable = (int) (40 * SLOW_TRIP_CYCLES / Math.max(1, series.cyclesPerTrip()));
-        return Math.clamp(affordable, 2, Math.clamp(ROUNDS_PER_PASS / snippets, FEWEST_ROUNDS, MOST_ROUNDS));
+    /** Snippets that draw power alike run one after another, so that a single warm-up serves them all. */
+    private List<Execution.Visit> plan(Collection<SampleSeries> due, boolean fill, Random order) {
+        int stretch = timer.stretch();
+        if (due.isEmpty()) {
+            return List.of(control(SamplingHeuristics.ROUNDS_PER_LOOK, stretch));
+        }
+        int repeats = fill
+                ? Math.ceilDiv(
+                        SamplingHeuristics.ROUNDS_PER_FULL_PASS,
+                        due.stream().mapToInt(SampleSeries::roundsPerVisit).sum())
+                : 1;
+        List<SampleSeries> sequence = new ArrayList<>();
+        due.forEach(series -> sequence.addAll(Collections.nCopies(series.visitsWanted(repeats), series)));
+        Collections.shuffle(sequence, order);
+        sequence.sort(Comparator.comparing(SampleSeries::isHeavy).thenComparingInt(SampleSeries::vectorBytes));
+        List<Execution.Visit> visits = new ArrayList<>();
+        for (int i = 0; i < sequence.size(); i++) {
+            if (i % VISITS_PER_CONTROL == 0) {
+                visits.add(control(SamplingHeuristics.ROUNDS_PER_VISIT, stretch));
+            }
+            visits.add(sequence.get(i).visit(i == 0 ? null : sequence.get(i - 1), stretch));
+        }
+        return visits;
     }
 
-    /** Watches one CPU for a while, with the program's first snippet as the subject. */
+    private static Execution.Visit control(int rounds, int stretch) {
+        return new Execution.Visit(Execution.CONTROL, (long) CONTROL_TRIPS * stretch, rounds, 1, stretch);
+    }
+
+    private List<RoundTimer.Visited> pass(
+            Execution execution, Collection<SampleSeries> open, boolean fill, Random order) {
+        List<SampleSeries> undemanding =
+                open.stream().filter(SampleSeries::takesSharedRounds).toList();
+        CpuPool.Lease lease = pool.take(!undemanding.isEmpty());
+        double share = 0;
+        try {
+            List<RoundTimer.Visited> visited = timer.run(
+                    execution, plan(lease.quiet() ? open : undemanding, fill && lease.quiet(), order), lease.cpu());
+            List<List<Sample>> samples =
+                    visited.stream().map(RoundTimer.Visited::samples).toList();
+            width.check(samples);
+            double full = width.full().orElse(0);
+            int all = 0;
+            int quiet = 0;
+            for (List<Sample> visit : samples) {
+                for (Sample sample : visit) {
+                    all++;
+                    quiet += sample.isQuiet(full) ? 1 : 0;
+                }
+            }
+            allRounds.addAndGet(all);
+            quietRounds.addAndGet(quiet);
+            share = quiet / Math.max(1.0, all);
+
+            return visited;
+        } finally {
+            pool.giveBack(lease.cpu(), share);
+        }
+    }
+
+    /** Hands each visit to its series, unless the control loop came out wrong. Gives the share of the rounds that were of use. */
+    private double take(
+            List<RoundTimer.Visited> visited, Map<Integer, SampleSeries> open, List<Optional<Reading>> readings) {
+        double full = width.full().orElse(0);
+        List<Sample> control = visited.stream()
+                .filter(each -> each.visit().snippet() == Execution.CONTROL)
+                .flatMap(each -> each.samples().stream())
+                .toList();
+        double[] quiet = control.stream()
+                .filter(sample -> sample.isQuiet(full))
+                .mapToDouble(Sample::cycles)
+                .sorted()
+                .toArray();
+        boolean wrong = knowsControl
+                && quiet.length > 2
+                && Math.abs(Statistics.median(quiet) - 1) > SamplingHeuristics.CONTROL_TOLERANCE;
+        double controlQuiet = quiet.length / Math.max(1.0, control.size());
+        int useful = 0;
+        int rounds = 0;
+        for (RoundTimer.Visited each : visited) {
+            SampleSeries series = open.get(each.visit().snippet());
+            if (series == null) {
+                continue;
+            }
+            rounds += each.visit().rounds();
+            if (each.outcome() instanceof Execution.Outcome.Timed timed) {
+                useful += series.add(each.visit(), timed, wrong ? List.of() : each.samples(), full, controlQuiet);
+            } else {
+                readings.set(series.snippet(), Reading.ofFailure(each.outcome()));
+                open.remove(series.snippet());
+                useful += each.visit().rounds();
+            }
+        }
+        return rounds == 0 ? controlQuiet : (double) useful / rounds;
+    }
+
+    /** Watches one CPU for a while, with the control loop as the subject. */
     public List<Sample> watch(Execution execution, int cpu, Duration time) {
         List<Sample> seen = new ArrayList<>();
-        long end = nanoTime.getAsLong() + time.toNanos();
+        long end = timer.now() + time.toNanos();
         do {
-            timed(
-                    execution,
-                    List.of(new Execution.Visit(0, 32, 1000, 1, stretch.factor())),
-                    cpu,
-                    (_, samples, _) -> seen.addAll(samples));
-        } while (nanoTime.getAsLong() < end);
+            List<Sample> samples = timer.run(
+                            execution, List.of(control(SamplingHeuristics.ROUNDS_PER_FULL_PASS, timer.stretch())), cpu)
+                    .getFirst()
+                    .samples();
+            width.check(List.of(samples));
+            seen.addAll(samples);
+        } while (timer.now() < end);
         return seen;
     }
 
     /** The share of the samples in which the core ran at its full width. */
     public double quietShare(List<Sample> samples) {
         double full = width.full().orElse(0);
-        return samples.stream()
-                        .filter(sample -> CoreWidth.isQuiet(sample, full))
-                        .count()
-                / Math.max(1.0, samples.size());
-    }
-
-    private List<Execution.Outcome> pass(
-            Execution execution, List<Execution.Visit> visits, Map<Integer, SampleSeries> open, List<Sample> all) {
-        OptionalDouble full = width.full();
-        int cpu = cpuPool.take();
-        try {
-            return timed(execution, visits, cpu, (visit, samples, timed) -> {
-                requireNonNull(open.get(visit.snippet())).add(samples, timed, visit.stretch(), full);
-                all.addAll(samples);
-            });
-        } finally {
-            cpuPool.giveBack(cpu, quietShare(all));
-        }
-    }
-
-    private interface Visited {
-        void accept(Execution.Visit visit, List<Sample> samples, Execution.Outcome.Timed timed);
-    }
-
-    private List<Execution.Outcome> timed(Execution execution, List<Execution.Visit> visits, int cpu, Visited each) {
-        long start = nanoTime.getAsLong();
-        List<Execution.Outcome> outcomes = execution.run(visits, OptionalInt.of(cpu));
-        int stretched = visits.getFirst().stretch();
-        Execution.Work clock = execution.work(0).stretched(stretched);
-        List<Execution.Round> rounds = outcomes.stream()
-                .flatMap(outcome ->
-                        outcome instanceof Execution.Outcome.Timed timed ? timed.rounds().stream() : Stream.empty())
-                .toList();
-        boolean longEnough = stretch.suffices(rounds, clock, stretched);
-        Sample.Overhead overhead = Sample.Overhead.of(rounds, clock);
-        List<Sample> all = new ArrayList<>();
-        for (int i = 0; i < visits.size(); i++) {
-            if (outcomes.get(i) instanceof Execution.Outcome.Timed timed) {
-                Execution.Visit visit = visits.get(i);
-                List<Sample> samples = longEnough
-                        ? Sample.of(
-                                timed.rounds(),
-                                execution.work(visit.snippet()).stretched(stretched),
-                                visit.trips(),
-                                overhead)
-                        : List.of();
-                each.accept(visit, samples, timed);
-                all.addAll(samples);
-            }
-        }
-        width.observe(all, Duration.ofNanos(nanoTime.getAsLong() - start));
-        return outcomes;
+        return samples.stream().filter(sample -> sample.isQuiet(full)).count() / Math.max(1.0, samples.size());
     }
 }

@@ -1,7 +1,9 @@
 package dev.exegete.sampling;
 
 import dev.exegete.measurement.Repeatability;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.DoubleStream;
 
@@ -9,14 +11,23 @@ import java.util.stream.DoubleStream;
  * The median of some samples, with a 95% interval for it.
  *
  * @param spread the distance between the quartiles
+ * @param slack how much of each sample may be the loop's own cost, which the truth can lie below the interval by
  * @param processes what each process saw, once they have been compared
  */
 public record Statistics(
-        double median, double low, double high, double spread, List<Double> samples, Repeatability processes) {
+        double median,
+        double low,
+        double high,
+        double spread,
+        double slack,
+        List<Double> samples,
+        Repeatability processes) {
     private static final double Z_95 = 1.96;
 
     /** Errors that more samples do not shrink: the clock's step, and a loop exit predicted at one length only. */
     private static final double SYSTEMATIC = 0.002;
+
+    private static final Repeatability NOT_COMPARED = new Repeatability(List.of());
 
     /** The interval comes from the samples' ranks, so it assumes nothing about their distribution. */
     public static Statistics of(double[] samples) {
@@ -26,20 +37,25 @@ public record Statistics(
         double median = median(sorted);
         int outside = Math.max(0, (int) Math.floor((count - 1 - Z_95 * Math.sqrt(count)) / 2));
         double floor = SYSTEMATIC * Math.abs(median);
+        List<Double> boxed = new ArrayList<>(count);
+        for (double sample : samples) {
+            boxed.add(sample);
+        }
         return new Statistics(
                 median,
                 sorted[outside] - floor,
                 sorted[count - 1 - outside] + floor,
                 sorted[count - 1 - count / 4] - sorted[count / 4],
-                Arrays.stream(samples).boxed().toList(),
-                new Repeatability(List.of()));
+                0,
+                Collections.unmodifiableList(boxed),
+                NOT_COMPARED);
     }
 
-    Statistics widenedDown(double by) {
-        return new Statistics(median, low - by, high, spread, samples, processes);
+    Statistics reachingDown(double newSlack) {
+        return new Statistics(median, low, high, spread, newSlack, samples, processes);
     }
 
-    /** The samples of several processes as one set, with an interval that covers each one's. */
+    /** The samples of several processes as one set, with an interval that covers each one's median. */
     public static Statistics pooled(List<Statistics> parts, Repeatability processes) {
         Statistics all = of(parts.stream()
                 .flatMap(part -> part.samples.stream())
@@ -48,12 +64,14 @@ public record Statistics(
         double low = all.low;
         double high = all.high;
         double spread = 0;
+        double slack = 0;
         for (Statistics part : parts) {
-            low = Math.min(low, part.low);
-            high = Math.max(high, part.high);
+            low = Math.min(low, part.median);
+            high = Math.max(high, part.median);
             spread = Math.max(spread, part.spread);
+            slack = Math.max(slack, part.slack);
         }
-        return new Statistics(all.median, low, high, spread, all.samples, processes);
+        return new Statistics(all.median, low, high, spread, slack, all.samples, processes);
     }
 
     static double median(double[] sorted) {

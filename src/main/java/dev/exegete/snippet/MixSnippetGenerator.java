@@ -4,6 +4,7 @@ import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
+import dev.exegete.code.Timing;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import dev.exegete.target.Helpers;
@@ -264,10 +265,14 @@ public final class MixSnippetGenerator {
                         .toList(),
                 runs.stream().flatMap(run -> run.setup().perTrip().stream()).toList());
         return Snippet.of(
-                title,
-                setup,
-                body,
-                rounds,
-                helpers.loop(runs.stream().anyMatch(run -> run.loop().keepsFlags())));
+                        title,
+                        setup,
+                        body,
+                        rounds,
+                        helpers.loop(runs.stream().anyMatch(run -> run.loop().keepsFlags())))
+                .with(Timing.ofVectors(runs.stream()
+                        .mapToInt(run -> run.timing().vectorBytes())
+                        .max()
+                        .orElse(0)));
     }
 }

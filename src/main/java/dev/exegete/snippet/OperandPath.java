@@ -53,19 +53,22 @@ public record OperandPath(PathKind kind, int in, int out) {
     }
 
     public PathEnd from(InstructionTemplate template) {
-        return end(template, in, template.fields().lastIndexOf(new InstructionTemplate.Field.InVariable(in)));
+        return end(template, in, true, template.fields().lastIndexOf(new InstructionTemplate.Field.InVariable(in)));
     }
 
     public PathEnd to(InstructionTemplate template) {
-        return end(template, out, template.fields().indexOf(new InstructionTemplate.Field.InVariable(out)));
+        return end(template, out, false, template.fields().indexOf(new InstructionTemplate.Field.InVariable(out)));
     }
 
-    private static PathEnd end(InstructionTemplate template, int place, int operand) {
+    private static PathEnd end(InstructionTemplate template, int place, boolean input, int operand) {
         if (place == MEMORY) {
             return PathEnd.MEMORY;
         }
         Variable variable = template.variables().get(place);
         return new PathEnd(
-                variable.name(), operand < 0 ? null : operand, variable.bank().file());
+                variable.name(),
+                operand < 0 ? null : operand,
+                variable.bank().file(),
+                input && variable.bank().isMerged());
     }
 }

@@ -27,7 +27,11 @@ public final class ParallelSnippetGenerator {
      * @param turn after how many copies an output register is used again
      * @param serial whether an implicit operand still passes from each copy to the next
      */
-    public record Run(Snippet snippet, int breakers, int turn, boolean serial) {}
+    public record Run(Snippet snippet, int breakers, int turn, boolean serial) {
+        public Run with(Snippet newSnippet) {
+            return new Run(newSnippet, breakers, turn, serial);
+        }
+    }
 
     /**
      * One way to lay copies out.

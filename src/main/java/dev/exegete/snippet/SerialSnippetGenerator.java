@@ -3,7 +3,10 @@ package dev.exegete.snippet;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.Code;
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
+import dev.exegete.code.Timing;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.target.Helpers;
@@ -14,6 +17,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Builds dependency chains in which each copy waits for the one before along one path, and along no other.
@@ -25,7 +30,11 @@ import java.util.function.IntPredicate;
  */
 public final class SerialSnippetGenerator {
     /** A chain, and the helper steps in each copy's share of it. */
-    public record Chain(Snippet snippet, List<Helpers.Hop> hops) {}
+    public record Chain(Snippet snippet, List<Helpers.Hop> hops) {
+        public Chain with(Snippet newSnippet) {
+            return new Chain(newSnippet, hops);
+        }
+    }
 
     private static final int TURN = 6;
     private static final int SHORTEST_TURN = 3;
@@ -171,10 +180,10 @@ public final class SerialSnippetGenerator {
         int size = requireNonNull(template.memory()).size();
         List<Register> registers = allocation(template).takeAll(template, Set.of());
         SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
-        Register base = body.placed(
+        Helpers.Placed address = body.placed(
                         variable -> template.variables().get(variable).role() == Variable.Role.ADDRESS, registers)
-                .getFirst()
-                .register();
+                .getFirst();
+        Register base = address.register();
         Helpers.Helper breakers = helpers.breakers(
                 body.placed(variable -> variable != path.in() && recurs(template, variable), registers), false);
         for (int copy = 0; copy < (path.kind() == PathKind.STORE ? ADDRESSES : 1); copy++) {
@@ -191,7 +200,37 @@ public final class SerialSnippetGenerator {
                 body.add(back.get());
             }
         }
-        return Optional.of(finish(template, path, body, registers, List.of(), ""));
+        List<Helpers.Hop> hops = path.kind().isRoundTrip()
+                ? forwarding(
+                                template,
+                                body.placed(path.kind() == PathKind.STORE ? path.in() : path.out(), registers),
+                                address)
+                        .stream()
+                        .toList()
+                : List.of();
+        return Optional.of(finish(template, path, body, registers, hops, ""));
+    }
+
+    /** The ring of a plain store and a plain load of the same size and register file. */
+    private Optional<Helpers.Hop> forwarding(
+            InstructionTemplate template, Helpers.Placed data, Helpers.Placed address) {
+        int size = requireNonNull(template.memory()).size();
+        List<Code> ring = Stream.of(
+                        helpers.store(data, address.register(), 0, size),
+                        helpers.load(data, address.register(), 0, size))
+                .flatMap(Optional::stream)
+                .toList();
+        List<RegisterValue> start = new ArrayList<>(template.context().registers());
+        start.add(new RegisterValue(address.register(), address.variable().value()));
+        String title = ring.stream()
+                .map(step -> step instanceof Code.Text(String line) ? line : step.toString())
+                .collect(Collectors.joining("; ", "helper ", ""));
+        return ring.size() < 2
+                ? Optional.empty()
+                : Optional.of(new Helpers.Hop(
+                        Snippet.of(title, Setup.of(start), ring, 1, helpers.loop(false))
+                                .with(Timing.ofVectors(data.variable().bank().wideBytes())),
+                        Helpers.Share.FORWARDING));
     }
 
     /** Brings pointers back each trip. One that carries the chain must not lose its dependency on the way. */

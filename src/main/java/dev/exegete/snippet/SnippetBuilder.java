@@ -5,6 +5,7 @@ import dev.exegete.code.MemoryFill;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
+import dev.exegete.code.Timing;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Register;
 import dev.exegete.target.Helpers;
@@ -106,11 +107,17 @@ final class SnippetBuilder {
         String title = template.opcode().name() + (template.variant().isEmpty() ? "" : " (" + template.variant() + ")")
                 + " " + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
         Setup setup = new Setup(List.copyOf(values), fills, List.copyOf(perTrip));
-        return Snippet.of(
-                title,
-                setup,
-                code,
-                copies,
-                helpers.loop(keepsFlags || template.context().keepsFlags()));
+        int wide = template.variables().stream()
+                .mapToInt(variable -> variable.bank().wideBytes())
+                .max()
+                .orElse(0);
+        Snippet snippet = Snippet.of(
+                        title,
+                        setup,
+                        code,
+                        copies,
+                        helpers.loop(keepsFlags || template.context().keepsFlags()))
+                .with(Timing.ofVectors(wide));
+        return template.context().stallsDecoders() ? snippet.compact() : snippet;
     }
 }

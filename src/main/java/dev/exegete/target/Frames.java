@@ -7,6 +7,7 @@ import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import java.util.List;
+import java.util.Optional;
 
 /** The code that surrounds a snippet: set-up, loop and clean-up. */
 public interface Frames {
@@ -46,6 +47,12 @@ public interface Frames {
     /** A dependency chain of the quickest instruction there is. */
     Snippet referenceChain();
 
-    /** Instructions that need a dispatch slot and nothing else, so that their rate is the core's width. */
-    Snippet filler();
+    /** A chain of one instruction that takes several cycles, and so is not slowed by a sibling thread. */
+    Optional<Snippet> slowChain();
+
+    /**
+     * Instructions that need a dispatch slot and nothing else, so that their rate is the core's width. Where a front end
+     * cannot deliver the first at that rate, another may do better.
+     */
+    List<Snippet> fillers();
 }

@@ -35,13 +35,17 @@ public interface Helpers {
         }
     }
 
-    /**
-     * A step whose latency is found by timing a ring that contains it.
-     *
-     * @param others how many other instructions close the ring. Each takes at least a cycle, as does the step, so
-     *     with any others the ring gives only bounds unless it runs at that minimum.
-     */
-    record Hop(Snippet ring, int others) {}
+    /** A step whose latency is found by timing a ring that contains it. */
+    record Hop(Snippet ring, Share share) {}
+
+    /** How much of its ring a step is. */
+    enum Share {
+        ALL,
+        /** One direction between two register files. Each takes at least a cycle. */
+        CROSSING,
+        /** A store or the load of it. Either may take no time, where the core renames memory. */
+        FORWARDING
+    }
 
     Loop loop(boolean keepsFlags);
 

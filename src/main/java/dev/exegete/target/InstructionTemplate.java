@@ -58,6 +58,7 @@ public record InstructionTemplate(
      * @param emit gives the code of one copy
      * @param real gives the instruction that is encoded, where the opcode only stands for one
      * @param modelled whether LLVM's class for the opcode is meant for this way of running it
+     * @param stallsDecoders whether it runs at full speed only from a uop cache, on some cores
      */
     public record Context(
             List<RegisterValue> registers,
@@ -65,7 +66,8 @@ public record InstructionTemplate(
             @Nullable String companion,
             Function<Inst, List<Code>> emit,
             UnaryOperator<Inst> real,
-            boolean modelled) {
+            boolean modelled,
+            boolean stallsDecoders) {
         public static final Context NONE = new Context(List.of(), false, null, inst -> List.of(new Code.Op(inst)));
 
         public Context(
@@ -73,11 +75,15 @@ public record InstructionTemplate(
                 boolean keepsFlags,
                 @Nullable String companion,
                 Function<Inst, List<Code>> emit) {
-            this(registers, keepsFlags, companion, emit, inst -> inst, true);
+            this(registers, keepsFlags, companion, emit, inst -> inst, true, false);
         }
 
         public Context with(List<RegisterValue> newRegisters) {
-            return new Context(List.copyOf(newRegisters), keepsFlags, companion, emit, real, modelled);
+            return new Context(List.copyOf(newRegisters), keepsFlags, companion, emit, real, modelled, stallsDecoders);
+        }
+
+        public Context slowToDecode() {
+            return new Context(registers, keepsFlags, companion, emit, real, modelled, true);
         }
 
         /** Whether a copy is just its one instruction, and any code may stand between copies. */

@@ -22,6 +22,16 @@ public record Variable(
         default boolean isFlags() {
             return file() == RegisterFile.FLAGS;
         }
+
+        /** The bytes of a vector that is wide enough for a core to throttle it; otherwise zero. */
+        default int wideBytes() {
+            return 0;
+        }
+
+        /** Whether the instruction reads it only to keep the part of the result that it does not compute. */
+        default boolean isMerged() {
+            return false;
+        }
     }
 
     /** How much the content matters. */

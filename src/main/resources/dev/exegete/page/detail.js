@@ -139,15 +139,26 @@ function findingDetail(finding) {
   ];
 }
 
+let allLoops;
+
+/** The code that ran is most of the data, so it is unpacked only when an opcode is first opened. */
+async function withLoops(opcode) {
+  const loops = (await (allLoops ??= unpack("loops")))[report.opcodes.indexOf(opcode)];
+  return { ...opcode, comparisons: opcode.comparisons.map((each, i) => (loops[i].length ? { ...each, loops: loops[i] } : each)) };
+}
+
 /** The address says what the panel shows, so that it can be shared and the back button works. */
-function showAddressed() {
+async function showAddressed() {
+  const address = location.hash;
   const wanted = new URLSearchParams(location.hash.slice(1));
   const opcode = report.opcodes.find((each) => each.name === wanted.get("opcode"));
   const finding = report.findings[wanted.get("finding") - 1];
   const panel = byId("detail");
   if (!opcode && !finding) return panel.close();
+  const content = opcode ? opcodeDetail(await withLoops(opcode)) : findingDetail(finding);
+  if (address !== location.hash) return;
   const close = el("button", { className: "close", onclick: () => panel.close() }, "Close");
-  panel.replaceChildren(el("div", {}, close, opcode ? opcodeDetail(opcode) : findingDetail(finding)));
+  panel.replaceChildren(el("div", {}, close, content));
   panel.onclick = (event) => {
     if (event.target === panel) panel.close();
   };

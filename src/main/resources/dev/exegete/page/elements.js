@@ -1,18 +1,14 @@
 // The report, and the small pieces that every part of the page is built from.
 
-/** Undoes Packing.java. Equal values are one object, so nothing may change them. */
-function unpack(values) {
-  values.forEach((value, position) => {
-    if (!Array.isArray(value)) return;
-    const keys = values[value[0]];
-    const whole = keys ? {} : [];
-    for (let part = 1; part < value.length; part++) whole[keys ? keys[part - 1] : part - 1] = values[value[part]];
-    values[position] = whole;
-  });
-  return values.at(-1);
+/** The value in an element that holds gzipped JSON in base 64. */
+function unpack(id) {
+  const text = atob(document.getElementById(id).textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-const report = unpack(JSON.parse(document.getElementById("data").textContent));
+const report = await unpack("data");
 const classes = new Map(report.classes.map((each) => [each.id, each]));
 const findings = new Map(report.findings.map((each) => [each.sched_class, each]));
 const QUANTITIES = { latency: "Latency", "inverse-throughput": "Inverse throughput", uops: "Uops", port: "Port pressure" };
@@ -37,6 +33,7 @@ const wrongCount = (finding) => finding.behaviours.reduce((sum, each) => sum + e
 
 function figure(measured) {
   if (!measured) return "";
+  if (measured.kind === "split") return `~${cycles(measured.cycles)}`;
   if (!measured.upper_bound) return cycles(measured.cycles);
   return measured.low ? `${cycles(measured.low)} to ${cycles(measured.cycles)}` : `\u2264 ${cycles(measured.cycles)}`;
 }

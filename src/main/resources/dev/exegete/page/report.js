@@ -78,6 +78,7 @@ function opcodeTable() {
     { title: "opcode", key: (row) => row.opcode.name, cell: (row) => el("td", {}, opcodeLink(row.opcode.name)) },
     { title: "assembly", key: (row) => row.opcode.assembly, cell: (row) => text(row.opcode.assembly ?? "") },
     { title: "class", key: (row) => row.schedClass, cell: (row) => text(row.schedClass) },
+    { title: "#typical latency", key: (row) => row.opcode.typical_latency?.cycles, cell: (row) => styled("td", "number", figure(row.opcode.typical_latency)) },
     ...report.summary.flatMap(({ quantity }) => figureColumns(quantity)),
     { title: "verdict", key: (row) => -GRAVITY.indexOf(row.verdict), cell: (row) => el("td", {}, tag(row.verdict)) },
     { title: "#finding", key: (row) => row.finding?.rank, cell: (row) => styled("td", "number", row.finding && findingLink(row.finding, row.finding.rank)) },

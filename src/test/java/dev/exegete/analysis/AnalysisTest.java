@@ -5,7 +5,9 @@ import static dev.exegete.analysis.Runs.exact;
 import static dev.exegete.analysis.Runs.opcode;
 import static dev.exegete.analysis.Runs.path;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.exegete.failure.BadInputException;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
@@ -24,6 +26,8 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AnalysisTest {
     private static final String LOAD = " RSI i_0x1 %noreg i_0x0 %noreg";
@@ -109,8 +113,8 @@ class AnalysisTest {
 
     @Test
     void aClassIsOnlyAsWrongAsForItsKindestVariant() {
-        BiFunction<String, Trial, PathLatency> shift = (variant, trial) ->
-                new PathLatency(variant, PathKind.REGISTER, Runs.end("flags", null), Runs.end("flags", null), trial);
+        BiFunction<String, Trial, PathLatency> shift = (variant, trial) -> new PathLatency(
+                variant, PathKind.REGISTER, Runs.end("flags", null), Runs.end("flags", null), trial, null);
         Function<Trial, List<String>> beside = other -> verdicts(run(opcode(
                 "SHL64rCL RSI RSI",
                 List.of(),
@@ -136,7 +140,7 @@ class AnalysisTest {
                         new OpcodeResult.Throughput("plain", null, exact(0.33, "leaq 8(%rsi), %rdi")),
                         new OpcodeResult.Throughput("scaled", null, exact(0.33, "leaq 8(%rsi,%rdi,4), %rbx"))),
                 List.of(new PathLatency(
-                        "scaled", PathKind.REGISTER, Runs.end("base", 1), Runs.end("dst", 0), exact(2))),
+                        "scaled", PathKind.REGISTER, Runs.end("base", 1), Runs.end("dst", 0), exact(2), null)),
                 List.of()));
         assertThat(verdicts(report)).contains("LEA64r latency base->dst (scaled) 2.0 match");
         assertThat(verdicts(Records.analysed(Records.latency("znver3", 1, "XOR32rr EAX EAX EAX")
@@ -308,5 +312,29 @@ class AnalysisTest {
                         "VMOVAPSrm uops (inferred) 1.0 mismatch",
                         "VMOVAPSrm port Zn3Load (inferred) null not-compared");
         assertThat(report.tablegen()).contains("NumMicroOps is inferred from timing");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "skylake, 1, POSSIBLE",
+        "icelake-server, 1, POSSIBLE",
+        "sapphirerapids, 1, POSSIBLE",
+        "haswell, 3, MISMATCH",
+        "znver3, 1, MATCH",
+        "znver3, 0, MISMATCH"
+    })
+    void anIntelModelMayCountAFusedUopAsTwo(String cpu, double counted, Verdict verdict) {
+        Report report = Records.analysed(Records.of(
+                "uops", cpu, List.of("ADD64rm RAX RAX RDI i_0x1 %noreg i_0x0 %noreg"), Map.of("NumMicroOps", counted)));
+        assertThat(report.opcodes().getFirst().comparisons())
+                .extracting(Comparison::verdict)
+                .containsExactly(verdict);
+    }
+
+    @Test
+    void aCpuThatLlvmDidNotRecogniseHasNoModel() {
+        assertThatThrownBy(() -> Records.analysed(Records.latency("generic", 1, "ADD64rr RAX RAX RBX")))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("--mcpu");
     }
 }

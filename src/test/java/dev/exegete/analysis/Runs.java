@@ -50,7 +50,12 @@ public final class Runs {
     public static PathLatency path(
             String from, @Nullable Integer read, String to, @Nullable Integer write, Trial trial) {
         return new PathLatency(
-                "", from.equals("base") ? PathKind.ADDRESS : PathKind.REGISTER, end(from, read), end(to, write), trial);
+                "",
+                from.equals("base") ? PathKind.ADDRESS : PathKind.REGISTER,
+                end(from, read),
+                end(to, write),
+                trial,
+                null);
     }
 
     public static PathEnd end(String name, @Nullable Integer operand) {
@@ -58,7 +63,8 @@ public final class Runs {
                 name,
                 operand,
                 Map.of("CF", RegisterFile.FLAGS, "flags", RegisterFile.FLAGS, "mask", RegisterFile.MASK)
-                        .get(name));
+                        .get(name),
+                false);
     }
 
     /** One line of the file. */

@@ -22,7 +22,7 @@ class CampaignTest {
         var runner = new ScriptedRunner(title -> title.endsWith("throughput") && chains.incrementAndGet() <= 2
                 ? -1
                 : title.contains("arrangement") || title.contains("sustained") ? -1 : 1);
-        Campaign campaign = new Campaign(Fixtures.opcodes(runner), Effort.BULK, Progress.NONE);
+        Campaign campaign = new Campaign(Fixtures.opcodes(runner), Effort.BULK, new Batches(2), Progress.NONE);
         OpcodeResult result = campaign.results(SUBJECTS).getFirst();
         assertThat(result.reason()).isEqualTo(Reason.SPREAD);
         assertThat(campaign.lacksEvidence(Campaign.Standing.of(result))).isFalse();
@@ -33,7 +33,7 @@ class CampaignTest {
         var runner = new ScriptedRunner(_ -> 1);
         runner.width = 4;
         List<Double> widths = new ArrayList<>();
-        new Campaign(Fixtures.opcodes(runner), Effort.BULK, Progress.NONE).run(SUBJECTS, result -> {
+        new Campaign(Fixtures.opcodes(runner), Effort.BULK, new Batches(2), Progress.NONE).run(SUBJECTS, result -> {
             widths.add(result.coreWidth());
             runner.width = 6;
         });
@@ -42,7 +42,8 @@ class CampaignTest {
 
     @Test
     void aResultThatABusyCoreSpoiltLacksEvidence() {
-        Campaign campaign = new Campaign(Fixtures.opcodes(new ScriptedRunner(_ -> 1)), Effort.BULK, Progress.NONE);
+        Campaign campaign =
+                new Campaign(Fixtures.opcodes(new ScriptedRunner(_ -> 1)), Effort.BULK, new Batches(2), Progress.NONE);
         assertThat(campaign.lacksEvidence(new Campaign.Standing(Status.UNSTABLE, Reason.CORE_SHARED, 6.0)))
                 .isTrue();
         assertThat(campaign.lacksEvidence(new Campaign.Standing(Status.MEASURED, null, 5.98)))

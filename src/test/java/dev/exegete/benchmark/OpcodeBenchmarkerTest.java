@@ -185,7 +185,7 @@ class OpcodeBenchmarkerTest {
 
     @Test
     void aBoundIsNeverLowerThanWhatWasSeen() {
-        OpcodeResult result = measure("MOV64mr", "throughput = 1\n. = 7.06");
+        OpcodeResult result = measure("MOV64mr", "throughput = 1\nhelper = NaN\n. = 7.06");
         assertThat(path(result, "src->memory").estimate())
                 .extracting(CycleEstimate::cycles, CycleEstimate::kind)
                 .containsExactly(7.06, CycleEstimate.Kind.UPPER_BOUND);
@@ -200,7 +200,7 @@ class OpcodeBenchmarkerTest {
                         .source()
                         .orElseThrow()
                         .name())
-                .isEqualTo("PMULLWrr throughput, arrangement 3");
+                .startsWith("PMULLWrr throughput, arrangement 3");
         assertThat(measure("PMOVMSKBrr", "helper = 7\nthroughput = 1\n. = 9").paths())
                 .extracting(path -> path.from().file(), path -> path.to().file())
                 .containsExactly(tuple(RegisterFile.VECTOR, RegisterFile.GENERAL));

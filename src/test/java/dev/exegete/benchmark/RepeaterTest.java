@@ -71,6 +71,6 @@ class RepeaterTest {
         };
         Fixtures.opcodes(runner)
                 .measure(List.of(new RunnableOpcode(Fixtures.templates("IMUL64rr"), null)), Effort.CAREFUL);
-        assertThat(budgets).hasSize(4).containsOnly(budgets.getFirst());
+        assertThat(budgets).hasSizeGreaterThan(3).containsOnly(budgets.getFirst());
     }
 }

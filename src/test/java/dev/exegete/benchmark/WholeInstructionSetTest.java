@@ -43,13 +43,14 @@ class WholeInstructionSetTest {
             OpcodePlan plan = everything(machine);
             List<OpcodeResult> results = Collections.synchronizedList(new ArrayList<>());
             OpcodeBenchmarker opcodes = Fixtures.opcodes(machine);
-            Batches.run(
-                    plan.subjects(),
-                    200,
-                    batch -> results.addAll(opcodes.measure(batch, Effort.BULK).stream()
-                            .filter(result -> result.status() != Status.EXECUTED
-                                    || !result.notes().isEmpty())
-                            .toList()));
+            new Batches(2)
+                    .run(
+                            plan.subjects(),
+                            200,
+                            batch -> results.addAll(opcodes.measure(batch, Effort.BULK).stream()
+                                    .filter(result -> result.status() != Status.EXECUTED
+                                            || !result.notes().isEmpty())
+                                    .toList()));
             assertThat(plan.subjects()).hasSizeGreaterThan(2500);
             // Repeating a remainder, an exponent or a logarithm ends at zero, whatever the start.
             assertThat(results)
@@ -88,12 +89,13 @@ class WholeInstructionSetTest {
                         : Stream.empty())
                 .toList();
         AtomicInteger measured = new AtomicInteger();
-        Batches.run(
-                subjects,
-                50,
-                batch -> measured.addAndGet((int) opcodes.measure(batch, Effort.BULK).stream()
-                        .filter(result -> result.inverseThroughput() != null)
-                        .count()));
+        new Batches(2)
+                .run(
+                        subjects,
+                        50,
+                        batch -> measured.addAndGet((int) opcodes.measure(batch, Effort.BULK).stream()
+                                .filter(result -> result.inverseThroughput() != null)
+                                .count()));
         assertThat(measured.get()).isEqualTo(subjects.size()).isGreaterThan(1500);
     }
 }

@@ -148,4 +148,23 @@ class EventsTest {
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContainingAll("events.json", message);
     }
+
+    @Test
+    void bigLittleCoresAreAskedByArchitecturalNumber() {
+        assertThat(new Pmu("armv8_cortex_a76", 9, true, false).place(Event.CYCLES))
+                .isEqualTo(new Event("cycles", 9, 0x11, 0));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cpu_core, alderlake, 0x01ae", "cpu_atom, alderlake, 0x00c2", "cpu_lowpower, meteorlake, 0x00c2"})
+    void eachKindOfIntelCoreGetsItsOwnCodes(String pmu, String cpu, String uops) {
+        CpuEvents entry = CpuEvents.of(new Pmu(pmu, 4, true, false).eventsOf(cpu), null);
+        assertThat(entry.events()).containsEntry(entry.uops(), uops);
+    }
+
+    @Test
+    void pantherLakeHasItsOwnCodeForTakenBranches() {
+        CpuEvents entry = CpuEvents.of("pantherlake", null);
+        assertThat(entry.events()).containsEntry(entry.takenBranches(), "0xfbc4");
+    }
 }

@@ -182,4 +182,58 @@ class RunFileTest {
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("a.run:3: damaged line: " + message);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gz", "xz", "zst"})
+    void aCompressedFileCutAnywhereKeepsItsFinishedResultsAndResumes(String suffix, @TempDir Path folder)
+            throws IOException {
+        Path file = folder.resolve("a.run." + suffix);
+        List<Long> ends = new ArrayList<>();
+        try (RunWriter writer = RunWriter.create(file, header("zen"), false)) {
+            for (String opcode : List.of("A", "B", "C")) {
+                writer.add(result(opcode));
+                ends.add(Files.size(file));
+            }
+        }
+        byte[] whole = Files.readAllBytes(file);
+        assertThat(whole[0]).isNotEqualTo((byte) '{');
+        for (int length = 4; length <= whole.length; length++) {
+            Files.write(file, Arrays.copyOf(whole, length));
+            List<String> kept = new ArrayList<>();
+            try (RunWriter writer = RunWriter.resume(file, header("zen"), result -> kept.add(result.key()))) {
+                writer.add(result("Z"));
+            }
+            long cut = length;
+            assertThat(kept).hasSizeGreaterThanOrEqualTo((int)
+                    ends.stream().filter(end -> end <= cut).count());
+            assertThat(RunReader.read(file, warning -> {
+                                throw new AssertionError(warning);
+                            })
+                            .results())
+                    .extracting(Result::key)
+                    .isEqualTo(Stream.concat(Stream.of("A", "B", "C").limit(kept.size()), Stream.of("Z"))
+                            .toList());
+        }
+        assertThat(folder.toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void aPlainFileOpensUnderAnySuffix(@TempDir Path folder) throws IOException {
+        assertThat(keys(Files.move(written(folder, "A"), folder.resolve("a.run.gz"))))
+                .containsExactly("A");
+    }
+
+    @Test
+    void resultsBeyondWhatMemoryHoldsComeBackTheSame(@TempDir Path folder) {
+        Path file = written(
+                folder,
+                IntStream.range(0, 50_000)
+                        .mapToObj(i -> "OP" + (99_999 - i % 49_000))
+                        .toArray(String[]::new));
+        try (Spool spool = new Spool()) {
+            assertThat(RunReader.spool(file, spool, _ -> {}).opcodes())
+                    .isEqualTo(RunReader.read(file, _ -> {}).opcodes().reversed())
+                    .hasSize(49_000);
+        }
+    }
 }

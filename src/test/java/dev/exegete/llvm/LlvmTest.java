@@ -154,4 +154,15 @@ class LlvmTest {
         assertThatThrownBy(() -> Fixtures.WIDE.read("ADD64ri8 i_1")).hasMessage("unknown operand i_1");
         assertThatThrownBy(() -> Fixtures.WIDE.read("NEWER R8")).hasMessage("unknown opcode NEWER");
     }
+
+    @Test
+    void codeThatRunsHereHasThisMachinesFeaturesUnderAnyModel() {
+        Fixtures.needX86Host();
+        Subtarget old = new Subtarget(null, "k8", List.of());
+        try (Llvm here = Llvm.open(Fixtures.BRIDGE, old, true);
+                Llvm elsewhere = Llvm.open(Fixtures.BRIDGE, old)) {
+            assertThat(here.tables().enabledFeatures()).contains("sse4.2");
+            assertThat(elsewhere.tables().enabledFeatures()).doesNotContain("sse4.2");
+        }
+    }
 }

@@ -126,9 +126,9 @@ class PageTest {
                 .as("a red point")
                 .isEqualTo(true);
         assertThat(listed()).containsExactly("ADD64rr", "IMUL64rr", "VADDPSrm", "VADDPSrr");
-        one("#opcodes th:nth-child(4) button").click();
+        one("#opcodes th:nth-child(5) button").click();
         assertThat(listed()).startsWith("VADDPSrm", "IMUL64rr");
-        one("#opcodes th:nth-child(4) button").click();
+        one("#opcodes th:nth-child(5) button").click();
         assertThat(listed()).startsWith("IMUL64rr", "VADDPSrm");
         one("#search").sendKeys("vadd");
         assertThat(listed()).containsExactly("VADDPSrm", "VADDPSrr");
@@ -190,8 +190,8 @@ class PageTest {
                 List.of(),
                 small.classes(),
                 IntStream.range(0, 15_000)
-                        .mapToObj(i ->
-                                new OpcodeReport("OP" + i, "OP", null, List.of(), each.comparisons(), List.of(), ""))
+                        .mapToObj(i -> new OpcodeReport(
+                                "OP" + i, "OP", null, List.of(), each.comparisons(), List.of(), "", null))
                         .toList()));
         one("#next").click();
         assertThat(one("#count").getText()).isEqualTo("101 to 200 of 15,000");

@@ -21,7 +21,7 @@ class GroupsTest {
     /** A kernel with so many counters, which refuses a group that needs more. */
     private static List<List<String>> groups(int counters, int largest, String... names) throws Child.Lost {
         Map<Integer, Integer> sizes = new HashMap<>();
-        return Groups.open(Stream.of(names).map(NAMES::find).toList(), largest, (event, leader) -> {
+        return Groups.open(Stream.of(names).map(NAMES::find).toList(), largest, (event, leader, _) -> {
                     if (event.name().equals("r0bad")) {
                         return -13;
                     }
@@ -85,5 +85,11 @@ class GroupsTest {
         assertThat(hybrid.pmu(3)).contains(new Pmu("cpu_atom", 10, true, false));
         assertThat(new Cpus(SystemFiles.of(Map.of(devices + "software/type", List.of("1")))).pmu(0))
                 .isEmpty();
+    }
+
+    @Test
+    void aCoreThatCannotLeaveTheKernelOutCountsItToo() throws Child.Lost {
+        assertThat(Groups.open(List.of(Event.CYCLES), 1, (_, _, userOnly) -> userOnly ? -22 : 7))
+                .containsExactly(new Counters.Group(7, List.of(Event.CYCLES)));
     }
 }

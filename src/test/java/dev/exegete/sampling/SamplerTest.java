@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.exegete.measurement.Reason;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
@@ -69,7 +69,7 @@ class SamplerTest {
     @ValueSource(doubles = {0.5, 0.6, 0.87})
     void aSteadySiblingIsNotMistakenForTheFullWidth(double share) {
         SimulatedCore core = new SimulatedCore(1, 0.25);
-        core.remembered = OptionalDouble.empty();
+        core.remembered = Optional.empty();
         core.shared = (_, _) -> true;
         core.sharedWidth = () -> share;
         assertThat(unsteady(core).reason()).isEqualTo(Reason.CORE_SHARED);
@@ -79,29 +79,29 @@ class SamplerTest {
     @Test
     void aCoreNarrowerThanItsModelIsAcceptedJustUnderAWholeWidth() {
         SimulatedCore core = new SimulatedCore(1, 1);
-        core.remembered = OptionalDouble.empty();
-        core.shared = (_, _) -> true;
-        core.sharedWidth = () -> 3.92 / 6;
+        core.remembered = Optional.empty();
+        core.width = 3.92;
         steady(core);
-        assertThat(core.remembered.orElseThrow()).isCloseTo(3.92, withinPercentage(1));
+        assertThat(core.remembered.orElseThrow().width()).isCloseTo(3.92, withinPercentage(1));
     }
 
     @Test
     void theFirstSecondIsNotTrusted() {
         SimulatedCore core = new SimulatedCore(1, 0.25);
-        core.remembered = OptionalDouble.empty();
+        core.remembered = Optional.empty();
         core.shared = (_, millis) -> millis < 1500;
         core.sharedWidth = () -> 4 / 6.0;
         assertThat(steady(core).median()).isCloseTo(0.25, withinPercentage(1));
-        assertThat(core.remembered.orElseThrow()).isCloseTo(6, withinPercentage(1));
+        assertThat(core.remembered.orElseThrow().width()).isCloseTo(6, withinPercentage(1));
     }
 
     @Test
     void aRememberedWidthThatIsTooLowIsCorrected() {
         SimulatedCore core = new SimulatedCore(1, 0.25);
-        core.remembered = OptionalDouble.of(4);
+        core.remembered = Optional.of(new Calibration(0, 4, 0));
+        assertThat(unsteady(core).statistics()).isNull();
         assertThat(steady(core).median()).isCloseTo(0.25, withinPercentage(1));
-        assertThat(core.remembered.orElseThrow()).isCloseTo(6, withinPercentage(1));
+        assertThat(core.remembered.orElseThrow().width()).isCloseTo(6, withinPercentage(1));
     }
 
     @Test

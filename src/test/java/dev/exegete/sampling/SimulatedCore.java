@@ -1,24 +1,47 @@
 package dev.exegete.sampling;
 
-import dev.exegete.api.Cycles;
 import dev.exegete.api.Outcome;
+import dev.exegete.code.Timing;
 import dev.exegete.run.Execution;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.function.BiPredicate;
 import java.util.function.DoubleSupplier;
 
-/** A six-wide core whose frequency wanders, whose clock steps by 25 ticks, and whose sibling thread comes and goes. */
-final class SimulatedCore implements Execution, CoreWidth.Memory {
-    private static final Work WORK = new Work(24704, 1920, 7680, 48, 192, 1, 0);
+/** A core whose frequency wanders, whose clock steps, and whose sibling thread comes and goes. It is six wide unless changed. */
+final class SimulatedCore implements Calibration.Memory {
+    /** A loop, and the true cycles of a copy in its short and its long form. */
+    record Subject(DoubleSupplier shortCost, DoubleSupplier longCost, Timing timing) {
+        static Subject of(double cycles, Timing timing) {
+            return new Subject(() -> cycles, () -> cycles, timing);
+        }
+    }
 
-    private final Random random;
-    private long nanos;
+    private static final Subject CONTROL = Subject.of(1, Timing.USUAL);
+    private static final double NANOS_PER_CYCLE = 0.4;
+
+    /** As on Ice Lake: how long wide vectors are throttled at first, by how much, and how long the licence outlasts them. */
+    private static final double THROTTLE_NANOS = 400_000;
+
+    private static final double THROTTLE = 4.5;
+    private static final double LICENCE_NANOS = 670_000;
+
+    final Random random;
+    private double nanos;
+    private double lastWide = -LICENCE_NANOS;
+    private double throttledUntil;
+    private int licence;
+
+    double width = 6;
+    CoreWidth.Prior prior = new CoreWidth.Prior(true, OptionalInt.of(6));
+
+    /** The share of the width that each filler reaches in one run. */
+    List<DoubleSupplier> fillers = List.of(() -> 1);
 
     /** Whether a CPU is shared at a time in milliseconds. */
     BiPredicate<Integer, Long> shared = (_, _) -> false;
@@ -29,6 +52,10 @@ final class SimulatedCore implements Execution, CoreWidth.Memory {
     DoubleSupplier shortCost;
     DoubleSupplier longCost;
     double interruptChance;
+    boolean throttlesWideVectors;
+
+    /** So many runs of a loop come from the decoders, at half speed, before the uop cache has it. */
+    int coldRuns;
 
     /** The clock's ticks in a cycle, roughly, and how many it advances at once. */
     double rate = 1;
@@ -40,7 +67,7 @@ final class SimulatedCore implements Execution, CoreWidth.Memory {
 
     double multiplexChance;
     int referenceCycles = 1;
-    OptionalDouble remembered = OptionalDouble.of(6);
+    Optional<Calibration> remembered = Optional.of(new Calibration(0, 6, 0));
 
     SimulatedCore(long seed, double cycles) {
         random = new Random(seed);
@@ -50,86 +77,160 @@ final class SimulatedCore implements Execution, CoreWidth.Memory {
     }
 
     Reading read() {
-        Sampler sampler = new Sampler(new CoreWidth(OptionalInt.of(6), this), List.of(0, 1), () -> nanos);
-        return sampler.sample(this, 1, Effort.CAREFUL, new Budget(Effort.CAREFUL.budget()), false)
-                .getFirst()
-                .orElseThrow();
+        return read(List.of(new Subject(shortCost, longCost, Timing.USUAL)), Effort.CAREFUL)
+                .getFirst();
+    }
+
+    /** Learns the core if it is not known, and times the loops in one program. */
+    List<Reading> read(List<Subject> subjects, Effort effort) {
+        Sampler sampler = new Sampler(new CoreWidth(prior, this), List.of(0, 1), !counted, () -> (long) nanos);
+        Budget budget = new Budget(effort.budget());
+        int filler = sampler.calibrator()
+                .calibrate(fillers.size(), each -> new Program(each, List.of(Subject.of(3, Timing.USUAL))), budget)
+                .map(Calibration::filler)
+                .orElse(0);
+        return sampler.sample(new Program(filler, subjects), subjects.size(), effort, budget, false).stream()
+                .map(Optional::orElseThrow)
+                .toList();
     }
 
     Duration elapsed() {
-        return Duration.ofNanos(nanos);
+        return Duration.ofNanos((long) nanos);
     }
 
-    @Override
-    public Work work(int snippet) {
-        return WORK;
-    }
+    private final class Program implements Execution {
+        private final int filler;
+        private final List<Subject> subjects;
+        private int runs;
 
-    @Override
-    public List<Outcome> run(List<Visit> visits, OptionalInt cpu) {
-        nanos += 100_000;
-        return visits.stream().map(visit -> visit(visit, cpu.orElseThrow())).toList();
-    }
-
-    private Outcome visit(Visit visit, int cpu) {
-        double ticksPerCycle = rate * (0.7 + 0.3 * random.nextDouble());
-        Work work = WORK.stretched(visit.stretch());
-        List<Round> rounds = new ArrayList<>();
-        long before = ticks(work.filler() / 6.0 / share(cpu), ticksPerCycle);
-        for (int i = 0; i < visit.rounds(); i++) {
-            double[] cycles = {
-                referenceCycles * work.referenceShort(),
-                referenceCycles * work.referenceLong(),
-                40 + visit.trips() * (work.subjectShort() * shortCost.getAsDouble() + 0.3) / share(cpu),
-                40 + visit.trips() * (work.subjectLong() * longCost.getAsDouble() + 0.3) / share(cpu)
-            };
-            long[] ticks = Arrays.stream(cycles)
-                    .mapToLong(each -> ticks(each, ticksPerCycle))
-                    .toArray();
-            Round round = new Round(
-                    before,
-                    ticks[0],
-                    ticks[1],
-                    ticks[2],
-                    ticks[3],
-                    ticks(work.filler() / 6.0 / share(cpu), ticksPerCycle),
-                    counted ? count(cycles) : null);
-            rounds.add(round);
-            before = round.fillerAfter();
+        Program(int filler, List<Subject> subjects) {
+            this.filler = filler;
+            this.subjects = subjects;
         }
-        return new Outcome.Timed(rounds, new Witness(List.of(), List.of()));
+
+        private Subject subject(int snippet) {
+            return snippet == Execution.CONTROL ? SimulatedCore.CONTROL : subjects.get(snippet);
+        }
+
+        @Override
+        public Work work(int snippet) {
+            return new Work(24704, 1920, 7680, 48, 192, 1, 0, subject(snippet).timing());
+        }
+
+        @Override
+        public List<Outcome> run(List<Visit> visits, OptionalInt cpu) {
+            nanos += 100_000;
+            return visits.stream().map(visit -> visit(visit, cpu.orElseThrow())).toList();
+        }
+
+        private Outcome visit(Visit visit, int cpu) {
+            double ticksPerCycle = rate * (0.7 + 0.3 * random.nextDouble());
+            Subject subject = subject(visit.snippet());
+            Work work = work(visit.snippet()).stretched(visit.stretch());
+            runs = 0;
+            for (int i = 0; i < visit.warmUps(); i++) {
+                loop(
+                        subject,
+                        visit.trips() * work.subjectLong() * subject.longCost().getAsDouble(),
+                        cpu);
+            }
+            List<Round> rounds = new ArrayList<>();
+            long before = ticks(fill(work, cpu), ticksPerCycle);
+            for (int i = 0; i < visit.rounds(); i++) {
+                double[] cycles = {
+                    pass(referenceCycles * work.referenceShort()),
+                    pass(referenceCycles * work.referenceLong()),
+                    loop(
+                            subject,
+                            visit.trips()
+                                    * (work.subjectShort() * subject.shortCost().getAsDouble() + 0.3),
+                            cpu),
+                    loop(
+                            subject,
+                            visit.trips()
+                                    * (work.subjectLong() * subject.longCost().getAsDouble() + 0.3),
+                            cpu)
+                };
+                long[] ticks = Arrays.stream(cycles)
+                        .mapToLong(each -> ticks(each, ticksPerCycle))
+                        .toArray();
+                Round round = new Round(
+                        before,
+                        ticks[0],
+                        ticks[1],
+                        ticks[2],
+                        ticks[3],
+                        ticks(fill(work, cpu), ticksPerCycle),
+                        counted ? count(cycles) : null);
+                rounds.add(round);
+                before = round.fillerAfter();
+            }
+            return new Outcome.Timed(rounds, new Witness(List.of(), List.of()));
+        }
+
+        private double fill(Work work, int cpu) {
+            return pass(work.filler() / width / fillers.get(filler).getAsDouble() / share(cpu));
+        }
+
+        /** A sibling delays a sparse chain by a varying few percent, and takes its share of anything else. */
+        private double loop(Subject subject, double alone, int cpu) {
+            double share = subject == SimulatedCore.CONTROL ? 1 : share(cpu);
+            double cycles = alone
+                    * (runs++ < coldRuns ? 2 : 1)
+                    / (subject.timing().isSparse() && share < 1 ? 1 - 0.2 * random.nextDouble() : share);
+            int bytes = subject.timing().vectorBytes();
+            if (throttlesWideVectors && bytes > 0) {
+                licence = nanos - lastWide > LICENCE_NANOS ? 0 : licence;
+                throttledUntil = bytes > licence ? nanos + THROTTLE_NANOS : throttledUntil;
+                licence = Math.max(licence, bytes);
+                double throttled = Math.clamp((throttledUntil - nanos) / NANOS_PER_CYCLE, 0, THROTTLE * cycles);
+                cycles += throttled - throttled / THROTTLE;
+                lastWide = nanos + cycles * NANOS_PER_CYCLE;
+            }
+            return pass(40 + cycles);
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private double pass(double cycles) {
+        nanos += cycles * NANOS_PER_CYCLE;
+        return cycles;
     }
 
     /** A counter that is multiplexed misses half of the last loop. */
-    private Cycles count(double[] cycles) {
+    private Execution.Cycles count(double[] cycles) {
         boolean multiplexed = random.nextDouble() < multiplexChance;
         long[] counts = Arrays.stream(cycles)
                 .mapToLong(each -> (long) each + 300 + random.nextInt(30))
                 .toArray();
-        return new Cycles(counts[0], counts[1], counts[2], multiplexed ? counts[3] / 2 : counts[3], multiplexed);
+        return new Execution.Cycles(
+                counts[0], counts[1], counts[2], multiplexed ? counts[3] / 2 : counts[3], multiplexed);
     }
 
     private double share(int cpu) {
-        return shared.test(cpu, nanos / 1_000_000) ? sharedWidth.getAsDouble() : 1;
+        return shared.test(cpu, (long) nanos / 1_000_000) ? sharedWidth.getAsDouble() : 1;
     }
 
     private long ticks(double cycles, double ticksPerCycle) {
         double exact = cycles * ticksPerCycle
-                + rate * (70 + (random.nextDouble() < interruptChance ? 2000 + random.nextInt(20_000) : 0));
-        nanos += (long) (exact / rate / 2.5);
+                + rate * pass(70 + (random.nextDouble() < interruptChance ? 2000 + random.nextInt(20_000) : 0));
         return step * (long) (exact / step + random.nextDouble());
     }
 
     @Override
-    public OptionalDouble recall() {
+    public Optional<Calibration> recall() {
         return remembered;
     }
 
     @Override
-    public void remember(double width) {
-        remembered = OptionalDouble.of(width);
+    public void remember(Calibration calibration) {
+        remembered = Optional.of(calibration);
     }
 
     @Override
-    public void close() {}
+    public void forget() {
+        remembered = Optional.empty();
+    }
 }

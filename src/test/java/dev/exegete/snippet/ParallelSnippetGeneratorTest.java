@@ -13,7 +13,7 @@ import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Encoding;
 import java.util.HashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,20 +49,21 @@ class ParallelSnippetGeneratorTest {
             })
     void noCopyReadsWhatAnotherWrites(String opcode) {
         Snippet snippet = run(opcode);
-        Map<Code, Encoding.Encoded> encoded = ASSEMBLER.assemble(snippet.body());
+
         Set<Integer> fromACopy = new HashSet<>();
         int flagsFromACopy = 0;
         int seen = 0;
         // Copies that write memory go round the registers several times, each waiting for its own earlier self.
         for (Code piece : snippet.body().subList(0, Math.min(snippet.body().size(), 20))) {
-            Instruction instruction = new Decoder(64, encoded.get(piece).bytes().toArray()).decode();
+            Encoding.Encoded encoded = ASSEMBLER.assemble(List.of(piece)).getFirst();
+            Instruction instruction = new Decoder(64, encoded.bytes().toArray()).decode();
             boolean isCopy = piece instanceof Code.Op;
             Set<Integer> written = new HashSet<>();
             for (UsedRegister used :
                     new InstructionInfoFactory().getInfo(instruction).getUsedRegisters()) {
                 int register = com.github.icedland.iced.x86.Register.getFullRegister(used.getRegister());
                 if (used.getAccess() != OpAccess.WRITE && isCopy) {
-                    assertThat(fromACopy).as(encoded.get(piece).text()).doesNotContain(register);
+                    assertThat(fromACopy).as(encoded.text()).doesNotContain(register);
                 }
                 if (used.getAccess() != OpAccess.READ && used.getAccess() != OpAccess.COND_READ) {
                     written.add(register);

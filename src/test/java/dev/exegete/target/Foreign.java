@@ -9,6 +9,7 @@ import dev.exegete.code.Assembler;
 import dev.exegete.code.Snippet;
 import dev.exegete.engine.Machine;
 import dev.exegete.engine.Settings;
+import dev.exegete.harness.ClockLoops;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Unrolling;
@@ -84,8 +85,13 @@ public enum Foreign {
     /** Three trips round each snippet's loops. */
     public List<Execution.Outcome> run(
             Machine machine, Unrolling unrolling, Optional<AddressSpace> memory, List<Snippet> snippets) {
-        Program program =
-                ProgramBuilder.build(machine.target(), new Assembler(machine.llvm()), snippets, unrolling, memory);
+        Program program = ProgramBuilder.build(
+                machine.target(),
+                new Assembler(machine.llvm()),
+                snippets,
+                unrolling,
+                memory,
+                ClockLoops.plain(machine.target().frames()));
         try (Runner emulator = new Runner(runner());
                 var execution =
                         new ProcessExecution(emulator, program, machine.target().frames())) {

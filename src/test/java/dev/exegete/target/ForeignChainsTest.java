@@ -1,6 +1,5 @@
 package dev.exegete.target;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.benchmark.RunnableOpcode;
@@ -9,7 +8,6 @@ import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.engine.Machine;
 import dev.exegete.llvm.Decoded;
-import dev.exegete.llvm.Encoding;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Opcode;
@@ -20,7 +18,6 @@ import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.snippet.SerialSnippetGenerator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,12 +32,12 @@ class ForeignChainsTest {
     private record Step(List<Register> reads, List<Register> writes, Optional<Inst> measured) {}
 
     private static List<Step> steps(Llvm llvm, Assembler assembler, Snippet snippet) {
-        Map<Code, Encoding.Encoded> encoded = assembler.assemble(snippet.body());
+
         List<Step> steps = new ArrayList<>();
         for (Code piece : snippet.body()) {
             List<Inst> insts = piece instanceof Code.Op op
                     ? List.of(op.inst())
-                    : llvm.decode(requireNonNull(encoded.get(piece)).bytes()).stream()
+                    : llvm.decode(assembler.assemble(List.of(piece)).getFirst().bytes()).stream()
                             .map(Decoded::inst)
                             .toList();
             for (Inst inst : insts) {

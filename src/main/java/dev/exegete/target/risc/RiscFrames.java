@@ -159,7 +159,12 @@ final class RiscFrames implements Frames {
     }
 
     @Override
-    public Snippet filler() {
-        return Snippet.of("filler", Setup.of(List.of()), List.of(RiscHelpers.NOP), 1, registers.loop());
+    public Optional<Snippet> slowChain() {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<Snippet> fillers() {
+        return List.of(Snippet.of("filler", Setup.of(List.of()), List.of(RiscHelpers.NOP), 1, registers.loop()));
     }
 }

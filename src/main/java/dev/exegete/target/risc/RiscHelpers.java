@@ -105,7 +105,7 @@ final class RiscHelpers implements Helpers {
     /** Out of a file and back into it is exactly the ring that is timed, so its cost is known. */
     private static Helper roundTrip(Helper link) {
         List<Hop> hops = new ArrayList<>(link.hops().subList(1, link.hops().size() - 1));
-        hops.add(new Hop(link.hops().getFirst().ring(), 0));
+        hops.add(new Hop(link.hops().getFirst().ring(), Share.ALL));
         return new Helper(link.code(), link.needs(), List.copyOf(hops));
     }
 
@@ -182,7 +182,8 @@ final class RiscHelpers implements Helpers {
             Helper step = need(file, Value.ZERO).then(untimedXor(file, transit, transit, constant(file, Value.ZERO)));
             return Snippet.of("helper xor of " + file.name(), Setup.of(step.needs()), step.code(), 1, registers.loop());
         });
-        return untimedXor(file, to, first, second).then(new Helper(List.of(), List.of(), List.of(new Hop(ring, 0))));
+        return untimedXor(file, to, first, second)
+                .then(new Helper(List.of(), List.of(), List.of(new Hop(ring, Share.ALL))));
     }
 
     private static Helper untimedXor(RiscBank file, Member to, Member first, Member second) {
@@ -202,7 +203,8 @@ final class RiscHelpers implements Helpers {
             return Snippet.of(
                     "helper to " + file.name() + " and back", Setup.of(file.context()), code, 1, registers.loop());
         });
-        return move(file, move, to, from).then(new Helper(List.of(), List.of(), List.of(new Hop(ring, 1))));
+        return move(file, move, to, from)
+                .then(new Helper(List.of(), List.of(), List.of(new Hop(ring, Share.CROSSING))));
     }
 
     private static Helper move(RiscBank file, Move move, Member... operands) {

@@ -71,7 +71,13 @@ final class VectorTemplates {
                     isa.registers(), draft, access(), (operand, _) -> Optional.of(content(draft, operand, sew)));
             for (Setting setting : settings(sew)) {
                 InstructionTemplate.Context context = new InstructionTemplate.Context(
-                        state(setting), false, null, inst -> List.of(new Code.Op(lower.apply(inst))), lower, !asReal);
+                        state(setting),
+                        false,
+                        null,
+                        inst -> List.of(new Code.Op(lower.apply(inst))),
+                        lower,
+                        !asReal,
+                        false);
                 List<InstructionTemplate.Field> fields = fields(template, setting);
                 templates.add(new InstructionTemplate(
                         asReal ? real.opcode() : pseudo,

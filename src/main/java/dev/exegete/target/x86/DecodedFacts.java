@@ -41,6 +41,37 @@ record DecodedFacts(
             Mnemonic.SHLD,
             Mnemonic.SHRD);
 
+    /** Those that compute the lowest element from their last input alone, and take the others from their first. */
+    private static final Set<Integer> SCALAR_MERGES = Set.of(
+            Mnemonic.SQRTSS,
+            Mnemonic.VSQRTSS,
+            Mnemonic.SQRTSD,
+            Mnemonic.VSQRTSD,
+            Mnemonic.RCPSS,
+            Mnemonic.VRCPSS,
+            Mnemonic.RSQRTSS,
+            Mnemonic.VRSQRTSS,
+            Mnemonic.ROUNDSS,
+            Mnemonic.VROUNDSS,
+            Mnemonic.ROUNDSD,
+            Mnemonic.VROUNDSD,
+            Mnemonic.CVTSS2SD,
+            Mnemonic.VCVTSS2SD,
+            Mnemonic.CVTSD2SS,
+            Mnemonic.VCVTSD2SS,
+            Mnemonic.CVTSI2SS,
+            Mnemonic.VCVTSI2SS,
+            Mnemonic.CVTSI2SD,
+            Mnemonic.VCVTSI2SD,
+            Mnemonic.VCVTUSI2SS,
+            Mnemonic.VCVTUSI2SD,
+            Mnemonic.VRCP14SS,
+            Mnemonic.VRCP14SD,
+            Mnemonic.VRSQRT14SS,
+            Mnemonic.VRSQRT14SD,
+            Mnemonic.VRNDSCALESS,
+            Mnemonic.VRNDSCALESD);
+
     record Access(boolean reads, boolean writes) {
         static final Access NONE = new Access(false, false);
 
@@ -126,6 +157,23 @@ record DecodedFacts(
                 .map(com.github.icedland.iced.x86.Register::getSize)
                 .filter(size -> size <= 64)
                 .reduce(16, Math::max);
+    }
+
+    /**
+     * Whether the first register of a file that the instruction reads only supplies the rest of the result.
+     *
+     * @param written whether that register is also the destination
+     */
+    boolean mergesInto(RegisterFile file, boolean written) {
+        if (file == RegisterFile.GENERAL) {
+            return written
+                    && decoded.getOp0Kind() == OpKind.REGISTER
+                    && new InstructionInfoFactory().getInfo(decoded).getOp0Access() == OpAccess.WRITE;
+        }
+        return file == RegisterFile.VECTOR
+                && (written || isVex())
+                && SCALAR_MERGES.contains(decoded.getMnemonic())
+                && (written ? !isVex() : decoded.getOpCount() > 2);
     }
 
     boolean isVex() {

@@ -40,13 +40,13 @@ final class HelperSteps {
     /** Leaves {@code to} as it was, once {@code from} is known. */
     Helpers.Helper touch(Register from, Register to) {
         String xor = "xorq " + wide(from) + ", " + wide(to);
-        return step(hop(0, "xorq %rax, %rsi", "xorq %rax, %rsi"), List.of(), xor, xor);
+        return step(hop(Helpers.Share.ALL, "xorq %rax, %rsi", "xorq %rax, %rsi"), List.of(), xor, xor);
     }
 
     /** Gives {@code to} a value, once {@code from} is known. It clears {@code from}. */
     Helpers.Helper pin(Register from, Register to, Value value) {
         return step(
-                hop(0, "andq %r13, %rsi", "leaq (%r12,%rsi), %rsi"),
+                hop(Helpers.Share.ALL, "andq %r13, %rsi", "leaq (%r12,%rsi), %rsi"),
                 List.of(zero(), new RegisterValue(registers.general(CONSTANT), value)),
                 "andq %r13, " + wide(from),
                 // RSP cannot be an index.
@@ -63,7 +63,7 @@ final class HelperSteps {
         String source = registers.text(from, bytes);
         String target = registers.text(to, bytes);
         return step(
-                hop(0, "vandps %xmm2, %xmm1, %xmm1", "vorps %xmm3, %xmm1, %xmm1"),
+                hop(Helpers.Share.ALL, "vandps %xmm2, %xmm1, %xmm1", "vorps %xmm3, %xmm1, %xmm1"),
                 List.of(new RegisterValue(zero, Value.ZERO), new RegisterValue(constant, value)),
                 "vandps " + registers.text(zero) + ", " + source + ", " + target,
                 "vorps " + registers.text(constant) + ", " + target + ", " + target);
@@ -79,7 +79,7 @@ final class HelperSteps {
     }
 
     private Helpers.Hop flagsRing(String condition) {
-        return hop(1, "cmpq %r13, %rsi", "cmov" + condition + "q %rsi, %rsi");
+        return hop(Helpers.Share.CROSSING, "cmpq %r13, %rsi", "cmov" + condition + "q %rsi, %rsi");
     }
 
     /** Moves between a general register and one of another file, in either direction. */
@@ -92,7 +92,10 @@ final class HelperSteps {
         String first = registers.text(general, mask ? 4 : 8);
         String second = vector ? registers.text(other, 16) : registers.text(other);
         return step(
-                hop(1, move + ringGeneral + ", " + ringOther, move + ringOther + ", " + ringGeneral),
+                hop(
+                        Helpers.Share.CROSSING,
+                        move + ringGeneral + ", " + ringOther,
+                        move + ringOther + ", " + ringGeneral),
                 List.of(),
                 move + (toGeneral ? second + ", " + first : first + ", " + second));
     }
@@ -106,7 +109,7 @@ final class HelperSteps {
     }
 
     private Helpers.Hop x87Ring() {
-        return x87Hop(1, "fucomi %st(1), %st", "fcmovb %st(1), %st");
+        return x87Hop(Helpers.Share.CROSSING, "fucomi %st(1), %st", "fcmovb %st(1), %st");
     }
 
     /** Copies within a file by a move, which adds no bypass delay; onto itself, by an OR that takes time. */
@@ -114,7 +117,7 @@ final class HelperSteps {
         if (bank.file() == RegisterFile.X87) {
             int above = registers.place(to).number() + 1;
             return step(
-                    x87Hop(0, "fld %st(0)", "fstp %st(1)"),
+                    x87Hop(Helpers.Share.ALL, "fld %st(0)", "fstp %st(1)"),
                     List.of(),
                     "fld " + registers.text(from),
                     "fstp %st(" + above + ")");
@@ -126,10 +129,10 @@ final class HelperSteps {
                 place.file() == RegisterFile.VECTOR ? registers.text(from, place.bytes()) : registers.text(from);
         boolean inPlace = from == to;
         Helpers.Hop ring = inPlace
-                ? hop(0, copyText(bank, place.bytes(), first, first, true))
+                ? hop(Helpers.Share.ALL, copyText(bank, place.bytes(), first, first, true))
                 : hop(
                         2,
-                        0,
+                        Helpers.Share.ALL,
                         List.of(),
                         copyText(bank, place.bytes(), first, second, false),
                         copyText(bank, place.bytes(), second, first, false));
@@ -157,13 +160,13 @@ final class HelperSteps {
             switch (bank.file()) {
                 case GENERAL, FLAGS -> {
                     all = all.then(step(
-                            hop(0, "imulq $1, %rsi, %rsi"),
+                            hop(Helpers.Share.ALL, "imulq $1, %rsi, %rsi"),
                             List.of(),
                             "imulq $1, " + wide(register) + ", " + wide(register)));
                     left -= MULTIPLY_CYCLES;
                 }
                 case X87 -> {
-                    all = all.then(step(x87Hop(0, "fchs", "fchs"), List.of(), "fchs", "fchs"));
+                    all = all.then(step(x87Hop(Helpers.Share.ALL, "fchs", "fchs"), List.of(), "fchs", "fchs"));
                     left -= 2;
                 }
                 case OTHER, MEMORY -> throw X86Bank.noSuchFile(bank);
@@ -185,17 +188,17 @@ final class HelperSteps {
         return new Helpers.Helper(aside(needs, lines).code(), needs, List.of(hop));
     }
 
-    private Helpers.Hop hop(int others, String... ring) {
-        return hop(1, others, List.of(), ring);
+    private Helpers.Hop hop(Helpers.Share share, String... ring) {
+        return hop(1, share, List.of(), ring);
     }
 
     /** A ring that needs two values on the x87 stack. */
-    private Helpers.Hop x87Hop(int others, String... ring) {
-        return hop(1, others, List.of(new RegisterValue(registers.named("ST1"), Value.ZERO)), ring);
+    private Helpers.Hop x87Hop(Helpers.Share share, String... ring) {
+        return hop(1, share, List.of(new RegisterValue(registers.named("ST1"), Value.ZERO)), ring);
     }
 
     /** One instance for each ring, so that it is timed once in a run. Its operands are whatever set-up leaves. */
-    private Helpers.Hop hop(int steps, int others, List<RegisterValue> start, String... ring) {
+    private Helpers.Hop hop(int steps, Helpers.Share share, List<RegisterValue> start, String... ring) {
         return hops.computeIfAbsent(String.join("; ", ring), title -> {
             List<RegisterValue> values = new ArrayList<>(List.of(zero()));
             values.addAll(start);
@@ -207,7 +210,7 @@ final class HelperSteps {
                             aside(List.of(), ring).code(),
                             steps,
                             loop),
-                    others);
+                    share);
         });
     }
 

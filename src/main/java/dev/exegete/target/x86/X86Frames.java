@@ -20,8 +20,11 @@ import java.util.stream.Stream;
 
 /** Set-up, loop and clean-up for x86-64. */
 final class X86Frames implements Frames {
-    /** Four bytes long, because the uop cache cannot deliver one-byte NOPs at full width. */
-    static final Code.Raw NOP = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
+    /** Five bytes long: Zen 5's uop cache delivers shorter NOPs at less than the core's width. */
+    static final Code.Raw NOP = new Code.Raw(Bytes.ofHex("0f1f440000"), "nopl 0(%rax,%rax)");
+
+    private static final Code.Raw SHORT_NOP = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
+    private static final Code.Raw BYTE_NOP = new Code.Raw(Bytes.ofHex("90"), "nop");
 
     private static final long DEFAULT_MXCSR = 0x1f80;
     private static final List<String> EXCEPTIONS =
@@ -80,11 +83,13 @@ final class X86Frames implements Frames {
         return "movl $" + pool.addressOf(value.bytes(8)) + ", %esp\npopfq";
     }
 
-    /** A legacy move for the first sixteen XMM registers, so that their upper halves stay clean for SSE code. */
+    /** A VEX move leaves the upper half of an XMM register clean, and unlike a legacy one costs nothing beside dirty ones. */
     private String wholeMove(X86Registers.Place place) {
         return switch (place.file()) {
             case VECTOR ->
-                place.bytes() == 64 || place.number() >= 16 ? "vmovdqu64" : place.bytes() == 32 ? "vmovdqu" : "movdqu";
+                place.bytes() == 64 || place.number() >= 16
+                        ? "vmovdqu64"
+                        : features.contains("avx") ? "vmovdqu" : "movdqu";
             case MASK -> features.contains("avx512bw") ? "kmovq" : "kmovw";
             case X87 -> "fstpt";
             case GENERAL, MMX, FLAGS, OTHER, MEMORY -> "movq";
@@ -159,9 +164,16 @@ final class X86Frames implements Frames {
     }
 
     @Override
-    public Snippet filler() {
+    public Optional<Snippet> slowChain() {
+        return Optional.of(
+                Snippet.of("multiply chain", Setup.of(List.of()), List.of(Code.text("imulq %rsi, %rsi")), 1, loop()));
+    }
 
-        return Snippet.of("filler", Setup.of(List.of()), List.of(NOP), 1, loop());
+    @Override
+    public List<Snippet> fillers() {
+        return Stream.<Code>of(NOP, SHORT_NOP, BYTE_NOP)
+                .map(nop -> Snippet.of("filler", Setup.of(List.of()), List.of(nop), 1, loop()))
+                .toList();
     }
 
     private Loop loop() {

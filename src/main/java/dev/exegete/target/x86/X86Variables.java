@@ -87,7 +87,9 @@ final class X86Variables {
                 List.copyOf(builder.variables),
                 List.copyOf(builder.fields),
                 builder.memory,
-                InstructionTemplate.Context.NONE);
+                builder.hasLengthChangingPrefix()
+                        ? InstructionTemplate.Context.NONE.slowToDecode()
+                        : InstructionTemplate.Context.NONE);
     }
 
     /**
@@ -114,8 +116,14 @@ final class X86Variables {
         if (access == null) {
             return new InstructionTemplate.Field.Fixed(register); // Named but not used, as in a long NOP.
         }
+        boolean first = variables.stream()
+                .noneMatch(earlier -> earlier.reads() && earlier.bank().file() == place.file());
         Variable variable = variable(
-                name(free.use(), access), place, free.choices(), access.and(new DecodedFacts.Access(tied, false)));
+                name(free.use(), access),
+                place,
+                free.choices(),
+                access.and(new DecodedFacts.Access(tied, false)),
+                free.use() == Probe.Use.VALUE && first && facts.mergesInto(place.file(), access.writes()));
         variables.add(
                 switch (free.use()) {
                     case VALUE -> variable;
@@ -162,17 +170,22 @@ final class X86Variables {
         unclaimed.forEach((place, access) -> {
             if (place.file() != RegisterFile.X87 && perFile.getOrDefault(place.file(), 0L) <= MOST_IMPLICIT) {
                 Register register = registers.at(place);
-                variables.add(variable(register.name(), place, List.of(register), access));
+                variables.add(variable(register.name(), place, List.of(register), access, false));
             }
         });
     }
 
     private Variable variable(
-            String name, X86Registers.Place place, List<Register> choices, DecodedFacts.Access access) {
+            String name, X86Registers.Place place, List<Register> choices, DecodedFacts.Access access, boolean merged) {
         boolean general = place.file() == RegisterFile.GENERAL;
         Variable variable = new Variable(
                 name,
-                new X86Bank(place.file(), facts.isVex(), ""),
+                new X86Bank(
+                        place.file(),
+                        facts.isVex(),
+                        "",
+                        place.file() == RegisterFile.VECTOR && place.bytes() > 16 ? place.bytes() : 0,
+                        merged),
                 choices,
                 access.reads(),
                 access.writes(),
@@ -214,5 +227,11 @@ final class X86Variables {
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse("");
+    }
+
+    /** A prefix that shortens the immediate stalls Intel's decoders. */
+    private boolean hasLengthChangingPrefix() {
+        int last = facts.decoded().getOpCount() - 1;
+        return last > 0 && facts.decoded().getOpKind(last) == OpKind.IMMEDIATE16;
     }
 }

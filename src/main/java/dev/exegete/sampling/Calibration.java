@@ -1,0 +1,38 @@
+package dev.exegete.sampling;
+
+import dev.exegete.code.Snippet;
+import dev.exegete.harness.ClockLoops;
+import dev.exegete.target.Frames;
+import java.util.Optional;
+
+/**
+ * What has been learned of one kind of core.
+ *
+ * @param filler which of the target's fillers it runs fastest
+ * @param width how many of those it runs in a cycle when no other thread shares it
+ * @param slowCycles what a step of the target's slow chain takes; zero if that is no whole number, or there is none
+ */
+public record Calibration(int filler, double width, int slowCycles) {
+    /** Where calibrations are kept from one run to the next. */
+    public interface Memory {
+        Optional<Calibration> recall();
+
+        void remember(Calibration calibration);
+
+        void forget();
+    }
+
+    public Calibration {
+        if (filler < 0 || !(width > 0) || slowCycles < 0) {
+            throw new IllegalArgumentException("not a calibration");
+        }
+    }
+
+    public ClockLoops loops(Frames frames) {
+        Snippet chosen = frames.fillers().get(Math.min(filler, frames.fillers().size() - 1));
+        return frames.slowChain()
+                .filter(_ -> slowCycles > 0)
+                .map(chain -> new ClockLoops(chain, slowCycles, chosen))
+                .orElseGet(() -> new ClockLoops(frames.referenceChain(), 1, chosen));
+    }
+}
