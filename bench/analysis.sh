@@ -7,7 +7,7 @@ export LLVM_CONFIG=${LLVM_CONFIG:-llvm-config-22}
 source "$(dirname "$0")/common.sh"
 need llvm-exegesis-22 llvm-22
 
-# records N: the peer's own snippets, over and over, with made-up latencies: one for each opcode, and a little noise.
+# records N: llvm-exegesis's own snippets, over and over, with made-up latencies: one for each opcode, and a little noise.
 records() {
   awk -v wanted="$1" 'BEGIN { RS = "\\.\\.\\.\n"; srand(1); split("1 1 1 1 2 3 3 4 4 5 6 7 10 14 20", usual, " ") }
     { sub(/actual measurements skipped\./, "\047\047"); at = index($0, "measurements:    []")

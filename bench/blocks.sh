@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Basic blocks with no annotations: share measured, speed, agreement of two runs, and growth at ten times the input.
-# Targets: 95% measured, 50 a second, 95% within 5%, and at most ten times as long in flat memory.
+# Targets: 95% measured, 100 a second on a quiet host, 95% within 5%, and at most 11 times as long in flat memory.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 blocks=${1:-$reference/blocks.csv}

@@ -19,29 +19,29 @@ sweep() {
   rm "$work/sweep.run"
 }
 
-# peer TRIPLE CPU FEATURES: of the opcodes on stdin, prints those that llvm-exegesis assembles.
+# theirs TRIPLE CPU FEATURES: of the opcodes on stdin, prints those that llvm-exegesis assembles.
 # It ends at the first that it dislikes, so it is started again after that one.
-peer() {
+theirs() {
   local names next=0 chunk answered
   mapfile -t names
   while ((next < ${#names[@]})); do
     chunk=("${names[@]:next:400}")
-    rm -f "$work/peer.yaml"
+    rm -f "$work/theirs.yaml"
     if (
       IFS=,
       llvm-exegesis-22 --mode=inverse_throughput --benchmark-phase=prepare-and-assemble-snippet --mtriple="$1" \
-        --mcpu="$2" ${3:+"--mattr=$3"} --opcode-name="${chunk[*]}" --benchmarks-file="$work/peer.yaml" || exit 1
-    ) >/dev/null 2>"$work/peer.err"; then
+        --mcpu="$2" ${3:+"--mattr=$3"} --opcode-name="${chunk[*]}" --benchmarks-file="$work/theirs.yaml" || exit 1
+    ) >/dev/null 2>"$work/theirs.err"; then
       answered=${#chunk[@]}
     else
-      touch "$work/peer.yaml"
+      touch "$work/theirs.yaml"
       answered=$(printf '%s\n' "${chunk[@]}" | awk '
         FILENAME != "-" { seen[/^ *- / ? substr($2, 2) : substr($1, 1, length($1) - 1)]; next }
         $1 in seen || $1 "\047" in seen { last = FNR }
-        END { print last + 1 }' "$work/peer.yaml" "$work/peer.err" -)
+        END { print last + 1 }' "$work/theirs.yaml" "$work/theirs.err" -)
     fi
-    [[ ! -e $work/peer.yaml ]] || awk '/instructions:/ && !/min_/ { getline; gsub(/\047/, ""); name = $2 }
-      /^error: *actual measurements skipped/ { print name }' "$work/peer.yaml"
+    [[ ! -e $work/theirs.yaml ]] || awk '/instructions:/ && !/min_/ { getline; gsub(/\047/, ""); name = $2 }
+      /^error: *actual measurements skipped/ { print name }' "$work/theirs.yaml"
     next=$((next + answered))
   done
 }
@@ -51,16 +51,16 @@ peer() {
 target() {
   [[ " ${wanted[*]:-$1} " == *" $1 "* ]] || return 0
   sweep --mtriple "$2" --mcpu "$3" --runner "$4" ${7:+"--mattr=$7"}
-  awk -F'\t' '$3 != "pseudo" && $3 != "cpu-lacks" { print $1 }' "$work/run.tsv" | peer "$2" "$3" "${7:-}" >"$work/peer.txt"
+  awk -F'\t' '$3 != "pseudo" && $3 != "cpu-lacks" { print $1 }' "$work/run.tsv" | theirs "$2" "$3" "${7:-}" >"$work/theirs.txt"
   awk -F'\t' -v name="$1 $3" '
-    FILENAME ~ /txt$/ { peer[$1]; next }
-    $3 != "pseudo" && $3 != "cpu-lacks" { real++; ours += $2 != "skipped"; theirs += $1 in peer }
-    $2 == "skipped" && $1 in peer { only[$3]++ }
+    FILENAME ~ /txt$/ { assembled[$1]; next }
+    $3 != "pseudo" && $3 != "cpu-lacks" { real++; ours += $2 != "skipped"; theirs += $1 in assembled }
+    $2 == "skipped" && $1 in assembled { only[$3]++ }
     END {
       printf "%s: of %d real opcodes %d assemble; llvm-exegesis %d. Only it takes:", name, real, ours, theirs
       for (reason in only) printf " %d %s", only[reason], reason
       print ""
-    }' "$work/peer.txt" "$work/run.tsv"
+    }' "$work/theirs.txt" "$work/run.tsv"
   LOADS=$5 STORES=$6 awk -F'\t' '
     function count(kind) { tried[kind]++; ran[kind] += $2 == "executed" }
     function share(kind) { return sprintf("%s %d of %d (%.1f%%)", kind, ran[kind], tried[kind], 100 * ran[kind] / tried[kind]) }

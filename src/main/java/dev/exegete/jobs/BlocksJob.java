@@ -37,7 +37,7 @@ import java.util.stream.Stream;
 
 /** Measures the blocks of a file a few at a time, in order, in memory that does not grow with the file. */
 public final class BlocksJob {
-    private static final int BATCH = 32;
+    private static final int BATCH = 128;
 
     private final Header header;
     private final Llvm llvm;

@@ -35,10 +35,11 @@ final class CpuPool {
 
     /** Waits for a CPU. {@code anyWillDo} says that the caller has work for a busy one, and so leaves quiet ones to others. */
     synchronized Lease take(boolean anyWillDo) {
-        Optional<Integer> chosen;
-        while ((chosen = choose(anyWillDo)).isEmpty()) {
+        Optional<Integer> chosen = choose(anyWillDo);
+        while (chosen.isEmpty()) {
             try {
                 wait();
+                chosen = choose(anyWillDo);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new IllegalStateException("interrupted while waiting for a CPU", e);

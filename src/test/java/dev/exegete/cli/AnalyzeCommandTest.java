@@ -39,7 +39,7 @@ class AnalyzeCommandTest {
     @Test
     void runsAndYamlOfSeveralModesAreAnalysedTogether() throws IOException {
         Path yaml = file(
-                "peer.txt",
+                "records.txt",
                 "\uFEFF"
                         + (Records.latency("znver3", 3, "IMUL64rr RAX RAX RBX")
                                         + Records.throughput("znver3", 2, "POPCNT64rr RAX RBX"))

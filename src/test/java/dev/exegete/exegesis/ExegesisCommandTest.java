@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExegesisCommandTest {
-    private static final String PEER = "llvm-exegesis-22";
+    private static final String THEIRS = "llvm-exegesis-22";
     private static final String ASSEMBLE = "-benchmark-phase=assemble-measured-code";
     private static final String RUN = "-use-dummy-perf-counters";
     private static final String MAPPED = """
@@ -80,11 +80,11 @@ class ExegesisCommandTest {
         return all.getFirst();
     }
 
-    private Processes.Done peerAnalysis(String yaml) throws IOException {
-        Fixtures.need(PEER);
+    private Processes.Done theirAnalysis(String yaml) throws IOException {
+        Fixtures.need(THEIRS);
         return Processes.run(
                 Map.of(),
-                PEER,
+                THEIRS,
                 "-mode=analysis",
                 "-analysis-clustering=naive",
                 "-analysis-clusters-output-file=-",
@@ -106,7 +106,7 @@ class ExegesisCommandTest {
     @Test
     @Tag("timing")
     void llvmExegesisAnalysesWhatWasMeasured() throws IOException {
-        Processes.Done done = peerAnalysis(Cli.run(
+        Processes.Done done = theirAnalysis(Cli.run(
                         "-mode=inverse_throughput",
                         "-opcode-name=IMUL64rr,ADD64mi8,VADDPSrr",
                         "-mcpu=haswell",
@@ -172,10 +172,10 @@ class ExegesisCommandTest {
         "mips-linux-gnu, mips32r2, 'ADDu,FADD_S,LW'"
     })
     void eachToolReadsWhatTheOtherWritesForEachTarget(String triple, String cpu, String opcodes) throws IOException {
-        Fixtures.need(PEER);
+        Fixtures.need(THEIRS);
         String common = ASSEMBLE + " -mtriple=" + triple + " -mcpu=" + cpu + " -mode=inverse_throughput -opcode-name="
                 + opcodes;
-        Processes.Done theirs = Processes.run(Map.of(), (PEER + " " + common).split(" "));
+        Processes.Done theirs = Processes.run(Map.of(), (THEIRS + " " + common).split(" "));
         List<Benchmark> read = read(theirs.out());
         assertThat(read).as(theirs.err()).isNotEmpty().hasSize((int)
                 theirs.out().lines().filter("---"::equals).count());
@@ -187,7 +187,7 @@ class ExegesisCommandTest {
                 .as(ours.err())
                 .extracting(record -> record.instructions().getFirst().split(" ")[0])
                 .containsExactly(opcodes.split(","));
-        Processes.Done analysed = peerAnalysis(ours.out());
+        Processes.Done analysed = theirAnalysis(ours.out());
         assertThat(analysed.out())
                 .as(analysed.err())
                 .contains("Parsed " + opcodes.split(",").length + " benchmark points");
