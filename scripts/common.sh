@@ -53,8 +53,8 @@ name_build() {
 
 # The JVM shares its CPUs with the code being timed, so it runs as few threads as it can.
 # shellcheck disable=SC2034
-java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms64m -Xlog:disable
-  --enable-native-access=ALL-UNNAMED)
+java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable
+  -Xms96m -Xmn64m -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20 -XX:-ShrinkHeapInSteps --enable-native-access=ALL-UNNAMED)
 
 # Sets $bridge to the bridge for the present sources and $LLVM_CONFIG, built or not.
 name_bridge() {

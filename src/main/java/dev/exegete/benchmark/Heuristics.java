@@ -60,6 +60,9 @@ final class Heuristics {
     /** A paced chain must gain this much to have gained a cycle; uops beyond the first take up the rest. */
     static final double PACED_GAIN = 0.6;
 
+    /** Further arrangements for a figure that looks right. Each meets the better of two rhythms about every second time. */
+    static final int SECOND_OPINIONS = 4;
+
     /** Code slower than this draws too little power to be throttled. */
     static final double SLOWEST_THROTTLED = 1.5;
 

@@ -91,7 +91,7 @@ final class LatencyBenchmark {
                         usesVectors(template) ? 2 * Heuristics.ONE_CYCLE : Heuristics.ONE_CYCLE)));
     }
 
-    private static boolean usesVectors(InstructionTemplate template) {
+    static boolean usesVectors(InstructionTemplate template) {
         return template.variables().stream()
                 .map(variable -> variable.bank().file())
                 .anyMatch(file -> file != RegisterFile.GENERAL && file != RegisterFile.FLAGS);
@@ -132,7 +132,7 @@ final class LatencyBenchmark {
                 cycles < Heuristics.CLEARLY_SLOWER * rate || cycles - cost.get().low() < Heuristics.ONE_CYCLE;
         boolean uneven = cycles >= Heuristics.ONE_CYCLE
                 && cycles <= Heuristics.SLOWEST_TO_SPACE
-                && readings.isInDoubt(plain.snippet(), Readings::isWhole);
+                && readings.isInDoubt(plain.snippet(), LatencyBenchmark::isEven);
         if ((limitedByThroughput || uneven)
                 && path.kind().isBetweenRegisters()
                 && rate <= Heuristics.SLOWEST_TO_DELAY) {
@@ -150,6 +150,17 @@ final class LatencyBenchmark {
                     .forEach(nops -> chains.spaced(nops).along(template, path).ifPresent(spaced::add));
         }
         return Stream.concat(delayed.stream(), spaced.stream()).toList();
+    }
+
+    private static boolean isEven(double cycles) {
+        return Math.abs(cycles - Math.rint(cycles)) <= Math.max(Heuristics.WHOLE * cycles, Heuristics.WHOLE_AT_MOST);
+    }
+
+    /** Whether another chain has gained no more than the plain one's fraction of a cycle. Any more is the effect of pacing. */
+    private static boolean evens(Trial other, Trial plain) {
+        CycleEstimate held = plain.certain();
+        CycleEstimate offered = other.certain();
+        return held == null || (offered != null && offered.cycles() > held.cycles() - Heuristics.ONE_CYCLE);
     }
 
     /** The chains that are paced to one and to two cycles less than the plain one. A helper's cost would change with them. */
@@ -222,7 +233,8 @@ final class LatencyBenchmark {
                 shortCut = true;
             } else if (Readings.isWhole(cycles)
                     && !seen.add(Math.round(cycles))
-                    && Trials.isBetter(readings.trial(chain), first)) {
+                    && Trials.isBetter(readings.trial(chain), first)
+                    && (!path.kind().isBetweenRegisters() || evens(readings.trial(chain), first))) {
                 return readings.trial(chain);
             }
         }
@@ -244,7 +256,9 @@ final class LatencyBenchmark {
         }
         // The delay can add a bypass between execution domains, so it counts only when it shows less.
         if (Trials.isBetter(second, first)
-                && (limitedByThroughput || Math.abs(other.cycles() - Math.rint(other.cycles())) < Heuristics.NO_TIME)) {
+                && (limitedByThroughput
+                        || (Math.abs(other.cycles() - Math.rint(other.cycles())) < Heuristics.NO_TIME
+                                && evens(second, first)))) {
             return second;
         }
         return first.trusted().isPresent() && requireNonNull(first.certain()).cycles() < Heuristics.ONE_CYCLE

@@ -57,10 +57,11 @@ final class ThroughputBenchmark {
             compact = Optional.of(run.with(run.snippet().compact()));
             rearranged.add(compact.get());
         }
-        if (inDoubt) {
-            copies.rearranged(template, run)
+        if (inDoubt || mayHaveFasterRhythm(cycles)) {
+            copies.rearranged(template, run).stream()
+                    .limit(inDoubt ? Integer.MAX_VALUE : Heuristics.SECOND_OPINIONS)
                     .forEach(other -> rearranged.add(
-                            cycles < Heuristics.SLOWEST_THROTTLED
+                            inDoubt && cycles < Heuristics.SLOWEST_THROTTLED
                                     ? other.with(other.snippet().sustained())
                                     : other));
         }
@@ -69,6 +70,16 @@ final class ThroughputBenchmark {
         }
         return Stream.concat(rearranged.stream().map(ParallelSnippetGenerator.Run::snippet), control.stream())
                 .toList();
+    }
+
+    /**
+     * Whether an expected figure can still be that of a poor rhythm. On Zen 4 some vector instructions of two uops take 1 cycle in
+     * one process and 0.67 in the next, and locked ones depend on how their addresses are laid out.
+     */
+    private boolean mayHaveFasterRhythm(double cycles) {
+        return cycles < Heuristics.SLOWEST_THROTTLED
+                ? cycles > Heuristics.ONE_CYCLE && LatencyBenchmark.usesVectors(template)
+                : cycles <= Heuristics.SLOWEST_TO_DELAY && template.memory() != null;
     }
 
     /** The figure so far, which later runs can only lower. */
@@ -96,6 +107,13 @@ final class ThroughputBenchmark {
         }
         ParallelSnippetGenerator.Run run = best;
         Trial trial = trialOf.apply(run);
+        Optional<Trial> fickle = Stream.concat(Stream.of(preferred(readings)), rearranged.stream())
+                .map(trialOf)
+                .filter(other -> Trials.undercuts(other, trial))
+                .findFirst();
+        if (fickle.isPresent()) {
+            return fickle.get();
+        }
         Optional<CycleEstimate> figure = trial.trusted();
         Optional<String> limit = figure.flatMap(known -> limit(readings, run, known.cycles(), recurrence));
         return limit.isPresent()

@@ -66,4 +66,15 @@ final class Trials {
                 ? offered.get().high() < held.cycles()
                 : offered.get().cycles() < 1.05 * held.high();
     }
+
+    /** Whether a loop that does not repeat was clearly faster than a steady one in some process. The slower figure is then in doubt too. */
+    static boolean undercuts(Trial fickle, Trial steady) {
+        CycleEstimate seen = fickle.certain();
+        return fickle.reason() == Reason.NOT_REPEATABLE
+                && seen != null
+                && steady.trusted()
+                        .filter(held -> seen.spread().processes().stream()
+                                .anyMatch(cycles -> cycles * Heuristics.CLEARLY_SLOWER < held.cycles()))
+                        .isPresent();
+    }
 }

@@ -2,8 +2,10 @@ package dev.exegete.cli;
 
 import dev.exegete.engine.Machine;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -53,6 +55,18 @@ public final class Commands {
 
     /** Runs one command line and gives its exit code. */
     public static int run(Console console, String... args) {
+        // Loading the parser takes a third of a short run, and words that are all selectors need none.
+        if (args.length > 1
+                && args[0].equals("measure")
+                && Stream.of(args).noneMatch(word -> word.startsWith("-") || word.startsWith("@"))) {
+            try {
+                return new MeasureCommand(console).of(List.of(args).subList(1, args.length));
+            } catch (RuntimeException e) {
+                return failed(console, e, false);
+            } finally {
+                console.out().flush();
+            }
+        }
         CommandLine line = commandLine(console, args);
         Commands main = line.getCommand();
         line.setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))

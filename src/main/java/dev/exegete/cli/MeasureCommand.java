@@ -52,6 +52,12 @@ final class MeasureCommand implements Callable<Integer> {
         this.console = console;
     }
 
+    /** Runs with every option at its default. */
+    int of(List<String> words) {
+        selectors = words;
+        return call();
+    }
+
     @Override
     public Integer call() {
         Effort effort = machineOptions.effort(Effort.CAREFUL);

@@ -34,6 +34,7 @@ import dev.exegete.sampling.CalibrationFile;
 import dev.exegete.sampling.CoreWidth;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Sampler;
+import dev.exegete.sampling.WallClock;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import java.time.Instant;
@@ -90,7 +91,7 @@ public final class Machine implements AutoCloseable {
                         new CoreWidth.Prior(runner.cpus().mayBeShared(cpus.getFirst()), modelWidth), calibrationFile()),
                 cpus,
                 target.filter(known -> known.frames().hasOneCycleReference()).isPresent(),
-                System::nanoTime);
+                WallClock.SYSTEM);
     }
 
     /** Starts, in the background, slow preparations that do not depend on any setting. */

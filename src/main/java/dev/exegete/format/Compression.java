@@ -71,7 +71,14 @@ public enum Compression {
         BufferedInputStream in = new BufferedInputStream(stored, BUFFER);
         return switch (of(in)) {
             case GZIP -> new ToTheCut(new GZIPInputStream(in, BUFFER));
-            case XZ -> new ToTheCut(new XZInputStream(in));
+            case XZ ->
+                new ToTheCut(new XZInputStream(in) {
+                    /** A read that goes past the end of a chunk loses what it had if no other follows. */
+                    @Override
+                    public int read(byte[] into, int offset, int length) throws IOException {
+                        return super.read(into, offset, Math.min(length, Math.max(1, available())));
+                    }
+                });
             case ZSTD -> new ToTheCut(new ZstdInputStream(in));
             case NONE -> in;
         };

@@ -1,17 +1,22 @@
 package dev.exegete.format;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.PathLatency;
 import java.io.IOException;
 import java.io.Reader;
@@ -52,6 +57,24 @@ public final class Json {
     /** The same, without holding all of the text. The writer stays open. */
     public static void write(Object value, Writer out) throws IOException {
         MAPPER.writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET).writeValue(out, value);
+    }
+
+    /** For a page: figures to the digits that it shows, and estimates without their origin. */
+    public static void writeBrief(Object value, Writer out) throws IOException {
+        JsonSerializer<Double> rounding = new JsonSerializer<>() {
+            @Override
+            public void serialize(Double number, JsonGenerator json, SerializerProvider unused) throws IOException {
+                double scale = Math.abs(number) < 1 ? 1000 : 100;
+                json.writeNumber(Math.round(number * scale) / scale);
+            }
+        };
+        ObjectMapper brief = MAPPER.copy()
+                .registerModule(
+                        new SimpleModule().addSerializer(Double.class, rounding).addSerializer(double.class, rounding));
+        brief.configOverride(CycleEstimate.class)
+                .setIgnorals(
+                        JsonIgnoreProperties.Value.forIgnoredProperties("spread", "experiment", "clock", "samples"));
+        brief.writeValue(out, value);
     }
 
     /** Reads a list that a person wrote, so that an unknown key is a mistake. */

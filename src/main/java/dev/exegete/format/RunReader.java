@@ -79,7 +79,8 @@ public final class RunReader {
         Map<String, Spool.Entry> entries = new LinkedHashMap<>();
         Function<String, Result> again = line -> {
             try {
-                return result(line, 0);
+                Class<? extends Result> type = holdsSnippets ? SnippetResult.class : OpcodeResult.class;
+                return storedFormat == Header.FORMAT ? Json.MAPPER.readValue(line, type) : result(line, 0);
             } catch (JsonProcessingException e) {
                 throw new IllegalStateException("a line that was read before cannot be read again", e);
             }

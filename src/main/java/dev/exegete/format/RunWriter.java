@@ -150,16 +150,19 @@ public final class RunWriter implements AutoCloseable {
     /** Whether the file is missing, or was cut off before the end of its header. */
     private static boolean holdsNothing(Path file) {
         ByteArrayOutputStream read = new ByteArrayOutputStream();
+        String end = "}";
         try (InputStream in = Files.newInputStream(file)) {
             IOUtils.copyLarge(Compression.unpacked(in), read, 0, 1 << 16);
-        } catch (NoSuchFileException | EOFException e) {
-            // What could be read decides.
+        } catch (NoSuchFileException e) {
+            return true;
+        } catch (EOFException e) {
+            end = "\n";
         } catch (IOException e) {
             throw BadInputException.cannot("read", file, e);
         }
         String start = read.toString(UTF_8);
         String opening = "{\"format\":";
-        return opening.startsWith(start) || (start.startsWith(opening) && !start.contains("}"));
+        return opening.startsWith(start) || (start.startsWith(opening) && !start.contains(end));
     }
 
     private static long startOfLastLine(FileChannel channel) throws IOException {

@@ -16,6 +16,7 @@ public final class Main {
 
     public static void main(String[] args) {
         Machine.preload();
+        HeapLimit.start();
         // Looking for these converters, and for Groovy, takes a noticeable share of a short run.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");

@@ -24,7 +24,7 @@ public record Repeatability(List<Repeatability.Vote> processes) {
     private static final int MOST_PROCESSES = 7;
 
     /** A loop can lose time but never gain any, so no majority outvotes a steady process that took less than this share. */
-    private static final double FAR_FASTER = 0.75;
+    private static final double FAR_FASTER = 0.88;
 
     /** What one process saw: its median, if it has one, and whether its rounds agreed with each other. */
     public record Vote(OptionalDouble cycles, boolean steady) {}

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ public final class Resources {
 
     private final Map<String, Resource> byName = new LinkedHashMap<>();
     private final Map<String, Set<String>> ports = new HashMap<>();
+    private final Map<String, Map<String, Boolean>> against = new ConcurrentHashMap<>();
 
     public Resources(List<Resource> inModelOrder) {
         for (Resource resource : inModelOrder) {
@@ -47,7 +49,11 @@ public final class Resources {
 
     /** Whether a use of one resource also counts against another: itself, its parents, and groups that contain it. */
     public boolean countsAgainst(String used, String other) {
-        return ports(other).containsAll(ports(used)) || ancestors(used).anyMatch(other::equals);
+        return against.computeIfAbsent(used, _ -> new ConcurrentHashMap<>())
+                .computeIfAbsent(
+                        other,
+                        _ -> ports(other).containsAll(ports(used))
+                                || ancestors(used).anyMatch(other::equals));
     }
 
     private Stream<String> ancestors(String name) {

@@ -53,7 +53,7 @@ public final class Page {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try (Writer out =
                 new OutputStreamWriter(new GZIPOutputStream(Base64.getEncoder().wrap(text)), UTF_8)) {
-            Json.write(value, out);
+            Json.writeBrief(value, out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -4,22 +4,21 @@ import dev.exegete.run.Execution;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.function.LongSupplier;
 
 /** Makes visits, and turns their ticks into cycles. Thread-safe. */
 final class RoundTimer {
     /** What came of one visit. It has no samples if it failed, or if its loops were too short for the clock. */
     record Visited(Execution.Visit visit, Execution.Outcome outcome, List<Sample> samples) {}
 
-    private final LongSupplier nanoTime;
+    private final WallClock wall;
     private final TimerResolution resolution = new TimerResolution();
 
-    RoundTimer(LongSupplier nanoTime) {
-        this.nanoTime = nanoTime;
+    RoundTimer(WallClock wall) {
+        this.wall = wall;
     }
 
     long now() {
-        return nanoTime.getAsLong();
+        return wall.nanos();
     }
 
     /** How many times as long as usual loops have to run on this clock. */

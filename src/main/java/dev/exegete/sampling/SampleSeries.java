@@ -25,6 +25,7 @@ final class SampleSeries {
     private boolean unconfirmed;
     private double width;
     private double cyclesPerTrip;
+    private double longLoopCycles;
     private double offered;
     private long trips = 1;
     private int rounds;
@@ -82,6 +83,13 @@ final class SampleSeries {
                 SamplingHeuristics.ROUNDS_PER_VISIT
                         * Math.clamp(quietByVisit.size(), 1, SamplingHeuristics.LONGEST_VISIT),
                 Math.ceilDiv(effort.samples(), SamplingHeuristics.VISITS));
+    }
+
+    /** How many rounds of the usual length a visit takes as long as. */
+    int weight() {
+        return roundsPerVisit()
+                * (int) Math.clamp(
+                        longLoopCycles / SamplingHeuristics.SIGNAL_CYCLES, 1, SamplingHeuristics.ROUNDS_PER_FULL_PASS);
     }
 
     /** How often to visit it in a pass that visits others {@code repeats} times. */
@@ -144,6 +152,7 @@ final class SampleSeries {
         double signal = median(samples, Sample::signal);
 
         timedVisits++;
+        longLoopCycles = median(samples, Sample::average) * visit.trips() * work.subjectLong() / visit.stretch();
         cyclesPerTrip = signal / visit.trips();
         int useful = signal >= wanted / 2 || visit.trips() == mostTrips
                 ? keep(samples, fullWidth, controlQuiet)

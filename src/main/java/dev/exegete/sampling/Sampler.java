@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -33,6 +32,7 @@ public final class Sampler {
 
     private final CoreWidth width;
     private final CpuPool pool;
+    private final WallClock wall;
     private final RoundTimer timer;
     private final Calibrator calibrator;
     private final boolean knowsControl;
@@ -45,10 +45,11 @@ public final class Sampler {
      *
      * @param knowsControl whether the control loop is known to take one cycle a copy
      */
-    public Sampler(CoreWidth width, List<Integer> cpus, boolean knowsControl, LongSupplier nanoTime) {
+    public Sampler(CoreWidth width, List<Integer> cpus, boolean knowsControl, WallClock wall) {
         this.width = width;
         this.pool = new CpuPool(cpus);
-        this.timer = new RoundTimer(nanoTime);
+        this.wall = wall;
+        this.timer = new RoundTimer(wall);
         this.calibrator = new Calibrator(width, timer, cpus);
         this.knowsControl = knowsControl;
     }
@@ -126,7 +127,7 @@ public final class Sampler {
         int repeats = fill
                 ? Math.ceilDiv(
                         SamplingHeuristics.ROUNDS_PER_FULL_PASS,
-                        due.stream().mapToInt(SampleSeries::roundsPerVisit).sum())
+                        due.stream().mapToInt(SampleSeries::weight).sum())
                 : 1;
         List<SampleSeries> sequence = new ArrayList<>();
         due.forEach(series -> sequence.addAll(Collections.nCopies(series.visitsWanted(repeats), series)));
@@ -170,6 +171,9 @@ public final class Sampler {
             allRounds.addAndGet(all);
             quietRounds.addAndGet(quiet);
             share = quiet / Math.max(1.0, all);
+            if (quiet == 0 && !lease.quiet() && undemanding.isEmpty()) {
+                wall.pause(SamplingHeuristics.BETWEEN_LOOKS);
+            }
 
             return visited;
         } finally {

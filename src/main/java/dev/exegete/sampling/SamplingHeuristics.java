@@ -114,6 +114,9 @@ final class SamplingHeuristics {
     /** A look at a busy CPU takes about as long as the way there and back. */
     static final int ROUNDS_PER_LOOK = 16;
 
+    /** A busy CPU that is left alone this long draws the JVM's own work away from the quiet one. Busy spells last far longer. */
+    static final Duration BETWEEN_LOOKS = Duration.ofMillis(2);
+
     /** A loop that its first visits have not settled gets up to so many times the rounds, which spares passes and their warm-ups. */
     static final int LONGEST_VISIT = 4;
 

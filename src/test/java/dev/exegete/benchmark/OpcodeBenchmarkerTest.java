@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -204,5 +205,56 @@ class OpcodeBenchmarkerTest {
         assertThat(measure("PMOVMSKBrr", "helper = 7\nthroughput = 1\n. = 9").paths())
                 .extracting(path -> path.from().file(), path -> path.to().file())
                 .containsExactly(tuple(RegisterFile.VECTOR, RegisterFile.GENERAL));
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {5.89, 6, 6.3})
+    void spacingTakesOffNoWholeCycle(double plain) {
+        assertThat(measure("PMULLWrr", "spaced = 4\nhelper = 1\ndelay = 9\nthroughput = 1\n. = " + plain)
+                        .latency()
+                        .cycles())
+                .isEqualTo(plain);
+    }
+
+    @Test
+    void aPacedChainIsReportedBesideTheSaturatedOne() {
+        OpcodeResult result =
+                measure("PADDDrr", "spaced = 1.08\nhelper = 2\nthroughput = 0.25\nsame register = 2\n. = 2");
+        assertThat(List.of(result.latency(), result.typicalLatency(), result.pacedLatency()))
+                .extracting(CycleEstimate::cycles)
+                .containsExactly(2.0, 2.0, 1.0);
+    }
+
+    @Test
+    void theTypicalLatencyIsThatOfTheDataPath() {
+        OpcodeResult result =
+                measure("VADDPSZrrk", "helper = 6\nthroughput = 0.5\nmask -> = 17\ndst -> dst = 1\n. = 4");
+        assertThat(result.latency().upperBound()).isTrue();
+        assertThat(result.typicalLatency())
+                .extracting(CycleEstimate::cycles, CycleEstimate::kind)
+                .containsExactly(4.0, CycleEstimate.Kind.EXACT);
+    }
+
+    @Test
+    void splitFiguresAddUpToTheirRing() {
+        String script = "helper vmovq = 8\nhelper = 1\nthroughput = 1\ndst -> dst = 0.5\nVMOV64toPQIrr = 9\n. = 8";
+        assertThat(Stream.of("VMOV64toPQIrr", "VMOVPQIto64rr")
+                        .map(opcode -> measure(opcode, script).typicalLatency()))
+                .extracting(CycleEstimate::cycles, CycleEstimate::kind)
+                .containsOnly(tuple(4.0, CycleEstimate.Kind.SPLIT));
+    }
+
+    @Test
+    void aFasterRhythmThatComesAndGoesIsNotForgotten() {
+        Map<String, Integer> runs = new HashMap<>();
+        OpcodeResult result = measure(
+                "PMULLWrr",
+                new ScriptedRunner(title -> !title.contains("throughput")
+                        ? 3
+                        : title.contains("arrangement 3") && runs.merge(title, 1, Integer::sum) == 1 ? 0.667 : 1));
+        assertThat(result)
+                .extracting(OpcodeResult::status, OpcodeResult::reason)
+                .containsExactly(Status.UNSTABLE, Reason.NOT_REPEATABLE);
+        assertThat(result.inverseThroughput().spread().processes()).contains(0.667, 1.0);
     }
 }

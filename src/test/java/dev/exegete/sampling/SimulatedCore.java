@@ -14,7 +14,7 @@ import java.util.function.BiPredicate;
 import java.util.function.DoubleSupplier;
 
 /** A core whose frequency wanders, whose clock steps, and whose sibling thread comes and goes. It is six wide unless changed. */
-final class SimulatedCore implements Calibration.Memory {
+final class SimulatedCore implements Calibration.Memory, WallClock {
     /** A loop, and the true cycles of a copy in its short and its long form. */
     record Subject(DoubleSupplier shortCost, DoubleSupplier longCost, Timing timing) {
         static Subject of(double cycles, Timing timing) {
@@ -83,7 +83,7 @@ final class SimulatedCore implements Calibration.Memory {
 
     /** Learns the core if it is not known, and times the loops in one program. */
     List<Reading> read(List<Subject> subjects, Effort effort) {
-        Sampler sampler = new Sampler(new CoreWidth(prior, this), List.of(0, 1), !counted, () -> (long) nanos);
+        Sampler sampler = new Sampler(new CoreWidth(prior, this), List.of(0, 1), !counted, this);
         Budget budget = new Budget(effort.budget());
         int filler = sampler.calibrator()
                 .calibrate(fillers.size(), each -> new Program(each, List.of(Subject.of(3, Timing.USUAL))), budget)
@@ -92,6 +92,16 @@ final class SimulatedCore implements Calibration.Memory {
         return sampler.sample(new Program(filler, subjects), subjects.size(), effort, budget, false).stream()
                 .map(Optional::orElseThrow)
                 .toList();
+    }
+
+    @Override
+    public long nanos() {
+        return (long) nanos;
+    }
+
+    @Override
+    public void pause(Duration time) {
+        nanos += time.toNanos();
     }
 
     Duration elapsed() {
