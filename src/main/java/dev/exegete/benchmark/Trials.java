@@ -70,10 +70,11 @@ final class Trials {
     /** Whether a loop that does not repeat was clearly faster than a steady one in some process. The slower figure is then in doubt too. */
     static boolean undercuts(Trial fickle, Trial steady) {
         CycleEstimate seen = fickle.certain();
+        CycleEstimate.Spread spread = seen == null ? null : seen.spread();
         return fickle.reason() == Reason.NOT_REPEATABLE
-                && seen != null
+                && spread != null
                 && steady.trusted()
-                        .filter(held -> seen.spread().processes().stream()
+                        .filter(held -> spread.processes().stream()
                                 .anyMatch(cycles -> cycles * Heuristics.CLEARLY_SLOWER < held.cycles()))
                         .isPresent();
     }
