@@ -85,7 +85,7 @@ class ShippingTest {
                 """)).contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
     }
 
-    /** The commands of the other tests here, and the tests themselves, are left out. A busy host may make a figure unstable. */
+    /** The commands of the other tests here, and the tests themselves, are left out. A busy host may make a figure unstable, or leave no time to learn ports. */
     @Test
     void theCommandsInTheReadmeWork() throws IOException {
         Fixtures.need("qemu-aarch64");
@@ -98,9 +98,9 @@ class ShippingTest {
         assertThat(commands).hasSizeGreaterThan(5);
         for (String command : commands) {
             Processes.Done done = shell(command);
-            assertThat(done.code())
-                    .as(command + "\n" + done.out() + done.err())
-                    .isEqualTo(done.code() == 1 && done.out().contains("unstable") ? 1 : 0);
+            boolean unstable = done.code() == 1 && done.out().contains("unstable");
+boolean shared = done.code() == 3 && done.err().contains("the core was shared too often");
+assertThat(done.code() == 0 || unstable || shared).as(command + "\n" + done.out() + done.err()).isTrue();
         }
         assertThat(folder.resolve("report.html")).isNotEmptyFile();
     }

@@ -4,14 +4,17 @@ import dev.exegete.engine.Machine;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ExistingFile;
 import dev.exegete.format.PortSummary;
+import dev.exegete.format.Rows;
 import dev.exegete.jobs.PortsJob;
 import dev.exegete.jobs.RunOutput;
 import dev.exegete.ports.SelfCheck;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -69,25 +72,23 @@ final class PortsCommand implements Callable<Integer> {
             done = machine.portsJob(effort, bar).run(input, saved, mixes, console::warn);
         }
         console.out()
-                .print(PortSummary.map(done.map()) + "\n" + PortSummary.coverage(done.usages()) + check(done.check()));
+                .print(PortSummary.map(done.map()) + "\n" + PortSummary.coverage(done.usages()) + check(done));
         console.out().flush();
         console.warn("saved in " + output + " after "
                 + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s");
         return Exit.DONE;
     }
 
-    private String check(SelfCheck.Summary check) {
-        if (check.mixes() == 0) {
-            return mixes == 0 ? "" : "No self-check: too few of these opcodes can run side by side.\n";
-        }
-        return "Self-check on " + check.mixes() + " unseen mixes of five, with " + check.opcodes()
-                + " opcodes: mean error " + percent(check.inferred()) + " (" + percent(check.perfect())
-                + " if the scheduler is taken to be perfect)"
-                + (check.modelled().isPresent()
-                        ? "; LLVM's model " + percent(check.modelled().getAsDouble())
-                        : "; LLVM has no model of them")
-                + ".\n";
-    }
+private String check(PortsJob.Done done) {
+SelfCheck.Score all = done.check();
+if (all.mixes() == 0) { return mixes == 0 ? "" : "No self-check: too few of these opcodes can run side by side.\n"; }
+return "Self-check on " + all.mixes() + " unseen mixes of five, with " + all.opcodes() + " opcodes: mean error " + percent(all.mean()) + (all.modelled().isPresent() ? "; LLVM's model " + percent(all.modelled().getAsDouble()) : "; LLVM has no model of them") + ".\n\n"
++ new Rows(List.of("mixes of", "timed", "mean error", "median", "too fast", "LLVM's model", "ports"), Stream.concat(Stream.of(row("any kind", all, "")), done.kinds().entrySet().stream().filter(kind -> kind.getValue().mixes() > 0).map(kind -> row(kind.getKey().toString(), kind.getValue(), kind.getValue().fails() ? "withheld" : "kept"))).toList()).aligned();
+}
+
+private static List<String> row(String kind, SelfCheck.Score score, String verdict) {
+return List.of(kind, Integer.toString(score.mixes()), percent(score.mean()), percent(score.median()), percent(score.tooFast()), score.modelled().isPresent() ? percent(score.modelled().getAsDouble()) : "", verdict);
+}
 
     private static String percent(double share) {
         return String.format(Locale.ROOT, "%.1f%%", 100 * share);

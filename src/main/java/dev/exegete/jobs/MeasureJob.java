@@ -1,5 +1,7 @@
 package dev.exegete.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.benchmark.Campaign;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.RunnableOpcode;
@@ -60,7 +62,7 @@ public final class MeasureJob {
             List<RunnableOpcode> subjects = selection.plan().subjects();
             selection.plan().skipped().forEach(save);
             campaign.run(subjects, save);
-            ports.filter(_ -> !subjects.isEmpty()).ifPresent(finder -> finder.add(subjects, found, finder.map(), save));
+            ports.filter(_ -> !subjects.isEmpty()).ifPresent(finder -> finder.add(subjects, key -> requireNonNull(found.get(key)), finder.map(), save));
         }
         return new Done(header, selection, found);
     }

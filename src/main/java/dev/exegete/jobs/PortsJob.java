@@ -1,5 +1,7 @@
 package dev.exegete.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.Progress;
@@ -9,22 +11,25 @@ import dev.exegete.format.ExistingFile;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.RunWriter;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.measurement.Run;
 import dev.exegete.measurement.Status;
 import dev.exegete.ports.PortFinder;
 import dev.exegete.ports.SelfCheck;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,10 +41,12 @@ import java.util.stream.Stream;
 public final class PortsJob {
 
     /** What the output holds now, and how well it predicts mixes. */
-    public record Done(PortMap map, List<PortUsage> usages, SelfCheck.Summary check) {}
+    public record Done(PortMap map, List<PortUsage> usages, SelfCheck.Score check, Map<SelfCheck.Kind, SelfCheck.Score> kinds) {}
 
-    private static final int MIXES_PER_BATCH = 100;
-    private static final int TRAINING_MIXES = 150;
+    private static final int MIXES_PER_BATCH = 500;
+
+/** Each kind of instruction gets one mix of its own for so many of all kinds. */
+private static final int MIXES_PER_KIND_MIX = 5;
     /** So many times the mixes wanted are drawn. */
     private static final int SPARE = 2;
 
@@ -49,8 +56,10 @@ public final class PortsJob {
     private final Batches batches;
     private final Progress progress;
     private final PortFinder finder;
-    private final Map<String, OpcodeResult> swept = new LinkedHashMap<>();
-    private final Map<String, OpcodeResult> saved = new ConcurrentHashMap<>();
+    private final Map<String, Spool.Entry> swept = new LinkedHashMap<>();
+    
+/** The usage in the output, by key. */
+private final Map<String, List<PortUsage>> saved = new ConcurrentHashMap<>();
 
     public PortsJob(
             Header machine, OpcodeCatalog catalog, PortFinder finder, Batches batches, Progress progress, long seed) {
@@ -65,8 +74,9 @@ public final class PortsJob {
     /** Runs once. {@code mixes} is how many the self-check should time. */
     public Done run(Path input, RunOutput output, int mixes, Consumer<String> warn) {
         OutputFile.keepApart(List.of(input.toString()), List.of(output.file().toString()));
-        Run sweep = RunReader.read(input, warn);
-        Header header = sweep.header();
+        try (Spool spool = new Spool()) { return run(RunReader.spool(input, spool, warn), input, output, mixes); }}
+
+private Done run(SpooledRun sweep, Path input, RunOutput output, int mixes) { Header header = sweep.header();
         if (header.holdsSnippets()) {
             throw new BadInputException(
                     input + " holds snippets or blocks; ports are found for the opcodes of a sweep");
@@ -75,7 +85,7 @@ public final class PortsJob {
             throw new BadInputException("cannot add ports to " + input + ": it comes from " + difference
                     + "; use the machine, LLVM and options that it was made with");
         });
-        sweep.opcodes().forEach(result -> swept.put(result.key(), result));
+        swept.putAll(sweep.entries());
         return run(header.forPorts(null), input, output, mixes);
     }
 
@@ -88,7 +98,7 @@ public final class PortsJob {
                         "cannot resume " + output.file() + ": it was made from another file than " + input);
             }
             PortMap stored = writer.header().portMap();
-            map = stored == null ? finder.map(swept) : stored;
+            map = stored == null ? finder.map(swept.keySet(), this::result) : stored;
         }
         List<RunnableOpcode> subjects = subjects();
         try (RunWriter writer = open(
@@ -96,65 +106,61 @@ public final class PortsJob {
                 bare.forPorts(map))) {
             Consumer<OpcodeResult> save = result -> {
                 writer.add(result);
-                saved.put(result.key(), result);
+                saved.put(result.key(), result.usage());
             };
             Set<String> runnable = subjects.stream().map(RunnableOpcode::key).collect(Collectors.toSet());
-            swept.values().stream()
-                    .filter(result -> !runnable.contains(result.key()) && !saved.containsKey(result.key()))
-                    .forEach(save);
+            swept.keySet().stream().filter(key -> !runnable.contains(key) && !saved.containsKey(key)).map(this::result).forEach(save);
             finder.add(
                     subjects.stream()
                             .filter(subject -> !saved.containsKey(subject.key()))
                             .toList(),
-                    swept,
-                    map,
-                    save);
-        }
-        return new Done(
-                map,
-                saved.values().stream()
-                        .flatMap(result -> result.usage(PortUsage.Source.INFERRED).stream())
-                        .toList(),
-                check(subjects, map, mixes));
-    }
+                    this::result, map, save);
+return check(finder.selfCheck(subjects, this::result, inferred(), map), map, mixes, save); }}
+
+/** A spool is read by one thread at a time. */
+private synchronized OpcodeResult result(String key) { return (OpcodeResult) requireNonNull(swept.get(key)).load(); }
+
+private Map<String, PortUsage> inferred() {
+Map<String, PortUsage> inferred = new HashMap<>();
+saved.forEach((key, usages) -> usages.stream().filter(usage -> usage.source() == PortUsage.Source.INFERRED).forEach(usage -> inferred.put(key, usage)));
+return inferred;
+}
 
     private RunWriter open(RunOutput output, Header header) {
         return output.open(header, result -> {
             if (result instanceof OpcodeResult opcode) {
-                saved.put(opcode.key(), opcode);
+                saved.put(opcode.key(), opcode.usage());
             }
         });
     }
 
     private List<RunnableOpcode> subjects() {
-        List<OpcodeResult> ran = swept.values().stream()
-                .filter(result -> result.status() != Status.SKIPPED)
-                .toList();
-        Set<String> names = ran.stream()
-                .filter(result -> result.selector() == null)
-                .map(OpcodeResult::opcode)
-                .collect(Collectors.toSet());
-        List<String> lines = ran.stream()
-                .map(OpcodeResult::selector)
-                .filter(Objects::nonNull)
-                .toList();
-        return Stream.concat(catalog.named(names).stream(), catalog.select(lines).plan().subjects().stream())
+        Set<String> names = new HashSet<>();
+List<String> lines = new ArrayList<>();
+swept.keySet().stream().map(this::result).filter(result -> result.status() != Status.SKIPPED).forEach(result -> { if (result.selector() == null) { names.add(result.opcode()); } else { lines.add(result.selector()); } });
+return Stream.concat(catalog.named(names).stream(), catalog.select(lines).plan().subjects().stream())
                 .filter(subject -> swept.containsKey(subject.key()))
                 .toList();
     }
 
-    private SelfCheck.Summary check(List<RunnableOpcode> subjects, PortMap map, int wanted) {
-        SelfCheck check = finder.selfCheck(subjects, saved, map);
-        int training = Math.min(TRAINING_MIXES, wanted / 5);
-        progress.begin("checking", (long) training + wanted);
-        Iterator<List<SelfCheck.Entry>> mixes =
-                check.draw(SPARE * (training + wanted), new Random(seed)).iterator();
-        List<SelfCheck.Outcome> unseen = time(check, mixes, wanted);
-        return check.summary(time(check, mixes, training), unseen);
-    }
+/** The results of a kind that fails are saved again without their ports. */
+private Done check(SelfCheck check, PortMap map, int mixes, Consumer<OpcodeResult> save) {
+int each = mixes / MIXES_PER_KIND_MIX;
+progress.begin("checking", mixes + (long) each * SelfCheck.Kind.values().length);
+SelfCheck.Score all = score(check, mixes);
+Map<SelfCheck.Kind, SelfCheck.Score> kinds = new EnumMap<>(SelfCheck.Kind.class);
+for (SelfCheck.Kind kind : SelfCheck.Kind.values()) {
+SelfCheck.Score score = score(check.of(kind), each);
+kinds.put(kind, score);
+if (score.fails()) {
+check.of(kind).keys().forEach(key -> save.accept(result(key).withUsage(requireNonNull(saved.get(key)).stream().map(usage -> usage.source() == PortUsage.Source.INFERRED ? usage.withheld("those of " + kind + " instructions failed the self-check") : usage).toList())));
+}}
+return new Done(map, List.copyOf(inferred().values()), all, kinds);
+}
 
     /** Takes further mixes in place of those that cannot be run. */
-    private List<SelfCheck.Outcome> time(SelfCheck check, Iterator<List<SelfCheck.Entry>> mixes, int count) {
+    private SelfCheck.Score score(SelfCheck check, int count) {
+Iterator<List<SelfCheck.Entry>> mixes = check.draw(SPARE * count, new Random(seed)).iterator();
         List<SelfCheck.Outcome> outcomes = Collections.synchronizedList(new ArrayList<>());
         while (outcomes.size() < count && mixes.hasNext()) {
             List<List<SelfCheck.Entry>> next = new ArrayList<>();
@@ -167,6 +173,6 @@ public final class PortsJob {
                 progress.advance(timed.size());
             });
         }
-        return outcomes;
+        return check.score(outcomes);
     }
 }

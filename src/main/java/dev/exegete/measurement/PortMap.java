@@ -2,6 +2,7 @@ package dev.exegete.measurement;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Set;
@@ -16,17 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param nopRate NOPs per cycle
  * @param width dispatch slots per cycle, which is less than that where NOPs fuse
  * @param window missing if the size of the reorder buffer did not show
+ * @param filler which of the target's NOPs, or its idle move, stands for a NOP here
  */
 public record PortMap(
         double nopRate,
         double width,
         List<PortSet> sets,
-        List<Unit> units,
-        @Nullable Window window) {
+        List<Unit> units, @Nullable Window window, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Cap> caps, int filler) {
     public PortMap {
         int count = sets.size();
         if (!(width >= 1 && nopRate >= width)
-                || count == 0
+                || count == 0 || filler < 0
                 || sets.stream().anyMatch(set -> set.signature().size() != count)) {
             throw new IllegalArgumentException("the port map is not whole");
         }
@@ -59,20 +60,21 @@ public record PortMap(
      * @param blocker the opcode that keeps exactly these ports busy
      * @param resource the model's resource that stands for the set, if one does
      * @param signature how many uops the blocker itself seems to have on each of the map's sets
-     */
+ * @param refuted what timing has shown against the set, if anything; no opcode is then given it
+ */
     public record PortSet(
             PortGroup ports,
             String blocker,
             Access access,
             @Nullable String resource,
-            List<Double> signature) {
+            List<Double> signature, @Nullable String refuted) {
         public PortSet {
             requireNonNull(blocker, "blocker");
             requireNonNull(access, "access");
             if (requireNonNull(ports, "ports").size() == 0) {
-                throw new IllegalArgumentException("'" + ports + "' is not a set of ports");
-            }
-        }
+                throw new IllegalArgumentException("'" + ports + "' is not a set of ports");}}
+
+public PortSet refutedBy(String evidence) { return new PortSet(ports, blocker, access, resource, signature, evidence); }
     }
 
     /**
@@ -99,7 +101,21 @@ public record PortMap(
      */
     public record Window(String anchor, double latency, int nops, double nopsPerUop, double jump) {}
 
-    /** The opcodes that experiments on this map use. */
+    /**
+ * A limit that cuts across ports: the sets together take only so many uops a cycle, although they have more ports.
+ *
+ * @param name what is limited, such as {@code vector uops}
+ */
+public record Cap(String name, List<PortGroup> sets, int perCycle) {
+public Cap { requireNonNull(name, "name"); if (perCycle < 1) { throw new IllegalArgumentException("a cap lets one uop a cycle pass at least"); } }
+}
+
+/** The uops that a set can take in a cycle. */
+public int rate(PortSet set) { return caps.stream().filter(cap -> cap.sets().contains(set.ports())).mapToInt(Cap::perCycle).reduce(set.ports().size(), Math::min); }
+
+public PortMap with(List<PortSet> newSets) { return new PortMap(nopRate, width, List.copyOf(newSets), units, window, caps, filler); }
+
+/** The opcodes that experiments on this map use. */
     public Set<String> opcodes() {
         return Stream.of(
                         sets.stream().map(PortSet::blocker),

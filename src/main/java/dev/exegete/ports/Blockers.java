@@ -24,12 +24,11 @@ final class Blockers {
         }
     }
 
-    /** Share of the sum of their own times from which two instructions count as taking turns. */
-    static final double ADDITIVE = 0.93;
 
-    static final double UNPIPELINED = 1.8;
 
-    private static final double WHOLE = 0.05;
+
+
+
     private static final int ROUNDS = 12;
     private static final int MOST_KINDS = 32;
 
@@ -49,8 +48,8 @@ final class Blockers {
     static boolean saturates(Profile profile) {
         return profile.shape().blocks()
                 && profile.exact()
-                && Math.abs(profile.throughput() * ports(profile) - 1) <= WHOLE
-                && (profile.access() != PortMap.Access.NONE || profile.latency() > 0.9);
+                && Math.abs(profile.throughput() * ports(profile) - 1) <= PortHeuristics.WHOLE
+                && (profile.access() != PortMap.Access.NONE || profile.latency() > PortHeuristics.ONE_CYCLE);
     }
 
     /** A cycle's worth of each, or as near to equal times as whole copies give. */
@@ -59,7 +58,7 @@ final class Blockers {
         List<PortExperiment.Term> terms = Stream.of(one, other)
                 .map(each -> new PortExperiment.Term(each.key(), (int) Math.round(cycles / each.throughput())))
                 .toList();
-        return new PortExperiment.Mix(terms, 0, cycles < UNPIPELINED ? ROUNDS : ROUNDS / 3, 0);
+        return new PortExperiment.Mix(terms, 0, cycles < PortHeuristics.UNPIPELINED ? ROUNDS : ROUNDS / 3, 0);
     }
 
     /**
@@ -69,7 +68,7 @@ final class Blockers {
     List<Kind> group(List<Profile> candidates) {
         List<Profile> left = new ArrayList<>(candidates);
         left.sort(Comparator.<Profile, Boolean>comparing(profile -> profile.access() != PortMap.Access.NONE)
-                .thenComparing(profile -> profile.throughput() >= UNPIPELINED)
+                .thenComparing(profile -> profile.throughput() >= PortHeuristics.UNPIPELINED)
                 .thenComparingInt(profile -> -ports(profile))
                 // A blocker has to mix with any code, and should do one thing only.
                 .thenComparing(profile -> profile.mode().isPresent())
@@ -94,10 +93,10 @@ final class Blockers {
     }
 
     private List<Profile> alike(Profile blocker, List<Profile> left) {
-        boolean slow = blocker.throughput() >= UNPIPELINED;
+        boolean slow = blocker.throughput() >= PortHeuristics.UNPIPELINED;
         List<Profile> peers = left.stream()
                 .filter(other -> ports(other) == ports(blocker)
-                        && other.throughput() >= UNPIPELINED == slow
+                        && other.throughput() >= PortHeuristics.UNPIPELINED == slow
                         && other.access().includes(blocker.access()))
                 .toList();
         Map<PortExperiment, Double> times =
@@ -107,7 +106,7 @@ final class Blockers {
                     PortExperiment.Mix mix = pair(blocker, other);
                     double sum = mix.terms().getFirst().count() * blocker.throughput()
                             + mix.terms().getLast().count() * other.throughput();
-                    return times.getOrDefault(mix, 0.0) >= ADDITIVE * sum;
+                    return times.getOrDefault(mix, 0.0) >= PortHeuristics.ADDITIVE * sum;
                 })
                 .toList();
         // Nothing can be learned of an instruction that cannot be timed beside another.
@@ -120,13 +119,13 @@ final class Blockers {
     /** The slower instructions that spend all of their time on the blocker's ports, or that upset it in some other way. */
     private Set<Profile> confined(Profile blocker, List<Profile> left) {
         int ports = ports(blocker);
-        if (blocker.throughput() >= UNPIPELINED || !Blocking.leavesRoom(ports, width)) {
+        if (blocker.throughput() >= PortHeuristics.UNPIPELINED || !Blocking.leavesRoom(ports, width)) {
             return Set.of();
         }
         Map<Profile, Blocking> tests = new LinkedHashMap<>();
         left.stream()
                 .filter(other -> other.throughput() > 1.5 * blocker.throughput()
-                        && other.throughput() <= Blocking.SLOWEST
+                        && other.throughput() <= PortHeuristics.SLOWEST_TO_BLOCK
                         && other.access().includes(blocker.access())
                         && (blocker.access() != PortMap.Access.NONE
                                 || core.sides(blocker.key()).containsAll(core.sides(other.key()))))
@@ -137,7 +136,7 @@ final class Blockers {
                 .filter(test -> test.getValue()
                                 .uops(times.get(test.getValue().mix()), 0)
                                 .orElse(Double.MAX_VALUE)
-                        >= ADDITIVE * ports * test.getKey().throughput())
+                        >= PortHeuristics.ADDITIVE * ports * test.getKey().throughput())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
     }

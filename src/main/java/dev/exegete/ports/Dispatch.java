@@ -1,17 +1,19 @@
 package dev.exegete.ports;
 
+import dev.exegete.measurement.Repeatability;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the dispatch slots that instructions take, from how they slow a stream of NOPs that fills the front end. */
 final class Dispatch {
-    /** How far from a whole number of slots a reading may be. */
-    static final double TOLERANCE = 0.35;
+
 
     /** The stream has to take longer than the instruction would by itself. */
     private static final double MARGIN = 1.3;
@@ -24,8 +26,10 @@ final class Dispatch {
 
     /** Slots per copy without its companions, and how far off that may be. */
     record Slots(double count, double error) {
-        OptionalInt whole() {
-            return error < 2 * TOLERANCE && Math.abs(count - Math.rint(count)) <= TOLERANCE
+        static Slots atMost(double most) { double half = Math.max(2, most / 2); return new Slots(half, half); }
+
+OptionalInt whole() {
+            return error < 2 * PortHeuristics.SLOT_TOLERANCE && Math.abs(count - Math.rint(count)) <= PortHeuristics.SLOT_TOLERANCE
                     ? OptionalInt.of((int) Math.round(count))
                     : OptionalInt.empty();
         }
@@ -56,7 +60,9 @@ final class Dispatch {
      * the rest of it, so whatever is not one slot is tried again with a slot less, and the cheaper stream counts.
      */
     Map<Profile, Slots> of(List<Profile> profiles) {
-        Map<Profile, Slots> slots = measure(profiles, 0);
+        Map<Profile, Slots> slots = new LinkedHashMap<>();
+profiles.stream().filter(this::hasRoomForOne).forEach(profile -> slots.put(profile, new Slots(1, 0)));
+slots.putAll(measure(profiles.stream().filter(profile -> !slots.containsKey(profile)).toList(), 0));
         List<Profile> unclear = profiles.stream()
                 .filter(profile ->
                         !slots.containsKey(profile) || !slots.get(profile).isOne())
@@ -67,7 +73,22 @@ final class Dispatch {
         return slots;
     }
 
-    /** One stream for each instruction, with {@code attempt} slots less than whole cycles of NOPs. */
+    /**
+ * The place of the filler to use: the fastest, unless NOPs fuse in pairs and a move takes a whole slot. On Zen 4 a vector instruction
+ * costs a stream of fused NOPs three of them, and an integer one two.
+ *
+ * @param rates each filler's copies a cycle
+ */
+static int filler(List<Double> rates, boolean lastIsMove) {
+double best = Collections.max(rates);
+// A move that is not eliminated makes a chain, which runs once a cycle.
+return lastIsMove && rates.getLast() > 2 && Repeatability.agree(2 * rates.getLast(), best) ? rates.size() - 1 : IntStream.range(0, rates.size()).filter(place -> Repeatability.agree(rates.get(place), best)).findFirst().orElseThrow();
+}
+
+/** Whether it runs by itself too fast to take two slots. */
+private boolean hasRoomForOne(Profile profile) { return profile.throughput() * PortHeuristics.RATE_TOLERANCE * width - profile.companions() < 2; }
+
+/** One stream for each instruction, with {@code attempt} slots less than whole cycles of NOPs. */
     Map<Profile, Slots> measure(List<Profile> profiles, int attempt) {
         Map<Profile, PortExperiment.Mix> mixes = new LinkedHashMap<>();
         for (Profile profile : profiles) {
@@ -101,7 +122,8 @@ final class Dispatch {
                         .orElse(mix.nops() / nopRate);
                 double count = (cycles - stream) * width - profile.companions();
                 double error = ERROR * cycles * width;
-                slots.put(profile, new Slots(count < 1 && count + 2 * error >= 1 ? 1 : count, error));
+                // Less than a slot shows only that the stream itself was slow.
+if (count + Math.max(2 * error, PortHeuristics.SLOT_TOLERANCE) >= 1) { slots.put(profile, new Slots(Math.max(1, count), error)); }
             }
         });
         return slots;

@@ -3,12 +3,11 @@ package dev.exegete.ports;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
-import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +18,18 @@ import org.jspecify.annotations.Nullable;
  * own blocker was seen to, since real schedulers choose ports early. A reading can be too high but hardly too low.
  */
 final class Fit {
-    /** Uops that a reading may be off by and still count as explained. */
-    static final double EXPLAINED = 0.45;
 
-    /** A limit that takes this share of an instruction's time per copy is why it runs no faster. */
-    private static final double EXPLAINS_RATE = 0.75;
 
-    private static final double IMPOSSIBLE = 4;
+
+
+    /** Weights of the loss, in squared uops. A reading below what the ports force is far worse than one above. */
+private static final double IMPOSSIBLE = 4;
+
+/** The others only break ties: for a set whose own blocker reads alike, for fewer uops, and for a rate that is explained. */
     private static final double UNLIKE_BLOCKER = 0.1;
     private static final double PER_UOP = 0.04;
     private static final double UNEXPLAINED_RATE = 0.2;
-    private static final double RATE_TOLERANCE = 1.08;
+
 
     /** The uops that an instruction seemed to have on a blocker's ports, and how far noise can have moved that. */
     record Seen(double uops, double error) {}
@@ -41,29 +41,39 @@ final class Fit {
     private final int[] limits;
     private final int mostComputing;
     private final int[] masks;
-    private final int[] counts;
+    private final int[] rates; private final int[] counts;
 
-    private Fit(
-            PortMap map,
-            Profile profile,
-            double slots,
-            Map<Integer, Seen> readings,
-            List<Integer> possible,
-            ToIntFunction<PortMap.PortSet> limit,
-            int mostComputing) {
-        this.mostComputing = mostComputing;
-        this.limits = map.sets().stream().mapToInt(limit).toArray();
-        this.map = map;
-        this.profile = profile;
-        this.slots = slots;
-        this.readings = Map.copyOf(readings);
-        this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
-        this.counts = new int[masks.length];
-        boolean better = true;
-        while (better) {
-            better = improve(possible);
-        }
-    }
+private Fit(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, boolean limited) {
+int uops = Math.max(1, cost.uops().orElse((int) Math.ceil(cost.slots())));
+// Microcode stalls loads and stores for all of its cycles, whatever it accesses.
+this.limits = map.sets().stream().mapToInt(set -> !limited ? Integer.MAX_VALUE : !cost.microcoded() ? uops : set.access() == PortMap.Access.NONE ? Integer.MAX_VALUE : 1).toArray();
+this.mostComputing = limited && cost.microcoded() ? uops : Integer.MAX_VALUE;
+this.map = map; this.profile = profile; this.slots = cost.slots();
+this.readings = Map.copyOf(readings);
+this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
+this.rates = map.sets().stream().mapToInt(map::rate).toArray();
+this.counts = start.clone();
+}
+
+/** An instruction that loads has a load port, and one that stores has a store port, whatever the readings are. */
+private Fit search(List<Integer> open) {
+for (PortMap.Access access : List.of(PortMap.Access.LOAD, PortMap.Access.STORE)) {
+if (lacks(access)) { open.stream().filter(set -> map.sets().get(set).access() == access).max(Comparator.comparingInt(set -> Integer.bitCount(masks[set]))).ifPresent(set -> counts[set]++); }
+}
+boolean better = true;
+while (better) { better = improve(open); }
+return this;
+}
+
+/** Whether it is known to make such an access, and has no port for it. */
+boolean lacks(PortMap.Access access) { return profile.addressed() && profile.access().includes(access) && cycles(access) == 0; }
+
+private int lacking() { return (lacks(PortMap.Access.LOAD) ? 1 : 0) + (lacks(PortMap.Access.STORE) ? 1 : 0); }
+
+/** The same cycles as another instruction has, with only those on the {@code open} sets fitted to the readings. */
+static Fit like(Fit other, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> open) { return fitted(other.map, profile, cost, readings, other.counts, open); }
+
+
 
     /**
      * A uop can cost a blocker more than a cycle by stalling it, as a late result does that needs the same bus. So more
@@ -72,34 +82,26 @@ final class Fit {
      * @param readings by the place of the blocker's set in the map
      * @param possible the places of the sets that the instruction may use
      */
-    static Fit of(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> possible) {
-        int uops = Math.max(1, cost.uops().orElse((int) Math.ceil(cost.slots())));
-        // Microcode stalls loads and stores for all of its cycles, whatever it accesses.
-        Fit plain = new Fit(
-                map,
-                profile,
-                cost.slots(),
-                readings,
-                possible,
-                set -> !cost.microcoded() ? uops : set.access() == PortMap.Access.NONE ? Integer.MAX_VALUE : 1,
-                cost.microcoded() ? uops : Integer.MAX_VALUE);
-        if (cost.microcoded() || !plain.leavesRateUnexplained()) {
-            return plain;
-        }
-        Fit free = new Fit(map, profile, cost.slots(), readings, possible, _ -> Integer.MAX_VALUE, Integer.MAX_VALUE);
-        return free.leavesRateUnexplained() ? plain : free;
-    }
+    static Fit of(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> possible) { return fitted(map, profile, cost, readings, new int[map.sets().size()], possible); }
+
+private static Fit fitted(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, List<Integer> open) {
+Fit plain = new Fit(map, profile, cost, readings, start, true).search(open);
+if (cost.microcoded() || !plain.leavesRateUnexplained()) { return plain; }
+Fit free = new Fit(map, profile, cost, readings, start, false).search(open);
+return free.leavesRateUnexplained() ? plain : free;
+}
 
     /** Makes the best change that adds a cycle, removes one, or moves one to another set; false if none is a gain. */
     private boolean improve(List<Integer> possible) {
         List<Integer> ends = Stream.concat(Stream.of(-1), possible.stream()).toList();
         double best = loss() - 1e-9;
-        int[] move = {};
+        int lacking = lacking();
+int[] move = {};
         for (int from : ends) {
             for (int to : ends) {
                 if (from != to && (from < 0 || counts[from] > 0) && (to < 0 || counts[to] < limits[to])) {
                     move(from, to);
-                    double loss = computingCycles() > mostComputing ? Double.MAX_VALUE : loss();
+                    double loss = computingCycles() > mostComputing || lacking() > lacking ? Double.MAX_VALUE : loss();
                     move(to, from);
                     if (loss < best) {
                         best = loss;
@@ -130,7 +132,7 @@ final class Fit {
         for (int set = 0; set < masks.length; set++) {
             double least = least(set);
             loss += PER_UOP * counts[set];
-            bound = Math.max(bound, least / Integer.bitCount(masks[set]));
+            bound = Math.max(bound, least / rates[set]);
 
             Double seen = reading(set);
             if (seen != null) {
@@ -140,12 +142,12 @@ final class Fit {
             }
         }
         double share = bound / profile.throughput();
-        loss += share > RATE_TOLERANCE
+        loss += share > PortHeuristics.RATE_TOLERANCE
                 ? IMPOSSIBLE * share
                 : UNEXPLAINED_RATE * Math.max(0, 1 - Math.max(share, frontEndShare()));
         // This alone finds a set that is as wide as the front end, whose blocker can show nothing.
         return loss
-                + (computingCycles() > 0 || profile.latency() < 0.9 || profile.access() != PortMap.Access.NONE
+                + (computingCycles() > 0 || profile.latency() < PortHeuristics.ONE_CYCLE || profile.access() != PortMap.Access.NONE
                         ? 0
                         : 2 * PER_UOP);
     }
@@ -198,12 +200,14 @@ final class Fit {
     }
 
     /** Its cycles on sets that do not access memory. */
-    int computingCycles() {
-        return IntStream.range(0, masks.length)
-                .filter(set -> map.sets().get(set).access() == PortMap.Access.NONE)
-                .map(this::count)
-                .sum();
-    }
+    int computingCycles() { return cycles(PortMap.Access.NONE); }
+
+private int cycles(PortMap.Access access) { int sum = 0; for (int set = 0; set < masks.length; set++) { sum += map.sets().get(set).access() == access ? counts[set] : 0; } return sum; }
+
+/** The cycles that a copy needs on these ports. */
+double bound() { return Ports.bound(uses(), map.caps()); }
+
+boolean fitsRate() { return bound() <= PortHeuristics.RATE_TOLERANCE * profile.throughput(); }
 
     int count(int set) {
         return counts[set];
@@ -219,7 +223,7 @@ final class Fit {
 
     /** Whether neither the ports nor the front end are why the instruction runs no faster. */
     boolean leavesRateUnexplained() {
-        return Math.max(frontEndShare(), Ports.bound(uses()) / profile.throughput()) < EXPLAINS_RATE;
+        return Math.max(frontEndShare(), bound() / profile.throughput()) < PortHeuristics.EXPLAINS_RATE;
     }
 
     List<PortUsage.Use> uses() {

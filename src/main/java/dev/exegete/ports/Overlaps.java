@@ -1,126 +1,146 @@
 package dev.exegete.ports;
 
 import dev.exegete.measurement.PortGroup;
-import dev.exegete.measurement.PortMap;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
-import java.util.Random;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.chocosolver.solver.Model;
+import org.chocosolver.solver.search.strategy.Search;
+import org.chocosolver.solver.variables.BoolVar;
+import org.chocosolver.solver.variables.IntVar;
+import org.chocosolver.util.tools.ArrayUtils;
 
 /**
- * Finds sets of ports, one for each kind of blocker, that overlap as the blockers' times in pairs say. Two kinds with
- * {@code a} and {@code b} ports, {@code c} of them common, take {@code (a + b) / (a + b - c)} cycles for a cycle's worth
- * of each. The search is simulated annealing from a fixed seed.
+ * The constraint problem of giving each kind of blocker a set of ports, such that mixes of kinds take the times that were seen.
+ * A cycle's worth of each of some kinds takes their number of copies over the number of ports that they have between them, unless
+ * the front end, a cap or a part of the mix needs longer.
  */
 final class Overlaps {
-    private static final int RESTARTS = 12;
-    private static final int STEPS = 40_000;
-    /** A pair can lose time to the scheduler but never gain any, so too much overlap is the worse error. */
-    private static final double TOO_SLOW = 6;
+/**
+ * What is known of one kind beforehand.
+ *
+ * @param rate its copies a cycle, and so its number of ports
+ 
+ * @param outside the kinds whose sets cannot contain its own
+ */
+record Kind(int rate, Set<Integer> outside) {}
 
-    private static final double PER_PORT = 0.002;
+/**
+ * A timed mix of a cycle's worth of each of some kinds.
+ *
+ * @param floor the time that it may take with no port in common
+ * @param related whether its kinds are likelier to share ports than not, where timing cannot tell
+ */
+record Observation(List<Integer> kinds, OptionalDouble cycles, double floor, boolean related) {}
 
-    private final int[] sizes;
-    private final boolean[] memory;
-    /** By pair of kinds and number of common ports. */
-    private final double[][][] costs;
+/** Costs are thousandths of a cycle. */
+private static final int SCALE = 1000;
 
-    /** {@code times} has NaN for a pair that could not be timed. */
-    Overlaps(Core core, List<Blockers.Kind> kinds, double[][] times, double width) {
-        int count = kinds.size();
-        this.sizes = kinds.stream().mapToInt(Blockers.Kind::ports).toArray();
-        this.memory = new boolean[count];
-        this.costs = new double[count][count][];
-        for (int a = 0; a < count; a++) {
-            memory[a] = kinds.get(a).blocker().access() != PortMap.Access.NONE;
-            for (int b = 0; b < count; b++) {
-                Set<Core.Side> one = core.sides(kinds.get(a).blocker().key());
-                Set<Core.Side> other = core.sides(kinds.get(b).blocker().key());
-                costs[a][b] = costs(sizes[a], sizes[b], a == b ? Double.NaN : times[a][b], width);
-                if (meetOnTheWay(one, other) || meetOnTheWay(other, one)) {
-                    Arrays.setAll(costs[a][b], common -> 2 * PER_PORT * common);
-                }
-            }
-        }
-    }
+/** A mix can lose time to the scheduler but never gain any, so too much overlap is the worse error, beyond the noise. */
+private static final double TOO_SLOW = 6;
 
-    /**
-     * Where general registers have ports of their own, a transfer takes one on each side and so fits in no single set.
-     * It stands for the other side; where the two sides share ports, other pairs show that.
-     */
-    private static boolean meetOnTheWay(Set<Core.Side> transfer, Set<Core.Side> other) {
-        return transfer.size() > 1 && other.equals(Set.of(Core.Side.GENERAL));
-    }
+private static final double NOISE = 0.03;
 
-    private static double[] costs(int a, int b, double time, double width) {
-        double[] costs = new double[Math.min(a, b) + 1];
-        // Sets of different sizes cannot take turns outright. That is a stall, which says nothing of a common port.
-        double seen = a != b && time > 1.95 ? 1 : time;
-        for (int common = 0; common < costs.length && !Double.isNaN(time); common++) {
-            double off =
-                    Math.max((double) (a + b) / (a + b - common), (a + b) / width) - Math.max(seen, (a + b) / width);
-            costs[common] = off > 0 ? TOO_SLOW * Math.max(0, off - 0.03) : -off;
-        }
-        return costs;
-    }
 
-    /** A mask for each kind. */
-    int[] solve() {
-        Random random = new Random(0);
-        return Stream.generate(() -> anneal(random))
-                .limit(RESTARTS)
-                .min(Comparator.comparingDouble(this::cost))
-                .orElseThrow();
-    }
 
-    private int[] anneal(Random random) {
-        int[] masks = Arrays.stream(sizes).map(size -> (1 << size) - 1).toArray();
-        for (int step = 0; step < STEPS && masks.length > 0; step++) {
-            double heat = 0.3 * Math.pow(0.001, (double) step / STEPS);
-            int kind = random.nextInt(masks.length);
-            int old = masks[kind];
-            double before = cost(masks, kind);
-            int gone = pick(old, random);
-            int source = random.nextBoolean() ? masks[random.nextInt(masks.length)] & ~old : 0;
-            masks[kind] = (old & ~gone) | pick(source == 0 ? ~old & ((1 << PortGroup.MOST_PORTS) - 1) : source, random);
-            if (random.nextDouble() > Math.exp((before - cost(masks, kind)) / heat)) {
-                masks[kind] = old;
-            }
-        }
-        return masks;
-    }
 
-    private static int pick(int mask, Random random) {
-        int rest = mask;
-        for (int skip = random.nextInt(Integer.bitCount(mask)); skip > 0; skip--) {
-            rest &= rest - 1;
-        }
-        return Integer.lowestOneBit(rest);
-    }
 
-    private double cost(int[] masks) {
-        return IntStream.range(0, masks.length)
-                .mapToDouble(kind -> cost(masks, kind))
-                .sum();
-    }
+/** Maps that cost no more than this beyond the best one fit alike. */
+private static final int ALIKE = 60;
 
-    /** Where timing cannot tell, fewer ports are likelier, but not ports that both compute and access memory. */
-    private double cost(int[] masks, int kind) {
-        double cost = 0;
-        int computing = 0;
-        int accessing = 0;
-        for (int other = 0; other < masks.length; other++) {
-            cost += costs[kind][other][Integer.bitCount(masks[kind] & masks[other])];
-            computing |= memory[other] ? 0 : masks[other];
-            accessing |= memory[other] ? masks[other] : 0;
-        }
-        return cost
-                + PER_PORT
-                        * (Integer.bitCount(computing)
-                                + Integer.bitCount(accessing)
-                                + Integer.bitCount(computing & accessing));
-    }
+private static final int MOST_RIVALS = 24;
+
+/** The search is cut off by a count, so that its result does not depend on the machine's speed. */
+private static final int MOST_FAILURES = 20_000;
+
+private final List<Kind> kinds;
+private final List<Observation> observations;
+
+Overlaps(List<Kind> kinds, List<Observation> observations) { this.kinds = kinds; this.observations = observations; }
+
+/** A mask for each kind, in the best map and then in those that fit alike. Empty if there is none. */
+List<int[]> solve() {
+Problem problem = new Problem();
+problem.model.setObjective(Model.MINIMIZE, problem.total);
+List<int[]> maps = new ArrayList<>();
+int best = 0;
+while (problem.model.getSolver().solve()) { maps = new ArrayList<>(List.of(problem.masks())); best = problem.total.getValue(); }
+Problem rivals = new Problem();
+rivals.model.arithm(rivals.total, "<=", best + ALIKE).post();
+while (!maps.isEmpty() && maps.size() <= MOST_RIVALS && rivals.model.getSolver().solve()) { maps.add(rivals.masks()); }
+return maps;
+}
+
+/** For each number of ports that the kinds of a mix may have between them. The least is zero, which keeps the search's bound tight. */
+private int[] costs(Observation seen, int most) {
+int copies = seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).sum();
+int fewest = seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).max().orElseThrow();
+int[] costs = IntStream.rangeClosed(0, most).map(ports -> {
+int union = Math.max(ports, fewest);
+double needed = (double) copies / union;
+double cycles = seen.cycles().orElse(needed);
+double misfit = TOO_SLOW * Math.max(0, needed - cycles - NOISE) + Math.max(0, cycles - Math.max(needed, seen.floor()));
+return (int) (SCALE * misfit) + (seen.kinds().size() > 2 ? 0 : seen.related() ? union : 4 * Math.max(0, copies - union));
+}).toArray();
+int least = Arrays.stream(costs).min().orElseThrow();
+return Arrays.stream(costs).map(cost -> cost - least).toArray();
+}
+
+/** A matrix of kinds by ports, which is filled kind by kind with the overlaps that cost least. */
+private final class Problem {
+private final Model model = new Model();
+private final BoolVar[][] has = model.boolVarMatrix(kinds.size(), PortGroup.MOST_PORTS);
+
+private final IntVar total = model.intVar(0, IntVar.MAX_INT_BOUND, true);
+
+Problem() {
+List<IntVar> costs = new ArrayList<>();
+List<IntVar> decisions = new ArrayList<>();
+for (int kind = 0; kind < kinds.size(); kind++) {
+model.sum(has[kind], "=", kinds.get(kind).rate()).post();
+for (Observation seen : observations) { if (Collections.max(seen.kinds()) == kind) { costs.add(cost(seen)); decisions.add(costs.getLast()); } }
+decisions.addAll(List.of(has[kind]));
+}
+// Ports have no names yet, so one order of them stands for all.
+model.lexChainLessEq(ArrayUtils.transpose(has)).post();
+model.sum(costs.toArray(IntVar[]::new), "=", total).post();
+model.getSolver().setSearch(Search.inputOrderLBSearch(decisions.toArray(IntVar[]::new)));
+model.getSolver().limitFail(MOST_FAILURES);
+}
+
+private IntVar cost(Observation seen) {
+BoolVar[] used = model.boolVarArray(PortGroup.MOST_PORTS);
+for (int port = 0; port < used.length; port++) {
+int column = port;
+model.max(used[port], seen.kinds().stream().map(kind -> has[kind][column]).toArray(BoolVar[]::new)).post();
+}
+int most = Math.min(used.length, seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).sum());
+IntVar union = model.intVar(1, most);
+model.sum(used, "=", union).post();
+for (int kind : seen.kinds()) {
+boolean wider = seen.kinds().stream().anyMatch(other -> kinds.get(other).outside().contains(kind));
+model.arithm(union, wider ? ">" : ">=", kinds.get(kind).rate()).post();
+}
+if (seen.kinds().size() == 2) { countCommon(seen.kinds().getFirst(), seen.kinds().getLast(), union); }
+int[] table = costs(seen, most);
+IntVar cost = model.intVar(table);
+model.element(cost, table, union).post();
+return cost;
+}
+
+/** This follows from the rest, but lets the solver see at once which ports two kinds must share. */
+private void countCommon(int one, int other, IntVar union) {
+BoolVar[] both = model.boolVarArray(PortGroup.MOST_PORTS);
+for (int port = 0; port < both.length; port++) { model.min(both[port], new BoolVar[] {has[one][port], has[other][port]}).post(); }
+IntVar common = model.intVar(0, kinds.get(one).rate());
+model.sum(both, "=", common).post();
+model.arithm(common, "+", union, "=", kinds.get(one).rate() + kinds.get(other).rate()).post();
+}
+
+int[] masks() { return Arrays.stream(has).mapToInt(row -> IntStream.range(0, row.length).map(port -> row[row.length - 1 - port].getValue() << port).sum()).toArray(); }
+}
 }

@@ -2,9 +2,12 @@ package dev.exegete.ports;
 
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.OpcodeCatalog;
+import dev.exegete.code.Code;
 import dev.exegete.model.Resources;
 import dev.exegete.sampling.Effort;
 import dev.exegete.target.Target;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What the experiments on ports are built from and run on.
@@ -16,4 +19,7 @@ public record PortExperiments(
     PortExperiments on(BenchmarkRunner other) {
         return new PortExperiments(catalog, target, resources, other, effort, seed);
     }
+
+/** What can fill the front end and nothing else: the target's NOPs, and then its idle move if it has one. */
+List<Code> fillers() { return Stream.concat(target.frames().fillers().stream().map(filler -> filler.body().getFirst()), target.helpers().idleMove().stream()).toList(); }
 }

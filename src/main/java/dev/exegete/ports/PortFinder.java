@@ -10,6 +10,7 @@ import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +18,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Finds the uops, ports and intervals of opcodes from timing, and beside that from per-port counters where there are any. */
 public final class PortFinder {
-    private static final int OPCODES_PER_BATCH = 100;
+
     private static final int SAMPLED = 5;
     /** A sweep that has this share of the possible blockers is enough to learn a map from. */
     private static final double ENOUGH = 0.9;
@@ -60,7 +62,7 @@ public final class PortFinder {
     /** One inferred usage for each subject, in order. They are measured first. */
     public List<PortUsage> usage(List<RunnableOpcode> subjects) {
         Map<String, OpcodeResult> results = measure(subjects);
-        add(subjects, results, map(), result -> results.put(result.key(), result));
+        add(subjects, key -> requireNonNull(results.get(key)), map(), result -> results.put(result.key(), result));
         return subjects.stream()
                 .map(subject -> requireNonNull(results.get(subject.key()))
                         .usage(PortUsage.Source.INFERRED)
@@ -72,15 +74,16 @@ public final class PortFinder {
     public PortMap map() {
         return cache.recall().orElseGet(() -> {
             List<RunnableOpcode> few = few(candidates());
-            return learn(few, measure(few));
+            Map<String, OpcodeResult> results = measure(few);
+return learn(few, key -> requireNonNull(results.get(key)));
         });
     }
 
     /** A fresh map from these results if they hold nearly all possible blockers, and otherwise {@link #map()}. */
-    public PortMap map(Map<String, OpcodeResult> results) {
+    public PortMap map(Set<String> keys, Function<String, OpcodeResult> results) {
         List<RunnableOpcode> candidates = candidates();
         List<RunnableOpcode> held = candidates.stream()
-                .filter(subject -> results.containsKey(subject.name()))
+                .filter(subject -> keys.contains(subject.name()))
                 .toList();
         return held.size() >= ENOUGH * candidates.size() ? learn(held, results) : map();
     }
@@ -105,7 +108,7 @@ public final class PortFinder {
                 .toList();
     }
 
-    private PortMap learn(List<RunnableOpcode> candidates, Map<String, OpcodeResult> results) {
+    private PortMap learn(List<RunnableOpcode> candidates, Function<String, OpcodeResult> results) {
         progress.begin("finding blockers", -1);
         PortMap map = new ProfiledOpcodes(experiments, candidates, results).survey();
         cache.remember(map);
@@ -119,16 +122,14 @@ public final class PortFinder {
     }
 
     /** Hands over each subject's result with its usage, as soon as that is known and from any thread. */
-    public void add(
-            List<RunnableOpcode> subjects,
-            Map<String, OpcodeResult> results,
+    public void add(List<RunnableOpcode> subjects, Function<String, OpcodeResult> results,
             PortMap map,
             Consumer<OpcodeResult> each) {
         ProfiledOpcodes profiled = new ProfiledOpcodes(experiments.on(shown), subjects, results);
         Inference inference = new Inference(profiled.core(map), map);
 
         progress.begin("finding ports", subjects.size());
-        batches.run(subjects, OPCODES_PER_BATCH, batch -> {
+        batches.run(subjects.stream().sorted(Comparator.comparing(subject -> profiled.kin(subject.key()))).toList(), PortHeuristics.OPCODES_PER_BATCH, batch -> {
             Iterator<PortUsage> inferred = inference
                     .of(batch.stream()
                             .flatMap(subject -> profiled.profile(subject.key()).stream())
@@ -142,16 +143,16 @@ public final class PortFinder {
                 PortUsage usage = profiled.profile(key).isPresent()
                         ? inferred.next()
                         : PortUsage.unknown(PortUsage.Source.INFERRED, "no uops or ports: it has no steady throughput");
-                each.accept(requireNonNull(results.get(key))
+                each.accept(results.apply(key)
                         .withUsage(counted.hasNext() ? List.of(usage, counted.next()) : List.of(usage)));
             }
             progress.advance(batch.size());
         });
     }
 
-    /** A check of the map against mixes of these opcodes, whose results have their usage. */
-    public SelfCheck selfCheck(List<RunnableOpcode> subjects, Map<String, OpcodeResult> results, PortMap map) {
+    /** A check of the map against mixes of these opcodes, whose inferred usage is given by key. */
+    public SelfCheck selfCheck(List<RunnableOpcode> subjects, Function<String, OpcodeResult> results, Map<String, PortUsage> usages, PortMap map) {
         var profiled = new ProfiledOpcodes(experiments, subjects, results);
-        return new SelfCheck(profiled.core(map), map, profiled.entries(results));
+        return new SelfCheck(profiled.core(map), map, profiled.entries(usages));
     }
 }

@@ -39,7 +39,7 @@ public final class PortNames {
 
     /** The resource of the kind's size that the model gives to more than a third of its members, and to most. */
     Optional<String> resource(Blockers.Kind kind) {
-        boolean slow = kind.blocker().throughput() >= Blockers.UNPIPELINED;
+        boolean slow = kind.blocker().throughput() >= PortHeuristics.UNPIPELINED;
         Map<Set<String>, List<String>> votes = new LinkedHashMap<>();
         kind.members().stream()
                 .flatMap(member -> classes.apply(member.key()).stream())

@@ -9,70 +9,48 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Times each kind of blocker beside each other kind, and derives their sets of ports. */
+/** The sets of ports that kinds of blocker were found to have, and how each blocker slows the others. */
 final class PortSets {
-    /** The orders in which each mix is tried; the fastest counts. */
-    private static final int ATTEMPTS = 3;
+
 
     private static final double HALF_A_UOP = 0.5;
 
-    private final Core core;
-    private final double width;
+    private final Rivalry rivalry;
     private final List<Blockers.Kind> kinds;
     private final int[] masks;
     /** The uops that one kind seems to have on the ports of another, or NaN. */
     private final double[][] signatures;
 
-    PortSets(Core core, double width, List<Blockers.Kind> kinds) {
-        this.core = core;
-        this.width = width;
-        this.kinds = kinds;
-        double[][] pairs =
-                fastest((a, b) -> Optional.of(Blockers.pair(blocker(Math.min(a, b)), blocker(Math.max(a, b)))));
-        this.masks = new Overlaps(core, kinds, pairs, width).solve();
-        this.signatures = fastest((a, b) -> blocking(a, b).map(Blocking::mix));
-        for (int a = 0; a < kinds.size(); a++) {
-            for (int b = 0; b < kinds.size(); b++) {
-                signatures[a][b] = Double.isNaN(signatures[a][b])
-                        ? Double.NaN
-                        : blocking(a, b).orElseThrow().uops(signatures[a][b], 0).orElse(Double.NaN);
-            }
-        }
-    }
+private PortSets(List<Blockers.Kind> kinds, double[][] signatures, Rivalry rivalry, int[] masks) {
+this.kinds = kinds; this.signatures = signatures; this.rivalry = rivalry; this.masks = masks; }
+
+/** Empty if no sets were found that fit the timings. */
+static Optional<PortSets> of(Core core, double width, List<Blockers.Kind> kinds) {
+double[][] signatures = signatures(core, width, kinds);
+Rivalry rivalry = new Rivalry(core, width, kinds, signatures);
+return rivalry.masks().map(masks -> new PortSets(kinds, signatures, rivalry, masks));
+}
+
+private static double[][] signatures(Core core, double width, List<Blockers.Kind> kinds) {
+BiFunction<Blockers.Kind, Blockers.Kind, Optional<Blocking>> test = (subject, blocker) -> Optional.of(blocker).filter(kind -> Blocking.leavesRoom(kind.ports(), width)).map(kind -> Blocking.of(subject.blocker(), 1, kind.blocker().key(), kind.ports(), width));
+Map<PortExperiment.Mix, Double> times = core.fastest(kinds.stream().flatMap(subject -> kinds.stream().flatMap(blocker -> test.apply(subject, blocker).stream())).map(Blocking::mix).toList());
+return kinds.stream().map(subject -> kinds.stream().mapToDouble(blocker -> test.apply(subject, blocker).map(blocking -> blocking.uops(times.get(blocking.mix()), 0).orElse(Double.NaN)).orElse(Double.NaN)).toArray()).toArray(double[][]::new);
+}
 
     private Profile blocker(int kind) {
         return kinds.get(kind).blocker();
     }
 
-    private Optional<Blocking> blocking(int subject, int blocker) {
-        int ports = kinds.get(blocker).ports();
-        return Blocking.leavesRoom(ports, width)
-                ? Optional.of(Blocking.of(blocker(subject), 1, blocker(blocker).key(), ports, width))
-                : Optional.empty();
-    }
 
-    /** The best time of each pair's mix, or NaN. */
-    private double[][] fastest(BiFunction<Integer, Integer, Optional<PortExperiment.Mix>> mix) {
-        int count = kinds.size();
-        IntFunction<Stream<PortExperiment.Mix>> attempts = at -> mix.apply(at / count, at % count).stream()
-                .flatMap(first -> IntStream.range(0, ATTEMPTS).mapToObj(first::again));
-        Map<PortExperiment, Double> times = core.time(IntStream.range(0, count * count)
-                .boxed()
-                .flatMap(attempts::apply)
-                .toList());
-        double[][] fastest = new double[count][count];
-        for (int at = 0; at < count * count; at++) {
-            fastest[at / count][at % count] = attempts.apply(at)
-                    .flatMap(each -> Stream.ofNullable(times.get(each)))
-                    .min(Double::compare)
-                    .orElse(Double.NaN);
-        }
-        return fastest;
-    }
+
+/** The caps on the sets that {@link #named} gave. */
+List<PortMap.Cap> caps(Map<Blockers.Kind, PortMap.PortSet> sets) {
+return Stream.of(Rivalry.Group.values()).flatMap(group -> rivalry.cap(group, masks).stream().mapToObj(perCycle -> new PortMap.Cap(group.what,
+rivalry.members(group).stream().flatMap(kind -> Stream.ofNullable(sets.get(kinds.get(kind)))).map(PortMap.PortSet::ports).distinct().toList(), perCycle))).toList();
+}
 
     /** The set of each kind that has one of its own, in the order of the kinds. */
     Map<Blockers.Kind, PortMap.PortSet> named(PortNames names) {
@@ -95,8 +73,7 @@ final class PortSets {
                             blocker.access(),
                             resources.get(i).orElse(null),
                             Arrays.stream(kept)
-                                    .mapToObj(other -> Double.isNaN(row[other]) ? 0 : CycleEstimate.rounded(row[other]))
-                                    .toList()));
+                                    .mapToObj(other -> Double.isNaN(row[other]) ? 0 : CycleEstimate.rounded(row[other])).toList(), null));
         }
         return sets;
     }

@@ -1,5 +1,6 @@
 package dev.exegete.ports;
 
+import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
@@ -19,13 +20,13 @@ public final class Ports {
         return (inner & ~outer) == 0;
     }
 
-    /** The cycles that uses need under a perfect scheduler. */
-    static double bound(List<PortUsage.Use> uses) {
-        return loads(uses).stream().reduce(0.0, Math::max);
-    }
+/** The cycles that uses need under a perfect scheduler, on their ports and under the caps. */
+static double bound(List<PortUsage.Use> uses, List<PortMap.Cap> caps) {
+return Stream.concat(loads(uses).stream(), caps.stream().map(cap -> (double) uses.stream().filter(use -> cap.sets().contains(use.ports())).mapToInt(PortUsage.Use::count).sum() / cap.perCycle())).reduce(0.0, Math::max);
+}
 
     /** For each set that is used, and each union of such sets that overlap, the cycles per port that cannot go elsewhere. */
-    static List<Double> loads(List<PortUsage.Use> uses) {
+    private static List<Double> loads(List<PortUsage.Use> uses) {
         List<Integer> masks =
                 uses.stream().map(use -> use.ports().mask()).distinct().toList();
         List<Integer> unions = new ArrayList<>(masks);

@@ -1,7 +1,5 @@
 package dev.exegete.ports;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.code.Setup;
@@ -20,50 +18,47 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Some measured opcodes, made ready for the experiments that find ports. */
 final class ProfiledOpcodes {
     private final PortExperiments experiments;
     private final Map<String, InstructionTemplate> templates = new HashMap<>();
-    private final Map<String, Profile> profiles = new LinkedHashMap<>();
+    private final Map<String, SchedClass> classes = new HashMap<>();
+private final Map<String, Profile> profiles = new LinkedHashMap<>();
 
-    /** {@code results} has those of the subjects by key. */
-    ProfiledOpcodes(PortExperiments experiments, List<RunnableOpcode> subjects, Map<String, OpcodeResult> results) {
-        this.experiments = experiments;
-        Profiles reader = new Profiles(experiments.target().helpers());
-        for (RunnableOpcode subject : subjects) {
-            templates.put(subject.key(), subject.templates().getFirst());
-            reader.of(subject, requireNonNull(results.get(subject.key())))
-                    .ifPresent(profile -> profiles.put(profile.key(), profile));
-        }
-    }
+/** {@code results} gives those of the subjects by key. */
+ProfiledOpcodes(PortExperiments experiments, List<RunnableOpcode> subjects, Function<String, OpcodeResult> results) {
+this.experiments = experiments;
+Profiles reader = new Profiles(experiments.target().helpers());
+Iterator<Optional<SchedClass>> models = experiments.catalog().classes(subjects.stream().map(subject -> subject.templates().getFirst()).toList()).iterator();
+for (RunnableOpcode subject : subjects) {
+Optional<SchedClass> model = models.next();
+model.ifPresent(known -> classes.put(subject.key(), known));
+templates.put(subject.key(), subject.templates().getFirst());
+reader.of(subject, results.apply(subject.key()), model).ifPresent(profile -> profiles.put(profile.key(), profile));
+}}
+
+/** Sorts opcodes that may confirm each other's ports together: a class, and the folded forms of its members. */
+String kin(String key) { return profile(key).map(profile -> profile.registerForm().flatMap(this::profile).orElse(profile).family()).orElse(""); }
 
     Optional<Profile> profile(String key) {
         return Optional.ofNullable(profiles.get(key));
     }
 
-    /** Learns the map from these opcodes. */
-    PortMap survey() {
-        Map<String, SchedClass> classes = classes();
-        var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
-        Core core = core(templates);
-        Snippet nops = Snippet.of(
-                "NOPs",
-                Setup.of(List.of()),
-                List.of(experiments.target().helpers().nop()),
-                1,
-                experiments.target().helpers().loop(false));
-        Reading reading = new Repeater(experiments.runner(), experiments.effort())
-                .read(List.of(nops))
-                .getFirst();
-        return reading.timed()
-                .filter(_ -> reading instanceof Reading.Steady)
-                .map(times -> 1 / times.median())
-                .flatMap(width -> new Survey(core, width, names).of(List.copyOf(profiles.values())))
-                .orElseThrow(
-                        () -> new EnvironmentException(
-                                "no instruction was seen to keep a port busy, so ports cannot be inferred; 'exegete doctor' shows whether this machine is too noisy"));
-    }
+/** Learns the map from these opcodes. */
+PortMap survey() {
+var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
+List<Double> rates = new Repeater(experiments.runner(), experiments.effort()).read(experiments.fillers().stream().map(filler -> Snippet.of("filler", Setup.of(List.of()), List.of(filler), 1, experiments.target().helpers().loop(false))).toList()).stream().map(reading -> reading.timed().filter(_ -> reading instanceof Reading.Steady).map(times -> 1 / times.median()).orElse(0.0)).toList();
+int filler = Dispatch.filler(rates, experiments.target().helpers().idleMove().isPresent());
+TimedCore core = core(templates, filler);
+Optional<PortMap> map = Optional.of(rates.get(filler)).filter(rate -> rate > 0).flatMap(rate -> new Survey(core, filler, rate, names).of(List.copyOf(profiles.values())));
+if (rates.get(filler) == 0 || core.starvedShare() > PortHeuristics.MOST_MISSING || profiles.size() < (1 - 2 * PortHeuristics.MOST_MISSING) * templates.size()) {
+throw new EnvironmentException("the core was shared too often to learn its ports; pick an idle core with --pin, or raise --budget");
+}
+return map.orElseThrow(() -> new EnvironmentException("no instruction was seen to keep a port busy, so ports cannot be inferred"));
+}
 
     /** A core that knows these opcodes and the map's own. */
     Core core(PortMap map) {
@@ -78,38 +73,23 @@ final class ProfiledOpcodes {
             throw new BadInputException(
                     "the port map needs " + String.join(", ", missing) + ", which cannot be run here");
         }
-        return core(all);
+        if (map.filler() >= experiments.fillers().size()) { throw new BadInputException("the port map needs a filler that this version does not have"); }
+return core(all, map.filler());
     }
 
-    private Core core(Map<String, InstructionTemplate> known) {
+    private TimedCore core(Map<String, InstructionTemplate> known, int filler) {
         return new TimedCore(
                 experiments.runner(),
                 experiments.effort(),
-                experiments.target().helpers(),
-                experiments.seed(),
+                experiments.target().helpers(), experiments.fillers().get(filler), experiments.seed(),
                 known,
                 List.copyOf(profiles.values()));
     }
 
-    /** What the self-check draws from: each opcode that has a profile and an inferred usage among the results. */
-    List<SelfCheck.Entry> entries(Map<String, OpcodeResult> results) {
-        Map<String, SchedClass> classes = classes();
-        return profiles.values().stream()
-                .flatMap(profile -> requireNonNull(results.get(profile.key())).usage(PortUsage.Source.INFERRED).stream()
-                        .map(usage ->
-                                new SelfCheck.Entry(profile, usage, Optional.ofNullable(classes.get(profile.key())))))
-                .toList();
-    }
+/** What the self-check draws from: each opcode that has a profile, and an inferred usage by its key. */
+List<SelfCheck.Entry> entries(Map<String, PortUsage> usages) {
+return profiles.values().stream().flatMap(profile -> Stream.ofNullable(usages.get(profile.key())).map(usage -> new SelfCheck.Entry(profile, usage, Optional.ofNullable(classes.get(profile.key()))))).toList();
+}
 
-    private Map<String, SchedClass> classes() {
-        Iterator<Optional<SchedClass>> found = experiments
-                .catalog()
-                .classes(profiles.keySet().stream()
-                        .map(key -> requireNonNull(templates.get(key)))
-                        .toList())
-                .iterator();
-        Map<String, SchedClass> classes = new HashMap<>();
-        profiles.keySet().forEach(key -> found.next().ifPresent(model -> classes.put(key, model)));
-        return classes;
-    }
+
 }

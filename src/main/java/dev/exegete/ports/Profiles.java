@@ -9,6 +9,7 @@ import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
+import dev.exegete.model.SchedClass;
 import dev.exegete.snippet.MixSnippetGenerator;
 import dev.exegete.target.Helpers;
 import dev.exegete.target.InstructionTemplate;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class Profiles {
     private static final int RANK_STEP = 1000;
 
+/** The sixth root of two: rates of a class agree within this factor, and simple fractions lie clear of the steps. */
+private static final double RATE_STEP = Math.pow(2, 1.0 / 6);
+
     private final Helpers helpers;
     private final MixSnippetGenerator mixes;
 
@@ -32,7 +36,7 @@ public final class Profiles {
     }
 
     /** Empty without a throughput, by which all experiments are sized. */
-    public Optional<Profile> of(RunnableOpcode subject, OpcodeResult result) {
+    public Optional<Profile> of(RunnableOpcode subject, OpcodeResult result, Optional<SchedClass> model) {
         InstructionTemplate template = subject.templates().getFirst();
         CycleEstimate rate = result.inverseThroughput();
         if (rate == null
@@ -59,12 +63,13 @@ public final class Profiles {
         return Optional.of(new Profile(
                 result.key(),
                 shape(template),
-                access(template),
-                rate.cycles(),
+                access(template), template.memory() != null, rate.cycles(),
                 exact,
                 latency,
                 recurrence,
-                access(template) == PortMap.Access.LOAD ? gap(address, register) : null,
+                new Profile.Paths(span(slowest(paths, PathKind.REGISTER, path -> path.trial().withoutConvention().trusted().filter(known -> !known.upperBound()).isPresent())), span(address),
+paths.stream().flatMap(path -> path.trial().withoutConvention().trusted().stream()).mapToDouble(CycleEstimate::high).max().orElse(0)),
+family(template, result, rate, model), access(template) == PortMap.Access.NONE ? Optional.empty() : helpers.registerForm(template.opcode().name()),
                 mixes.companions(template),
                 helpers.mode(template),
                 rank));
@@ -78,21 +83,15 @@ public final class Profiles {
                 .max(Comparator.comparingDouble(CycleEstimate::cycles));
     }
 
-    private static PortUsage.@Nullable Span gap(Optional<CycleEstimate> address, Optional<CycleEstimate> register) {
-        if (address.isEmpty()
-                || register.isEmpty()
-                || register.get().upperBound()
-                || address.get().cycles() < register.get().cycles() + 1) {
-            return null;
-        }
-        CycleEstimate far = address.get();
-        CycleEstimate near = register.get();
-        double cycles = Math.rint(far.cycles() - near.cycles());
-        return new PortUsage.Span(
-                cycles,
-                Math.clamp(Math.rint(far.low() - near.high()), 0, cycles),
-                Math.max(cycles, Math.rint(far.high() - near.low())));
-    }
+private static PortUsage.@Nullable Span span(Optional<CycleEstimate> latency) { return latency.map(known -> new PortUsage.Span(known.cycles(), known.low(), known.high())).orElse(null); }
+
+/** The model's class only suggests which instructions to compare. Each is timed to confirm it. */
+private String family(InstructionTemplate template, OpcodeResult result, CycleEstimate rate, Optional<SchedClass> model) {
+CycleEstimate latency = result.typicalLatency();
+return List.of(model.map(SchedClass::id), access(template), shape(template).blocks(), helpers.mode(template), mixes.companions(template),
+template.variables().stream().mapToInt(variable -> variable.bank().wideBytes()).max().orElse(0),
+Math.round(Math.log(rate.cycles()) / Math.log(RATE_STEP)), latency == null ? 0 : Math.round(latency.cycles())).toString();
+}
 
     private static PortMap.Access access(InstructionTemplate template) {
         InstructionTemplate.Memory memory = template.memory();

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReorderBuffer {
     private static final int COPIES = 8;
+
+/** Long microcode gets fewer copies, so that they fit. With one, a uop would move the step no more than noise does. */
+private static final int FEWEST_COPIES = 2;
+
     private static final int STRIDE = 16;
     private static final int LARGEST = 1100;
     private static final double LEAST_JUMP = 4;
@@ -117,21 +121,21 @@ final class ReorderBuffer {
         private final Profile profile;
         private final int links;
         private final Map<Integer, Double> times = new HashMap<>();
-        private final int most;
+        private final int copies; private final int most;
         private int tooFew;
         private int enough;
         private boolean failed;
 
         Search(Profile profile, Dispatch.Slots slots) {
             this.profile = profile;
-            double busy = COPIES * Math.max(profile.throughput(), slots.count() / nopRate) + profile.latency();
-            this.links =
-                    (int) Math.ceil(Math.max(CHAIN_CYCLES, 1.2 * (window.nops() / nopRate + busy)) / window.latency());
             // Beyond half of the buffer, physical registers may run out first.
-            int room = (int) (window.nops() / window.nopsPerUop() / 2 / COPIES);
-            this.most =
-                    Math.clamp(Math.round(slots.count() + slots.error()) + profile.companions(), 1, Math.max(1, room));
-            this.tooFew = -1;
+int room = (int) (window.nops() / window.nopsPerUop() / 2);
+long taken = Math.max(1, Math.round(slots.count() + slots.error()) + profile.companions());
+this.copies = Math.clamp(room / taken, FEWEST_COPIES, COPIES);
+this.most = Math.clamp(taken, 1, Math.max(1, room / copies));
+double busy = copies * Math.max(profile.throughput(), slots.count() / nopRate) + profile.latency();
+this.links = (int) Math.ceil(Math.max(CHAIN_CYCLES, 1.2 * (window.nops() / nopRate + busy)) / window.latency());
+this.tooFew = -1;
             this.enough = most;
         }
 
@@ -140,9 +144,9 @@ final class ReorderBuffer {
         }
 
         PortExperiment next() {
-            int nops = window.nops() - (int) (window.nopsPerUop() * (links + COPIES * (trial() + 0.5)));
+            int nops = window.nops() - (int) (window.nopsPerUop() * (links + copies * (trial() + 0.5)));
             return new PortExperiment.Shadow(
-                    window.anchor(), links, new PortExperiment.Term(profile.key(), COPIES), Math.max(0, nops));
+                    window.anchor(), links, new PortExperiment.Term(profile.key(), copies), Math.max(0, nops));
         }
 
         void take(@Nullable Double cycles) {

@@ -39,9 +39,11 @@ public final class MixSnippetGenerator {
     private static final int LINE_BYTES = 64;
 
     private final Helpers helpers;
-    private final long seed;
+    private final Code nop; private final long seed;
 
-    public MixSnippetGenerator(Helpers helpers, long seed) {
+    public MixSnippetGenerator(Helpers helpers, long seed) { this(helpers, helpers.nop(), seed); }
+
+public MixSnippetGenerator(Helpers helpers, Code nop, long seed) { this.nop = nop;
         this.helpers = helpers;
         this.seed = seed;
     }
@@ -74,7 +76,7 @@ public final class MixSnippetGenerator {
                 chained.add(
                         turn.isEmpty() ? 0 : (double) Math.ceilDiv(runs.get(i).copies(), turn.getAsInt()) / rounds);
             }
-            copies.add(Stream.generate(() -> List.of(helpers.nop())).iterator());
+            copies.add(Stream.generate(() -> List.of(nop)).iterator());
             List<Code> body = new ArrayList<>();
             sequence.forEach(part -> body.addAll(copies.get(part).next()));
             String title = parts.stream()
@@ -99,9 +101,9 @@ public final class MixSnippetGenerator {
             Snippet run = runs(List.of(part), Collections.nCopies(part.count(), 0), sharing)
                     .getFirst();
             List<Code> body = new ArrayList<>(head.body());
-            body.addAll(Collections.nCopies(before, helpers.nop()));
+            body.addAll(Collections.nCopies(before, nop));
             body.addAll(run.body());
-            body.addAll(Collections.nCopies(after, helpers.nop()));
+            body.addAll(Collections.nCopies(after, nop));
             return joined(
                     part.count() + " " + part.template().opcode().name() + " among " + (before + after)
                             + " NOPs behind " + head.title(),

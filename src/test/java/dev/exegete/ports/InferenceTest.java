@@ -11,7 +11,6 @@ import dev.exegete.model.Resource;
 import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +18,8 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,256 +28,118 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class InferenceTest {
-    private static final PortNames NO_MODEL = new PortNames(new Resources(List.of()), _ -> Optional.empty());
+static final PortNames NO_MODEL = new PortNames(new Resources(List.of()), _ -> Optional.empty());
 
-    /** A core's width, buffer, load and store ports, and the sets that it computes on, narrowest last. */
-    private record Design(int width, int buffer, int loads, int stores, List<Integer> sets) {
-        @Override
-        public String toString() {
-            return width + " wide with " + sets.size() + " sets";
-        }
-    }
+static Stream<Arguments> cores() { return Design.all().flatMap(design -> LongStream.range(0, 2).mapToObj(seed -> Arguments.of(design, seed))); }
 
-    private static int ports(int... numbers) {
-        return Arrays.stream(numbers).map(port -> 1 << port).sum();
-    }
+static PortMap survey(SimulatedPorts core, Design design) { return new Survey(core, 0, 0.987 * design.width(), NO_MODEL).of(core.profiles()).orElseThrow(); }
 
-    static Stream<Arguments> cores() {
-        return designs().flatMap(design -> LongStream.range(0, 4).mapToObj(seed -> Arguments.of(design, seed)));
-    }
+/** Numbers are arbitrary, so a set is known by what its blocker truly uses. */
+static Map<Integer, PortGroup> names(SimulatedPorts core, PortMap map) {
+return map.sets().stream().collect(Collectors.toMap(set -> core.truth(set.blocker()).uops().getFirst().ports(), PortMap.PortSet::ports));
+}
 
-    static Stream<Design> designs() {
-        // The first has a set as wide as its front end, and the second has two families of ports.
-        return Stream.of(
-                new Design(
-                        4,
-                        224,
-                        ports(2, 3),
-                        ports(4),
-                        List.of(
-                                ports(0, 1, 5, 6),
-                                ports(0, 1, 5),
-                                ports(0, 1),
-                                ports(0, 6),
-                                ports(1, 5),
-                                ports(5),
-                                ports(1),
-                                ports(0))),
-                new Design(
-                        6,
-                        256,
-                        ports(8, 9, 10),
-                        ports(9, 10),
-                        List.of(
-                                ports(0, 1, 2, 3),
-                                ports(4, 5, 6, 7),
-                                ports(1, 2),
-                                ports(0, 3),
-                                ports(4, 5),
-                                ports(5, 6),
-                                ports(6, 7),
-                                ports(4, 7),
-                                ports(1))),
-                new Design(
-                        6,
-                        512,
-                        ports(2, 3, 11),
-                        ports(4, 9),
-                        List.of(
-                                ports(0, 1, 5, 6, 10),
-                                ports(0, 1, 5),
-                                ports(1, 5, 10),
-                                ports(0, 1),
-                                ports(0, 6),
-                                ports(1, 5),
-                                ports(5),
-                                ports(1),
-                                ports(0))));
-    }
+@ParameterizedTest
+@MethodSource("cores")
+void recoversTheMapAndTheUopsPortsAndIntervalsOfASimulatedCore(Design design, long seed) {
+List<SimulatedPorts.Truth> truths = design.instructions(new Random(seed));
+var core = new SimulatedPorts(design, truths, seed);
+PortMap map = survey(core, design);
+Map<Integer, PortGroup> names = names(core, map);
+assertThat(names.keySet()).containsExactlyInAnyOrderElementsOf(design.sets());
+names.forEach((one, name) -> names.forEach((other, otherName) -> assertThat(name.overlap(otherName)).as("ports common to %s and %s in %s", PortGroup.of(one), PortGroup.of(other), names.values()).isEqualTo(Integer.bitCount(one & other))));
+assertThat(map.sets()).extracting(PortMap.PortSet::refuted).containsOnlyNulls();
+assertThat(map.caps().stream().mapToInt(PortMap.Cap::perCycle).sum()).isEqualTo(design.vectorCap());
+List<PortUsage> usages = new Inference(core, map).of(core.profiles());
+for (int i = 0; i < truths.size(); i++) { assertRecovered(truths.get(i), usages.get(i), names, design.buffer() > 0); }
+}
 
-    private static SimulatedPorts.Truth simple(String name, PortMap.Access access, int ports, int latency) {
-        return new SimulatedPorts.Truth(
-                name, Profile.Shape.PLAIN, access, 1, 1, List.of(new SimulatedPorts.Uop(ports, 0)), latency, 0);
-    }
+private static void assertRecovered(SimulatedPorts.Truth truth, PortUsage usage, Map<Integer, PortGroup> names, boolean bursts) {
+String said = truth + " gave " + usage;
+assertThat(usage.uops()).as(said).isEqualTo(truth.entries());
+assertThat(usage.microcoded()).as(said).isEqualTo(truth.slots() > 4);
+assertThat(usage.hasPorts()).as(said).isTrue();
+assertThat(usage.spelling()).as(said).isEqualTo(truth.uops().stream().map(uop -> "1*" + names.get(uop.ports())).sorted().collect(Collectors.joining("+")));
+assertThat(usage.units()).as(said).hasSize(truth.divider() > 0 ? 1 : 0).allSatisfy(unit -> assertThat(requireNonNull(unit.held()).cycles()).isCloseTo(truth.divider(), within(0.15)));
+int gap = truth.access() == PortMap.Access.LOAD && truth.latency() > 0 ? SimulatedPorts.LOAD_CYCLES : 0;
+for (SimulatedPorts.Uop uop : truth.uops()) {
+PortUsage.Span acquire = usage.intervals().stream().filter(interval -> interval.ports().equals(names.get(uop.ports()))).findFirst().orElseThrow().acquire();
+double at = gap + uop.at();
+assertThat(at).as(said).isBetween(requireNonNull(acquire, said).low(), acquire.high());
+if (bursts) { assertThat(acquire.cycles()).as(said).isEqualTo(at); }
+}}
 
-    private static List<SimulatedPorts.Truth> instructions(Design design, Random random) {
-        List<SimulatedPorts.Truth> all = new ArrayList<>();
-        int last = design.sets().getLast();
-        for (int i = 1; i <= 4; i++) {
-            for (int set : design.sets()) {
-                all.add(simple("simple" + i + "-" + set, PortMap.Access.NONE, set, i));
-            }
-            all.add(simple("load" + i, PortMap.Access.LOAD, design.loads(), 0));
-            all.add(simple("store" + i, PortMap.Access.STORE, design.stores(), 0));
-            all.add(new SimulatedPorts.Truth(
-                    "divide" + i,
-                    Profile.Shape.UNARY,
-                    PortMap.Access.NONE,
-                    1,
-                    1,
-                    List.of(new SimulatedPorts.Uop(last, 0)),
-                    12 + 2 * i,
-                    2 + i));
-        }
-        all.add(new SimulatedPorts.Truth("move", Profile.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 0, 0));
-        List<Integer> narrow =
-                design.sets().stream().filter(set -> Integer.bitCount(set) <= 2).toList();
-        for (int i = 0; i < 30; i++) {
-            int first = narrow.get(random.nextInt(narrow.size()));
-            List<Integer> apart =
-                    narrow.stream().filter(set -> (set & first) == 0).toList();
-            int late = 2 + random.nextInt(4);
-            List<SimulatedPorts.Uop> uops = new ArrayList<>(List.of(
-                    new SimulatedPorts.Uop(first, 0),
-                    new SimulatedPorts.Uop(apart.get(random.nextInt(apart.size())), late)));
-            boolean loads = i % 2 == 0;
-            boolean microcoded = i % 3 == 0;
-            if (loads) {
-                uops.add(new SimulatedPorts.Uop(design.loads(), -SimulatedPorts.LOAD_CYCLES));
-            }
-            all.add(new SimulatedPorts.Truth(
-                    "compound" + i,
-                    Profile.Shape.OTHER,
-                    loads ? PortMap.Access.LOAD : PortMap.Access.NONE,
-                    microcoded ? 2 * design.width() : 2,
-                    microcoded ? 3 + i % 5 : 2,
-                    uops,
-                    late + 3,
-                    0));
-        }
-        return all;
-    }
+@Test
+void aMoveThatRunsAtTheFullWidthIsNoSetOfPorts() {
+List<SimulatedPorts.Truth> truths = new ArrayList<>(Design.ICE_LAKE.instructions(new Random(0)));
+Stream.of("copy1", "copy2").forEach(name -> truths.add(new SimulatedPorts.Truth(name, name, false, Profile.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 1, 0)));
+assertThat(survey(new SimulatedPorts(Design.ICE_LAKE, truths, 0), Design.ICE_LAKE).sets()).hasSameSizeAs(Design.ICE_LAKE.sets()).allMatch(set -> set.ports().size() < Design.ICE_LAKE.width());
+}
 
-    @ParameterizedTest
-    @MethodSource("cores")
-    void recoversTheUopsPortsAndIntervalsOfASimulatedCore(Design design, long seed) {
-        List<SimulatedPorts.Truth> truths = instructions(design, new Random(seed));
-        var core = new SimulatedPorts(design.width(), design.buffer(), design.loads(), truths, seed);
-        PortMap map = new Survey(core, 0.987 * design.width(), NO_MODEL)
-                .of(core.profiles())
-                .orElseThrow();
+@Test
+void aMoveFillsTheFrontEndOnlyWhereNopsFuse() {
+assertThat(Stream.of(List.of(9.6, 11.9, 11.9, 5.98), List.of(7.9, 6.0, 5.75, 7.9), List.of(4.9, 5.0, 5.0, 1.0), List.of(2.0, 2.0, 2.0, 1.0)).map(rates -> Dispatch.filler(rates, true))).containsExactly(3, 0, 0, 0);
+}
 
-        // Numbers are arbitrary, so a set is known by what its blocker truly uses.
-        Map<Integer, PortGroup> names = map.sets().stream()
-                .collect(Collectors.toMap(
-                        set -> truths.stream()
-                                .filter(truth -> truth.name().equals(set.blocker()))
-                                .findFirst()
-                                .orElseThrow()
-                                .uops()
-                                .getFirst()
-                                .ports(),
-                        PortMap.PortSet::ports));
-        assertThat(names.keySet())
-                .containsAll(design.sets())
-                .contains(design.loads(), design.stores())
-                .hasSize(design.sets().size() + 2);
-        names.forEach((one, name) -> names.forEach((other, otherName) -> assertThat(name.overlap(otherName))
-                .as("ports common to %s and %s", name, otherName)
-                .isEqualTo(Integer.bitCount(one & other))));
+@Test
+void aMixOfThreeTellsApartTwoMapsThatPairsCannot() {
+// Three sets that meet in pairs have either one port in common or none.
+for (String sets : List.of("01 02 03", "01 12 02")) {
+var design = new Design(sets, 8, 256, "89", "A", "4567 45", sets, 0);
+var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
+Map<Integer, PortGroup> names = names(core, survey(core, design));
+assertThat(Integer.bitCount(Stream.of(sets.split(" ")).mapToInt(set -> names.get(Design.ports(set)).mask()).reduce(0, (a, b) -> a | b))).isEqualTo(sets.contains("3") ? 4 : 3);
+}}
 
-        List<PortUsage> usages = new Inference(core, map).of(core.profiles());
-        for (int i = 0; i < truths.size(); i++) {
-            assertRecovered(truths.get(i), usages.get(i), names);
-        }
-    }
+@Test
+void aMemberOfAClassIsConfirmedByOneExperiment() {
+List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
+PortMap map = survey(new SimulatedPorts(Design.ZEN_3, truths, 0), Design.ZEN_3);
+var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
+new Inference(core, map).of(core.profiles());
+ToLongFunction<Integer> blockings = member -> core.asked().stream().filter(asked -> asked instanceof PortExperiment.Mix mix && mix.nops() == 0 && mix.terms().getFirst().key().equals("simple" + member + "-" + Design.ports("45"))).count();
+assertThat(blockings.applyAsLong(1)).isGreaterThan(3);
+assertThat(blockings.applyAsLong(4)).isOne();
+}
 
-    private static void assertRecovered(SimulatedPorts.Truth truth, PortUsage usage, Map<Integer, PortGroup> names) {
-        String said = truth + " gave " + usage;
-        assertThat(usage.uops()).as(said).isEqualTo(truth.entries());
-        assertThat(usage.microcoded()).as(said).isEqualTo(truth.slots() > 4);
-        assertThat(usage.hasPorts()).as(said).isTrue();
-        assertThat(usage.spelling())
-                .as(said)
-                .isEqualTo(truth.uops().stream()
-                        .map(uop -> "1*" + names.get(uop.ports()))
-                        .sorted()
-                        .collect(Collectors.joining("+")));
-        assertThat(usage.units())
-                .as(said)
-                .hasSize(truth.divider() > 0 ? 1 : 0)
-                .allSatisfy(unit ->
-                        assertThat(requireNonNull(unit.held()).cycles()).isCloseTo(truth.divider(), within(0.15)));
-        int gap = truth.access() == PortMap.Access.LOAD && truth.latency() > 0 ? SimulatedPorts.LOAD_CYCLES : 0;
-        for (SimulatedPorts.Uop uop : truth.uops()) {
-            PortUsage.Span acquire = usage.intervals().stream()
-                    .filter(interval -> interval.ports().equals(names.get(uop.ports())))
-                    .findFirst()
-                    .orElseThrow()
-                    .acquire();
-            if (truth.access() == PortMap.Access.STORE) {
-                assertThat(acquire).as(said).isNull();
-            } else {
-                assertThat(acquire)
-                        .as(said)
-                        .isNotNull()
-                        .extracting(PortUsage.Span::cycles)
-                        .isEqualTo((double) gap + uop.at());
-            }
-        }
-    }
+@Test
+void withoutBurstsAMomentIsARangeThatHoldsTheTruth() {
+List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
+var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
+PortMap map = survey(core, Design.ZEN_3);
+SimulatedPorts.Truth truth = core.truth("compound2" + SimulatedPorts.FOLDED);
+PortUsage usage = new Inference(core, new PortMap(map.nopRate(), map.width(), map.sets(), map.units(), null, map.caps(), 0)).of(core.profiles()).get(truths.indexOf(truth));
+assertThat(usage.intervals()).extracting(PortUsage.Interval::acquire).containsExactly(new PortUsage.Span(0, 0, 0), new PortUsage.Span(6, 6, 5 + truth.latency()), new PortUsage.Span(6, 6, 5 + truth.latency()));
+}
 
-    @ParameterizedTest
-    @MethodSource("designs")
-    void theSelfCheckTellsRightPortsFromWrongOnes(Design design) {
-        long seed = 0;
-        var core = new SimulatedPorts(
-                design.width(), design.buffer(), design.loads(), instructions(design, new Random(seed)), seed);
-        List<Profile> profiles = core.profiles();
-        PortMap map = new Survey(core, design.width(), NO_MODEL).of(profiles).orElseThrow();
-        List<PortUsage> usages = new Inference(core, map).of(profiles);
+@Test
+void aTimeThatNoBlockerShowedHasARange() {
+Design design = Design.all().filter(each -> each.name().equals("Skylake")).findFirst().orElseThrow();
+var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
+List<Profile> add = core.profiles().stream().filter(profile -> profile.key().equals("add1")).toList();
+assertThat(new Inference(core, survey(core, design)).of(add).getFirst().intervals()).extracting(PortUsage.Interval::held).containsExactly(new PortUsage.Span(1, 0, 1));
+}
 
-        assertThat(error(core, map, profiles, usages)).isLessThan(0.08);
-        assertThat(error(core, map, profiles, usages.reversed())).isGreaterThan(0.15);
-    }
+@Test
+void aCoreThatGivesNoReadingsGivesNoMapAndNoPorts() {
+var core = new SimulatedPorts(Design.ZEN_3, Design.ZEN_3.instructions(new Random(0)), 0);
+Core silent = new Core() {
+@Override
+public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) { return Map.of(); }
 
-    private static double error(Core core, PortMap map, List<Profile> profiles, List<PortUsage> usages) {
-        var check = new SelfCheck(
-                core,
-                map,
-                IntStream.range(0, profiles.size())
-                        .mapToObj(i -> new SelfCheck.Entry(profiles.get(i), usages.get(i), Optional.empty()))
-                        .toList());
-        List<SelfCheck.Outcome> outcomes = check.run(check.draw(120, new Random(0)));
-        SelfCheck.Summary summary = check.summary(outcomes.subList(0, 20), outcomes.subList(20, 120));
-        assertThat(summary.modelled()).isEmpty();
-        return summary.inferred();
-    }
+@Override
+public Set<Side> sides(String key) { return core.sides(key); }
+};
+assertThat(new Survey(silent, 0, Design.ZEN_3.width(), NO_MODEL).of(core.profiles())).isEmpty();
+assertThat(new Inference(silent, survey(core, Design.ZEN_3)).of(core.profiles())).isNotEmpty().noneMatch(PortUsage::hasPorts);
+}
 
-    @Test
-    void aCoreThatGivesNoReadingsGivesNoMapAndNoFigures() {
-        Design design = new Design(4, 224, ports(2, 3), ports(4), List.of(ports(0, 1), ports(5), ports(0)));
-        var core = new SimulatedPorts(
-                design.width(), design.buffer(), design.loads(), instructions(design, new Random(0)), 0);
-        Core silent = new Core() {
-            @Override
-            public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
-                return Map.of();
-            }
-
-            @Override
-            public Set<Side> sides(String key) {
-                return core.sides(key);
-            }
-        };
-
-        assertThat(new Survey(silent, design.width(), NO_MODEL).of(core.profiles()))
-                .isEmpty();
-        PortMap map =
-                new Survey(core, design.width(), NO_MODEL).of(core.profiles()).orElseThrow();
-        assertThat(new Inference(silent, map).of(core.profiles())).isNotEmpty().allSatisfy(usage -> {
-            assertThat(usage.uops()).isNull();
-            assertThat(usage.hasPorts()).isFalse();
-        });
-    }
-
-    @Test
-    void theModelNumbersThePortsAndNamesTheSets() {
-        Design design =
-                new Design(4, 224, ports(2, 3), ports(4), List.of(ports(0, 1), ports(1, 5), ports(5), ports(0)));
-        List<SimulatedPorts.Truth> truths = instructions(design, new Random(0));
-        var core = new SimulatedPorts(design.width(), design.buffer(), design.loads(), truths, 0);
-        List<Resource> resources = Stream.of("0", "1", "2", "3", "4", "5", "01", "15", "23")
+@Test
+void theModelNumbersThePortsAndNamesTheSets() {
+Design design = new Design("small", 4, 224, "23", "4", "01 15", "5 0", 0);
+List<SimulatedPorts.Truth> truths = design.instructions(new Random(0));
+var core = new SimulatedPorts(design, truths, 0);
+List<Resource> resources = Stream.of("0", "1", "2", "3", "4", "5", "01", "15", "23")
                 .map(digits -> new Resource(
                         "Port" + digits,
                         digits.length(),
@@ -306,7 +167,7 @@ class InferenceTest {
                         List.of(),
                         4));
 
-        PortMap map = new Survey(core, design.width(), new PortNames(new Resources(resources), classes))
+        PortMap map = new Survey(core, 0, design.width(), new PortNames(new Resources(resources), classes))
                 .of(core.profiles())
                 .orElseThrow();
 

@@ -6,12 +6,14 @@ import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A core whose ports, uops and intervals are known, and whose readings are noisy. */
 final class SimulatedPorts implements Core {
@@ -24,15 +26,11 @@ final class SimulatedPorts implements Core {
      * @param entries what it takes in the reorder buffer
      * @param divider how long it holds the divider
      */
-    record Truth(
-            String name,
-            Profile.Shape shape,
-            PortMap.Access access,
-            int slots,
-            int entries,
-            List<Uop> uops,
-            int latency,
-            int divider) {}
+    record Truth(String name, String family, boolean vector, Profile.Shape shape, PortMap.Access access, int slots, int entries, List<Uop> uops, int latency, int divider) {
+Truth folded(int loads) { return new Truth(name + FOLDED, family + FOLDED, vector, Profile.Shape.OTHER, PortMap.Access.LOAD, slots, entries, Stream.concat(uops.stream(), Stream.of(new Uop(loads, -LOAD_CYCLES))).toList(), latency, divider); }
+}
+
+static final String FOLDED = "+load";
 
     static final int LOAD_CYCLES = 6;
 
@@ -42,14 +40,11 @@ final class SimulatedPorts implements Core {
 
     private final int width;
     private final int buffer;
-    private final int loads;
+    private final int loads; private final int vectorCap; private final Set<PortExperiment> asked = new HashSet<>();
     private final Random random;
     private final Map<String, Truth> truths = new LinkedHashMap<>();
 
-    SimulatedPorts(int width, int buffer, int loads, List<Truth> instructions, long seed) {
-        this.width = width;
-        this.buffer = buffer;
-        this.loads = loads;
+    SimulatedPorts(Design design, List<Truth> instructions, long seed) { this.width = design.width(); this.buffer = design.buffer(); this.loads = Design.ports(design.loads()); this.vectorCap = design.vectorCap();
         this.random = new Random(seed);
         instructions.forEach(truth -> truths.put(truth.name(), truth));
     }
@@ -60,28 +55,30 @@ final class SimulatedPorts implements Core {
                 .map(truth -> new Profile(
                         truth.name(),
                         truth.shape(),
-                        truth.access(),
-                        cycles(List.of(new PortExperiment.Term(truth.name(), 1)), 0),
+                        truth.access(), truth.access() != PortMap.Access.NONE, cycles(List.of(new PortExperiment.Term(truth.name(), 1)), 0),
                         true,
                         truth.latency(),
                         0,
-                        truth.access() == PortMap.Access.LOAD && truth.latency() > 0
-                                ? new PortUsage.Span(LOAD_CYCLES, LOAD_CYCLES, LOAD_CYCLES)
-                                : null,
+                        paths(truth), truth.family(), Optional.of(truth.name().replace(FOLDED, "")).filter(name -> !name.equals(truth.name())),
                         0,
                         Optional.empty(),
                         truth.latency()))
                 .toList();
     }
 
-    @Override
-    public Set<Side> sides(String key) {
-        return Set.of(Side.GENERAL);
-    }
+    private static Profile.Paths paths(Truth truth) {
+int whole = truth.latency() + (truth.access() == PortMap.Access.LOAD ? LOAD_CYCLES : 0);
+return new Profile.Paths(truth.latency() > 0 ? new PortUsage.Span(truth.latency(), truth.latency(), truth.latency()) : null, truth.access() == PortMap.Access.LOAD ? new PortUsage.Span(whole, whole, whole) : null, whole);
+}
+
+Set<PortExperiment> asked() { return asked; }
+
+@Override
+public Set<Side> sides(String key) { return Set.of(truth(key).vector() ? Side.OTHER : Side.GENERAL); }
 
     @Override
     public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
-        Map<PortExperiment, Double> times = new HashMap<>();
+        Map<PortExperiment, Double> times = new HashMap<>(); asked.addAll(experiments);
         for (PortExperiment experiment : experiments) {
             double cycles =
                     switch (experiment) {
@@ -97,21 +94,22 @@ final class SimulatedPorts implements Core {
         return times;
     }
 
-    private Truth truth(String key) {
+    Truth truth(String key) {
         return requireNonNull(truths.get(key));
     }
 
     /** Tries every subset of the ports, which is slow but has nothing in common with the code under test. */
     private double cycles(List<PortExperiment.Term> terms, int nops) {
         double slots = nops;
-        double divider = 0;
+        double divider = 0; double vector = 0;
         int used = 0;
         for (PortExperiment.Term term : terms) {
             slots += term.count() * truth(term.key()).slots();
             divider += term.count() * truth(term.key()).divider();
-            used |= truth(term.key()).uops().stream().mapToInt(Uop::ports).reduce(0, (a, b) -> a | b);
+            vector += term.count() * truth(term.key()).uops().stream().filter(uop -> truth(term.key()).vector() && truth(term.key()).access() != PortMap.Access.STORE && uop.ports() != loads).count();
+used |= truth(term.key()).uops().stream().mapToInt(Uop::ports).reduce(0, (a, b) -> a | b);
         }
-        double most = Math.max(slots / width, divider);
+        double most = Math.max(vectorCap == 0 ? 0 : vector / vectorCap, divider);
         for (int subset = used; subset > 0; subset = (subset - 1) & used) {
             double confined = 0;
             for (PortExperiment.Term term : terms) {
@@ -121,8 +119,10 @@ final class SimulatedPorts implements Core {
             }
             most = Math.max(most, confined / Integer.bitCount(subset));
         }
-        return most;
-    }
+        // Ports and a front end that are both nearly full get in each other's way.
+double frontEnd = slots / width;
+boolean crowded = nops == 0 && terms.size() > 1 && frontEnd >= most && frontEnd < 1.5 * most;
+return Math.max(most, frontEnd) * (crowded ? 1.1 : 1);}
 
     private double shadow(PortExperiment.Shadow shadow) {
         int over = shadow.links()
