@@ -99,8 +99,10 @@ class ShippingTest {
         for (String command : commands) {
             Processes.Done done = shell(command);
             boolean unstable = done.code() == 1 && done.out().contains("unstable");
-boolean shared = done.code() == 3 && done.err().contains("the core was shared too often");
-assertThat(done.code() == 0 || unstable || shared).as(command + "\n" + done.out() + done.err()).isTrue();
+            boolean shared = done.code() == 3 && done.err().contains("the core was shared too often");
+            assertThat(done.code() == 0 || unstable || shared)
+                    .as(command + "\n" + done.out() + done.err())
+                    .isTrue();
         }
         assertThat(folder.resolve("report.html")).isNotEmptyFile();
     }

@@ -71,24 +71,56 @@ final class PortsCommand implements Callable<Integer> {
                 ResumeHint _ = new ResumeHint(console, output)) {
             done = machine.portsJob(effort, bar).run(input, saved, mixes, console::warn);
         }
-        console.out()
-                .print(PortSummary.map(done.map()) + "\n" + PortSummary.coverage(done.usages()) + check(done));
+        console.out().print(PortSummary.map(done.map()) + "\n" + PortSummary.coverage(done.usages()) + check(done));
         console.out().flush();
         console.warn("saved in " + output + " after "
                 + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s");
         return Exit.DONE;
     }
 
-private String check(PortsJob.Done done) {
-SelfCheck.Score all = done.check();
-if (all.mixes() == 0) { return mixes == 0 ? "" : "No self-check: too few of these opcodes can run side by side.\n"; }
-return "Self-check on " + all.mixes() + " unseen mixes of five, with " + all.opcodes() + " opcodes: mean error " + percent(all.mean()) + (all.modelled().isPresent() ? "; LLVM's model " + percent(all.modelled().getAsDouble()) : "; LLVM has no model of them") + ".\n\n"
-+ new Rows(List.of("mixes of", "timed", "mean error", "median", "too fast", "LLVM's model", "ports"), Stream.concat(Stream.of(row("any kind", all, "")), done.kinds().entrySet().stream().filter(kind -> kind.getValue().mixes() > 0).map(kind -> row(kind.getKey().toString(), kind.getValue(), kind.getValue().fails() ? "withheld" : "kept"))).toList()).aligned();
-}
+    private String check(PortsJob.Done done) {
+        SelfCheck.Score all = done.check();
+        if (all.mixes() == 0) {
+            return mixes == 0 ? "" : "No self-check: too few of these opcodes can run side by side.\n";
+        }
+        return "Self-check on " + all.mixes() + " unseen mixes of five, with " + all.opcodes() + " opcodes: mean error "
+                + percent(all.mean())
+                + (all.modelled().isPresent()
+                        ? "; LLVM's model " + percent(all.modelled().getAsDouble())
+                        : "; LLVM has no model of them")
+                + ".\n\n"
+                + new Rows(
+                                List.of(
+                                        "mixes of",
+                                        "timed",
+                                        "mean error",
+                                        "median",
+                                        "too fast",
+                                        "LLVM's model",
+                                        "ports"),
+                                Stream.concat(
+                                                Stream.of(row("any kind", all, "")),
+                                                done.kinds().entrySet().stream()
+                                                        .filter(kind ->
+                                                                kind.getValue().mixes() > 0)
+                                                        .map(kind -> row(
+                                                                kind.getKey().toString(),
+                                                                kind.getValue(),
+                                                                kind.getValue().fails() ? "withheld" : "kept")))
+                                        .toList())
+                        .aligned();
+    }
 
-private static List<String> row(String kind, SelfCheck.Score score, String verdict) {
-return List.of(kind, Integer.toString(score.mixes()), percent(score.mean()), percent(score.median()), percent(score.tooFast()), score.modelled().isPresent() ? percent(score.modelled().getAsDouble()) : "", verdict);
-}
+    private static List<String> row(String kind, SelfCheck.Score score, String verdict) {
+        return List.of(
+                kind,
+                Integer.toString(score.mixes()),
+                percent(score.mean()),
+                percent(score.median()),
+                percent(score.tooFast()),
+                score.modelled().isPresent() ? percent(score.modelled().getAsDouble()) : "",
+                verdict);
+    }
 
     private static String percent(double share) {
         return String.format(Locale.ROOT, "%.1f%%", 100 * share);

@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 /** Inferred ports in words and small tables. */
 public final class PortSummary {
     /** A burst places a uop within a cycle either way, and a load path adds as much. */
-private static final int CLOSE = 4;
+    private static final int CLOSE = 4;
 
-private PortSummary() {}
+    private PortSummary() {}
 
     /** The sets and units of a map, each with its blocker and the model's name for it. */
     public static String map(PortMap map) {
@@ -27,11 +27,21 @@ private PortSummary() {}
                 .map(unit ->
                         List.of(unit.name().name(), unit.blocker(), Objects.requireNonNullElse(unit.resource(), "")));
         return new Rows(
-                        List.of("inferred ports", "kept busy by", "in the model"),
-                        Stream.concat(sets, units).toList()).aligned()
-+ "The front end takes " + Math.round(map.width()) + " slots a cycle.\n"
-+ map.caps().stream().map(cap -> "At most " + cap.perCycle() + " " + cap.name() + " run in a cycle.\n").collect(Collectors.joining())
-+ map.sets().stream().filter(set -> set.refuted() != null).map(set -> set.ports() + " failed the self-check, and is withheld: " + set.refuted() + ".\n").collect(Collectors.joining());
+                                List.of("inferred ports", "kept busy by", "in the model"),
+                                Stream.concat(sets, units).toList())
+                        .aligned()
+                + "The front end takes " + Math.round(map.width()) + " slots a cycle.\n"
+                + map.caps().stream()
+                        .map(cap -> "At most " + cap.perCycle() + " " + cap.name() + " run in a cycle.\n")
+                        .collect(Collectors.joining())
+                + Stream.ofNullable(map.closure())
+                        .map(closure -> "Vectors of " + closure.vectorBytes() + " bytes close " + closure.ports()
+                                + " to other vector uops.\n")
+                        .collect(Collectors.joining())
+                + map.sets().stream()
+                        .filter(set -> set.refuted() != null)
+                        .map(set -> set.ports() + " failed the self-check, and is withheld: " + set.refuted() + ".\n")
+                        .collect(Collectors.joining());
     }
 
     /** How many opcodes got which figures. */
@@ -41,9 +51,18 @@ private PortSummary() {}
         return "Of " + usages.size() + " opcodes, " + count.applyAsLong(usage -> usage.uops() != null) + " have uops, "
                 + count.applyAsLong(PortUsage::hasPorts) + " have ports, and "
                 + count.applyAsLong(PortUsage::microcoded) + " are microcoded.\n"
-+ "Of the " + count.applyAsLong(usage -> !usage.microcoded()) + " others, " + count.applyAsLong(usage -> isTimed(usage, Double.MAX_VALUE)) + " have a moment or a range for every set, and " + count.applyAsLong(usage -> isTimed(usage, CLOSE)) + " have all to within " + CLOSE + " cycles.\n";}
+                + "Of the " + count.applyAsLong(usage -> !usage.microcoded()) + " others, "
+                + count.applyAsLong(usage -> isTimed(usage, Double.MAX_VALUE))
+                + " have a moment or a range for every set, and " + count.applyAsLong(usage -> isTimed(usage, CLOSE))
+                + " have all to within " + CLOSE + " cycles.\n";
+    }
 
-private static boolean isTimed(PortUsage usage, double range) { return !usage.microcoded() && usage.hasPorts() && usage.intervals().stream().map(PortUsage.Interval::acquire).allMatch(moment -> moment != null && moment.high() - moment.low() <= range);
+    private static boolean isTimed(PortUsage usage, double range) {
+        return !usage.microcoded()
+                && usage.hasPorts()
+                && usage.intervals().stream()
+                        .map(PortUsage.Interval::acquire)
+                        .allMatch(moment -> moment != null && moment.high() - moment.low() <= range);
     }
 
     /** A row for each interval of each result. */

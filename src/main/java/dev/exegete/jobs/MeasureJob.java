@@ -62,7 +62,9 @@ public final class MeasureJob {
             List<RunnableOpcode> subjects = selection.plan().subjects();
             selection.plan().skipped().forEach(save);
             campaign.run(subjects, save);
-            ports.filter(_ -> !subjects.isEmpty()).ifPresent(finder -> finder.add(subjects, key -> requireNonNull(found.get(key)), finder.map(), save));
+            ports.filter(_ -> !subjects.isEmpty())
+                    .ifPresent(
+                            finder -> finder.add(subjects, key -> requireNonNull(found.get(key)), finder.map(), save));
         }
         return new Done(header, selection, found);
     }

@@ -41,12 +41,13 @@ import java.util.stream.Stream;
 public final class PortsJob {
 
     /** What the output holds now, and how well it predicts mixes. */
-    public record Done(PortMap map, List<PortUsage> usages, SelfCheck.Score check, Map<SelfCheck.Kind, SelfCheck.Score> kinds) {}
+    public record Done(
+            PortMap map, List<PortUsage> usages, SelfCheck.Score check, Map<SelfCheck.Kind, SelfCheck.Score> kinds) {}
 
     private static final int MIXES_PER_BATCH = 500;
 
-/** Each kind of instruction gets one mix of its own for so many of all kinds. */
-private static final int MIXES_PER_KIND_MIX = 5;
+    /** Each kind of instruction gets one mix of its own for so many of all kinds. */
+    private static final int MIXES_PER_KIND_MIX = 5;
     /** So many times the mixes wanted are drawn. */
     private static final int SPARE = 2;
 
@@ -57,9 +58,9 @@ private static final int MIXES_PER_KIND_MIX = 5;
     private final Progress progress;
     private final PortFinder finder;
     private final Map<String, Spool.Entry> swept = new LinkedHashMap<>();
-    
-/** The usage in the output, by key. */
-private final Map<String, List<PortUsage>> saved = new ConcurrentHashMap<>();
+
+    /** The usage in the output, by key. */
+    private final Map<String, List<PortUsage>> saved = new ConcurrentHashMap<>();
 
     public PortsJob(
             Header machine, OpcodeCatalog catalog, PortFinder finder, Batches batches, Progress progress, long seed) {
@@ -74,9 +75,13 @@ private final Map<String, List<PortUsage>> saved = new ConcurrentHashMap<>();
     /** Runs once. {@code mixes} is how many the self-check should time. */
     public Done run(Path input, RunOutput output, int mixes, Consumer<String> warn) {
         OutputFile.keepApart(List.of(input.toString()), List.of(output.file().toString()));
-        try (Spool spool = new Spool()) { return run(RunReader.spool(input, spool, warn), input, output, mixes); }}
+        try (Spool spool = new Spool()) {
+            return run(RunReader.spool(input, spool, warn), input, output, mixes);
+        }
+    }
 
-private Done run(SpooledRun sweep, Path input, RunOutput output, int mixes) { Header header = sweep.header();
+    private Done run(SpooledRun sweep, Path input, RunOutput output, int mixes) {
+        Header header = sweep.header();
         if (header.holdsSnippets()) {
             throw new BadInputException(
                     input + " holds snippets or blocks; ports are found for the opcodes of a sweep");
@@ -109,22 +114,33 @@ private Done run(SpooledRun sweep, Path input, RunOutput output, int mixes) { He
                 saved.put(result.key(), result.usage());
             };
             Set<String> runnable = subjects.stream().map(RunnableOpcode::key).collect(Collectors.toSet());
-            swept.keySet().stream().filter(key -> !runnable.contains(key) && !saved.containsKey(key)).map(this::result).forEach(save);
+            swept.keySet().stream()
+                    .filter(key -> !runnable.contains(key) && !saved.containsKey(key))
+                    .map(this::result)
+                    .forEach(save);
             finder.add(
                     subjects.stream()
                             .filter(subject -> !saved.containsKey(subject.key()))
                             .toList(),
-                    this::result, map, save);
-return check(finder.selfCheck(subjects, this::result, inferred(), map), map, mixes, save); }}
+                    this::result,
+                    map,
+                    save);
+            return check(finder.selfCheck(subjects, this::result, inferred(), map), map, mixes, save);
+        }
+    }
 
-/** A spool is read by one thread at a time. */
-private synchronized OpcodeResult result(String key) { return (OpcodeResult) requireNonNull(swept.get(key)).load(); }
+    /** A spool is read by one thread at a time. */
+    private synchronized OpcodeResult result(String key) {
+        return (OpcodeResult) requireNonNull(swept.get(key)).load();
+    }
 
-private Map<String, PortUsage> inferred() {
-Map<String, PortUsage> inferred = new HashMap<>();
-saved.forEach((key, usages) -> usages.stream().filter(usage -> usage.source() == PortUsage.Source.INFERRED).forEach(usage -> inferred.put(key, usage)));
-return inferred;
-}
+    private Map<String, PortUsage> inferred() {
+        Map<String, PortUsage> inferred = new HashMap<>();
+        saved.forEach((key, usages) -> usages.stream()
+                .filter(usage -> usage.source() == PortUsage.Source.INFERRED)
+                .forEach(usage -> inferred.put(key, usage)));
+        return inferred;
+    }
 
     private RunWriter open(RunOutput output, Header header) {
         return output.open(header, result -> {
@@ -136,31 +152,50 @@ return inferred;
 
     private List<RunnableOpcode> subjects() {
         Set<String> names = new HashSet<>();
-List<String> lines = new ArrayList<>();
-swept.keySet().stream().map(this::result).filter(result -> result.status() != Status.SKIPPED).forEach(result -> { if (result.selector() == null) { names.add(result.opcode()); } else { lines.add(result.selector()); } });
-return Stream.concat(catalog.named(names).stream(), catalog.select(lines).plan().subjects().stream())
+        List<String> lines = new ArrayList<>();
+        swept.keySet().stream()
+                .map(this::result)
+                .filter(result -> result.status() != Status.SKIPPED)
+                .forEach(result -> {
+                    if (result.selector() == null) {
+                        names.add(result.opcode());
+                    } else {
+                        lines.add(result.selector());
+                    }
+                });
+        return Stream.concat(catalog.named(names).stream(), catalog.select(lines).plan().subjects().stream())
                 .filter(subject -> swept.containsKey(subject.key()))
                 .toList();
     }
 
-/** The results of a kind that fails are saved again without their ports. */
-private Done check(SelfCheck check, PortMap map, int mixes, Consumer<OpcodeResult> save) {
-int each = mixes / MIXES_PER_KIND_MIX;
-progress.begin("checking", mixes + (long) each * SelfCheck.Kind.values().length);
-SelfCheck.Score all = score(check, mixes);
-Map<SelfCheck.Kind, SelfCheck.Score> kinds = new EnumMap<>(SelfCheck.Kind.class);
-for (SelfCheck.Kind kind : SelfCheck.Kind.values()) {
-SelfCheck.Score score = score(check.of(kind), each);
-kinds.put(kind, score);
-if (score.fails()) {
-check.of(kind).keys().forEach(key -> save.accept(result(key).withUsage(requireNonNull(saved.get(key)).stream().map(usage -> usage.source() == PortUsage.Source.INFERRED ? usage.withheld("those of " + kind + " instructions failed the self-check") : usage).toList())));
-}}
-return new Done(map, List.copyOf(inferred().values()), all, kinds);
-}
+    /** The results of a kind that fails are saved again without their ports. */
+    private Done check(SelfCheck check, PortMap map, int mixes, Consumer<OpcodeResult> save) {
+        int each = mixes / MIXES_PER_KIND_MIX;
+        progress.begin("checking", mixes + (long) each * SelfCheck.Kind.values().length);
+        SelfCheck.Score all = score(check, mixes);
+        Map<SelfCheck.Kind, SelfCheck.Score> kinds = new EnumMap<>(SelfCheck.Kind.class);
+        for (SelfCheck.Kind kind : SelfCheck.Kind.values()) {
+            SelfCheck.Score score = score(check.of(kind), each);
+            kinds.put(kind, score);
+            if (score.fails()) {
+                check.of(kind)
+                        .keys()
+                        .forEach(key -> save.accept(result(key)
+                                .withUsage(requireNonNull(saved.get(key)).stream()
+                                        .map(usage -> usage.source() == PortUsage.Source.INFERRED
+                                                ? usage.withheld(
+                                                        "those of " + kind + " instructions failed the self-check")
+                                                : usage)
+                                        .toList())));
+            }
+        }
+        return new Done(map, List.copyOf(inferred().values()), all, kinds);
+    }
 
     /** Takes further mixes in place of those that cannot be run. */
     private SelfCheck.Score score(SelfCheck check, int count) {
-Iterator<List<SelfCheck.Entry>> mixes = check.draw(SPARE * count, new Random(seed)).iterator();
+        Iterator<List<SelfCheck.Entry>> mixes =
+                check.draw(SPARE * count, new Random(seed)).iterator();
         List<SelfCheck.Outcome> outcomes = Collections.synchronizedList(new ArrayList<>());
         while (outcomes.size() < count && mixes.hasNext()) {
             List<List<SelfCheck.Entry>> next = new ArrayList<>();

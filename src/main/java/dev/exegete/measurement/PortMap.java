@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -23,11 +24,16 @@ public record PortMap(
         double nopRate,
         double width,
         List<PortSet> sets,
-        List<Unit> units, @Nullable Window window, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Cap> caps, int filler) {
+        List<Unit> units,
+        @Nullable Window window,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Cap> caps,
+        @Nullable Closure closure,
+        int filler) {
     public PortMap {
         int count = sets.size();
         if (!(width >= 1 && nopRate >= width)
-                || count == 0 || filler < 0
+                || count == 0
+                || filler < 0
                 || sets.stream().anyMatch(set -> set.signature().size() != count)) {
             throw new IllegalArgumentException("the port map is not whole");
         }
@@ -60,21 +66,26 @@ public record PortMap(
      * @param blocker the opcode that keeps exactly these ports busy
      * @param resource the model's resource that stands for the set, if one does
      * @param signature how many uops the blocker itself seems to have on each of the map's sets
- * @param refuted what timing has shown against the set, if anything; no opcode is then given it
- */
+     * @param refuted what timing has shown against the set, if anything; no opcode is then given it
+     */
     public record PortSet(
             PortGroup ports,
             String blocker,
             Access access,
             @Nullable String resource,
-            List<Double> signature, @Nullable String refuted) {
+            List<Double> signature,
+            @Nullable String refuted) {
         public PortSet {
             requireNonNull(blocker, "blocker");
             requireNonNull(access, "access");
             if (requireNonNull(ports, "ports").size() == 0) {
-                throw new IllegalArgumentException("'" + ports + "' is not a set of ports");}}
+                throw new IllegalArgumentException("'" + ports + "' is not a set of ports");
+            }
+        }
 
-public PortSet refutedBy(String evidence) { return new PortSet(ports, blocker, access, resource, signature, evidence); }
+        public PortSet refutedBy(String evidence) {
+            return new PortSet(ports, blocker, access, resource, signature, evidence);
+        }
     }
 
     /**
@@ -102,20 +113,53 @@ public PortSet refutedBy(String evidence) { return new PortSet(ports, blocker, a
     public record Window(String anchor, double latency, int nops, double nopsPerUop, double jump) {}
 
     /**
- * A limit that cuts across ports: the sets together take only so many uops a cycle, although they have more ports.
- *
- * @param name what is limited, such as {@code vector uops}
- */
-public record Cap(String name, List<PortGroup> sets, int perCycle) {
-public Cap { requireNonNull(name, "name"); if (perCycle < 1) { throw new IllegalArgumentException("a cap lets one uop a cycle pass at least"); } }
-}
+     * A limit that cuts across ports: the sets together take only so many uops a cycle, although they have more ports.
+     *
+     * @param name what is limited, such as {@code vector uops}
+     */
+    public record Cap(String name, List<PortGroup> sets, int perCycle) {
+        public Cap {
+            requireNonNull(name, "name");
+            if (perCycle < 1) {
+                throw new IllegalArgumentException("a cap lets one uop a cycle pass at least");
+            }
+        }
+    }
 
-/** The uops that a set can take in a cycle. */
-public int rate(PortSet set) { return caps.stream().filter(cap -> cap.sets().contains(set.ports())).mapToInt(Cap::perCycle).reduce(set.ports().size(), Math::min); }
+    /** Ports that some sets lose while vectors of so many bytes are in flight, as Intel's server cores lose port 1 to 64 bytes. */
+    public record Closure(int vectorBytes, PortGroup ports, List<PortGroup> sets) {
+        public Closure {
+            requireNonNull(ports, "ports");
+        }
 
-public PortMap with(List<PortSet> newSets) { return new PortMap(nopRate, width, List.copyOf(newSets), units, window, caps, filler); }
+        /** What is left of a set. */
+        public PortGroup narrowed(PortGroup set) {
+            return sets.contains(set) ? PortGroup.of(set.mask() & ~ports.mask()) : set;
+        }
+    }
 
-/** The opcodes that experiments on this map use. */
+    /** The closure that code with vectors of so many bytes brings about, if any. */
+    public Optional<Closure> closure(int vectorBytes) {
+        return Optional.ofNullable(closure).filter(known -> vectorBytes >= known.vectorBytes());
+    }
+
+    public PortMap with(@Nullable Closure newClosure) {
+        return new PortMap(nopRate, width, sets, units, window, caps, newClosure, filler);
+    }
+
+    /** The uops that a set can take in a cycle. */
+    public int rate(PortSet set) {
+        return caps.stream()
+                .filter(cap -> cap.sets().contains(set.ports()))
+                .mapToInt(Cap::perCycle)
+                .reduce(set.ports().size(), Math::min);
+    }
+
+    public PortMap with(List<PortSet> newSets) {
+        return new PortMap(nopRate, width, List.copyOf(newSets), units, window, caps, closure, filler);
+    }
+
+    /** The opcodes that experiments on this map use. */
     public Set<String> opcodes() {
         return Stream.of(
                         sets.stream().map(PortSet::blocker),

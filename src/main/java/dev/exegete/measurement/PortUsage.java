@@ -66,12 +66,17 @@ public record PortUsage(
     public record Span(double cycles, double low, double high) {
         /** The time on some ports that no blocker showed: all that is known is that it fits the instruction's own rate. */
         public static Span impliedByRate(double cycles, double throughput, PortGroup ports) {
-            return new Span(cycles, 0, Math.max(cycles, CycleEstimate.rounded(throughput * ports.size())));}
+            return new Span(cycles, 0, Math.max(cycles, CycleEstimate.rounded(throughput * ports.size())));
+        }
 
-/** A moment of which only the range is known. Its figure is the earliest. */
-public static Span between(double low, double high) { return new Span(low, low, Math.max(low, high)); }
+        /** A moment of which only the range is known. Its figure is the earliest. */
+        public static Span between(double low, double high) {
+            return new Span(low, low, Math.max(low, high));
+        }
 
-public Span plus(Span other) { return new Span(cycles + other.cycles, low + other.low, high + other.high); }
+        public Span plus(Span other) {
+            return new Span(cycles + other.cycles, low + other.low, high + other.high);
+        }
     }
 
     /**
@@ -87,9 +92,19 @@ public Span plus(Span other) { return new Span(cycles + other.cycles, low + othe
             String evidence) {}
 
     /** The same uops and slots, without the ports and intervals. */
-public PortUsage withheld(String why) { return new PortUsage(source, uops, slots, microcoded, List.of(), List.of(Caveat.UNKNOWN), List.of(), List.of("no ports: " + why)); }
+    public PortUsage withheld(String why) {
+        return new PortUsage(
+                source,
+                uops,
+                slots,
+                microcoded,
+                List.of(),
+                List.of(Caveat.UNKNOWN),
+                List.of(),
+                List.of("no ports: " + why));
+    }
 
-/** The canonical spelling, such as {@code 1*p01+1*p5}. */
+    /** The canonical spelling, such as {@code 1*p01+1*p5}. */
     public String spelling() {
         return uses.stream()
                 .sorted(Comparator.comparing(Use::ports))

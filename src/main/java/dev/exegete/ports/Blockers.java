@@ -24,11 +24,6 @@ final class Blockers {
         }
     }
 
-
-
-
-
-
     private static final int ROUNDS = 12;
     private static final int MOST_KINDS = 32;
 
@@ -48,7 +43,8 @@ final class Blockers {
     static boolean saturates(Profile profile) {
         return profile.shape().blocks()
                 && profile.exact()
-                && Math.abs(profile.throughput() * ports(profile) - 1) <= PortHeuristics.WHOLE
+                && profile.throughput() * ports(profile) - 1 <= PortHeuristics.WHOLE
+                && 1 - profile.throughput() * ports(profile) <= PortHeuristics.BEATS_PORTS
                 && (profile.access() != PortMap.Access.NONE || profile.latency() > PortHeuristics.ONE_CYCLE);
     }
 

@@ -9,13 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** The experiment that keeps some ports busy with a blocker, and sees how much longer one more instruction makes it. */
 record Blocking(PortExperiment.Mix mix, int ports, int cycles, double throughput) {
 
-
     private static final int LEAST_CYCLES = 4;
     private static final int BODY = 96;
     private static final double ERROR = 0.004;
     private static final double MARGIN = 1.25;
     private static final double NOISE_CYCLES = 0.15;
-
 
     /** Whether a blocker of so many ports leaves the front end any room. One that does not shows only slots. */
     static boolean leavesRoom(int ports, double width) {
@@ -53,8 +51,13 @@ record Blocking(PortExperiment.Mix mix, int ports, int cycles, double throughput
         return added > MARGIN * throughput + NOISE_CYCLES;
     }
 
-/** The same stream with NOPs in place of the instruction, if it is so near the core's width that those may slow it. */
-Optional<PortExperiment.Mix> control(double slots, PortMap map) {
-return Optional.of(new PortExperiment.Mix(mix.terms().subList(1, 2), (int) Math.round(slots * map.nopRate() / map.width()), mix.rounds(), 0)).filter(_ -> ports > PortHeuristics.NEAR_WIDTH * map.width());
-}
+    /** The same stream with NOPs in place of the instruction, if it is so near the core's width that those may slow it. */
+    Optional<PortExperiment.Mix> control(double slots, PortMap map) {
+        return Optional.of(new PortExperiment.Mix(
+                        mix.terms().subList(1, 2),
+                        (int) Math.round(slots * map.nopRate() / map.width()),
+                        mix.rounds(),
+                        0))
+                .filter(_ -> ports > PortHeuristics.NEAR_WIDTH * map.width());
+    }
 }

@@ -26,9 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Contention {
 
-
     private static final double SHORT = 0.1;
-
 
     private final PortMap map;
     private final Profile profile;
@@ -41,27 +39,25 @@ final class Contention {
     private final Map<Integer, Double> readings = new HashMap<>();
     private Map<Integer, PortExperiment> asked = Map.of();
 
-/** The instruction whose ports it is expected to have, while only that is being tested. */
-private @Nullable Contention example;
-private boolean foldsAlike; private @Nullable Fit fit;
+    /** The instruction whose ports it is expected to have, while only that is being tested. */
+    private @Nullable Contention example;
+
+    private boolean foldsAlike;
+    private @Nullable Fit fit;
 
     Contention(Core core, PortMap map, Profile profile, Cost cost) {
         this.map = map;
         this.profile = profile;
         this.cost = cost;
-        this.blockerSides = map.sets().stream().map(set -> core.sides(set.blocker())).toList();
+        this.blockerSides =
+                map.sets().stream().map(set -> core.sides(set.blocker())).toList();
         Set<Core.Side> sides = core.sides(profile.key());
         this.unnamed = sides.isEmpty();
         this.named = sides.isEmpty() ? Set.of(Core.Side.GENERAL) : sides;
         for (int place : possible(sides(_ -> true))) {
             PortMap.PortSet set = map.sets().get(place);
             if (Blocking.leavesRoom(map.rate(set), map.width())) {
-                tests.put(
-                        place,
-                        Blocking.of(
-                                profile,
-                                cost.slots(),
-                                set.blocker(), map.rate(set), map.width()));
+                tests.put(place, Blocking.of(profile, cost.slots(), set.blocker(), map.rate(set), map.width()));
             }
         }
     }
@@ -75,15 +71,29 @@ private boolean foldsAlike; private @Nullable Fit fit;
         int reached =
                 places().filter(own).filter(this::computes).mapToInt(this::mask).reduce(0, (a, b) -> a | b);
         // Microcode stalls a transfer on its general side.
-        Predicate<Integer> tells = place -> !cost.microcoded() || !computes(place) || blockerSides.get(place).size() < 2 || named.size() > 1;
+        Predicate<Integer> tells = place -> !cost.microcoded()
+                || !computes(place)
+                || blockerSides.get(place).size() < 2
+                || named.size() > 1;
+        // A set that the instruction itself narrows has a blocker that reads as if it were full.
         return places().filter(tells)
+                .filter(place -> map.closure(profile.vectorBytes()).stream()
+                        .noneMatch(closure ->
+                                closure.sets().contains(map.sets().get(place).ports())))
                 .filter(place -> computes(place)
                         ? (mask(place) & reached) != 0
                         : profile.access().includes(map.sets().get(place).access())
-                                && (side(place) == Core.Side.GENERAL || sides.contains(Core.Side.OTHER) || isOnlyOne(place))).toList();}
+                                && (side(place) == Core.Side.GENERAL
+                                        || sides.contains(Core.Side.OTHER)
+                                        || isOnlyOne(place)))
+                .toList();
+    }
 
-/** Whether no other set makes the same access for general registers, so that those have to use this one. */
-private boolean isOnlyOne(int place) { return places().noneMatch(other -> map.sets().get(other).access() == map.sets().get(place).access() && side(other) == Core.Side.GENERAL); }
+    /** Whether no other set makes the same access for general registers, so that those have to use this one. */
+    private boolean isOnlyOne(int place) {
+        return places().noneMatch(other ->
+                map.sets().get(other).access() == map.sets().get(place).access() && side(other) == Core.Side.GENERAL);
+    }
 
     /** An instruction may work on the other side although no register says so, as one that converts what it loads does. */
     private Set<Core.Side> sides(Predicate<Integer> slowed) {
@@ -115,16 +125,26 @@ private boolean isOnlyOne(int place) { return places().noneMatch(other -> map.se
         return map.sets().get(place).access() == PortMap.Access.NONE;
     }
 
-/** Runs the experiments of all the instructions together. */
-static void run(Core core, Collection<Contention> all) {
-Map<PortExperiment.Mix, Double> controls = new HashMap<>();
-for (List<Contention> open = all.stream().filter(Contention::plan).toList(); !open.isEmpty(); open = open.stream().filter(Contention::plan).toList()) {
-controls.putAll(core.fastest(open.stream().flatMap(each -> each.asked.keySet().stream().flatMap(place -> each.control(place).stream())).distinct().filter(mix -> !controls.containsKey(mix)).toList()));
-Map<PortExperiment, Double> times = core.time(open.stream().flatMap(each -> each.asked.values().stream()).toList());
-open.forEach(each -> each.take(times, controls));
-}}
+    /** Runs the experiments of all the instructions together. */
+    static void run(Core core, Collection<Contention> all) {
+        Map<PortExperiment.Mix, Double> controls = new HashMap<>();
+        for (List<Contention> open = all.stream().filter(Contention::plan).toList();
+                !open.isEmpty();
+                open = open.stream().filter(Contention::plan).toList()) {
+            controls.putAll(core.fastest(open.stream()
+                    .flatMap(each -> each.asked.keySet().stream().flatMap(place -> each.control(place).stream()))
+                    .distinct()
+                    .filter(mix -> !controls.containsKey(mix))
+                    .toList()));
+            Map<PortExperiment, Double> times = core.time(
+                    open.stream().flatMap(each -> each.asked.values().stream()).toList());
+            open.forEach(each -> each.take(times, controls));
+        }
+    }
 
-private Optional<PortExperiment.Mix> control(int place) { return test(place).control(cost.slots() + profile.companions(), map); }
+    private Optional<PortExperiment.Mix> control(int place) {
+        return test(place).control(cost.slots() + profile.companions(), map);
+    }
 
     private int mask(int place) {
         return map.sets().get(place).ports().mask();
@@ -137,61 +157,106 @@ private Optional<PortExperiment.Mix> control(int place) { return test(place).con
 
     /** Chooses the next experiments; false if there are none. */
     private boolean plan() {
-asked = (example == null ? toInfer() : toConfirm(example)).stream().collect(Collectors.toMap(place -> place, place -> test(place).mix().again(2 * attempts.getOrDefault(place, 0))));
-return !asked.isEmpty();
-}
+        asked = (example == null ? toInfer() : toConfirm(example))
+                .stream()
+                        .collect(Collectors.toMap(
+                                place -> place, place -> test(place).mix().again(2 * attempts.getOrDefault(place, 0))));
+        return !asked.isEmpty();
+    }
 
-private List<Integer> toConfirm(Contention other) {
-return telling(other).filter(place -> attempts.getOrDefault(place, 0) < (attempts.keySet().containsAll(telling(other).toList()) && !agrees(place, other) ? 2 : 1)).toList();
-}
+    private List<Integer> toConfirm(Contention other) {
+        return telling(other)
+                .filter(place -> attempts.getOrDefault(place, 0)
+                        < (attempts.keySet().containsAll(telling(other).toList()) && !agrees(place, other) ? 2 : 1))
+                .toList();
+    }
 
-/** The sets that the example uses or disturbs, those for an access that it lacks, and the widest if there may be further uops. */
-private Stream<Integer> telling(Contention other) {
-boolean folds = other.profile.access() != profile.access();
-boolean mayHaveMore = folds ? cost.slots() > other.cost.slots() + PortHeuristics.SLOT_TOLERANCE : other.fit().computingCycles() == 0;
-List<Integer> possible = possible();
-return tests.keySet().stream().filter(place -> other.fit().count(place) > 0 || (possible.contains(place) && (other.fit().residual(place) > PortHeuristics.EXPLAINED || (computes(place) ? (mayHaveMore && around(place).findAny().isEmpty()) || (!foldsAlike && mayBeConfined(place, other)) : folds))));
-}
+    /** The sets that the example uses or disturbs, those for an access that it lacks, and the widest if there may be further uops. */
+    private Stream<Integer> telling(Contention other) {
+        boolean folds = other.profile.access() != profile.access();
+        boolean mayHaveMore = folds
+                ? cost.slots() > other.cost.slots() + PortHeuristics.SLOT_TOLERANCE
+                : other.fit().computingCycles() == 0;
+        List<Integer> possible = possible();
+        return tests.keySet().stream()
+                .filter(place -> other.fit().count(place) > 0
+                        || (possible.contains(place)
+                                && (other.fit().residual(place) > PortHeuristics.EXPLAINED
+                                        || (computes(place)
+                                                ? (mayHaveMore
+                                                                && around(place)
+                                                                        .findAny()
+                                                                        .isEmpty())
+                                                        || (!foldsAlike && mayBeConfined(place, other))
+                                                : folds))));
+    }
 
-/** Whether a set lies within one that the example uses, and is not ruled out by this instruction's rate. */
-private boolean mayBeConfined(int place, Contention other) { return PortHeuristics.RATE_TOLERANCE * profile.throughput() * Integer.bitCount(mask(place)) >= places().filter(wider -> mask(wider) != mask(place) && Ports.isWithin(mask(place), mask(wider))).mapToInt(wider -> other.fit().count(wider)).filter(count -> count > 0).min().orElse(Integer.MAX_VALUE); }
+    /** Whether a set lies within one that the example uses, and is not ruled out by this instruction's rate. */
+    private boolean mayBeConfined(int place, Contention other) {
+        return PortHeuristics.RATE_TOLERANCE * profile.throughput() * Integer.bitCount(mask(place))
+                >= places().filter(wider -> mask(wider) != mask(place) && Ports.isWithin(mask(place), mask(wider)))
+                        .mapToInt(wider -> other.fit().count(wider))
+                        .filter(count -> count > 0)
+                        .min()
+                        .orElse(Integer.MAX_VALUE);
+    }
 
-private boolean agrees(int place, Contention other) {
-Double reading = readings.get(place);
-Double expected = other.readings.get(place);
-return reading == null ? expected == null && other.attempts.containsKey(place) : fit().residual(place) <= PortHeuristics.EXPLAINED || (expected != null && Math.abs(reading - expected) <= PortHeuristics.EXPLAINED);
-}
+    private boolean agrees(int place, Contention other) {
+        Double reading = readings.get(place);
+        Double expected = other.readings.get(place);
+        return reading == null
+                ? expected == null && other.attempts.containsKey(place)
+                : fit().residual(place) <= PortHeuristics.EXPLAINED
+                        || (expected != null && Math.abs(reading - expected) <= PortHeuristics.EXPLAINED);
+    }
 
-/** Has the next {@link #run} test only whether it has the same ports as another, with those of its own accesses.
- *
- * @param byRegisterForm whether its register form has those ports, so that narrower sets need no look
- */
-void expect(Contention other, boolean byRegisterForm) { foldsAlike = byRegisterForm; example = other; fit = null; }
+    /** Has the next {@link #run} test only whether it has the same ports as another, with those of its own accesses.
+     *
+     * @param byRegisterForm whether its register form has those ports, so that narrower sets need no look
+     */
+    void expect(Contention other, boolean byRegisterForm) {
+        foldsAlike = byRegisterForm;
+        example = other;
+        fit = null;
+    }
 
-/** Whether timing has borne the expectation out. If not it is dropped, and the next run infers the ports in full. */
-boolean confirm() {
-Contention other = example;
-if (other != null && fit().fitsRate() && (!fit().leavesRateUnexplained() || other.fit().leavesRateUnexplained()) && telling(other).allMatch(place -> agrees(place, other))) { return true; }
-example = null;
-fit = null;
-return false;
-}
+    /** Whether timing has borne the expectation out. If not it is dropped, and the next run infers the ports in full. */
+    boolean confirm() {
+        Contention other = example;
+        if (other != null
+                && fit().fitsRate()
+                && (!fit().leavesRateUnexplained() || other.fit().leavesRateUnexplained())
+                && telling(other).allMatch(place -> agrees(place, other))) {
+            return true;
+        }
+        example = null;
+        fit = null;
+        return false;
+    }
 
-/** The instruction that its ports were first inferred for. */
-Profile origin() { return example == null ? profile : example.origin(); }
+    /** The instruction that its ports were first inferred for. */
+    Profile origin() {
+        return example == null ? profile : example.origin();
+    }
 
+    Profile profile() {
+        return profile;
+    }
 
+    Cost cost() {
+        return cost;
+    }
 
-Profile profile() { return profile; }
-
-Cost cost() { return cost; }
-
-private List<Integer> toInfer() { List<Integer> wanted = new ArrayList<>();
+    private List<Integer> toInfer() {
+        List<Integer> wanted = new ArrayList<>();
         List<Integer> possible = possible();
         for (int place : tests.keySet()) {
             if (!attempts.containsKey(place) && (possible.contains(place) || isProbe(place))) {
-                if (around(place).anyMatch(wider -> readings.getOrDefault(wider, PortHeuristics.SLOWED) < PortHeuristics.SLOWED)) {
-                    readings.put(place, 0.0); fit = null;
+                if (around(place)
+                        .anyMatch(
+                                wider -> readings.getOrDefault(wider, PortHeuristics.SLOWED) < PortHeuristics.SLOWED)) {
+                    readings.put(place, 0.0);
+                    fit = null;
                     attempts.put(place, PortHeuristics.ORDERS);
                 } else if (around(place)
                         .filter(wider -> around(wider).findAny().isEmpty())
@@ -200,20 +265,27 @@ private List<Integer> toInfer() { List<Integer> wanted = new ArrayList<>();
                 }
             }
         }
-        if (wanted.isEmpty()) { Fit found = fit();
-            // A use that is one too many, leaves another reading unexplained or falls short of a whole cycle may be only a poor rhythm.
-            boolean crowded = found.uses().stream().mapToInt(PortUsage.Use::count).sum() > expectedUses() || possible.stream().anyMatch(place -> found.residual(place) > PortHeuristics.EXPLAINED);
+        if (wanted.isEmpty()) {
+            Fit found = fit();
+            // A use that is one too many, leaves another reading unexplained or falls short of a whole cycle may be
+            // only a poor rhythm.
+            boolean crowded =
+                    found.uses().stream().mapToInt(PortUsage.Use::count).sum() > expectedUses()
+                            || possible.stream().anyMatch(place -> found.residual(place) > PortHeuristics.EXPLAINED);
             tests.keySet().stream()
-                    .filter(place -> possible.contains(place) && attempts.getOrDefault(place, 0) < PortHeuristics.ORDERS)
+                    .filter(place ->
+                            possible.contains(place) && attempts.getOrDefault(place, 0) < PortHeuristics.ORDERS)
                     .filter(place ->
                             (!readings.containsKey(place) && attempts.getOrDefault(place, 0) == 1 && !isCovered(place))
                                     || found.residual(place) > PortHeuristics.SLOWED
                                     || (found.count(place) > 0
                                             && attempts.getOrDefault(place, 0) == 1
-                                            && (crowded || found.unrounded(place).orElse(0) < found.count(place) - SHORT)))
+                                            && (crowded
+                                                    || found.unrounded(place).orElse(0) < found.count(place) - SHORT)))
                     .forEach(wanted::add);
         }
-        return wanted;}
+        return wanted;
+    }
 
     /** The uses that need no second look: one for each slot, and one for an access that is folded into another uop. */
     private double expectedUses() {
@@ -230,11 +302,15 @@ private List<Integer> toInfer() { List<Integer> wanted = new ArrayList<>();
         return requireNonNull(tests.get(place));
     }
 
-    private void take(Map<PortExperiment, Double> times, Map<PortExperiment.Mix, Double> controls) { fit = null;
+    private void take(Map<PortExperiment, Double> times, Map<PortExperiment.Mix, Double> controls) {
+        fit = null;
         asked.forEach((place, experiment) -> {
             attempts.merge(place, 1, Integer::sum);
-Double time = times.get(experiment);
-double crowding = control(place).map(controls::get).map(cycles -> Math.max(0, cycles - test(place).cycles())).orElse(0.0);
+            Double time = times.get(experiment);
+            double crowding = control(place)
+                    .map(controls::get)
+                    .map(cycles -> Math.max(0, cycles - test(place).cycles()))
+                    .orElse(0.0);
             // Accesses to memory stall each other for a cycle at times, which the fit allows for.
             test(place)
                     .uops(time == null ? null : time - crowding, computes(place) ? 0 : 1)
@@ -242,23 +318,44 @@ double crowding = control(place).map(controls::get).map(cycles -> Math.max(0, cy
         });
     }
 
-    Fit fit() { if (fit == null) { fit = fitted(); } return fit; }
+    Fit fit() {
+        if (fit == null) {
+            fit = fitted();
+        }
+        return fit;
+    }
 
-private Fit fitted() { List<Integer> possible = possible(); Map<Integer, Fit.Seen> relevant = possible.stream()
+    private Fit fitted() {
+        List<Integer> possible = possible();
+        Map<Integer, Fit.Seen> relevant = possible.stream()
                 .filter(readings::containsKey)
                 .collect(Collectors.toMap(
                         place -> place,
                         place -> new Fit.Seen(
                                 requireNonNull(readings.get(place)), test(place).error())));
-        return example == null ? Fit.of(map, profile, cost, relevant, possible) : Fit.like(example.fit(), profile, cost, relevant, example.profile.access() == profile.access() ? List.of() : possible.stream().filter(place -> !computes(place)).toList());
+        return example == null
+                ? Fit.of(map, profile, cost, relevant, possible)
+                : Fit.like(
+                        example.fit(),
+                        profile,
+                        cost,
+                        relevant,
+                        example.profile.access() == profile.access()
+                                ? List.of()
+                                : possible.stream()
+                                        .filter(place -> !computes(place))
+                                        .toList());
     }
 
     /** The sets for which neither their own blocker nor a wider one gave a reading. */
-    List<PortGroup> unread() { return example != null ? example.unread() : tests.keySet().stream()
-                .filter(possible()::contains)
-                .filter(place -> !readings.containsKey(place) && !isCovered(place))
-                .map(place -> map.sets().get(place).ports())
-                .toList();
+    List<PortGroup> unread() {
+        return example != null
+                ? example.unread()
+                : tests.keySet().stream()
+                        .filter(possible()::contains)
+                        .filter(place -> !readings.containsKey(place) && !isCovered(place))
+                        .map(place -> map.sets().get(place).ports())
+                        .toList();
     }
 
     private boolean isCovered(int place) {

@@ -21,12 +21,15 @@ public interface Core {
     /** The sides that an instruction has registers on, apart from flags and addresses. */
     Set<Side> sides(String key);
 
-/** The best time of each mix in several orders, for those that gave any. */
-default Map<PortExperiment.Mix, Double> fastest(Collection<PortExperiment.Mix> mixes) {
-Function<PortExperiment.Mix, Stream<PortExperiment.Mix>> orders = mix -> IntStream.range(0, PortHeuristics.ORDERS).mapToObj(order -> mix.again(mix.attempt() + order));
-Map<PortExperiment, Double> times = time(mixes.stream().flatMap(orders).toList());
-Map<PortExperiment.Mix, Double> fastest = new HashMap<>();
-mixes.forEach(mix -> orders.apply(mix).flatMap(each -> Stream.ofNullable(times.get(each))).forEach(cycles -> fastest.merge(mix, cycles, Math::min)));
-return fastest;
-}
+    /** The best time of each mix in several orders, for those that gave any. */
+    default Map<PortExperiment.Mix, Double> fastest(Collection<PortExperiment.Mix> mixes) {
+        Function<PortExperiment.Mix, Stream<PortExperiment.Mix>> orders =
+                mix -> IntStream.range(0, PortHeuristics.ORDERS).mapToObj(order -> mix.again(mix.attempt() + order));
+        Map<PortExperiment, Double> times = time(mixes.stream().flatMap(orders).toList());
+        Map<PortExperiment.Mix, Double> fastest = new HashMap<>();
+        mixes.forEach(mix -> orders.apply(mix)
+                .flatMap(each -> Stream.ofNullable(times.get(each)))
+                .forEach(cycles -> fastest.merge(mix, cycles, Math::min)));
+        return fastest;
+    }
 }

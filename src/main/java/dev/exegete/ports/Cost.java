@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Cost(double slots, boolean precise, OptionalInt uops, boolean microcoded) {
 
-
     /** {@code counted} is what the reorder buffer showed, if anything. Microcode's slots are never taken for its uops. */
     static Cost of(Profile profile, Dispatch.Slots slots, @Nullable Integer counted) {
-        boolean many = Math.max(slots.count() - 2 * slots.error(), counted == null ? 0 : counted) > PortHeuristics.MICROCODE_SLOTS;
+        boolean many = Math.max(slots.count() - 2 * slots.error(), counted == null ? 0 : counted)
+                > PortHeuristics.MICROCODE_SLOTS;
         OptionalInt whole = slots.whole();
         OptionalInt uops = counted != null ? OptionalInt.of(counted) : many ? OptionalInt.empty() : whole;
         // A taken branch wastes the rest of its cycle without any microcode.
@@ -37,7 +37,11 @@ record Cost(double slots, boolean precise, OptionalInt uops, boolean microcoded)
             List<PortUsage.Interval> intervals,
             List<String> portNotes) {
         List<String> notes = new ArrayList<>();
-        if (uops.isEmpty()) { notes.add(microcoded || !precise ? "its uops could not be counted" : "no uops: it takes no whole number of slots");
+        if (uops.isEmpty()) {
+            notes.add(
+                    microcoded || !precise
+                            ? "its uops could not be counted"
+                            : "no uops: it takes no whole number of slots");
         }
         notes.addAll(portNotes);
         return new PortUsage(

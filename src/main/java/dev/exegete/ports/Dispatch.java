@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** Finds the dispatch slots that instructions take, from how they slow a stream of NOPs that fills the front end. */
 final class Dispatch {
 
-
     /** The stream has to take longer than the instruction would by itself. */
     private static final double MARGIN = 1.3;
     /** With twelve rounds, a body fills whole cycles at most widths. */
@@ -26,10 +25,14 @@ final class Dispatch {
 
     /** Slots per copy without its companions, and how far off that may be. */
     record Slots(double count, double error) {
-        static Slots atMost(double most) { double half = Math.max(2, most / 2); return new Slots(half, half); }
+        static Slots atMost(double most) {
+            double half = Math.max(2, most / 2);
+            return new Slots(half, half);
+        }
 
-OptionalInt whole() {
-            return error < 2 * PortHeuristics.SLOT_TOLERANCE && Math.abs(count - Math.rint(count)) <= PortHeuristics.SLOT_TOLERANCE
+        OptionalInt whole() {
+            return error < 2 * PortHeuristics.SLOT_TOLERANCE
+                            && Math.abs(count - Math.rint(count)) <= PortHeuristics.SLOT_TOLERANCE
                     ? OptionalInt.of((int) Math.round(count))
                     : OptionalInt.empty();
         }
@@ -61,8 +64,9 @@ OptionalInt whole() {
      */
     Map<Profile, Slots> of(List<Profile> profiles) {
         Map<Profile, Slots> slots = new LinkedHashMap<>();
-profiles.stream().filter(this::hasRoomForOne).forEach(profile -> slots.put(profile, new Slots(1, 0)));
-slots.putAll(measure(profiles.stream().filter(profile -> !slots.containsKey(profile)).toList(), 0));
+        profiles.stream().filter(this::hasRoomForOne).forEach(profile -> slots.put(profile, new Slots(1, 0)));
+        slots.putAll(measure(
+                profiles.stream().filter(profile -> !slots.containsKey(profile)).toList(), 0));
         List<Profile> unclear = profiles.stream()
                 .filter(profile ->
                         !slots.containsKey(profile) || !slots.get(profile).isOne())
@@ -74,21 +78,28 @@ slots.putAll(measure(profiles.stream().filter(profile -> !slots.containsKey(prof
     }
 
     /**
- * The place of the filler to use: the fastest, unless NOPs fuse in pairs and a move takes a whole slot. On Zen 4 a vector instruction
- * costs a stream of fused NOPs three of them, and an integer one two.
- *
- * @param rates each filler's copies a cycle
- */
-static int filler(List<Double> rates, boolean lastIsMove) {
-double best = Collections.max(rates);
-// A move that is not eliminated makes a chain, which runs once a cycle.
-return lastIsMove && rates.getLast() > 2 && Repeatability.agree(2 * rates.getLast(), best) ? rates.size() - 1 : IntStream.range(0, rates.size()).filter(place -> Repeatability.agree(rates.get(place), best)).findFirst().orElseThrow();
-}
+     * The place of the filler to use: the fastest, unless NOPs fuse in pairs and a move takes a whole slot. On Zen 4 a vector instruction
+     * costs a stream of fused NOPs three of them, and an integer one two.
+     *
+     * @param rates each filler's copies a cycle
+     */
+    static int filler(List<Double> rates, boolean lastIsMove) {
+        double best = Collections.max(rates);
+        // A move that is not eliminated makes a chain, which runs once a cycle.
+        return lastIsMove && rates.getLast() > 2 && Repeatability.agree(2 * rates.getLast(), best)
+                ? rates.size() - 1
+                : IntStream.range(0, rates.size())
+                        .filter(place -> Repeatability.agree(rates.get(place), best))
+                        .findFirst()
+                        .orElseThrow();
+    }
 
-/** Whether it runs by itself too fast to take two slots. */
-private boolean hasRoomForOne(Profile profile) { return profile.throughput() * PortHeuristics.RATE_TOLERANCE * width - profile.companions() < 2; }
+    /** Whether it runs by itself too fast to take two slots. */
+    private boolean hasRoomForOne(Profile profile) {
+        return profile.throughput() * PortHeuristics.RATE_TOLERANCE * width - profile.companions() < 2;
+    }
 
-/** One stream for each instruction, with {@code attempt} slots less than whole cycles of NOPs. */
+    /** One stream for each instruction, with {@code attempt} slots less than whole cycles of NOPs. */
     Map<Profile, Slots> measure(List<Profile> profiles, int attempt) {
         Map<Profile, PortExperiment.Mix> mixes = new LinkedHashMap<>();
         for (Profile profile : profiles) {
@@ -123,7 +134,9 @@ private boolean hasRoomForOne(Profile profile) { return profile.throughput() * P
                 double count = (cycles - stream) * width - profile.companions();
                 double error = ERROR * cycles * width;
                 // Less than a slot shows only that the stream itself was slow.
-if (count + Math.max(2 * error, PortHeuristics.SLOT_TOLERANCE) >= 1) { slots.put(profile, new Slots(Math.max(1, count), error)); }
+                if (count + Math.max(2 * error, PortHeuristics.SLOT_TOLERANCE) >= 1) {
+                    slots.put(profile, new Slots(Math.max(1, count), error));
+                }
             }
         });
         return slots;

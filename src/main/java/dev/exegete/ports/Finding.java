@@ -18,37 +18,71 @@ import java.util.stream.Stream;
  * @param origin the instruction that they were first inferred for, which is this one unless it was confirmed to be like another
  */
 record Finding(Optional<Fit> fit, Profile origin, List<PortUsage.Caveat> caveats, List<String> notes) {
-static Finding unknown(Profile profile, String why) { return new Finding(Optional.empty(), profile, List.of(PortUsage.Caveat.UNKNOWN), List.of("no ports: " + why)); }
+    static Finding unknown(Profile profile, String why) {
+        return new Finding(Optional.empty(), profile, List.of(PortUsage.Caveat.UNKNOWN), List.of("no ports: " + why));
+    }
 
-static Finding of(Contention contention, PortMap map) {
-Fit fit = contention.fit();
-int worst = IntStream.range(0, map.sets().size()).boxed().max(Comparator.comparingDouble(fit::residual)).orElseThrow();
-double residual = fit.residual(worst);
-int cycles = fit.uses().stream().mapToInt(PortUsage.Use::count).sum();
-String off = "the blocker of " + map.sets().get(worst).ports() + " is " + Labels.cycles(residual) + " uops off";
-boolean contradicted = residual > Math.max(PortHeuristics.CONTRADICTED, PortHeuristics.CONTRADICTED_SHARE * cycles) || (cycles == 0 && residual > PortHeuristics.EXPLAINED);
-Optional<String> objection = objection(contention, map).or(() -> Optional.of("no sets explain its readings; " + off).filter(_ -> contradicted));
-if (objection.isPresent()) { return unknown(contention.profile(), objection.get()); }
-List<PortUsage.Caveat> caveats = new ArrayList<>();
-List<String> notes = new ArrayList<>();
-if (residual > PortHeuristics.EXPLAINED) { caveats.add(PortUsage.Caveat.NEAREST_FIT); notes.add("ports are the nearest fit: " + off); }
-if (!contention.unread().isEmpty()) {
-caveats.add(cycles == 0 ? PortUsage.Caveat.UNKNOWN : PortUsage.Caveat.INCOMPLETE);
-notes.add(contention.unread().stream().map(PortGroup::name).collect(Collectors.joining(", ", "no reading beside the blocker of ", "")));
-} else if (cycles == 0) { notes.add("it needs no port"); }
-return new Finding(Optional.of(fit), contention.origin(), List.copyOf(caveats), List.copyOf(notes));
-}
+    static Finding of(Contention contention, PortMap map) {
+        Fit fit = contention.fit();
+        int worst = IntStream.range(0, map.sets().size())
+                .boxed()
+                .max(Comparator.comparingDouble(fit::residual))
+                .orElseThrow();
+        double residual = fit.residual(worst);
+        int cycles = fit.uses().stream().mapToInt(PortUsage.Use::count).sum();
+        String off = "the blocker of " + map.sets().get(worst).ports() + " is " + Labels.cycles(residual) + " uops off";
+        boolean contradicted =
+                residual > Math.max(PortHeuristics.CONTRADICTED, PortHeuristics.CONTRADICTED_SHARE * cycles)
+                        || (cycles == 0 && residual > PortHeuristics.EXPLAINED);
+        Optional<String> objection = objection(contention, map)
+                .or(() -> Optional.of("no sets explain its readings; " + off).filter(_ -> contradicted));
+        if (objection.isPresent()) {
+            return unknown(contention.profile(), objection.get());
+        }
+        List<PortUsage.Caveat> caveats = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        if (residual > PortHeuristics.EXPLAINED) {
+            caveats.add(PortUsage.Caveat.NEAREST_FIT);
+            notes.add("ports are the nearest fit: " + off);
+        }
+        if (!contention.unread().isEmpty()) {
+            caveats.add(cycles == 0 ? PortUsage.Caveat.UNKNOWN : PortUsage.Caveat.INCOMPLETE);
+            notes.add(contention.unread().stream()
+                    .map(PortGroup::name)
+                    .collect(Collectors.joining(", ", "no reading beside the blocker of ", "")));
+        } else if (cycles == 0) {
+            notes.add("it needs no port");
+        }
+        return new Finding(Optional.of(fit), contention.origin(), List.copyOf(caveats), List.copyOf(notes));
+    }
 
-/** Whether other instructions may be expected to have the same ports. */
-boolean stands() { return fit.isPresent() && !caveats.contains(PortUsage.Caveat.UNKNOWN); }
+    /** Whether other instructions may be expected to have the same ports. */
+    boolean stands() {
+        return fit.isPresent() && !caveats.contains(PortUsage.Caveat.UNKNOWN);
+    }
 
-/** What must hold of any answer. */
-private static Optional<String> objection(Contention contention, PortMap map) {
-Fit fit = contention.fit();
-if (contention.isBlind()) { return Optional.of("it cannot be timed beside most blockers"); }
-if (contention.cost().microcoded() && contention.cost().uops().isEmpty()) { return Optional.of("without its uops, they cannot be told from stalls"); }
-if (!fit.fitsRate()) { return Optional.of("it runs faster than the ports that it seems to need would allow"); }
-return Stream.of(PortMap.Access.LOAD, PortMap.Access.STORE).filter(fit::lacks).findFirst().map(access -> "no ports were found for its " + access)
-.or(() -> IntStream.range(0, map.sets().size()).filter(place -> fit.count(place) > 0).mapToObj(map.sets()::get).filter(set -> set.refuted() != null).findFirst().map(set -> "it seems to use " + set.ports() + ", which failed the self-check: " + set.refuted()));
-}
+    /** What must hold of any answer. */
+    private static Optional<String> objection(Contention contention, PortMap map) {
+        Fit fit = contention.fit();
+        if (contention.isBlind()) {
+            return Optional.of("it cannot be timed beside most blockers");
+        }
+        if (contention.cost().microcoded() && contention.cost().uops().isEmpty()) {
+            return Optional.of("without its uops, they cannot be told from stalls");
+        }
+        if (!fit.fitsRate()) {
+            return Optional.of("it runs faster than the ports that it seems to need would allow");
+        }
+        return Stream.of(PortMap.Access.LOAD, PortMap.Access.STORE)
+                .filter(fit::lacks)
+                .findFirst()
+                .map(access -> "no ports were found for its " + access)
+                .or(() -> IntStream.range(0, map.sets().size())
+                        .filter(place -> fit.count(place) > 0)
+                        .mapToObj(map.sets()::get)
+                        .filter(set -> set.refuted() != null)
+                        .findFirst()
+                        .map(set ->
+                                "it seems to use " + set.ports() + ", which failed the self-check: " + set.refuted()));
+    }
 }

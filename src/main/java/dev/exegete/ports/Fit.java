@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fit {
 
-
-
-
     /** Weights of the loss, in squared uops. A reading below what the ports force is far worse than one above. */
-private static final double IMPOSSIBLE = 4;
+    private static final double IMPOSSIBLE = 4;
 
-/** The others only break ties: for a set whose own blocker reads alike, for fewer uops, and for a rate that is explained. */
+    /** The others only break ties: for a set whose own blocker reads alike, for fewer uops, and for a rate that is explained. */
     private static final double UNLIKE_BLOCKER = 0.1;
+
     private static final double PER_UOP = 0.04;
     private static final double UNEXPLAINED_RATE = 0.2;
-
 
     /** The uops that an instruction seemed to have on a blocker's ports, and how far noise can have moved that. */
     record Seen(double uops, double error) {}
@@ -40,40 +38,59 @@ private static final double IMPOSSIBLE = 4;
     private final Map<Integer, Seen> readings;
     private final int[] limits;
     private final int mostComputing;
+    private final int uops;
     private final int[] masks;
-    private final int[] rates; private final int[] counts;
+    private final int[] rates;
+    private final int[] counts;
 
-private Fit(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, boolean limited) {
-int uops = Math.max(1, cost.uops().orElse((int) Math.ceil(cost.slots())));
-// Microcode stalls loads and stores for all of its cycles, whatever it accesses.
-this.limits = map.sets().stream().mapToInt(set -> !limited ? Integer.MAX_VALUE : !cost.microcoded() ? uops : set.access() == PortMap.Access.NONE ? Integer.MAX_VALUE : 1).toArray();
-this.mostComputing = limited && cost.microcoded() ? uops : Integer.MAX_VALUE;
-this.map = map; this.profile = profile; this.slots = cost.slots();
-this.readings = Map.copyOf(readings);
-this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
-this.rates = map.sets().stream().mapToInt(map::rate).toArray();
-this.counts = start.clone();
-}
+    private Fit(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, boolean limited) {
+        this.uops = Math.max(1, cost.uops().orElse((int) Math.ceil(cost.slots())));
+        // Microcode stalls loads and stores for all of its cycles, whatever it accesses.
+        this.limits = map.sets().stream()
+                .mapToInt(set -> !limited
+                        ? Integer.MAX_VALUE
+                        : !cost.microcoded() ? uops : set.access() == PortMap.Access.NONE ? Integer.MAX_VALUE : 1)
+                .toArray();
+        this.mostComputing = limited && cost.microcoded() ? uops : Integer.MAX_VALUE;
+        this.map = map;
+        this.profile = profile;
+        this.slots = cost.slots();
+        this.readings = Map.copyOf(readings);
+        this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
+        this.rates = map.sets().stream().mapToInt(map::rate).toArray();
+        this.counts = start.clone();
+    }
 
-/** An instruction that loads has a load port, and one that stores has a store port, whatever the readings are. */
-private Fit search(List<Integer> open) {
-for (PortMap.Access access : List.of(PortMap.Access.LOAD, PortMap.Access.STORE)) {
-if (lacks(access)) { open.stream().filter(set -> map.sets().get(set).access() == access).max(Comparator.comparingInt(set -> Integer.bitCount(masks[set]))).ifPresent(set -> counts[set]++); }
-}
-boolean better = true;
-while (better) { better = improve(open); }
-return this;
-}
+    /** An instruction that loads has a load port, and one that stores has a store port, whatever the readings are. */
+    private Fit search(List<Integer> open) {
+        for (PortMap.Access access : List.of(PortMap.Access.LOAD, PortMap.Access.STORE)) {
+            if (lacks(access)) {
+                open.stream()
+                        .filter(set -> map.sets().get(set).access() == access)
+                        .max(Comparator.comparingInt(set -> Integer.bitCount(masks[set])))
+                        .ifPresent(set -> counts[set]++);
+            }
+        }
+        boolean better = true;
+        while (better) {
+            better = improve(open);
+        }
+        return this;
+    }
 
-/** Whether it is known to make such an access, and has no port for it. */
-boolean lacks(PortMap.Access access) { return profile.addressed() && profile.access().includes(access) && cycles(access) == 0; }
+    /** Whether it is known to make such an access, and has no port for it. */
+    boolean lacks(PortMap.Access access) {
+        return profile.addressed() && profile.access().includes(access) && cycles(access) == 0;
+    }
 
-private int lacking() { return (lacks(PortMap.Access.LOAD) ? 1 : 0) + (lacks(PortMap.Access.STORE) ? 1 : 0); }
+    private int lacking() {
+        return (lacks(PortMap.Access.LOAD) ? 1 : 0) + (lacks(PortMap.Access.STORE) ? 1 : 0);
+    }
 
-/** The same cycles as another instruction has, with only those on the {@code open} sets fitted to the readings. */
-static Fit like(Fit other, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> open) { return fitted(other.map, profile, cost, readings, other.counts, open); }
-
-
+    /** The same cycles as another instruction has, with only those on the {@code open} sets fitted to the readings. */
+    static Fit like(Fit other, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> open) {
+        return fitted(other.map, profile, cost, readings, other.counts, open);
+    }
 
     /**
      * A uop can cost a blocker more than a cycle by stalling it, as a late result does that needs the same bus. So more
@@ -82,26 +99,33 @@ static Fit like(Fit other, Profile profile, Cost cost, Map<Integer, Seen> readin
      * @param readings by the place of the blocker's set in the map
      * @param possible the places of the sets that the instruction may use
      */
-    static Fit of(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> possible) { return fitted(map, profile, cost, readings, new int[map.sets().size()], possible); }
+    static Fit of(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> possible) {
+        return fitted(map, profile, cost, readings, new int[map.sets().size()], possible);
+    }
 
-private static Fit fitted(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, List<Integer> open) {
-Fit plain = new Fit(map, profile, cost, readings, start, true).search(open);
-if (cost.microcoded() || !plain.leavesRateUnexplained()) { return plain; }
-Fit free = new Fit(map, profile, cost, readings, start, false).search(open);
-return free.leavesRateUnexplained() ? plain : free;
-}
+    private static Fit fitted(
+            PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, List<Integer> open) {
+        Fit plain = new Fit(map, profile, cost, readings, start, true).search(open);
+        if (cost.microcoded() || !plain.leavesRateUnexplained()) {
+            return plain;
+        }
+        Fit free = new Fit(map, profile, cost, readings, start, false).search(open);
+        return free.leavesRateUnexplained() ? plain : free;
+    }
 
     /** Makes the best change that adds a cycle, removes one, or moves one to another set; false if none is a gain. */
     private boolean improve(List<Integer> possible) {
         List<Integer> ends = Stream.concat(Stream.of(-1), possible.stream()).toList();
         double best = loss() - 1e-9;
         int lacking = lacking();
-int[] move = {};
+        int[] move = {};
         for (int from : ends) {
             for (int to : ends) {
                 if (from != to && (from < 0 || counts[from] > 0) && (to < 0 || counts[to] < limits[to])) {
                     move(from, to);
-                    double loss = computingCycles() > mostComputing || lacking() > lacking ? Double.MAX_VALUE : loss();
+                    double loss = computingCycles() > mostComputing || lacking() > lacking || guessesTooMany()
+                            ? Double.MAX_VALUE
+                            : loss();
                     move(to, from);
                     if (loss < best) {
                         best = loss;
@@ -114,6 +138,15 @@ int[] move = {};
             move(move[0], move[1]);
         }
         return move.length > 0;
+    }
+
+    /** Whether a set whose blocker can show nothing has been given a uop that the instruction does not have. */
+    private boolean guessesTooMany() {
+        return computingCycles() > uops
+                && IntStream.range(0, counts.length)
+                        .anyMatch(set -> counts[set] > 0
+                                && map.sets().get(set).access() == PortMap.Access.NONE
+                                && !Blocking.leavesRoom(rates[set], map.width()));
     }
 
     private void move(int from, int to) {
@@ -147,7 +180,9 @@ int[] move = {};
                 : UNEXPLAINED_RATE * Math.max(0, 1 - Math.max(share, frontEndShare()));
         // This alone finds a set that is as wide as the front end, whose blocker can show nothing.
         return loss
-                + (computingCycles() > 0 || profile.latency() < PortHeuristics.ONE_CYCLE || profile.access() != PortMap.Access.NONE
+                + (computingCycles() > 0
+                                || profile.latency() < PortHeuristics.ONE_CYCLE
+                                || profile.access() != PortMap.Access.NONE
                         ? 0
                         : 2 * PER_UOP);
     }
@@ -163,9 +198,9 @@ int[] move = {};
         }
         double least = least(blocked);
         double most = most(blocked);
-        double uops = Math.clamp(
+        double moved = Math.clamp(
                 Math.clamp(seen.uops(), least, most), seen.uops() - seen.error(), seen.uops() + seen.error());
-        return least >= limits[blocked] ? Math.min(uops, most) : uops;
+        return least >= limits[blocked] ? Math.min(moved, most) : moved;
     }
 
     private double frontEndShare() {
@@ -200,14 +235,26 @@ int[] move = {};
     }
 
     /** Its cycles on sets that do not access memory. */
-    int computingCycles() { return cycles(PortMap.Access.NONE); }
+    int computingCycles() {
+        return cycles(PortMap.Access.NONE);
+    }
 
-private int cycles(PortMap.Access access) { int sum = 0; for (int set = 0; set < masks.length; set++) { sum += map.sets().get(set).access() == access ? counts[set] : 0; } return sum; }
+    private int cycles(PortMap.Access access) {
+        int sum = 0;
+        for (int set = 0; set < masks.length; set++) {
+            sum += map.sets().get(set).access() == access ? counts[set] : 0;
+        }
+        return sum;
+    }
 
-/** The cycles that a copy needs on these ports. */
-double bound() { return Ports.bound(uses(), map.caps()); }
+    /** The cycles that a copy needs on these ports. */
+    double bound() {
+        return Ports.bound(uses(), map.caps());
+    }
 
-boolean fitsRate() { return bound() <= PortHeuristics.RATE_TOLERANCE * profile.throughput(); }
+    boolean fitsRate() {
+        return bound() <= PortHeuristics.RATE_TOLERANCE * profile.throughput();
+    }
 
     int count(int set) {
         return counts[set];

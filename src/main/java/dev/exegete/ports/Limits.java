@@ -9,44 +9,69 @@ import dev.exegete.model.SchedClass;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
 
 /** The cycles that a mix needs on a perfect scheduler: the most that any one part of the core does. Nothing in it is fitted. */
 final class Limits {
-private Limits() {}
+    private Limits() {}
 
-/** The tightest of the front end, the ports, the caps, the unpipelined units and each instruction's own rate. */
-static double inferred(List<SelfCheck.Entry> mix, PortMap map) {
-Map<PortGroup, Double> units = new HashMap<>();
-double unexplained = 0;
-double slots = 0;
-double most = Ports.bound(mix.stream().flatMap(entry -> entry.usage().uses().stream()).toList(), map.caps());
-for (SelfCheck.Entry entry : mix) {
-PortUsage usage = entry.usage();
-double own = entry.profile().throughput();
-double taken = requireNonNull(usage.slots()) + entry.profile().companions();
-slots += taken;
-most = Math.max(most, own);
-usage.units().forEach(unit -> units.merge(unit.ports(), unit.held() == null ? 0 : unit.held().cycles(), Double::sum));
-// Slow instructions that nothing else accounts for, such as locked ones, are taken to exclude each other.
-if (own >= PortHeuristics.UNPIPELINED && usage.units().isEmpty() && Math.max(Ports.bound(usage.uses(), map.caps()), taken / map.width()) < PortHeuristics.EXPLAINS_RATE * own) { unexplained += own; }
-}
-// Microcode ends a cycle of dispatch.
-double frontEnd = mix.stream().anyMatch(entry -> entry.usage().microcoded()) ? Math.ceil((slots - PortHeuristics.SLOT_TOLERANCE) / map.width()) : slots / map.width();
-return Stream.concat(Stream.of(frontEnd, unexplained), units.values().stream()).reduce(most, Math::max);
-}
+    /** The tightest of the front end, the ports, the caps, the unpipelined units and each instruction's own rate. */
+    static double inferred(List<SelfCheck.Entry> mix, PortMap map) {
+        Map<PortGroup, Double> units = new HashMap<>();
+        double unexplained = 0;
+        double slots = 0;
+        Optional<PortMap.Closure> closure = map.closure(mix.stream()
+                .mapToInt(entry -> entry.profile().vectorBytes())
+                .max()
+                .orElse(0));
+        double most = Ports.bound(
+                mix.stream()
+                        .flatMap(entry -> entry.usage().uses().stream())
+                        .map(use -> closure.map(
+                                        closed -> new PortUsage.Use(use.count(), closed.narrowed(use.ports()), null))
+                                .orElse(use))
+                        .toList(),
+                map.caps());
+        for (SelfCheck.Entry entry : mix) {
+            PortUsage usage = entry.usage();
+            double own = entry.profile().throughput();
+            double taken = requireNonNull(usage.slots()) + entry.profile().companions();
+            slots += taken;
+            most = Math.max(most, own);
+            usage.units()
+                    .forEach(unit -> units.merge(
+                            unit.ports(), unit.held() == null ? 0 : unit.held().cycles(), Double::sum));
+            // Slow instructions that nothing else accounts for, such as locked ones, are taken to exclude each other.
+            if (own >= PortHeuristics.UNPIPELINED
+                    && usage.units().isEmpty()
+                    && Math.max(Ports.bound(usage.uses(), map.caps()), taken / map.width())
+                            < PortHeuristics.EXPLAINS_RATE * own) {
+                unexplained += own;
+            }
+        }
+        // Microcode ends a cycle of dispatch.
+        double frontEnd = mix.stream().anyMatch(entry -> entry.usage().microcoded())
+                ? Math.ceil((slots - PortHeuristics.SLOT_TOLERANCE) / map.width())
+                : slots / map.width();
+        return Stream.concat(Stream.of(frontEnd, unexplained), units.values().stream())
+                .reduce(most, Math::max);
+    }
 
-/** By the model's issue width and resources; empty if it has no class for one of the instructions. */
-static OptionalDouble modelled(List<SelfCheck.Entry> mix) {
-Map<String, Double> parts = new HashMap<>();
-for (SelfCheck.Entry entry : mix) {
-if (entry.model().isEmpty()) { return OptionalDouble.empty(); }
-SchedClass model = entry.model().get();
-parts.merge("", (double) (model.uops() + entry.profile().companions()) / model.issueWidth(), Double::sum);
-// Each use is stored again with every group that contains it.
-model.resources().forEach(use -> parts.merge(use.resource(), (double) use.cycles() / use.units(), Double::sum));
-}
-return parts.values().stream().mapToDouble(cycles -> cycles).max();
-}
+    /** By the model's issue width and resources; empty if it has no class for one of the instructions. */
+    static OptionalDouble modelled(List<SelfCheck.Entry> mix) {
+        Map<String, Double> parts = new HashMap<>();
+        for (SelfCheck.Entry entry : mix) {
+            if (entry.model().isEmpty()) {
+                return OptionalDouble.empty();
+            }
+            SchedClass model = entry.model().get();
+            parts.merge("", (double) (model.uops() + entry.profile().companions()) / model.issueWidth(), Double::sum);
+            // Each use is stored again with every group that contains it.
+            model.resources()
+                    .forEach(use -> parts.merge(use.resource(), (double) use.cycles() / use.units(), Double::sum));
+        }
+        return parts.values().stream().mapToDouble(cycles -> cycles).max();
+    }
 }

@@ -20,127 +20,173 @@ import org.chocosolver.util.tools.ArrayUtils;
  * the front end, a cap or a part of the mix needs longer.
  */
 final class Overlaps {
-/**
- * What is known of one kind beforehand.
- *
- * @param rate its copies a cycle, and so its number of ports
- 
- * @param outside the kinds whose sets cannot contain its own
- */
-record Kind(int rate, Set<Integer> outside) {}
+    /**
+     * What is known of one kind beforehand.
+     *
+     * @param rate its copies a cycle, and so its number of ports
+     *
+     * @param outside the kinds whose sets cannot contain its own
+     */
+    record Kind(int rate, Set<Integer> outside) {}
 
-/**
- * A timed mix of a cycle's worth of each of some kinds.
- *
- * @param floor the time that it may take with no port in common
- * @param related whether its kinds are likelier to share ports than not, where timing cannot tell
- */
-record Observation(List<Integer> kinds, OptionalDouble cycles, double floor, boolean related) {}
+    /**
+     * A timed mix of a cycle's worth of each of some kinds.
+     *
+     * @param floor the time that it may take with no port in common
+     * @param related whether its kinds are likelier to share ports than not, where timing cannot tell
+     */
+    record Observation(List<Integer> kinds, OptionalDouble cycles, double floor, boolean related) {}
 
-/** Costs are thousandths of a cycle. */
-private static final int SCALE = 1000;
+    /** Costs are thousandths of a cycle. */
+    private static final int SCALE = 1000;
 
-/** A mix can lose time to the scheduler but never gain any, so too much overlap is the worse error, beyond the noise. */
-private static final double TOO_SLOW = 6;
+    /** A mix can lose time to the scheduler but never gain any, so too much overlap is the worse error, beyond the noise. */
+    private static final double TOO_SLOW = 6;
 
-private static final double NOISE = 0.03;
+    private static final double NOISE = 0.03;
 
+    /** Maps that cost no more than this beyond the best one fit alike. */
+    private static final int ALIKE = 60;
 
+    private static final int MOST_RIVALS = 24;
 
+    /** The search is cut off by a count, so that its result does not depend on the machine's speed. */
+    private static final int MOST_FAILURES = 20_000;
 
+    private final List<Kind> kinds;
+    private final List<Observation> observations;
 
-/** Maps that cost no more than this beyond the best one fit alike. */
-private static final int ALIKE = 60;
+    Overlaps(List<Kind> kinds, List<Observation> observations) {
+        this.kinds = kinds;
+        this.observations = observations;
+    }
 
-private static final int MOST_RIVALS = 24;
+    /** A mask for each kind, in the best map and then in those that fit alike. Empty if there is none. */
+    List<int[]> solve() {
+        Problem problem = new Problem();
+        problem.model.setObjective(Model.MINIMIZE, problem.total);
+        List<int[]> maps = new ArrayList<>();
+        int best = 0;
+        while (problem.model.getSolver().solve()) {
+            maps = new ArrayList<>(List.of(problem.masks()));
+            best = problem.total.getValue();
+        }
+        Problem rivals = new Problem();
+        rivals.model.arithm(rivals.total, "<=", best + ALIKE).post();
+        while (!maps.isEmpty()
+                && maps.size() <= MOST_RIVALS
+                && rivals.model.getSolver().solve()) {
+            maps.add(rivals.masks());
+        }
+        return maps;
+    }
 
-/** The search is cut off by a count, so that its result does not depend on the machine's speed. */
-private static final int MOST_FAILURES = 20_000;
+    /** For each number of ports that the kinds of a mix may have between them. The least is zero, which keeps the search's bound tight. */
+    private int[] costs(Observation seen, int most) {
+        int copies =
+                seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).sum();
+        int fewest = seen.kinds().stream()
+                .mapToInt(kind -> kinds.get(kind).rate())
+                .max()
+                .orElseThrow();
+        int[] costs = IntStream.rangeClosed(0, most)
+                .map(ports -> {
+                    int union = Math.max(ports, fewest);
+                    double needed = (double) copies / union;
+                    double cycles = seen.cycles().orElse(needed);
+                    double misfit = TOO_SLOW * Math.max(0, needed - cycles - NOISE)
+                            + Math.max(0, cycles - Math.max(needed, seen.floor()));
+                    return (int) (SCALE * misfit)
+                            + (seen.kinds().size() > 2 ? 0 : seen.related() ? union : 4 * Math.max(0, copies - union));
+                })
+                .toArray();
+        int least = Arrays.stream(costs).min().orElseThrow();
+        return Arrays.stream(costs).map(cost -> cost - least).toArray();
+    }
 
-private final List<Kind> kinds;
-private final List<Observation> observations;
+    /** A matrix of kinds by ports, which is filled kind by kind with the overlaps that cost least. */
+    private final class Problem {
+        private final Model model = new Model();
+        private final BoolVar[][] has = model.boolVarMatrix(kinds.size(), PortGroup.MOST_PORTS);
 
-Overlaps(List<Kind> kinds, List<Observation> observations) { this.kinds = kinds; this.observations = observations; }
+        private final IntVar total = model.intVar(0, IntVar.MAX_INT_BOUND, true);
 
-/** A mask for each kind, in the best map and then in those that fit alike. Empty if there is none. */
-List<int[]> solve() {
-Problem problem = new Problem();
-problem.model.setObjective(Model.MINIMIZE, problem.total);
-List<int[]> maps = new ArrayList<>();
-int best = 0;
-while (problem.model.getSolver().solve()) { maps = new ArrayList<>(List.of(problem.masks())); best = problem.total.getValue(); }
-Problem rivals = new Problem();
-rivals.model.arithm(rivals.total, "<=", best + ALIKE).post();
-while (!maps.isEmpty() && maps.size() <= MOST_RIVALS && rivals.model.getSolver().solve()) { maps.add(rivals.masks()); }
-return maps;
-}
+        Problem() {
+            List<IntVar> costs = new ArrayList<>();
+            List<IntVar> decisions = new ArrayList<>();
+            for (int kind = 0; kind < kinds.size(); kind++) {
+                model.sum(has[kind], "=", kinds.get(kind).rate()).post();
+                for (Observation seen : observations) {
+                    if (Collections.max(seen.kinds()) == kind) {
+                        costs.add(cost(seen));
+                        decisions.add(costs.getLast());
+                    }
+                }
+                decisions.addAll(List.of(has[kind]));
+            }
+            // Ports have no names yet, so one order of them stands for all.
+            model.lexChainLessEq(ArrayUtils.transpose(has)).post();
+            model.sum(costs.toArray(IntVar[]::new), "=", total).post();
+            model.getSolver().setSearch(Search.inputOrderLBSearch(decisions.toArray(IntVar[]::new)));
+            model.getSolver().limitFail(MOST_FAILURES);
+        }
 
-/** For each number of ports that the kinds of a mix may have between them. The least is zero, which keeps the search's bound tight. */
-private int[] costs(Observation seen, int most) {
-int copies = seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).sum();
-int fewest = seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).max().orElseThrow();
-int[] costs = IntStream.rangeClosed(0, most).map(ports -> {
-int union = Math.max(ports, fewest);
-double needed = (double) copies / union;
-double cycles = seen.cycles().orElse(needed);
-double misfit = TOO_SLOW * Math.max(0, needed - cycles - NOISE) + Math.max(0, cycles - Math.max(needed, seen.floor()));
-return (int) (SCALE * misfit) + (seen.kinds().size() > 2 ? 0 : seen.related() ? union : 4 * Math.max(0, copies - union));
-}).toArray();
-int least = Arrays.stream(costs).min().orElseThrow();
-return Arrays.stream(costs).map(cost -> cost - least).toArray();
-}
+        private IntVar cost(Observation seen) {
+            BoolVar[] used = model.boolVarArray(PortGroup.MOST_PORTS);
+            for (int port = 0; port < used.length; port++) {
+                int column = port;
+                model.max(
+                                used[port],
+                                seen.kinds().stream()
+                                        .map(kind -> has[kind][column])
+                                        .toArray(BoolVar[]::new))
+                        .post();
+            }
+            int most = Math.min(
+                    used.length,
+                    seen.kinds().stream()
+                            .mapToInt(kind -> kinds.get(kind).rate())
+                            .sum());
+            IntVar union = model.intVar(1, most);
+            model.sum(used, "=", union).post();
+            for (int kind : seen.kinds()) {
+                boolean wider = seen.kinds().stream()
+                        .anyMatch(other -> kinds.get(other).outside().contains(kind));
+                model.arithm(union, wider ? ">" : ">=", kinds.get(kind).rate()).post();
+            }
+            if (seen.kinds().size() == 2) {
+                countCommon(seen.kinds().getFirst(), seen.kinds().getLast(), union);
+            }
+            int[] table = costs(seen, most);
+            IntVar cost = model.intVar(table);
+            model.element(cost, table, union).post();
+            return cost;
+        }
 
-/** A matrix of kinds by ports, which is filled kind by kind with the overlaps that cost least. */
-private final class Problem {
-private final Model model = new Model();
-private final BoolVar[][] has = model.boolVarMatrix(kinds.size(), PortGroup.MOST_PORTS);
+        /** This follows from the rest, but lets the solver see at once which ports two kinds must share. */
+        private void countCommon(int one, int other, IntVar union) {
+            BoolVar[] both = model.boolVarArray(PortGroup.MOST_PORTS);
+            for (int port = 0; port < both.length; port++) {
+                model.min(both[port], new BoolVar[] {has[one][port], has[other][port]})
+                        .post();
+            }
+            IntVar common = model.intVar(0, kinds.get(one).rate());
+            model.sum(both, "=", common).post();
+            model.arithm(
+                            common,
+                            "+",
+                            union,
+                            "=",
+                            kinds.get(one).rate() + kinds.get(other).rate())
+                    .post();
+        }
 
-private final IntVar total = model.intVar(0, IntVar.MAX_INT_BOUND, true);
-
-Problem() {
-List<IntVar> costs = new ArrayList<>();
-List<IntVar> decisions = new ArrayList<>();
-for (int kind = 0; kind < kinds.size(); kind++) {
-model.sum(has[kind], "=", kinds.get(kind).rate()).post();
-for (Observation seen : observations) { if (Collections.max(seen.kinds()) == kind) { costs.add(cost(seen)); decisions.add(costs.getLast()); } }
-decisions.addAll(List.of(has[kind]));
-}
-// Ports have no names yet, so one order of them stands for all.
-model.lexChainLessEq(ArrayUtils.transpose(has)).post();
-model.sum(costs.toArray(IntVar[]::new), "=", total).post();
-model.getSolver().setSearch(Search.inputOrderLBSearch(decisions.toArray(IntVar[]::new)));
-model.getSolver().limitFail(MOST_FAILURES);
-}
-
-private IntVar cost(Observation seen) {
-BoolVar[] used = model.boolVarArray(PortGroup.MOST_PORTS);
-for (int port = 0; port < used.length; port++) {
-int column = port;
-model.max(used[port], seen.kinds().stream().map(kind -> has[kind][column]).toArray(BoolVar[]::new)).post();
-}
-int most = Math.min(used.length, seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).sum());
-IntVar union = model.intVar(1, most);
-model.sum(used, "=", union).post();
-for (int kind : seen.kinds()) {
-boolean wider = seen.kinds().stream().anyMatch(other -> kinds.get(other).outside().contains(kind));
-model.arithm(union, wider ? ">" : ">=", kinds.get(kind).rate()).post();
-}
-if (seen.kinds().size() == 2) { countCommon(seen.kinds().getFirst(), seen.kinds().getLast(), union); }
-int[] table = costs(seen, most);
-IntVar cost = model.intVar(table);
-model.element(cost, table, union).post();
-return cost;
-}
-
-/** This follows from the rest, but lets the solver see at once which ports two kinds must share. */
-private void countCommon(int one, int other, IntVar union) {
-BoolVar[] both = model.boolVarArray(PortGroup.MOST_PORTS);
-for (int port = 0; port < both.length; port++) { model.min(both[port], new BoolVar[] {has[one][port], has[other][port]}).post(); }
-IntVar common = model.intVar(0, kinds.get(one).rate());
-model.sum(both, "=", common).post();
-model.arithm(common, "+", union, "=", kinds.get(one).rate() + kinds.get(other).rate()).post();
-}
-
-int[] masks() { return Arrays.stream(has).mapToInt(row -> IntStream.range(0, row.length).map(port -> row[row.length - 1 - port].getValue() << port).sum()).toArray(); }
-}
+        int[] masks() {
+            return Arrays.stream(has)
+                    .mapToInt(row -> IntStream.range(0, row.length)
+                            .map(port -> row[row.length - 1 - port].getValue() << port)
+                            .sum())
+                    .toArray();
+        }
+    }
 }

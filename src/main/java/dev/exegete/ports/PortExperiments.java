@@ -20,6 +20,12 @@ public record PortExperiments(
         return new PortExperiments(catalog, target, resources, other, effort, seed);
     }
 
-/** What can fill the front end and nothing else: the target's NOPs, and then its idle move if it has one. */
-List<Code> fillers() { return Stream.concat(target.frames().fillers().stream().map(filler -> filler.body().getFirst()), target.helpers().idleMove().stream()).toList(); }
+    /** What can fill the front end and nothing else: the target's NOPs, and then its idle move if it has one. */
+    List<Code> fillers() {
+        return Stream.concat(
+                        target.frames().fillers().stream()
+                                .map(filler -> filler.body().getFirst()),
+                        target.helpers().idleMove().stream())
+                .toList();
+    }
 }

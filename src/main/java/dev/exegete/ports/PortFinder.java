@@ -75,7 +75,7 @@ public final class PortFinder {
         return cache.recall().orElseGet(() -> {
             List<RunnableOpcode> few = few(candidates());
             Map<String, OpcodeResult> results = measure(few);
-return learn(few, key -> requireNonNull(results.get(key)));
+            return learn(few, key -> requireNonNull(results.get(key)));
         });
     }
 
@@ -122,36 +122,48 @@ return learn(few, key -> requireNonNull(results.get(key)));
     }
 
     /** Hands over each subject's result with its usage, as soon as that is known and from any thread. */
-    public void add(List<RunnableOpcode> subjects, Function<String, OpcodeResult> results,
+    public void add(
+            List<RunnableOpcode> subjects,
+            Function<String, OpcodeResult> results,
             PortMap map,
             Consumer<OpcodeResult> each) {
         ProfiledOpcodes profiled = new ProfiledOpcodes(experiments.on(shown), subjects, results);
         Inference inference = new Inference(profiled.core(map), map);
 
         progress.begin("finding ports", subjects.size());
-        batches.run(subjects.stream().sorted(Comparator.comparing(subject -> profiled.kin(subject.key()))).toList(), PortHeuristics.OPCODES_PER_BATCH, batch -> {
-            Iterator<PortUsage> inferred = inference
-                    .of(batch.stream()
-                            .flatMap(subject -> profiled.profile(subject.key()).stream())
-                            .toList())
-                    .iterator();
-            Iterator<PortUsage> counted = counters.map(counter -> counter.usage(batch, experiments.effort()))
-                    .orElse(List.of())
-                    .iterator();
-            for (RunnableOpcode subject : batch) {
-                String key = subject.key();
-                PortUsage usage = profiled.profile(key).isPresent()
-                        ? inferred.next()
-                        : PortUsage.unknown(PortUsage.Source.INFERRED, "no uops or ports: it has no steady throughput");
-                each.accept(results.apply(key)
-                        .withUsage(counted.hasNext() ? List.of(usage, counted.next()) : List.of(usage)));
-            }
-            progress.advance(batch.size());
-        });
+        batches.run(
+                subjects.stream()
+                        .sorted(Comparator.comparing(subject -> profiled.kin(subject.key())))
+                        .toList(),
+                PortHeuristics.OPCODES_PER_BATCH,
+                batch -> {
+                    Iterator<PortUsage> inferred = inference
+                            .of(batch.stream()
+                                    .flatMap(subject -> profiled.profile(subject.key()).stream())
+                                    .toList())
+                            .iterator();
+                    Iterator<PortUsage> counted = counters.map(counter -> counter.usage(batch, experiments.effort()))
+                            .orElse(List.of())
+                            .iterator();
+                    for (RunnableOpcode subject : batch) {
+                        String key = subject.key();
+                        PortUsage usage = profiled.profile(key).isPresent()
+                                ? inferred.next()
+                                : PortUsage.unknown(
+                                        PortUsage.Source.INFERRED, "no uops or ports: it has no steady throughput");
+                        each.accept(results.apply(key)
+                                .withUsage(counted.hasNext() ? List.of(usage, counted.next()) : List.of(usage)));
+                    }
+                    progress.advance(batch.size());
+                });
     }
 
     /** A check of the map against mixes of these opcodes, whose inferred usage is given by key. */
-    public SelfCheck selfCheck(List<RunnableOpcode> subjects, Function<String, OpcodeResult> results, Map<String, PortUsage> usages, PortMap map) {
+    public SelfCheck selfCheck(
+            List<RunnableOpcode> subjects,
+            Function<String, OpcodeResult> results,
+            Map<String, PortUsage> usages,
+            PortMap map) {
         var profiled = new ProfiledOpcodes(experiments, subjects, results);
         return new SelfCheck(profiled.core(map), map, profiled.entries(usages));
     }

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,7 +60,7 @@ public final class PortNames {
      * the wider sets that the port is in. Otherwise it gets the one unit that is, if there is one.
      */
     List<Optional<String>> resources(List<Blockers.Kind> kinds, int[] masks) {
-        List<Optional<String>> voted = kinds.stream().map(this::resource).toList();
+        List<Optional<String>> voted = distinct(kinds, masks);
         int[] wider = IntStream.range(0, masks.length)
                 .filter(set ->
                         Integer.bitCount(masks[set]) > 1 && voted.get(set).isPresent())
@@ -98,8 +99,30 @@ public final class PortNames {
                 .toList();
     }
 
-    /**
-     * The same sets with the ports renumbered. A port gets the number in the name of the model's unit that belongs to the
+    /** The votes, but where two sets vote for the same units, only for the one that overlaps the other sets as those units do. */
+    private List<Optional<String>> distinct(List<Blockers.Kind> kinds, int[] masks) {
+        List<Optional<String>> voted = kinds.stream().map(this::resource).toList();
+        List<Set<String>> units = voted.stream()
+                .map(name -> name.map(resources::ports).orElse(Set.of()))
+                .toList();
+        IntToLongFunction agreement = set -> IntStream.range(0, masks.length)
+                .filter(other -> !units.get(other).isEmpty()
+                        && Integer.bitCount(masks[set] & masks[other])
+                                == units.get(set).stream()
+                                        .filter(units.get(other)::contains)
+                                        .count())
+                .count();
+        return IntStream.range(0, masks.length)
+                .mapToObj(set -> voted.get(set)
+                        .filter(_ -> IntStream.range(0, masks.length)
+                                .noneMatch(rival -> masks[rival] != masks[set]
+                                        && units.get(set).size() > 1
+                                        && units.get(rival).equals(units.get(set))
+                                        && agreement.applyAsLong(rival) >= agreement.applyAsLong(set))))
+                .toList();
+    }
+
+    /** The same sets with the ports renumbered. A port gets the number in the name of the model's unit that belongs to the
      * same sets, or where those numbers repeat, that unit's place in the model's order.
      */
     int[] renumbered(int[] masks, List<Optional<String>> named) {

@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 /** The sets of ports that kinds of blocker were found to have, and how each blocker slows the others. */
 final class PortSets {
 
-
     private static final double HALF_A_UOP = 0.5;
 
     private final Rivalry rivalry;
@@ -24,33 +23,56 @@ final class PortSets {
     /** The uops that one kind seems to have on the ports of another, or NaN. */
     private final double[][] signatures;
 
-private PortSets(List<Blockers.Kind> kinds, double[][] signatures, Rivalry rivalry, int[] masks) {
-this.kinds = kinds; this.signatures = signatures; this.rivalry = rivalry; this.masks = masks; }
+    private PortSets(List<Blockers.Kind> kinds, double[][] signatures, Rivalry rivalry, int[] masks) {
+        this.kinds = kinds;
+        this.signatures = signatures;
+        this.rivalry = rivalry;
+        this.masks = masks;
+    }
 
-/** Empty if no sets were found that fit the timings. */
-static Optional<PortSets> of(Core core, double width, List<Blockers.Kind> kinds) {
-double[][] signatures = signatures(core, width, kinds);
-Rivalry rivalry = new Rivalry(core, width, kinds, signatures);
-return rivalry.masks().map(masks -> new PortSets(kinds, signatures, rivalry, masks));
-}
+    /** Empty if no sets were found that fit the timings. */
+    static Optional<PortSets> of(Core core, double width, List<Blockers.Kind> kinds) {
+        double[][] signatures = signatures(core, width, kinds);
+        Rivalry rivalry = new Rivalry(core, width, kinds, signatures);
+        return rivalry.masks().map(masks -> new PortSets(kinds, signatures, rivalry, masks));
+    }
 
-private static double[][] signatures(Core core, double width, List<Blockers.Kind> kinds) {
-BiFunction<Blockers.Kind, Blockers.Kind, Optional<Blocking>> test = (subject, blocker) -> Optional.of(blocker).filter(kind -> Blocking.leavesRoom(kind.ports(), width)).map(kind -> Blocking.of(subject.blocker(), 1, kind.blocker().key(), kind.ports(), width));
-Map<PortExperiment.Mix, Double> times = core.fastest(kinds.stream().flatMap(subject -> kinds.stream().flatMap(blocker -> test.apply(subject, blocker).stream())).map(Blocking::mix).toList());
-return kinds.stream().map(subject -> kinds.stream().mapToDouble(blocker -> test.apply(subject, blocker).map(blocking -> blocking.uops(times.get(blocking.mix()), 0).orElse(Double.NaN)).orElse(Double.NaN)).toArray()).toArray(double[][]::new);
-}
+    private static double[][] signatures(Core core, double width, List<Blockers.Kind> kinds) {
+        BiFunction<Blockers.Kind, Blockers.Kind, Optional<Blocking>> test = (subject, blocker) -> Optional.of(blocker)
+                .filter(kind -> Blocking.leavesRoom(kind.ports(), width))
+                .map(kind -> Blocking.of(subject.blocker(), 1, kind.blocker().key(), kind.ports(), width));
+        Map<PortExperiment.Mix, Double> times = core.fastest(kinds.stream()
+                .flatMap(subject -> kinds.stream().flatMap(blocker -> test.apply(subject, blocker).stream()))
+                .map(Blocking::mix)
+                .toList());
+        return kinds.stream()
+                .map(subject -> kinds.stream()
+                        .mapToDouble(blocker -> test.apply(subject, blocker)
+                                .map(blocking -> blocking.uops(times.get(blocking.mix()), 0)
+                                        .orElse(Double.NaN))
+                                .orElse(Double.NaN))
+                        .toArray())
+                .toArray(double[][]::new);
+    }
 
     private Profile blocker(int kind) {
         return kinds.get(kind).blocker();
     }
 
-
-
-/** The caps on the sets that {@link #named} gave. */
-List<PortMap.Cap> caps(Map<Blockers.Kind, PortMap.PortSet> sets) {
-return Stream.of(Rivalry.Group.values()).flatMap(group -> rivalry.cap(group, masks).stream().mapToObj(perCycle -> new PortMap.Cap(group.what,
-rivalry.members(group).stream().flatMap(kind -> Stream.ofNullable(sets.get(kinds.get(kind)))).map(PortMap.PortSet::ports).distinct().toList(), perCycle))).toList();
-}
+    /** The caps on the sets that {@link #named} gave. */
+    List<PortMap.Cap> caps(Map<Blockers.Kind, PortMap.PortSet> sets) {
+        return Stream.of(Rivalry.Group.values())
+                .flatMap(group -> rivalry.cap(group, masks).stream()
+                        .mapToObj(perCycle -> new PortMap.Cap(
+                                group.what,
+                                rivalry.members(group).stream()
+                                        .flatMap(kind -> Stream.ofNullable(sets.get(kinds.get(kind))))
+                                        .map(PortMap.PortSet::ports)
+                                        .distinct()
+                                        .toList(),
+                                perCycle)))
+                .toList();
+    }
 
     /** The set of each kind that has one of its own, in the order of the kinds. */
     Map<Blockers.Kind, PortMap.PortSet> named(PortNames names) {
@@ -73,7 +95,9 @@ rivalry.members(group).stream().flatMap(kind -> Stream.ofNullable(sets.get(kinds
                             blocker.access(),
                             resources.get(i).orElse(null),
                             Arrays.stream(kept)
-                                    .mapToObj(other -> Double.isNaN(row[other]) ? 0 : CycleEstimate.rounded(row[other])).toList(), null));
+                                    .mapToObj(other -> Double.isNaN(row[other]) ? 0 : CycleEstimate.rounded(row[other]))
+                                    .toList(),
+                            null));
         }
         return sets;
     }

@@ -20,10 +20,18 @@ public final class Ports {
         return (inner & ~outer) == 0;
     }
 
-/** The cycles that uses need under a perfect scheduler, on their ports and under the caps. */
-static double bound(List<PortUsage.Use> uses, List<PortMap.Cap> caps) {
-return Stream.concat(loads(uses).stream(), caps.stream().map(cap -> (double) uses.stream().filter(use -> cap.sets().contains(use.ports())).mapToInt(PortUsage.Use::count).sum() / cap.perCycle())).reduce(0.0, Math::max);
-}
+    /** The cycles that uses need under a perfect scheduler, on their ports and under the caps. */
+    static double bound(List<PortUsage.Use> uses, List<PortMap.Cap> caps) {
+        return Stream.concat(
+                        loads(uses).stream(),
+                        caps.stream()
+                                .map(cap -> (double) uses.stream()
+                                                .filter(use -> cap.sets().contains(use.ports()))
+                                                .mapToInt(PortUsage.Use::count)
+                                                .sum()
+                                        / cap.perCycle()))
+                .reduce(0.0, Math::max);
+    }
 
     /** For each set that is used, and each union of such sets that overlap, the cycles per port that cannot go elsewhere. */
     private static List<Double> loads(List<PortUsage.Use> uses) {

@@ -17,38 +17,49 @@ import org.jspecify.annotations.Nullable;
  * @param registerForm the key of the same operation without its memory operand, if there may be one
  * @param companions the instructions that have to stand beside each copy
  * @param mode the state of the core that it needs, if code that needs another runs badly beside it
+ * @param vectorBytes the size of its widest vector, if a core may treat that apart; otherwise zero
  * @param rank lower for an instruction that makes a better blocker
  */
 public record Profile(
         String key,
         Shape shape,
-        PortMap.Access access, boolean addressed,
+        PortMap.Access access,
+        boolean addressed,
 
         double throughput,
         boolean exact,
         double latency,
         double recurrence,
-        Paths paths, String family, Optional<String> registerForm,
+        Paths paths,
+        String family,
+        Optional<String> registerForm,
         int companions,
         Optional<String> mode,
+        int vectorBytes,
         int rank) {
-    static final Comparator<Profile> PLAINEST_FIRST = Comparator.comparing((Profile profile) -> !profile.exact()).thenComparingInt(Profile::rank).thenComparing(Profile::key);
+    static final Comparator<Profile> PLAINEST_FIRST = Comparator.comparing((Profile profile) -> !profile.exact())
+            .thenComparingInt(Profile::rank)
+            .thenComparing(Profile::key);
 
-/**
- * The latencies that place its uops in time.
- *
- * @param register that of its slowest path from a register, of those that are no bounds
- * @param longest the most that any path may take; zero if none was timed
- */
-public record Paths(PortUsage.@Nullable Span register, PortUsage.@Nullable Span address, double longest) {}
+    /**
+     * The latencies that place its uops in time.
+     *
+     * @param register that of its slowest path from a register, of those that are no bounds
+     * @param longest the most that any path may take; zero if none was timed
+     */
+    public record Paths(PortUsage.@Nullable Span register, PortUsage.@Nullable Span address, double longest) {}
 
-@Override
-public int hashCode() { return key.hashCode(); }
+    @Override
+    public int hashCode() {
+        return key.hashCode();
+    }
 
-@Override
-public boolean equals(@Nullable Object other) { return other instanceof Profile profile && key.equals(profile.key); }
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Profile profile && key.equals(profile.key);
+    }
 
-/** What the operands make an instruction fit for. */
+    /** What the operands make an instruction fit for. */
     public enum Shape {
         /** One input and one output in the same file, and nothing else, so it can be chained and can block. */
         UNARY,

@@ -26,39 +26,75 @@ final class ProfiledOpcodes {
     private final PortExperiments experiments;
     private final Map<String, InstructionTemplate> templates = new HashMap<>();
     private final Map<String, SchedClass> classes = new HashMap<>();
-private final Map<String, Profile> profiles = new LinkedHashMap<>();
+    private final Map<String, Profile> profiles = new LinkedHashMap<>();
 
-/** {@code results} gives those of the subjects by key. */
-ProfiledOpcodes(PortExperiments experiments, List<RunnableOpcode> subjects, Function<String, OpcodeResult> results) {
-this.experiments = experiments;
-Profiles reader = new Profiles(experiments.target().helpers());
-Iterator<Optional<SchedClass>> models = experiments.catalog().classes(subjects.stream().map(subject -> subject.templates().getFirst()).toList()).iterator();
-for (RunnableOpcode subject : subjects) {
-Optional<SchedClass> model = models.next();
-model.ifPresent(known -> classes.put(subject.key(), known));
-templates.put(subject.key(), subject.templates().getFirst());
-reader.of(subject, results.apply(subject.key()), model).ifPresent(profile -> profiles.put(profile.key(), profile));
-}}
+    /** {@code results} gives those of the subjects by key. */
+    ProfiledOpcodes(
+            PortExperiments experiments, List<RunnableOpcode> subjects, Function<String, OpcodeResult> results) {
+        this.experiments = experiments;
+        Profiles reader = new Profiles(experiments.target().helpers());
+        Iterator<Optional<SchedClass>> models = experiments
+                .catalog()
+                .classes(subjects.stream()
+                        .map(subject -> subject.templates().getFirst())
+                        .toList())
+                .iterator();
+        for (RunnableOpcode subject : subjects) {
+            Optional<SchedClass> model = models.next();
+            model.ifPresent(known -> classes.put(subject.key(), known));
+            templates.put(subject.key(), subject.templates().getFirst());
+            reader.of(subject, results.apply(subject.key()), model)
+                    .ifPresent(profile -> profiles.put(profile.key(), profile));
+        }
+    }
 
-/** Sorts opcodes that may confirm each other's ports together: a class, and the folded forms of its members. */
-String kin(String key) { return profile(key).map(profile -> profile.registerForm().flatMap(this::profile).orElse(profile).family()).orElse(""); }
+    /** Sorts opcodes that may confirm each other's ports together: a class, and the folded forms of its members. */
+    String kin(String key) {
+        return profile(key)
+                .map(profile -> profile.registerForm()
+                        .flatMap(this::profile)
+                        .orElse(profile)
+                        .family())
+                .orElse("");
+    }
 
     Optional<Profile> profile(String key) {
         return Optional.ofNullable(profiles.get(key));
     }
 
-/** Learns the map from these opcodes. */
-PortMap survey() {
-var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
-List<Double> rates = new Repeater(experiments.runner(), experiments.effort()).read(experiments.fillers().stream().map(filler -> Snippet.of("filler", Setup.of(List.of()), List.of(filler), 1, experiments.target().helpers().loop(false))).toList()).stream().map(reading -> reading.timed().filter(_ -> reading instanceof Reading.Steady).map(times -> 1 / times.median()).orElse(0.0)).toList();
-int filler = Dispatch.filler(rates, experiments.target().helpers().idleMove().isPresent());
-TimedCore core = core(templates, filler);
-Optional<PortMap> map = Optional.of(rates.get(filler)).filter(rate -> rate > 0).flatMap(rate -> new Survey(core, filler, rate, names).of(List.copyOf(profiles.values())));
-if (rates.get(filler) == 0 || core.starvedShare() > PortHeuristics.MOST_MISSING || profiles.size() < (1 - 2 * PortHeuristics.MOST_MISSING) * templates.size()) {
-throw new EnvironmentException("the core was shared too often to learn its ports; pick an idle core with --pin, or raise --budget");
-}
-return map.orElseThrow(() -> new EnvironmentException("no instruction was seen to keep a port busy, so ports cannot be inferred"));
-}
+    /** Learns the map from these opcodes. */
+    PortMap survey() {
+        var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
+        List<Double> rates = new Repeater(experiments.runner(), experiments.effort())
+                        .read(experiments.fillers().stream()
+                                .map(filler -> Snippet.of(
+                                        "filler",
+                                        Setup.of(List.of()),
+                                        List.of(filler),
+                                        1,
+                                        experiments.target().helpers().loop(false)))
+                                .toList())
+                        .stream()
+                        .map(reading -> reading.timed()
+                                .filter(_ -> reading instanceof Reading.Steady)
+                                .map(times -> 1 / times.median())
+                                .orElse(0.0))
+                        .toList();
+        int filler =
+                Dispatch.filler(rates, experiments.target().helpers().idleMove().isPresent());
+        TimedCore core = core(templates, filler);
+        Optional<PortMap> map = Optional.of(rates.get(filler))
+                .filter(rate -> rate > 0)
+                .flatMap(rate -> new Survey(core, filler, rate, names).of(List.copyOf(profiles.values())));
+        if (rates.get(filler) == 0
+                || core.starvedShare() > PortHeuristics.MOST_MISSING
+                || profiles.size() < (1 - 2 * PortHeuristics.MOST_MISSING) * templates.size()) {
+            throw new EnvironmentException(
+                    "the core was shared too often to learn its ports; pick an idle core with --pin, or raise --budget");
+        }
+        return map.orElseThrow(() ->
+                new EnvironmentException("no instruction was seen to keep a port busy, so ports cannot be inferred"));
+    }
 
     /** A core that knows these opcodes and the map's own. */
     Core core(PortMap map) {
@@ -73,23 +109,29 @@ return map.orElseThrow(() -> new EnvironmentException("no instruction was seen t
             throw new BadInputException(
                     "the port map needs " + String.join(", ", missing) + ", which cannot be run here");
         }
-        if (map.filler() >= experiments.fillers().size()) { throw new BadInputException("the port map needs a filler that this version does not have"); }
-return core(all, map.filler());
+        if (map.filler() >= experiments.fillers().size()) {
+            throw new BadInputException("the port map needs a filler that this version does not have");
+        }
+        return core(all, map.filler());
     }
 
     private TimedCore core(Map<String, InstructionTemplate> known, int filler) {
         return new TimedCore(
                 experiments.runner(),
                 experiments.effort(),
-                experiments.target().helpers(), experiments.fillers().get(filler), experiments.seed(),
+                experiments.target().helpers(),
+                experiments.fillers().get(filler),
+                experiments.seed(),
                 known,
                 List.copyOf(profiles.values()));
     }
 
-/** What the self-check draws from: each opcode that has a profile, and an inferred usage by its key. */
-List<SelfCheck.Entry> entries(Map<String, PortUsage> usages) {
-return profiles.values().stream().flatMap(profile -> Stream.ofNullable(usages.get(profile.key())).map(usage -> new SelfCheck.Entry(profile, usage, Optional.ofNullable(classes.get(profile.key()))))).toList();
-}
-
-
+    /** What the self-check draws from: each opcode that has a profile, and an inferred usage by its key. */
+    List<SelfCheck.Entry> entries(Map<String, PortUsage> usages) {
+        return profiles.values().stream()
+                .flatMap(profile -> Stream.ofNullable(usages.get(profile.key()))
+                        .map(usage ->
+                                new SelfCheck.Entry(profile, usage, Optional.ofNullable(classes.get(profile.key())))))
+                .toList();
+    }
 }

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Profiles {
     private static final int RANK_STEP = 1000;
 
-/** The sixth root of two: rates of a class agree within this factor, and simple fractions lie clear of the steps. */
-private static final double RATE_STEP = Math.pow(2, 1.0 / 6);
+    /** The sixth root of two: rates of a class agree within this factor, and simple fractions lie clear of the steps. */
+    private static final double RATE_STEP = Math.pow(2, 1.0 / 6);
 
     private final Helpers helpers;
     private final MixSnippetGenerator mixes;
@@ -63,15 +63,34 @@ private static final double RATE_STEP = Math.pow(2, 1.0 / 6);
         return Optional.of(new Profile(
                 result.key(),
                 shape(template),
-                access(template), template.memory() != null, rate.cycles(),
+                access(template),
+                template.memory() != null,
+                rate.cycles(),
                 exact,
                 latency,
                 recurrence,
-                new Profile.Paths(span(slowest(paths, PathKind.REGISTER, path -> path.trial().withoutConvention().trusted().filter(known -> !known.upperBound()).isPresent())), span(address),
-paths.stream().flatMap(path -> path.trial().withoutConvention().trusted().stream()).mapToDouble(CycleEstimate::high).max().orElse(0)),
-family(template, result, rate, model), access(template) == PortMap.Access.NONE ? Optional.empty() : helpers.registerForm(template.opcode().name()),
+                new Profile.Paths(
+                        span(slowest(
+                                paths,
+                                PathKind.REGISTER,
+                                path -> path.trial()
+                                        .withoutConvention()
+                                        .trusted()
+                                        .filter(known -> !known.upperBound())
+                                        .isPresent())),
+                        span(address),
+                        paths.stream()
+                                .flatMap(path -> path.trial().withoutConvention().trusted().stream())
+                                .mapToDouble(CycleEstimate::high)
+                                .max()
+                                .orElse(0)),
+                family(template, result, rate, model),
+                access(template) == PortMap.Access.NONE
+                        ? Optional.empty()
+                        : helpers.registerForm(template.opcode().name()),
                 mixes.companions(template),
                 helpers.mode(template),
+                vectorBytes(template),
                 rank));
     }
 
@@ -83,15 +102,33 @@ family(template, result, rate, model), access(template) == PortMap.Access.NONE ?
                 .max(Comparator.comparingDouble(CycleEstimate::cycles));
     }
 
-private static PortUsage.@Nullable Span span(Optional<CycleEstimate> latency) { return latency.map(known -> new PortUsage.Span(known.cycles(), known.low(), known.high())).orElse(null); }
+    private static PortUsage.@Nullable Span span(Optional<CycleEstimate> latency) {
+        return latency.map(known -> new PortUsage.Span(known.cycles(), known.low(), known.high()))
+                .orElse(null);
+    }
 
-/** The model's class only suggests which instructions to compare. Each is timed to confirm it. */
-private String family(InstructionTemplate template, OpcodeResult result, CycleEstimate rate, Optional<SchedClass> model) {
-CycleEstimate latency = result.typicalLatency();
-return List.of(model.map(SchedClass::id), access(template), shape(template).blocks(), helpers.mode(template), mixes.companions(template),
-template.variables().stream().mapToInt(variable -> variable.bank().wideBytes()).max().orElse(0),
-Math.round(Math.log(rate.cycles()) / Math.log(RATE_STEP)), latency == null ? 0 : Math.round(latency.cycles())).toString();
-}
+    /** The model's class only suggests which instructions to compare. Each is timed to confirm it. */
+    private String family(
+            InstructionTemplate template, OpcodeResult result, CycleEstimate rate, Optional<SchedClass> model) {
+        CycleEstimate latency = result.typicalLatency();
+        return List.of(
+                        model.map(SchedClass::id),
+                        access(template),
+                        shape(template).blocks(),
+                        helpers.mode(template),
+                        mixes.companions(template),
+                        vectorBytes(template),
+                        Math.round(Math.log(rate.cycles()) / Math.log(RATE_STEP)),
+                        latency == null ? 0 : Math.round(latency.cycles()))
+                .toString();
+    }
+
+    private static int vectorBytes(InstructionTemplate template) {
+        return template.variables().stream()
+                .mapToInt(variable -> variable.bank().wideBytes())
+                .max()
+                .orElse(0);
+    }
 
     private static PortMap.Access access(InstructionTemplate template) {
         InstructionTemplate.Memory memory = template.memory();

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class ReorderBuffer {
     private static final int COPIES = 8;
 
-/** Long microcode gets fewer copies, so that they fit. With one, a uop would move the step no more than noise does. */
-private static final int FEWEST_COPIES = 2;
+    /** Long microcode gets fewer copies, so that they fit. With one, a uop would move the step no more than noise does. */
+    private static final int FEWEST_COPIES = 2;
 
     private static final int STRIDE = 16;
     private static final int LARGEST = 1100;
@@ -121,7 +121,8 @@ private static final int FEWEST_COPIES = 2;
         private final Profile profile;
         private final int links;
         private final Map<Integer, Double> times = new HashMap<>();
-        private final int copies; private final int most;
+        private final int copies;
+        private final int most;
         private int tooFew;
         private int enough;
         private boolean failed;
@@ -129,13 +130,14 @@ private static final int FEWEST_COPIES = 2;
         Search(Profile profile, Dispatch.Slots slots) {
             this.profile = profile;
             // Beyond half of the buffer, physical registers may run out first.
-int room = (int) (window.nops() / window.nopsPerUop() / 2);
-long taken = Math.max(1, Math.round(slots.count() + slots.error()) + profile.companions());
-this.copies = Math.clamp(room / taken, FEWEST_COPIES, COPIES);
-this.most = Math.clamp(taken, 1, Math.max(1, room / copies));
-double busy = copies * Math.max(profile.throughput(), slots.count() / nopRate) + profile.latency();
-this.links = (int) Math.ceil(Math.max(CHAIN_CYCLES, 1.2 * (window.nops() / nopRate + busy)) / window.latency());
-this.tooFew = -1;
+            int room = (int) (window.nops() / window.nopsPerUop() / 2);
+            long taken = Math.max(1, Math.round(slots.count() + slots.error()) + profile.companions());
+            this.copies = Math.clamp(room / taken, FEWEST_COPIES, COPIES);
+            this.most = Math.clamp(taken, 1, Math.max(1, room / copies));
+            double busy = copies * Math.max(profile.throughput(), slots.count() / nopRate) + profile.latency();
+            this.links =
+                    (int) Math.ceil(Math.max(CHAIN_CYCLES, 1.2 * (window.nops() / nopRate + busy)) / window.latency());
+            this.tooFew = -1;
             this.enough = most;
         }
 

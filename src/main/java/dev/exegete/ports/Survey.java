@@ -17,14 +17,16 @@ import java.util.stream.Stream;
 /** Learns a core's {@link PortMap} from the instructions of a sweep. */
 public final class Survey {
     /** A kind needs two members, and more from one class would add nothing. */
-private static final int PER_CLASS = 2;
+    private static final int PER_CLASS = 2;
 
-private final Core core;
-    private final int filler; private final double fillerRate;
+    private final Core core;
+    private final int filler;
+    private final double fillerRate;
     private final PortNames names;
 
     /** {@code fillerRate} is NOPs per cycle as measured, a little short of the whole number that it stands for. */
-    public Survey(Core core, int filler, double fillerRate, PortNames names) { this.filler = filler;
+    public Survey(Core core, int filler, double fillerRate, PortNames names) {
+        this.filler = filler;
         this.core = core;
         this.fillerRate = fillerRate;
         this.names = names;
@@ -32,8 +34,12 @@ private final Core core;
 
     /** Empty if no instruction was seen to keep a port busy. */
     public Optional<PortMap> of(List<Profile> all) {
-Map<String, List<Profile>> classes = all.stream().sorted(Profile.PLAINEST_FIRST).collect(Collectors.groupingBy(Profile::family, LinkedHashMap::new, Collectors.toList()));
-List<Profile> profiles = classes.values().stream().flatMap(members -> members.stream().limit(PER_CLASS)).toList();
+        Map<String, List<Profile>> classes = all.stream()
+                .sorted(Profile.PLAINEST_FIRST)
+                .collect(Collectors.groupingBy(Profile::family, LinkedHashMap::new, Collectors.toList()));
+        List<Profile> profiles = classes.values().stream()
+                .flatMap(members -> members.stream().limit(PER_CLASS))
+                .toList();
         List<Profile> saturating = profiles.stream().filter(Blockers::saturates).toList();
         List<Profile> slow = profiles.stream()
                 .filter(profile -> profile.access() == PortMap.Access.NONE
@@ -73,8 +79,10 @@ List<Profile> profiles = classes.values().stream().flatMap(members -> members.st
                 .filter(kind -> kind.blocker().throughput() < PortHeuristics.UNPIPELINED)
                 .toList();
         Optional<PortSets> found = pipelined.isEmpty() ? Optional.empty() : PortSets.of(core, width, pipelined);
-if (found.isEmpty()) { return Optional.empty(); }
-Map<Blockers.Kind, PortMap.PortSet> sets = found.get().named(names);
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        Map<Blockers.Kind, PortMap.PortSet> sets = found.get().named(names);
         List<PortMap.Unit> units = new ArrayList<>();
         for (Blockers.Kind kind : kinds) {
             if (!sets.containsKey(kind) && kind.ports() == 1) {
@@ -95,11 +103,37 @@ Map<Blockers.Kind, PortMap.PortSet> sets = found.get().named(names);
                 .flatMap(anchor ->
                         ReorderBuffer.learn(core, anchor, pipelined.getFirst().blocker()))
                 .orElse(null);
-        return Optional.of(MapCheck.of(core, new PortMap(nopRate, width, List.copyOf(sets.values()), units, window, found.get().caps(sets), filler)));}
+        PortMap map = MapCheck.of(
+                core,
+                new PortMap(
+                        nopRate,
+                        width,
+                        List.copyOf(sets.values()),
+                        units,
+                        window,
+                        found.get().caps(sets),
+                        null,
+                        filler));
+        return Optional.of(map.with(ClosedPorts.of(core, map, single).orElse(null)));
+    }
 
-/** No mix can show whether a kind that runs at the core's full width needs ports. It is taken to only if it is the commonest kind on its side, as simple arithmetic is; a few moves are limited by the front end alone. */
-private List<Blockers.Kind> withoutFrontEnd(List<Blockers.Kind> kinds, double width, Map<String, List<Profile>> classes) {
-ToIntFunction<Blockers.Kind> opcodes = kind -> kind.members().stream().map(Profile::family).distinct().mapToInt(family -> requireNonNull(classes.get(family)).size()).sum();
-return kinds.stream().filter(kind -> Blocking.leavesRoom(kind.ports(), width) || kind.blocker().access() != PortMap.Access.NONE || kinds.stream().filter(other -> other.blocker().access() == PortMap.Access.NONE && core.sides(other.blocker().key()).equals(core.sides(kind.blocker().key()))).allMatch(other -> opcodes.applyAsInt(other) <= opcodes.applyAsInt(kind))).toList();
-}
+    /** No mix can show whether a kind that runs at the core's full width needs ports. It is taken to only if it is the commonest kind on its side, as simple arithmetic is; a few moves are limited by the front end alone. */
+    private List<Blockers.Kind> withoutFrontEnd(
+            List<Blockers.Kind> kinds, double width, Map<String, List<Profile>> classes) {
+        ToIntFunction<Blockers.Kind> opcodes = kind -> kind.members().stream()
+                .map(Profile::family)
+                .distinct()
+                .mapToInt(family -> requireNonNull(classes.get(family)).size())
+                .sum();
+        return kinds.stream()
+                .filter(kind -> Blocking.leavesRoom(kind.ports(), width)
+                        || kind.blocker().access() != PortMap.Access.NONE
+                        || kinds.stream()
+                                .filter(other -> other.blocker().access() == PortMap.Access.NONE
+                                        && core.sides(other.blocker().key())
+                                                .equals(core.sides(
+                                                        kind.blocker().key())))
+                                .allMatch(other -> opcodes.applyAsInt(other) <= opcodes.applyAsInt(kind)))
+                .toList();
+    }
 }

@@ -8,6 +8,7 @@ import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.PathKind;
+import dev.exegete.measurement.Reason;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.snippet.BurstSnippetGenerator;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -43,14 +45,17 @@ public final class TimedCore implements Core {
     private final Map<String, InstructionTemplate> templates;
     private final Set<Register> general;
     private final Map<String, Double> recurrences;
-private final AtomicInteger timed = new AtomicInteger(); private final AtomicInteger starved = new AtomicInteger();
-private final Map<String, Set<Side>> sides = new ConcurrentHashMap<>();
+    private final AtomicInteger timed = new AtomicInteger();
+    private final AtomicInteger starved = new AtomicInteger();
+    private final Map<String, Set<Side>> sides = new ConcurrentHashMap<>();
 
     /** {@code templates} has an entry for every key that an experiment may name. */
     public TimedCore(
             BenchmarkRunner runner,
             Effort effort,
-            Helpers helpers, Code nop, long seed,
+            Helpers helpers,
+            Code nop,
+            long seed,
             Map<String, InstructionTemplate> templates,
             List<Profile> profiles) {
         this.runner = runner;
@@ -72,10 +77,14 @@ private final Map<String, Set<Side>> sides = new ConcurrentHashMap<>();
         experiments.stream()
                 .distinct()
                 .forEach(experiment -> draft(experiment).ifPresent(draft -> drafts.put(experiment, draft)));
-        List<Reading> all = new Repeater(runner, effort).read(drafts.values().stream().map(Draft::snippet).toList());
-timed.addAndGet(all.size());
-starved.addAndGet((int) all.stream().filter(reading -> reading instanceof Reading.Unsteady unsteady && unsteady.reason() == Reason.CORE_SHARED).count());
-Iterator<Reading> readings = all.iterator();
+        List<Reading> all = new Repeater(runner, effort)
+                .read(drafts.values().stream().map(Draft::snippet).toList());
+        timed.addAndGet(all.size());
+        starved.addAndGet((int) all.stream()
+                .filter(reading ->
+                        reading instanceof Reading.Unsteady unsteady && unsteady.reason() == Reason.CORE_SHARED)
+                .count());
+        Iterator<Reading> readings = all.iterator();
         Map<PortExperiment, Double> times = new HashMap<>();
         drafts.forEach((experiment, draft) -> cycles(readings.next()).stream()
                 .filter(cycles -> cycles > CLEAR_OF_CHAINS * draft.floor())
@@ -84,9 +93,11 @@ Iterator<Reading> readings = all.iterator();
     }
 
     /** The share of the experiments so far for which the core was too seldom quiet. */
-double starvedShare() { return starved.get() / Math.max(1.0, timed.get()); }
+    double starvedShare() {
+        return starved.get() / Math.max(1.0, timed.get());
+    }
 
-/** A loop that does not repeat still gives an upper bound where two processes agree, which is all that any mix gives. */
+    /** A loop that does not repeat still gives an upper bound where two processes agree, which is all that any mix gives. */
     private static OptionalDouble cycles(Reading reading) {
         return reading.timed()
                 .filter(_ -> reading.exceptions().isEmpty())
@@ -143,9 +154,12 @@ double starvedShare() { return starved.get() / Math.max(1.0, timed.get()); }
     }
 
     @Override
-    public Set<Side> sides(String key) { return sides.computeIfAbsent(key, this::sidesOf); }
+    public Set<Side> sides(String key) {
+        return sides.computeIfAbsent(key, this::sidesOf);
+    }
 
-private Set<Side> sidesOf(String key) { return template(key).variables().stream()
+    private Set<Side> sidesOf(String key) {
+        return template(key).variables().stream()
                 .filter(variable -> !variable.bank().isFlags() && !Profiles.isAddress(variable))
                 .map(variable -> variable.choices().getFirst().overlapsAny(general) ? Side.GENERAL : Side.OTHER)
                 .collect(Collectors.toSet());

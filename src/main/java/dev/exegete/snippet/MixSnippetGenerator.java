@@ -39,11 +39,15 @@ public final class MixSnippetGenerator {
     private static final int LINE_BYTES = 64;
 
     private final Helpers helpers;
-    private final Code nop; private final long seed;
+    private final Code nop;
+    private final long seed;
 
-    public MixSnippetGenerator(Helpers helpers, long seed) { this(helpers, helpers.nop(), seed); }
+    public MixSnippetGenerator(Helpers helpers, long seed) {
+        this(helpers, helpers.nop(), seed);
+    }
 
-public MixSnippetGenerator(Helpers helpers, Code nop, long seed) { this.nop = nop;
+    public MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
+        this.nop = nop;
         this.helpers = helpers;
         this.seed = seed;
     }

@@ -53,15 +53,19 @@ public interface Helpers {
     Code nop();
 
     /** A move of a register to itself, which some cores carry out with no port. Unlike NOPs, two of them never share a slot. */
-default Optional<Code> idleMove() { return Optional.empty(); }
+    default Optional<Code> idleMove() {
+        return Optional.empty();
+    }
 
-/** The state of the core that the template needs, if code that needs another runs slower or wrongly beside it. */
+    /** The state of the core that the template needs, if code that needs another runs slower or wrongly beside it. */
     Optional<String> mode(InstructionTemplate template);
 
     /** The name that the opcode would have with a register in place of its memory operand. There may be no such opcode. */
-default Optional<String> registerForm(String opcode) { return Optional.empty(); }
+    default Optional<String> registerForm(String opcode) {
+        return Optional.empty();
+    }
 
-/** Registers that helpers use, which chains must leave to them. */
+    /** Registers that helpers use, which chains must leave to them. */
     List<Register> reserved();
 
     /**

@@ -30,7 +30,13 @@ class PortsCommandTest {
     private static final PortMap MAP = new PortMap(
             4,
             4,
-            List.of(new PortMap.PortSet(PortGroup.named("p1"), "IMUL32rri8", PortMap.Access.NONE, null, List.of(1.0), null)), List.of(), null, List.of(), 0);
+            List.of(new PortMap.PortSet(
+                    PortGroup.named("p1"), "IMUL32rri8", PortMap.Access.NONE, null, List.of(1.0), null)),
+            List.of(),
+            null,
+            List.of(),
+            null,
+            0);
 
     private static final PortUsage INFERRED = new PortUsage(
             PortUsage.Source.INFERRED,
@@ -120,10 +126,8 @@ class PortsCommandTest {
         });
     }
 
-
-
-@Test
-void exportsShowBothSources() {
+    @Test
+    void exportsShowBothSources() {
         Path file = begun(sweep("--runner", "env"), INFERRED, COUNTED);
 
         assertThat(Cli.rows(Cli.run("export", file)).getFirst())

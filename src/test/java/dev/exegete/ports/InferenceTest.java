@@ -28,118 +28,219 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class InferenceTest {
-static final PortNames NO_MODEL = new PortNames(new Resources(List.of()), _ -> Optional.empty());
+    static final PortNames NO_MODEL = new PortNames(new Resources(List.of()), _ -> Optional.empty());
 
-static Stream<Arguments> cores() { return Design.all().flatMap(design -> LongStream.range(0, 2).mapToObj(seed -> Arguments.of(design, seed))); }
+    static Stream<Arguments> cores() {
+        return Design.all().flatMap(design -> LongStream.range(0, 2).mapToObj(seed -> Arguments.of(design, seed)));
+    }
 
-static PortMap survey(SimulatedPorts core, Design design) { return new Survey(core, 0, 0.987 * design.width(), NO_MODEL).of(core.profiles()).orElseThrow(); }
+    static PortMap survey(SimulatedPorts core, Design design) {
+        return new Survey(core, 0, 0.987 * design.width(), NO_MODEL)
+                .of(core.profiles())
+                .orElseThrow();
+    }
 
-/** Numbers are arbitrary, so a set is known by what its blocker truly uses. */
-static Map<Integer, PortGroup> names(SimulatedPorts core, PortMap map) {
-return map.sets().stream().collect(Collectors.toMap(set -> core.truth(set.blocker()).uops().getFirst().ports(), PortMap.PortSet::ports));
-}
+    /** Numbers are arbitrary, so a set is known by what its blocker truly uses. */
+    static Map<Integer, PortGroup> names(SimulatedPorts core, PortMap map) {
+        return map.sets().stream()
+                .collect(Collectors.toMap(
+                        set -> core.truth(set.blocker()).uops().getFirst().ports(), PortMap.PortSet::ports));
+    }
 
-@ParameterizedTest
-@MethodSource("cores")
-void recoversTheMapAndTheUopsPortsAndIntervalsOfASimulatedCore(Design design, long seed) {
-List<SimulatedPorts.Truth> truths = design.instructions(new Random(seed));
-var core = new SimulatedPorts(design, truths, seed);
-PortMap map = survey(core, design);
-Map<Integer, PortGroup> names = names(core, map);
-assertThat(names.keySet()).containsExactlyInAnyOrderElementsOf(design.sets());
-names.forEach((one, name) -> names.forEach((other, otherName) -> assertThat(name.overlap(otherName)).as("ports common to %s and %s in %s", PortGroup.of(one), PortGroup.of(other), names.values()).isEqualTo(Integer.bitCount(one & other))));
-assertThat(map.sets()).extracting(PortMap.PortSet::refuted).containsOnlyNulls();
-assertThat(map.caps().stream().mapToInt(PortMap.Cap::perCycle).sum()).isEqualTo(design.vectorCap());
-List<PortUsage> usages = new Inference(core, map).of(core.profiles());
-for (int i = 0; i < truths.size(); i++) { assertRecovered(truths.get(i), usages.get(i), names, design.buffer() > 0); }
-}
+    @ParameterizedTest
+    @MethodSource("cores")
+    void recoversTheMapAndTheUopsPortsAndIntervalsOfASimulatedCore(Design design, long seed) {
+        List<SimulatedPorts.Truth> truths = design.instructions(new Random(seed));
+        var core = new SimulatedPorts(design, truths, seed);
+        PortMap map = survey(core, design);
+        Map<Integer, PortGroup> names = names(core, map);
+        assertThat(names.keySet()).containsExactlyInAnyOrderElementsOf(design.sets());
+        names.forEach((one, name) -> names.forEach((other, otherName) -> assertThat(name.overlap(otherName))
+                .as("ports common to %s and %s in %s", PortGroup.of(one), PortGroup.of(other), names.values())
+                .isEqualTo(Integer.bitCount(one & other))));
+        assertThat(map.sets()).extracting(PortMap.PortSet::refuted).containsOnlyNulls();
+        assertThat(map.caps().stream().mapToInt(PortMap.Cap::perCycle).sum()).isEqualTo(design.vectorCap());
+        List<PortUsage> usages = new Inference(core, map).of(core.profiles());
+        for (int i = 0; i < truths.size(); i++) {
+            assertRecovered(truths.get(i), usages.get(i), names, design.buffer() > 0);
+        }
+    }
 
-private static void assertRecovered(SimulatedPorts.Truth truth, PortUsage usage, Map<Integer, PortGroup> names, boolean bursts) {
-String said = truth + " gave " + usage;
-assertThat(usage.uops()).as(said).isEqualTo(truth.entries());
-assertThat(usage.microcoded()).as(said).isEqualTo(truth.slots() > 4);
-assertThat(usage.hasPorts()).as(said).isTrue();
-assertThat(usage.spelling()).as(said).isEqualTo(truth.uops().stream().map(uop -> "1*" + names.get(uop.ports())).sorted().collect(Collectors.joining("+")));
-assertThat(usage.units()).as(said).hasSize(truth.divider() > 0 ? 1 : 0).allSatisfy(unit -> assertThat(requireNonNull(unit.held()).cycles()).isCloseTo(truth.divider(), within(0.15)));
-int gap = truth.access() == PortMap.Access.LOAD && truth.latency() > 0 ? SimulatedPorts.LOAD_CYCLES : 0;
-for (SimulatedPorts.Uop uop : truth.uops()) {
-PortUsage.Span acquire = usage.intervals().stream().filter(interval -> interval.ports().equals(names.get(uop.ports()))).findFirst().orElseThrow().acquire();
-double at = gap + uop.at();
-assertThat(at).as(said).isBetween(requireNonNull(acquire, said).low(), acquire.high());
-if (bursts) { assertThat(acquire.cycles()).as(said).isEqualTo(at); }
-}}
+    private static void assertRecovered(
+            SimulatedPorts.Truth truth, PortUsage usage, Map<Integer, PortGroup> names, boolean bursts) {
+        String said = truth + " gave " + usage;
+        assertThat(usage.uops()).as(said).isEqualTo(truth.entries());
+        assertThat(usage.microcoded()).as(said).isEqualTo(truth.slots() > 4);
+        assertThat(usage.hasPorts()).as(said).isTrue();
+        assertThat(usage.spelling())
+                .as(said)
+                .isEqualTo(truth.uops().stream()
+                        .map(uop -> "1*" + names.get(uop.ports()))
+                        .sorted()
+                        .collect(Collectors.joining("+")));
+        assertThat(usage.units())
+                .as(said)
+                .hasSize(truth.divider() > 0 ? 1 : 0)
+                .allSatisfy(unit ->
+                        assertThat(requireNonNull(unit.held()).cycles()).isCloseTo(truth.divider(), within(0.15)));
+        int gap = truth.access() == PortMap.Access.LOAD && truth.latency() > 0 ? SimulatedPorts.LOAD_CYCLES : 0;
+        for (SimulatedPorts.Uop uop : truth.uops()) {
+            PortUsage.Span acquire = usage.intervals().stream()
+                    .filter(interval -> interval.ports().equals(names.get(uop.ports())))
+                    .findFirst()
+                    .orElseThrow()
+                    .acquire();
+            double at = gap + uop.at();
+            assertThat(at).as(said).isBetween(requireNonNull(acquire, said).low(), acquire.high());
+            if (bursts) {
+                assertThat(acquire.cycles()).as(said).isEqualTo(at);
+            }
+        }
+    }
 
-@Test
-void aMoveThatRunsAtTheFullWidthIsNoSetOfPorts() {
-List<SimulatedPorts.Truth> truths = new ArrayList<>(Design.ICE_LAKE.instructions(new Random(0)));
-Stream.of("copy1", "copy2").forEach(name -> truths.add(new SimulatedPorts.Truth(name, name, false, Profile.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 1, 0)));
-assertThat(survey(new SimulatedPorts(Design.ICE_LAKE, truths, 0), Design.ICE_LAKE).sets()).hasSameSizeAs(Design.ICE_LAKE.sets()).allMatch(set -> set.ports().size() < Design.ICE_LAKE.width());
-}
+    @Test
+    void aMoveThatRunsAtTheFullWidthIsNoSetOfPorts() {
+        List<SimulatedPorts.Truth> truths = new ArrayList<>(Design.ICE_LAKE.instructions(new Random(0)));
+        Stream.of("copy1", "copy2")
+                .forEach(name -> truths.add(new SimulatedPorts.Truth(
+                        name, name, false, Profile.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 1, 0)));
+        assertThat(survey(new SimulatedPorts(Design.ICE_LAKE, truths, 0), Design.ICE_LAKE)
+                        .sets())
+                .hasSameSizeAs(Design.ICE_LAKE.sets())
+                .allMatch(set -> set.ports().size() < Design.ICE_LAKE.width());
+    }
 
-@Test
-void aMoveFillsTheFrontEndOnlyWhereNopsFuse() {
-assertThat(Stream.of(List.of(9.6, 11.9, 11.9, 5.98), List.of(7.9, 6.0, 5.75, 7.9), List.of(4.9, 5.0, 5.0, 1.0), List.of(2.0, 2.0, 2.0, 1.0)).map(rates -> Dispatch.filler(rates, true))).containsExactly(3, 0, 0, 0);
-}
+    @Test
+    void wideVectorsCloseAPortAndKeepTheirOwn() {
+        List<SimulatedPorts.Truth> truths = new ArrayList<>(Design.ICE_LAKE.instructions(new Random(0)));
+        Stream.of("05", "0")
+                .forEach(set -> truths.add(Design.simple(
+                        SimulatedPorts.WIDE + set, set, true, PortMap.Access.NONE, Design.ports(set), 2)));
+        var core = new SimulatedPorts(Design.ICE_LAKE, truths, 0);
+        PortMap map = survey(core, Design.ICE_LAKE);
+        Map<Integer, PortGroup> names = names(core, map);
+        assertThat(map.closure(32)).isEmpty();
+        assertThat(map.closure(64).orElseThrow().ports()).isEqualTo(names.get(Design.ports("1")));
+        assertThat(new Inference(core, map).of(core.profiles()).subList(truths.size() - 2, truths.size()))
+                .extracting(PortUsage::spelling)
+                .containsExactly("1*" + names.get(Design.ports("05")), "1*" + names.get(Design.ports("0")));
+    }
 
-@Test
-void aMixOfThreeTellsApartTwoMapsThatPairsCannot() {
-// Three sets that meet in pairs have either one port in common or none.
-for (String sets : List.of("01 02 03", "01 12 02")) {
-var design = new Design(sets, 8, 256, "89", "A", "4567 45", sets, 0);
-var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
-Map<Integer, PortGroup> names = names(core, survey(core, design));
-assertThat(Integer.bitCount(Stream.of(sets.split(" ")).mapToInt(set -> names.get(Design.ports(set)).mask()).reduce(0, (a, b) -> a | b))).isEqualTo(sets.contains("3") ? 4 : 3);
-}}
+    @Test
+    void aLimitOnRegisterReadsIsNoSetOfPortsAndNoSecondUop() {
+        Design design = new Design("Skylake", 4, 224, "23", "4", "0156 06 1", "015 01 15 0 5", 0);
+        List<SimulatedPorts.Truth> truths = new ArrayList<>(design.instructions(new Random(0)));
+        Stream.of("1", "2")
+                .forEach(name -> truths.add(Design.simple(
+                        SimulatedPorts.GREEDY + name, name, true, PortMap.Access.NONE, Design.ports("015"), 1)));
+        var core = new SimulatedPorts(design, truths, 0);
+        PortMap map = survey(core, design);
+        assertThat(map.sets()).hasSameSizeAs(design.sets());
+        assertThat(new Inference(core, map).of(core.profiles()).getLast().spelling())
+                .isEqualTo("1*" + names(core, map).get(Design.ports("015")));
+    }
 
-@Test
-void aMemberOfAClassIsConfirmedByOneExperiment() {
-List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
-PortMap map = survey(new SimulatedPorts(Design.ZEN_3, truths, 0), Design.ZEN_3);
-var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
-new Inference(core, map).of(core.profiles());
-ToLongFunction<Integer> blockings = member -> core.asked().stream().filter(asked -> asked instanceof PortExperiment.Mix mix && mix.nops() == 0 && mix.terms().getFirst().key().equals("simple" + member + "-" + Design.ports("45"))).count();
-assertThat(blockings.applyAsLong(1)).isGreaterThan(3);
-assertThat(blockings.applyAsLong(4)).isOne();
-}
+    @Test
+    void aMoveFillsTheFrontEndOnlyWhereNopsFuse() {
+        assertThat(Stream.of(
+                                List.of(9.6, 11.9, 11.9, 5.98),
+                                List.of(7.9, 6.0, 5.75, 7.9),
+                                List.of(4.9, 5.0, 5.0, 1.0),
+                                List.of(2.0, 2.0, 2.0, 1.0))
+                        .map(rates -> Dispatch.filler(rates, true)))
+                .containsExactly(3, 0, 0, 0);
+    }
 
-@Test
-void withoutBurstsAMomentIsARangeThatHoldsTheTruth() {
-List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
-var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
-PortMap map = survey(core, Design.ZEN_3);
-SimulatedPorts.Truth truth = core.truth("compound2" + SimulatedPorts.FOLDED);
-PortUsage usage = new Inference(core, new PortMap(map.nopRate(), map.width(), map.sets(), map.units(), null, map.caps(), 0)).of(core.profiles()).get(truths.indexOf(truth));
-assertThat(usage.intervals()).extracting(PortUsage.Interval::acquire).containsExactly(new PortUsage.Span(0, 0, 0), new PortUsage.Span(6, 6, 5 + truth.latency()), new PortUsage.Span(6, 6, 5 + truth.latency()));
-}
+    @Test
+    void aMixOfThreeTellsApartTwoMapsThatPairsCannot() {
+        // Three sets that meet in pairs have either one port in common or none.
+        for (String sets : List.of("01 02 03", "01 12 02")) {
+            var design = new Design(sets, 8, 256, "89", "A", "4567 45", sets, 0);
+            var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
+            Map<Integer, PortGroup> names = names(core, survey(core, design));
+            assertThat(Integer.bitCount(Stream.of(sets.split(" "))
+                            .mapToInt(set -> names.get(Design.ports(set)).mask())
+                            .reduce(0, (a, b) -> a | b)))
+                    .isEqualTo(sets.contains("3") ? 4 : 3);
+        }
+    }
 
-@Test
-void aTimeThatNoBlockerShowedHasARange() {
-Design design = Design.all().filter(each -> each.name().equals("Skylake")).findFirst().orElseThrow();
-var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
-List<Profile> add = core.profiles().stream().filter(profile -> profile.key().equals("add1")).toList();
-assertThat(new Inference(core, survey(core, design)).of(add).getFirst().intervals()).extracting(PortUsage.Interval::held).containsExactly(new PortUsage.Span(1, 0, 1));
-}
+    @Test
+    void aMemberOfAClassIsConfirmedByOneExperiment() {
+        List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
+        PortMap map = survey(new SimulatedPorts(Design.ZEN_3, truths, 0), Design.ZEN_3);
+        var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
+        new Inference(core, map).of(core.profiles());
+        ToLongFunction<Integer> blockings = member -> core.asked().stream()
+                .filter(asked -> asked instanceof PortExperiment.Mix mix
+                        && mix.nops() == 0
+                        && mix.terms().getFirst().key().equals("simple" + member + "-" + Design.ports("45")))
+                .count();
+        assertThat(blockings.applyAsLong(1)).isGreaterThan(3);
+        assertThat(blockings.applyAsLong(4)).isOne();
+    }
 
-@Test
-void aCoreThatGivesNoReadingsGivesNoMapAndNoPorts() {
-var core = new SimulatedPorts(Design.ZEN_3, Design.ZEN_3.instructions(new Random(0)), 0);
-Core silent = new Core() {
-@Override
-public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) { return Map.of(); }
+    @Test
+    void withoutBurstsAMomentIsARangeThatHoldsTheTruth() {
+        List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
+        var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
+        PortMap map = survey(core, Design.ZEN_3);
+        SimulatedPorts.Truth truth = core.truth("compound2" + SimulatedPorts.FOLDED);
+        PortUsage usage = new Inference(
+                        core,
+                        new PortMap(map.nopRate(), map.width(), map.sets(), map.units(), null, map.caps(), null, 0))
+                .of(core.profiles())
+                .get(truths.indexOf(truth));
+        assertThat(usage.intervals())
+                .extracting(PortUsage.Interval::acquire)
+                .containsExactly(
+                        new PortUsage.Span(0, 0, 0),
+                        new PortUsage.Span(6, 6, 5 + truth.latency()),
+                        new PortUsage.Span(6, 6, 5 + truth.latency()));
+    }
 
-@Override
-public Set<Side> sides(String key) { return core.sides(key); }
-};
-assertThat(new Survey(silent, 0, Design.ZEN_3.width(), NO_MODEL).of(core.profiles())).isEmpty();
-assertThat(new Inference(silent, survey(core, Design.ZEN_3)).of(core.profiles())).isNotEmpty().noneMatch(PortUsage::hasPorts);
-}
+    @Test
+    void aTimeThatNoBlockerShowedHasARange() {
+        Design design = Design.all()
+                .filter(each -> each.name().equals("Skylake"))
+                .findFirst()
+                .orElseThrow();
+        var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
+        List<Profile> add = core.profiles().stream()
+                .filter(profile -> profile.key().equals("add1"))
+                .toList();
+        assertThat(new Inference(core, survey(core, design)).of(add).getFirst().intervals())
+                .extracting(PortUsage.Interval::held)
+                .containsExactly(new PortUsage.Span(1, 0, 1));
+    }
 
-@Test
-void theModelNumbersThePortsAndNamesTheSets() {
-Design design = new Design("small", 4, 224, "23", "4", "01 15", "5 0", 0);
-List<SimulatedPorts.Truth> truths = design.instructions(new Random(0));
-var core = new SimulatedPorts(design, truths, 0);
-List<Resource> resources = Stream.of("0", "1", "2", "3", "4", "5", "01", "15", "23")
+    @Test
+    void aCoreThatGivesNoReadingsGivesNoMapAndNoPorts() {
+        var core = new SimulatedPorts(Design.ZEN_3, Design.ZEN_3.instructions(new Random(0)), 0);
+        Core silent = new Core() {
+            @Override
+            public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
+                return Map.of();
+            }
+
+            @Override
+            public Set<Side> sides(String key) {
+                return core.sides(key);
+            }
+        };
+        assertThat(new Survey(silent, 0, Design.ZEN_3.width(), NO_MODEL).of(core.profiles()))
+                .isEmpty();
+        assertThat(new Inference(silent, survey(core, Design.ZEN_3)).of(core.profiles()))
+                .isNotEmpty()
+                .noneMatch(PortUsage::hasPorts);
+    }
+
+    @Test
+    void theModelNumbersThePortsAndNamesTheSets() {
+        Design design = new Design("small", 4, 224, "23", "4", "01 15", "5 0", 0);
+        List<SimulatedPorts.Truth> truths = design.instructions(new Random(0));
+        var core = new SimulatedPorts(design, truths, 0);
+        List<Resource> resources = Stream.of("0", "1", "2", "3", "4", "5", "01", "15", "23")
                 .map(digits -> new Resource(
                         "Port" + digits,
                         digits.length(),

@@ -15,63 +15,108 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SelfCheckTest {
-private final SimulatedPorts core = new SimulatedPorts(Design.ZEN_3, Design.ZEN_3.instructions(new Random(0)), 0);
-private final PortMap map = InferenceTest.survey(core, Design.ZEN_3);
-private final List<Profile> profiles = core.profiles();
+    private final SimulatedPorts core = new SimulatedPorts(Design.ZEN_3, Design.ZEN_3.instructions(new Random(0)), 0);
+    private final PortMap map = InferenceTest.survey(core, Design.ZEN_3);
+    private final List<Profile> profiles = core.profiles();
 
-private SelfCheck check(List<PortUsage> usages) {
-return new SelfCheck(core, map, IntStream.range(0, profiles.size()).mapToObj(i -> new SelfCheck.Entry(profiles.get(i), usages.get(i), Optional.empty())).toList());
-}
+    private SelfCheck check(List<PortUsage> usages) {
+        return new SelfCheck(
+                core,
+                map,
+                IntStream.range(0, profiles.size())
+                        .mapToObj(i -> new SelfCheck.Entry(profiles.get(i), usages.get(i), Optional.empty()))
+                        .toList());
+    }
 
-private static SelfCheck.Score score(SelfCheck check) { return check.score(check.run(check.draw(100, new Random(0)))); }
+    private static SelfCheck.Score score(SelfCheck check) {
+        return check.score(check.run(check.draw(100, new Random(0))));
+    }
 
-private PortUsage usage(PortMap under, String key) { return new Inference(core, under).of(profiles.stream().filter(profile -> profile.key().equals(key)).toList()).getFirst(); }
+    private PortUsage usage(PortMap under, String key) {
+        return new Inference(core, under)
+                .of(profiles.stream()
+                        .filter(profile -> profile.key().equals(key))
+                        .toList())
+                .getFirst();
+    }
 
-/** The map with one set moved onto other ports. */
-private PortMap moved(String truly, PortGroup to) {
-PortGroup from = InferenceTest.names(core, map).get(Design.ports(truly));
-return map.with(map.sets().stream().map(set -> set.ports().equals(from) ? new PortMap.PortSet(to, set.blocker(), set.access(), null, set.signature(), null) : set).toList());
-}
+    /** The map with one set moved onto other ports. */
+    private PortMap moved(String truly, PortGroup to) {
+        PortGroup from = InferenceTest.names(core, map).get(Design.ports(truly));
+        return map.with(map.sets().stream()
+                .map(set -> set.ports().equals(from)
+                        ? new PortMap.PortSet(to, set.blocker(), set.access(), null, set.signature(), null)
+                        : set)
+                .toList());
+    }
 
-@Test
-void rightPortsPassForEveryKind() {
-SelfCheck check = check(new Inference(core, map).of(profiles));
-assertThat(score(check).mean()).isLessThan(0.06);
-assertThat(score(check).modelled()).isEmpty();
-assertThat(SelfCheck.Kind.values()).noneMatch(kind -> score(check.of(kind)).fails());
-}
+    @Test
+    void rightPortsPassForEveryKind() {
+        SelfCheck check = check(new Inference(core, map).of(profiles));
+        assertThat(score(check).mean()).isLessThan(0.06);
+        assertThat(score(check).modelled()).isEmpty();
+        assertThat(SelfCheck.Kind.values())
+                .noneMatch(kind -> score(check.of(kind)).fails());
+    }
 
-@Test
-void loadsOnTheWrongPortsFailAndTheOtherKindsDoNot() {
-List<PortUsage> usages = new ArrayList<>(new Inference(core, map).of(profiles));
-PortUsage wrong = usage(map, "simple1-" + Design.ports("1"));
-IntStream.range(0, usages.size()).filter(i -> profiles.get(i).access() == PortMap.Access.LOAD && !usages.get(i).microcoded()).forEach(i -> usages.set(i, wrong));
-assertThat(SelfCheck.Kind.values()).filteredOn(kind -> score(check(usages).of(kind)).fails()).containsExactly(SelfCheck.Kind.LOAD);
-}
+    @Test
+    void loadsOnTheWrongPortsFailAndTheOtherKindsDoNot() {
+        List<PortUsage> usages = new ArrayList<>(new Inference(core, map).of(profiles));
+        PortUsage wrong = usage(map, "simple1-" + Design.ports("1"));
+        IntStream.range(0, usages.size())
+                .filter(i -> profiles.get(i).access() == PortMap.Access.LOAD
+                        && !usages.get(i).microcoded())
+                .forEach(i -> usages.set(i, wrong));
+        assertThat(SelfCheck.Kind.values())
+                .filteredOn(kind -> score(check(usages).of(kind)).fails())
+                .containsExactly(SelfCheck.Kind.LOAD);
+    }
 
-@ParameterizedTest
-@ValueSource(booleans = {true, false})
-void aSpoiledSetIsRefutedAndWithheld(boolean ontoTheIntegerUnits) {
-PortGroup wrong = ontoTheIntegerUnits ? InferenceTest.names(core, map).get(Design.ports("0123")) : PortGroup.named("pKLMN");
-PortMap checked = MapCheck.of(core, moved("4567", wrong));
-String victim = "simple1-" + Design.ports("4567");
-assertThat(checked.sets()).filteredOn(set -> set.refuted() != null).extracting(PortMap.PortSet::blocker).containsExactly(victim);
-assertThat(usage(checked, victim).hasPorts()).isFalse();
-}
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSpoiledSetIsRefutedAndWithheld(boolean ontoTheIntegerUnits) {
+        PortGroup wrong = ontoTheIntegerUnits
+                ? InferenceTest.names(core, map).get(Design.ports("0123"))
+                : PortGroup.named("pKLMN");
+        PortMap checked = MapCheck.of(core, moved("4567", wrong));
+        String victim = "simple1-" + Design.ports("4567");
+        assertThat(checked.sets())
+                .filteredOn(set -> set.refuted() != null)
+                .extracting(PortMap.PortSet::blocker)
+                .containsExactly(victim);
+        assertThat(usage(checked, victim).hasPorts()).isFalse();
+    }
 
-@Test
-void aRefutedSetIsGivenToNoOpcode() {
-assertThat(usage(map.with(map.sets().stream().map(set -> set.refutedBy("it is wrong")).toList()), "add1").notes()).singleElement().asString().endsWith("failed the self-check: it is wrong");
-}
+    @Test
+    void aRefutedSetIsGivenToNoOpcode() {
+        assertThat(usage(
+                                map.with(map.sets().stream()
+                                        .map(set -> set.refutedBy("it is wrong"))
+                                        .toList()),
+                                "add1")
+                        .notes())
+                .singleElement()
+                .asString()
+                .endsWith("failed the self-check: it is wrong");
+    }
 
-@Test
-void aLoadWithoutALoadPortIsWithheld() {
-List<PortMap.PortSet> sets = map.sets().stream().map(set -> set.access() == PortMap.Access.LOAD ? new PortMap.PortSet(set.ports(), set.blocker(), PortMap.Access.STORE, null, set.signature(), null) : set).toList();
-assertThat(usage(map.with(sets), "load2").notes()).containsExactly("no ports: no ports were found for its load");
-}
+    @Test
+    void aLoadWithoutALoadPortIsWithheld() {
+        List<PortMap.PortSet> sets = map.sets().stream()
+                .map(set -> set.access() == PortMap.Access.LOAD
+                        ? new PortMap.PortSet(
+                                set.ports(), set.blocker(), PortMap.Access.STORE, null, set.signature(), null)
+                        : set)
+                .toList();
+        assertThat(usage(map.with(sets), "load2").notes())
+                .containsExactly("no ports: no ports were found for its load");
+    }
 
-@Test
-void anInstructionThatOutrunsItsPortsIsWithheld() {
-assertThat(usage(moved("89A", PortGroup.named("pK")), "load2").notes()).singleElement().asString().contains("faster than");
-}
+    @Test
+    void anInstructionThatOutrunsItsPortsIsWithheld() {
+        assertThat(usage(moved("89A", PortGroup.named("pK")), "load2").notes())
+                .singleElement()
+                .asString()
+                .contains("faster than");
+    }
 }

@@ -26,11 +26,40 @@ final class SimulatedPorts implements Core {
      * @param entries what it takes in the reorder buffer
      * @param divider how long it holds the divider
      */
-    record Truth(String name, String family, boolean vector, Profile.Shape shape, PortMap.Access access, int slots, int entries, List<Uop> uops, int latency, int divider) {
-Truth folded(int loads) { return new Truth(name + FOLDED, family + FOLDED, vector, Profile.Shape.OTHER, PortMap.Access.LOAD, slots, entries, Stream.concat(uops.stream(), Stream.of(new Uop(loads, -LOAD_CYCLES))).toList(), latency, divider); }
-}
+    record Truth(
+            String name,
+            String family,
+            boolean vector,
+            Profile.Shape shape,
+            PortMap.Access access,
+            int slots,
+            int entries,
+            List<Uop> uops,
+            int latency,
+            int divider) {
+        Truth folded(int loads) {
+            return new Truth(
+                    name + FOLDED,
+                    family + FOLDED,
+                    vector,
+                    Profile.Shape.OTHER,
+                    PortMap.Access.LOAD,
+                    slots,
+                    entries,
+                    Stream.concat(uops.stream(), Stream.of(new Uop(loads, -LOAD_CYCLES)))
+                            .toList(),
+                    latency,
+                    divider);
+        }
+    }
 
-static final String FOLDED = "+load";
+    static final String FOLDED = "+load";
+
+    /** While an instruction whose name starts so is in a mix, vector uops cannot use port 1. */
+    static final String WIDE = "wide";
+
+    /** An instruction whose name starts so reads too many registers to run more than 2.09 times a cycle. */
+    static final String GREEDY = "greedy";
 
     static final int LOAD_CYCLES = 6;
 
@@ -40,11 +69,17 @@ static final String FOLDED = "+load";
 
     private final int width;
     private final int buffer;
-    private final int loads; private final int vectorCap; private final Set<PortExperiment> asked = new HashSet<>();
+    private final int loads;
+    private final int vectorCap;
+    private final Set<PortExperiment> asked = new HashSet<>();
     private final Random random;
     private final Map<String, Truth> truths = new LinkedHashMap<>();
 
-    SimulatedPorts(Design design, List<Truth> instructions, long seed) { this.width = design.width(); this.buffer = design.buffer(); this.loads = Design.ports(design.loads()); this.vectorCap = design.vectorCap();
+    SimulatedPorts(Design design, List<Truth> instructions, long seed) {
+        this.width = design.width();
+        this.buffer = design.buffer();
+        this.loads = Design.ports(design.loads());
+        this.vectorCap = design.vectorCap();
         this.random = new Random(seed);
         instructions.forEach(truth -> truths.put(truth.name(), truth));
     }
@@ -55,30 +90,43 @@ static final String FOLDED = "+load";
                 .map(truth -> new Profile(
                         truth.name(),
                         truth.shape(),
-                        truth.access(), truth.access() != PortMap.Access.NONE, cycles(List.of(new PortExperiment.Term(truth.name(), 1)), 0),
+                        truth.access(),
+                        truth.access() != PortMap.Access.NONE,
+                        cycles(List.of(new PortExperiment.Term(truth.name(), 1)), 0),
                         true,
                         truth.latency(),
                         0,
-                        paths(truth), truth.family(), Optional.of(truth.name().replace(FOLDED, "")).filter(name -> !name.equals(truth.name())),
+                        paths(truth),
+                        truth.family(),
+                        Optional.of(truth.name().replace(FOLDED, "")).filter(name -> !name.equals(truth.name())),
                         0,
                         Optional.empty(),
+                        truth.name().startsWith(WIDE) ? 64 : 0,
                         truth.latency()))
                 .toList();
     }
 
     private static Profile.Paths paths(Truth truth) {
-int whole = truth.latency() + (truth.access() == PortMap.Access.LOAD ? LOAD_CYCLES : 0);
-return new Profile.Paths(truth.latency() > 0 ? new PortUsage.Span(truth.latency(), truth.latency(), truth.latency()) : null, truth.access() == PortMap.Access.LOAD ? new PortUsage.Span(whole, whole, whole) : null, whole);
-}
+        int whole = truth.latency() + (truth.access() == PortMap.Access.LOAD ? LOAD_CYCLES : 0);
+        return new Profile.Paths(
+                truth.latency() > 0 ? new PortUsage.Span(truth.latency(), truth.latency(), truth.latency()) : null,
+                truth.access() == PortMap.Access.LOAD ? new PortUsage.Span(whole, whole, whole) : null,
+                whole);
+    }
 
-Set<PortExperiment> asked() { return asked; }
+    Set<PortExperiment> asked() {
+        return asked;
+    }
 
-@Override
-public Set<Side> sides(String key) { return Set.of(truth(key).vector() ? Side.OTHER : Side.GENERAL); }
+    @Override
+    public Set<Side> sides(String key) {
+        return Set.of(truth(key).vector() ? Side.OTHER : Side.GENERAL);
+    }
 
     @Override
     public Map<PortExperiment, Double> time(Collection<? extends PortExperiment> experiments) {
-        Map<PortExperiment, Double> times = new HashMap<>(); asked.addAll(experiments);
+        Map<PortExperiment, Double> times = new HashMap<>();
+        asked.addAll(experiments);
         for (PortExperiment experiment : experiments) {
             double cycles =
                     switch (experiment) {
@@ -101,28 +149,45 @@ public Set<Side> sides(String key) { return Set.of(truth(key).vector() ? Side.OT
     /** Tries every subset of the ports, which is slow but has nothing in common with the code under test. */
     private double cycles(List<PortExperiment.Term> terms, int nops) {
         double slots = nops;
-        double divider = 0; double vector = 0;
+        double divider = 0;
+        double vector = 0;
         int used = 0;
         for (PortExperiment.Term term : terms) {
             slots += term.count() * truth(term.key()).slots();
             divider += term.count() * truth(term.key()).divider();
-            vector += term.count() * truth(term.key()).uops().stream().filter(uop -> truth(term.key()).vector() && truth(term.key()).access() != PortMap.Access.STORE && uop.ports() != loads).count();
-used |= truth(term.key()).uops().stream().mapToInt(Uop::ports).reduce(0, (a, b) -> a | b);
+            vector += term.count()
+                    * truth(term.key()).uops().stream()
+                            .filter(uop -> truth(term.key()).vector()
+                                    && truth(term.key()).access() != PortMap.Access.STORE
+                                    && uop.ports() != loads)
+                            .count();
+            used |= truth(term.key()).uops().stream().mapToInt(Uop::ports).reduce(0, (a, b) -> a | b);
         }
         double most = Math.max(vectorCap == 0 ? 0 : vector / vectorCap, divider);
+        most = Math.max(
+                most,
+                terms.stream()
+                                .filter(term -> term.key().startsWith(GREEDY))
+                                .mapToInt(PortExperiment.Term::count)
+                                .sum()
+                        / 2.09);
+        int closed = terms.stream().anyMatch(term -> term.key().startsWith(WIDE)) ? Design.ports("1") : 0;
         for (int subset = used; subset > 0; subset = (subset - 1) & used) {
             double confined = 0;
             for (PortExperiment.Term term : terms) {
                 for (Uop uop : truth(term.key()).uops()) {
-                    confined += (uop.ports() & ~subset) == 0 ? term.count() : 0;
+                    confined += (uop.ports() & ~(truth(term.key()).vector() ? closed : 0) & ~subset) == 0
+                            ? term.count()
+                            : 0;
                 }
             }
             most = Math.max(most, confined / Integer.bitCount(subset));
         }
         // Ports and a front end that are both nearly full get in each other's way.
-double frontEnd = slots / width;
-boolean crowded = nops == 0 && terms.size() > 1 && frontEnd >= most && frontEnd < 1.5 * most;
-return Math.max(most, frontEnd) * (crowded ? 1.1 : 1);}
+        double frontEnd = slots / width;
+        boolean crowded = nops == 0 && terms.size() > 1 && frontEnd >= most && frontEnd < 1.5 * most;
+        return Math.max(most, frontEnd) * (crowded ? 1.1 : 1);
+    }
 
     private double shadow(PortExperiment.Shadow shadow) {
         int over = shadow.links()

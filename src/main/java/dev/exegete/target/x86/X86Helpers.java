@@ -1,7 +1,5 @@
 package dev.exegete.target.x86;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
 import dev.exegete.code.RegisterValue;
@@ -19,8 +17,8 @@ import java.util.regex.Pattern;
 
 /** Links and breakers for x86. A link between two register files passes through a general register. */
 final class X86Helpers implements Helpers {
-/** LLVM's names end in a letter for each operand: ADD64rm, VPSHUFDYmi, and VADDPSZrmbk with a broadcast. */
-private static final Pattern MEMORY_OPERAND = Pattern.compile("(?<=[A-Z0-9]r{0,2})mb?");
+    /** LLVM's names end in a letter for each operand: ADD64rm, VPSHUFDYmi, and VADDPSZrmbk with a broadcast. */
+    private static final Pattern MEMORY_OPERAND = Pattern.compile("(?<=[A-Z0-9]r{0,2})mb?");
 
     private static final X86Bank GENERAL = new X86Bank(RegisterFile.GENERAL, false, "");
 
@@ -65,12 +63,16 @@ private static final Pattern MEMORY_OPERAND = Pattern.compile("(?<=[A-Z0-9]r{0,2
     }
 
     @Override
-public Optional<String> registerForm(String opcode) { return Optional.of(MEMORY_OPERAND.matcher(opcode).replaceFirst("r")).filter(name -> !name.equals(opcode)); }
+    public Optional<String> registerForm(String opcode) {
+        return Optional.of(MEMORY_OPERAND.matcher(opcode).replaceFirst("r")).filter(name -> !name.equals(opcode));
+    }
 
-@Override
-public Optional<Code> idleMove() { return Optional.of(new Code.Raw(Bytes.ofHex("4889ed"), "movq %rbp, %rbp")); }
+    @Override
+    public Optional<Code> idleMove() {
+        return Optional.of(new Code.Raw(Bytes.ofHex("4889ed"), "movq %rbp, %rbp"));
+    }
 
-private Optional<String> mode(Variable variable) {
+    private Optional<String> mode(Variable variable) {
         return switch (variable.bank().file()) {
             case X87 -> Optional.of("x87");
             case MMX -> Optional.of("MMX");
