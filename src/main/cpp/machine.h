@@ -45,6 +45,7 @@ void cpus(Machine &, Request &, Reply &);
 // schedule.cpp
 void schedule(Machine &, Request &, Reply &);
 void resources(Machine &, Request &, Reply &);
+void pipeline(Machine &, Request &, Reply &);
 
 // code.cpp
 void encode(Machine &, Request &, Reply &);
@@ -54,6 +55,9 @@ void roundTrip(Machine &, Request &, Reply &);
 
 // disassemble.cpp
 void disassemble(Machine &, Request &, Reply &);
+
+// census.cpp
+void census(Machine &, Request &, Reply &);
 
 // simulate.cpp
 void simulate(Machine &, Request &, Reply &);

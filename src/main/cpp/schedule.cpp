@@ -75,6 +75,14 @@ void schedule(Machine &M, Request &In, Reply &Out) {
   }
 }
 
+void pipeline(Machine &M, Request &, Reply &Out) {
+  const MCSchedModel &Model = M.Subtarget->getSchedModel();
+  Out.number(Model.IssueWidth);
+  Out.number(Model.MicroOpBufferSize);
+  Out.number(Model.LoadLatency);
+  Out.number(Model.MispredictPenalty);
+}
+
 void resources(Machine &M, Request &, Reply &Out) {
   const MCSchedModel &Model = M.Subtarget->getSchedModel();
   unsigned Kinds = Model.hasInstrSchedModel() ? Model.getNumProcResourceKinds() : 1;

@@ -1,45 +1,57 @@
-// Runs a sequence of instructions through LLVM's MCA pipeline simulator.
+// Runs a sequence of instructions through LLVM's MCA pipeline simulator, as llvm-mca sets it up.
 #include "machine.h"
-#include "llvm/MC/MCInstrAnalysis.h"
+#include "model.h"
 #include "llvm/MCA/Context.h"
 #include "llvm/MCA/CustomBehaviour.h"
-#include "llvm/MCA/InstrBuilder.h"
 #include "llvm/MCA/Pipeline.h"
 #include "llvm/MCA/SourceMgr.h"
 
 using namespace llvm;
 
 namespace bridge {
+namespace {
+
+Expected<unsigned> cycles(const Machine &M, const MCSubtargetInfo &Subtarget,
+                          ArrayRef<std::unique_ptr<mca::Instruction>> Sequence, unsigned Passes) {
+  mca::CircularSourceMgr Source(Sequence, Passes);
+  std::unique_ptr<mca::CustomBehaviour> Behaviour(
+      M.Target->createCustomBehaviour(Subtarget, Source, *M.Opcodes));
+  if (!Behaviour)
+    Behaviour = std::make_unique<mca::CustomBehaviour>(Subtarget, Source, *M.Opcodes);
+  mca::Context Simulator(*M.Registers, Subtarget);
+  // Zero takes each size from the model; loads are assumed not to alias stores.
+  mca::PipelineOptions Options(0, 0, Subtarget.getSchedModel().IssueWidth, 0, 0, 0, true);
+  return Simulator.createDefaultPipeline(Options, Source, *Behaviour)->run();
+}
+
+} // namespace
 
 void simulate(Machine &M, Request &In, Reply &Out) {
-  const MCSubtargetInfo &Subtarget = *M.Subtarget;
-  const MCSchedModel &Model = Subtarget.getSchedModel();
-  unsigned Passes = In.number();
+  std::vector<unsigned> Lengths(In.number());
+  for (unsigned &Passes : Lengths)
+    Passes = In.number();
   unsigned CallLatency = In.number();
+  std::vector<MCInst> Insts(In.number());
+  for (MCInst &Inst : Insts)
+    Inst = In.inst();
+  std::unique_ptr<SuppliedModel> Model(In.number() ? new SuppliedModel(In, *M.Opcodes) : nullptr);
+  std::unique_ptr<MCSubtargetInfo> Supplied(Model ? Model->subtarget(*M.Subtarget) : nullptr);
+  const MCSubtargetInfo &Subtarget = Model ? *Supplied : *M.Subtarget;
 
-  std::unique_ptr<MCInstrAnalysis> Analysis(M.Target->createMCInstrAnalysis(M.Opcodes.get()));
-  mca::InstrumentManager Instruments(Subtarget, *M.Opcodes);
-  mca::InstrBuilder Builder(Subtarget, *M.Opcodes, *M.Registers, Analysis.get(), Instruments,
-                            CallLatency);
+  Lowering Lower(*M.Target, Subtarget, *M.Opcodes, *M.Registers, CallLatency);
   std::vector<std::unique_ptr<mca::Instruction>> Sequence;
-  for (int64_t Left = In.number(); Left > 0; --Left) {
-    MCInst Inst = In.inst();
-    auto Built = Builder.createInstruction(Inst, {});
+  for (const MCInst &Inst : Insts) {
+    auto Built = Model ? Lower.next(Inst, *Model, In) : Lower.next(Inst);
     if (!Built)
       return Out.refuse(M.Opcodes->getName(Inst.getOpcode()) + ": " + toString(Built.takeError()));
     Sequence.push_back(std::move(*Built));
   }
-
-  mca::CircularSourceMgr Source(Sequence, Passes);
-  mca::CustomBehaviour Behaviour(Subtarget, Source, *M.Opcodes);
-  mca::Context Simulator(*M.Registers, Subtarget);
-  // Zero takes each size from the model; loads are assumed not to alias stores.
-  mca::PipelineOptions Options(0, 0, Model.IssueWidth, 0, 0, 0, true);
-  auto Pipeline = Simulator.createDefaultPipeline(Options, Source, Behaviour);
-  Expected<unsigned> Cycles = Pipeline->run();
-  if (!Cycles)
-    return Out.refuse(toString(Cycles.takeError()));
-  Out.number(*Cycles);
+  for (unsigned Passes : Lengths) {
+    Expected<unsigned> Cycles = cycles(M, Subtarget, Sequence, Passes);
+    if (!Cycles)
+      return Out.refuse(toString(Cycles.takeError()));
+    Out.number(*Cycles);
+  }
 }
 
 } // namespace bridge

@@ -44,8 +44,7 @@ final class Behaviours {
     Behaviours(List<OpcodeReport> opcodes, Tolerance tolerance) {
         this.tolerance = tolerance;
         agreeing = opcodes.stream()
-                .filter(opcode -> judged(opcode).findAny().isPresent()
-                        && judged(opcode).allMatch(each -> each.verdict().allowsModel()))
+                .filter(opcode -> opcode.has(Verdict.MATCH) && judged(opcode).allMatch(each -> each.verdict().allowsModel()))
                 .toList();
         opcodes.stream()
                 .filter(opcode -> opcode.has(Verdict.MISMATCH))

@@ -6,7 +6,6 @@ import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Spool;
 import dev.exegete.format.SpooledRun;
 import dev.exegete.llvm.Inst;
-import dev.exegete.llvm.Llvm;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortUsage;
@@ -70,7 +69,7 @@ final class ComparedOpcodes {
         List<Inst> insts = new ArrayList<>();
         for (Saved saved : all) {
             try {
-                insts.add(inst(saved.instance()));
+                insts.add(model.inst(saved.instance()));
                 known.add(saved);
             } catch (BadInputException e) {
                 unknown.accept(saved.entry().key() + ", from LLVM "
@@ -83,28 +82,13 @@ final class ComparedOpcodes {
                 saved -> addRun(saved.header(), (OpcodeResult) saved.entry().load(), resolved.next()));
     }
 
-    /** An opcode that this LLVM calls otherwise is known by its bytes, if they give the same operands. */
-    private Inst inst(OpcodeResult.Instance instance) {
-        Llvm llvm = model.llvm();
-        try {
-            return llvm.read(instance.operands());
-        } catch (BadInputException unknown) {
-            return Model.bytes(instance.encoding())
-                    .map(llvm::decode)
-                    .filter(decoded -> decoded.size() == 1)
-                    .map(decoded -> decoded.getFirst().inst())
-                    .filter(inst -> withoutName(llvm.spell(inst)).equals(withoutName(instance.operands())))
-                    .orElseThrow(() -> unknown);
-        }
-    }
 
-    private static String withoutName(String spelled) {
-        return spelled.replaceFirst("\\S*", "");
-    }
+
+
 
     private void addRun(Header header, OpcodeResult result, Instruction resolved) {
         // The sweep knew of no class that describes the instruction as it ran.
-        boolean undescribed = result.model() == null
+        boolean undescribed = !model.isGenerated() && result.model() == null
                 && header.mcpu().equals(model.llvm().cpu())
                 && header.llvm().equals(model.llvm().host().llvmVersion());
         Instruction example = undescribed

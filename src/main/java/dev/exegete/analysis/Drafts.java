@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +18,7 @@ final class Drafts {
     private static final int EVIDENCE_LINES = 8;
     private static final int NAMES_A_LINE = 4;
 
-    private record Draft(DraftedLatencies latencies, DraftedResources resources, boolean variant) {}
+    
 
     private final Model model;
     private final ComparedOpcodes collected;
@@ -65,28 +64,15 @@ final class Drafts {
 
     /** Opcodes that need the same records share them. */
     private String drafts(String prefix, SchedClass described, List<List<OpcodeReport>> groups) {
-        Map<Draft, List<OpcodeReport>> drafts = new LinkedHashMap<>();
-        for (List<OpcodeReport> alike : groups) {
-            for (OpcodeReport opcode : alike) {
-                var draft = new Draft(
-                        DraftedLatencies.of(described, opcode.comparisons()),
-                        DraftedResources.of(model, collected.ports(), described, opcode, alike),
-                        collected.isVariant(opcode.opcode()));
-                drafts.computeIfAbsent(draft, _ -> new ArrayList<>()).add(opcode);
-            }
-        }
+        Map<Draft, List<OpcodeReport>> drafts = Draft.of(model, collected, described, groups);
         StringBuilder text = new StringBuilder();
         int number = 0;
         for (var each : drafts.entrySet()) {
             Draft draft = each.getKey();
             text.append(comment("")).append(evidence(each.getValue()));
             draft.resources().remarks().forEach(remark -> text.append(comment(remark)));
-            boolean unchanged = draft.latencies().equals(DraftedLatencies.of(described, List.of()))
-                    && draft.resources().uops() == described.uops()
-                    && Set.copyOf(draft.resources().uses()).equals(Set.copyOf(model.declared(described)));
-            text.append(
-                    unchanged
-                            ? comment("No draft: these figures do not tell which of the class's numbers to change.")
+            
+            text.append(draft.changesNothing(model, described) ? comment("No draft: these figures do not tell which of the class's numbers to change.")
                             : records(prefix + "_" + ++number, draft, described, each.getValue()));
         }
         return text.toString();
@@ -116,7 +102,7 @@ final class Drafts {
                 + comment("  " + first.command());
     }
 
-    private String records(String name, Draft draft, SchedClass described, List<OpcodeReport> opcodes) {
+    String records(String name, Draft draft, SchedClass described, List<OpcodeReport> opcodes) {
         StringBuilder text = new StringBuilder();
         if (described.advances().stream().anyMatch(advance -> advance.writeKind() != SchedClass.ANY_WRITE)
                 || described.writeKinds().stream().anyMatch(kind -> kind != SchedClass.ANY_WRITE)) {
@@ -151,9 +137,13 @@ final class Drafts {
     }
 
     private static String write(String name, int latency, DraftedResources resources) {
+ return "def " + name + " : SchedWriteRes<" + body(latency, resources);
+}
+
+/** A write's record from its list of resources on. */
+static String body(int latency, DraftedResources resources) {
         List<SchedClass.ResourceUse> uses = resources.uses();
-        return "def " + name + " : SchedWriteRes<"
-                + uses.stream().map(SchedClass.ResourceUse::resource).toList() + "> {\n"
+        return uses.stream().map(SchedClass.ResourceUse::resource).toList() + "> {\n"
                 + "  let Latency = " + latency + ";\n"
                 + "  let NumMicroOps = " + resources.uops() + ";\n"
                 + (uses.stream().allMatch(use -> use.acquire() == 0)
@@ -193,7 +183,7 @@ final class Drafts {
                 + ")>;\n";
     }
 
-    private static String comment(String text) {
+    static String comment(String text) {
         return ("// " + Rows.plain(text)).stripTrailing() + "\n";
     }
 }

@@ -1,5 +1,6 @@
 package dev.exegete.analysis;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
@@ -7,6 +8,7 @@ import java.util.List;
  *
  * @param label the class's name or, where LLVM keeps none, one of its opcodes
  * @param score the mean error of its wrong opcodes, in doublings, times the square root of their number
+ * @param cost the errors of its opcodes, each times how often programs have it in a thousand instructions; missing if none were counted
  * @param split whether its opcodes behave too differently for any one class to describe
  * @param agreeing its opcodes that have no mismatch
  * @param tablegen draft records that would mend it
@@ -15,7 +17,7 @@ public record Finding(
         int rank,
         int schedClass,
         String label,
-        double score,
+        double score, @Nullable Double cost,
         boolean split,
         List<Behaviour> behaviours,
         List<String> agreeing,

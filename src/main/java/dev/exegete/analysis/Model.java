@@ -1,5 +1,10 @@
 package dev.exegete.analysis;
 
+import java.util.stream.IntStream;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.llvm.LoadedModel;
+import dev.exegete.model.GeneratedModel;
+import dev.exegete.measurement.PortUsage;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
@@ -26,7 +31,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The scheduling model of one CPU, from the LLVM in use. */
+/** The scheduling model of one CPU, from the LLVM in use, or a generated one. */
 public final class Model implements AutoCloseable {
     /** Few enough that the bridge answers well within its deadline. */
     private static final int BATCH = 10_000;
@@ -35,6 +40,7 @@ public final class Model implements AutoCloseable {
     public static final String UOPS_KEY = "NumMicroOps";
 
     private final Llvm llvm;
+private final Optional<LoadedModel> generated;
     private final Resources resources;
 
     private final Map<Integer, Opcode> opcodes = new HashMap<>();
@@ -42,10 +48,21 @@ public final class Model implements AutoCloseable {
     private final Map<Integer, List<SchedClass.ResourceUse>> declared = new HashMap<>();
     private final Map<List<SchedClass.ResourceUse>, Map<String, Double>> pressures = new HashMap<>();
 
-    private Model(Llvm llvm) {
-        this.llvm = llvm;
-        this.resources = new Resources(llvm.scheduling().resources());
-    }
+    private Model(Llvm llvm, Optional<LoadedModel> generated) {
+ this.llvm = llvm; this.generated = generated;
+ this.resources = generated.map(LoadedModel::resources).orElseGet(() -> new Resources(llvm.scheduling().resources()));
+}
+
+/** A generated model in place of LLVM's own. */
+static Model open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
+ Llvm llvm = Llvm.open(bridge, subtarget);
+ try {
+  return new Model(llvm, Optional.of(new LoadedModel(generated, llvm)));
+ } catch (BadInputException e) {
+  llvm.close();
+  throw e;
+ }
+}
 
     public static Model open(Path bridge, Subtarget subtarget) {
         Llvm llvm = Llvm.open(bridge, subtarget);
@@ -54,8 +71,7 @@ public final class Model implements AutoCloseable {
             throw new BadInputException(
                     "LLVM has no scheduling model for " + llvm.cpu() + ", so there is nothing to compare with");
         }
-        return new Model(llvm);
-    }
+        return new Model(llvm, Optional.empty()); }
 
     public Llvm llvm() {
         return llvm;
@@ -69,9 +85,8 @@ public final class Model implements AutoCloseable {
      * How many more uops the model may count than the core's front end does. Intel cores fuse a load or a store with
      * another uop, and their models, which alone have a group of all ports, count the two apart.
      */
-    int fusedUops(Instruction instruction) {
-        boolean apart =
-                resources.all().stream().anyMatch(resource -> resource.name().endsWith("PortAny"));
+    public int fusedUops(Instruction instruction) {
+        boolean apart = generated.isEmpty() && resources.all().stream().anyMatch(resource -> resource.name().endsWith("PortAny"));
         return apart
                 ? (int) Stream.of(Opcode.Trait.LOADS, Opcode.Trait.STORES)
                         .filter(instruction.opcode()::is)
@@ -126,7 +141,7 @@ public final class Model implements AutoCloseable {
                 .toList();
     }
 
-    List<Instruction> resolve(List<Inst> insts) {
+    public List<Instruction> resolve(List<Inst> insts) {
         List<Integer> unseen = insts.stream()
                 .map(Inst::opcode)
                 .distinct()
@@ -134,13 +149,35 @@ public final class Model implements AutoCloseable {
                 .toList();
         inBatches(unseen, llvm::describe).forEach(opcode -> opcodes.put(opcode.id(), opcode));
         Iterator<Resolution> classes =
-                inBatches(insts, llvm.scheduling()::resolve).iterator();
+                generated.map(own -> insts.stream().map(own::resolve).toList()).orElseGet(() -> inBatches(insts, llvm.scheduling()::resolve)).iterator();
         return insts.stream()
                 .map(inst -> new Instruction(inst, requireNonNull(opcodes.get(inst.opcode())), classes.next()))
                 .toList();
     }
 
-    /** The text of machine code given in hex. What is not hex gives a listing that is not whole. */
+    /** The instruction that ran. An opcode that this LLVM calls otherwise is known by its bytes, if they give the same operands. */
+public Inst inst(OpcodeResult.Instance instance) {
+ try { return llvm.read(instance.operands()); } catch (BadInputException unknown) {
+  return bytes(instance.encoding()).map(llvm::decode).filter(decoded -> decoded.size() == 1).map(decoded -> decoded.getFirst().inst())
+   .filter(inst -> withoutName(llvm.spell(inst)).equals(withoutName(instance.operands()))).orElseThrow(() -> unknown);
+ }
+}
+
+private static String withoutName(String spelled) { return spelled.replaceFirst("\\S*", ""); }
+
+/** Every opcode of this LLVM. */
+public List<Opcode> opcodes() {
+ return inBatches(IntStream.range(0, llvm.tables().opcodeNames().size()).boxed().toList(), llvm::describe);
+}
+
+boolean isGenerated() { return generated.isPresent(); }
+
+/** The resource that stands for a measured set. A generated model names its resources after the sets. */
+Optional<Resource> resource(PortUsage.Use use) {
+ return Optional.ofNullable(generated.isPresent() ? GeneratedModel.PORT + use.ports().name().substring(1) : use.resource()).flatMap(resources::find);
+}
+
+/** The text of machine code given in hex. What is not hex gives a listing that is not whole. */
     public List<Disassembly> disassemble(List<String> hexes) {
         return inBatches(hexes, batch -> {
             List<Optional<Bytes>> pieces = batch.stream().map(Model::bytes).toList();
@@ -153,7 +190,7 @@ public final class Model implements AutoCloseable {
         });
     }
 
-    static Optional<Bytes> bytes(String hex) {
+    public static Optional<Bytes> bytes(String hex) {
         try {
             return Optional.of(Bytes.ofHex(hex));
         } catch (IllegalArgumentException e) {

@@ -12,14 +12,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the model's latency for a measured path, by finding its two ends among LLVM's reads and writes. */
-final class OperandPaths {
+public final class OperandPaths {
 
     private final Tables tables;
     private final Instruction instruction;
     private final List<Register> named;
 
     /** @param all the opcode's paths */
-    OperandPaths(Tables tables, Instruction instruction, List<PathLatency> all) {
+    public OperandPaths(Tables tables, Instruction instruction, List<PathLatency> all) {
         this.tables = tables;
         this.instruction = instruction;
         named = all.stream()
@@ -35,14 +35,9 @@ final class OperandPaths {
             return List.of();
         }
         Opcode opcode = instruction.opcode();
-        int inputs = opcode.operands().size() - opcode.outputs();
-        List<Integer> reads = path.from().operand() == null
-                ? implicit(path.from().name(), opcode.implicitReads(), inputs)
-                : within(path.from().operand() - opcode.outputs(), inputs);
-        List<Integer> writes = path.to().operand() == null
-                ? implicit(path.to().name(), opcode.implicitWrites(), opcode.outputs())
-                : within(path.to().operand(), opcode.outputs());
-        if (writes.isEmpty()) {
+List<Integer> reads = reads(path);
+List<Integer> writes = writes(path);
+if (writes.isEmpty()) {
             // An output that LLVM does not list has no write of its own.
             return reads.isEmpty()
                     ? Expectation.slowestWrite(model)
@@ -61,7 +56,20 @@ final class OperandPaths {
                 path.trial().evidence().stream().limit(1).allMatch(loop -> loop.helperHigh() == 0));
     }
 
-    /** Without a helper in the chain, each copy reads what the one before it wrote, and forwarding between the two applies. */
+    /** The numbers of the reads that a path may start at; none if LLVM does not list its input. */
+public List<Integer> reads(PathLatency path) {
+ Opcode opcode = instruction.opcode();
+ int inputs = opcode.operands().size() - opcode.outputs();
+ return path.from().operand() == null ? implicit(path.from().name(), opcode.implicitReads(), inputs) : within(path.from().operand() - opcode.outputs(), inputs);
+}
+
+/** The same for the writes that it may end at. */
+public List<Integer> writes(PathLatency path) {
+ Opcode opcode = instruction.opcode();
+ return path.to().operand() == null ? implicit(path.to().name(), opcode.implicitWrites(), opcode.outputs()) : within(path.to().operand(), opcode.outputs());
+}
+
+/** Without a helper in the chain, each copy reads what the one before it wrote, and forwarding between the two applies. */
     private static List<Expectation> expected(
             SchedClass model, List<Integer> reads, List<Integer> writes, boolean feedsItself) {
         List<Expectation> expected = new ArrayList<>();

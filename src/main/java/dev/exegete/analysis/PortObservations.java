@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -46,9 +45,7 @@ final class PortObservations {
             all.stream()
                     .filter(usage -> usage.source() == source)
                     .flatMap(usage -> usage.uses().stream())
-                    .forEach(use -> Optional.ofNullable(use.resource())
-                            .flatMap(model.resources()::find)
-                            .ifPresent(resource -> named.put(use.ports(), resource)));
+                    .forEach(use -> model.resource(use).ifPresent(resource -> named.put(use.ports(), resource)));
             Map<PortGroup, Resource> sets = new HashMap<>();
             named.forEach((set, resource) -> {
                 if (sets.entrySet().stream()

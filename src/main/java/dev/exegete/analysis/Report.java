@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * What an analysis found.
  *
  * @param cpu the CPU whose model was used
+ * @param model the folder of the generated model that was used in place of LLVM's
+ * @param programs the binaries whose opcodes rank the findings
  * @param measuredOn the machines that the figures are from
  * @param damaged how many records of the input could not be read
  * @param findings the worst first
@@ -20,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record Report(
         String triple,
         String cpu,
-        String llvm,
-        List<String> measuredOn,
+        String llvm, @Nullable String model, List<String> measuredOn, List<String> programs,
         int damaged,
         List<Tally> summary,
         List<Finding> findings,
@@ -35,13 +36,8 @@ public record Report(
             return verdicts.getOrDefault(verdict, 0);
         }
 
-        public int allowing() {
-            return count(Verdict::allowsModel);
-        }
-
-        public int compared() {
-            return allowing() + count(Verdict::refutesModel);
-        }
+        /** Those that can refute the model. A bound that only allows its value is no agreement. */
+public int compared() { return count(Verdict.MATCH) + count(Verdict::refutesModel); }
 
         private int count(Predicate<Verdict> wanted) {
             return verdicts.keySet().stream()
@@ -70,8 +66,7 @@ public record Report(
         return new Report(
                 triple,
                 cpu,
-                llvm,
-                measuredOn,
+                llvm, model, measuredOn, programs,
                 damaged,
                 summary,
                 findings,

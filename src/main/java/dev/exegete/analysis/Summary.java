@@ -1,5 +1,6 @@
 package dev.exegete.analysis;
 
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.format.Rows;
@@ -17,8 +18,7 @@ public final class Summary {
     private Summary() {}
 
     public static String of(Report report, int top) {
-        StringBuilder text = new StringBuilder(Rows.plain(String.join(", ", report.measuredOn()) + " against model "
-                        + report.cpu() + " of LLVM " + report.llvm()))
+        StringBuilder text = new StringBuilder(Rows.plain(String.join(", ", report.measuredOn()) + " against model " + Objects.requireNonNullElse(report.model(), report.cpu() + " of LLVM " + report.llvm())))
                 .append("\n\n");
         if (!report.summary().isEmpty()) {
             text.append(tallies(report.summary()).aligned()).append('\n');
@@ -32,7 +32,7 @@ public final class Summary {
         if (!findings.isEmpty() && top > 0) {
             text.append('\n')
                     .append(new Rows(
-                                    List.of("rank", "class", "wrong", "split", "example", "measured", "model", "of"),
+                                    List.of("rank", "class", "wrong", "split", "example", "measured", "model", "of", "cost"),
                                     findings.stream()
                                             .limit(top)
                                             .map(Summary::row)
@@ -41,7 +41,10 @@ public final class Summary {
             text.append(
                     findings.size() > top ? "and " + (findings.size() - top) + " more; see --top and --html\n" : "");
         }
-        List<String> unstable = report.unstable();
+        if (!findings.isEmpty() && report.classes().stream().allMatch(each -> each.name() == null)) {
+ text.append("This LLVM has no names for classes; Debian's has, with LLVM_CONFIG=llvm-config-22.\n");
+}
+List<String> unstable = report.unstable();
         if (!unstable.isEmpty()) {
             text.append("\nUnstable, so not held against the model: ")
                     .append(Rows.plain(unstable.stream().limit(UNSTABLE_NAMED).collect(Collectors.joining(", "))))
@@ -67,7 +70,7 @@ public final class Summary {
                                                 tally.quantity().toString(),
                                                 tally.compared() == 0
                                                         ? ""
-                                                        : 100L * tally.allowing() / tally.compared() + "%"),
+                                                        : 100L * tally.count(Verdict.MATCH) / tally.compared() + "%"),
                                         shown.stream().map(verdict -> String.valueOf(tally.count(verdict))))
                                 .toList())
                         .toList());
@@ -85,6 +88,6 @@ public final class Summary {
                 first.opcodes().getFirst(),
                 Comparison.spell(worst.measured()),
                 Labels.cycles(requireNonNull(worst.model())),
-                worst.subject().label());
+                worst.subject().label(), finding.cost() == null ? "" : Labels.cycles(finding.cost()));
     }
 }

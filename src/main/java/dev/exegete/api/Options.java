@@ -1,5 +1,6 @@
 package dev.exegete.api;
 
+import java.util.Optional;
 import dev.exegete.engine.Settings;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.sampling.Effort;
@@ -14,44 +15,49 @@ public final class Options {
     private final Subtarget subtarget;
     private final List<String> runner;
     private final Effort effort;
+private final Optional<Path> model;
 
-    private Options(Subtarget subtarget, List<String> runner, Effort effort) {
-        this.subtarget = subtarget;
+    private Options(Subtarget subtarget, List<String> runner, Effort effort, Optional<Path> model) { this.model = model; this.subtarget = subtarget;
         this.runner = runner;
         this.effort = effort;
     }
 
     /** This machine, with LLVM's model of its CPU. */
     public static Options defaults() {
-        return new Options(Subtarget.HOST, List.of(), Effort.CAREFUL);
+        return new Options(Subtarget.HOST, List.of(), Effort.CAREFUL, Optional.empty());
     }
 
     /** The target to generate for, such as {@code aarch64-linux-gnu}. */
     public Options mtriple(String triple) {
-        return new Options(new Subtarget(triple, subtarget.cpu(), subtarget.attributes()), runner, effort);
+        return new Options(new Subtarget(triple, subtarget.cpu(), subtarget.attributes()), runner, effort, model);
     }
 
     /** The CPU whose model to compare with. */
     public Options mcpu(String cpu) {
-        return new Options(new Subtarget(subtarget.triple(), cpu, subtarget.attributes()), runner, effort);
+        return new Options(new Subtarget(subtarget.triple(), cpu, subtarget.attributes()), runner, effort, model);
     }
 
     /** LLVM features, each with its sign. */
     public Options mattr(String... features) {
-        return new Options(new Subtarget(subtarget.triple(), subtarget.cpu(), List.of(features)), runner, effort);
+        return new Options(new Subtarget(subtarget.triple(), subtarget.cpu(), List.of(features)), runner, effort, model);
     }
 
     /** The words of an emulator's command, or of ssh's. */
     public Options runner(String... command) {
-        return new Options(subtarget, List.of(command), effort);
+        return new Options(subtarget, List.of(command), effort, model);
     }
 
     /** How long a snippet, or a batch of up to 40 opcodes, waits for a quiet core in all. */
     public Options budget(Duration budget) {
-        return new Options(subtarget, runner, effort.withBudget(budget));
+        return new Options(subtarget, runner, effort.withBudget(budget), model);
     }
 
-    Settings settings(Path bridge) {
+    /** The folder of a generated model, which then makes the predictions. */
+public Options model(Path folder) { return new Options(subtarget, runner, effort, Optional.of(folder)); }
+
+Optional<Path> modelFolder() { return model; }
+
+Settings settings(Path bridge) {
         return new Settings(bridge, Settings.usualCache(), subtarget, runner, OptionalInt.empty(), 0, Generation.USUAL);
     }
 

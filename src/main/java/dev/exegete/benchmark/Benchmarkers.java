@@ -1,5 +1,6 @@
 package dev.exegete.benchmark;
 
+import dev.exegete.simulation.Simulator;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
@@ -17,7 +18,6 @@ public record Benchmarkers(Llvm llvm, Platform platform, long seed) {
                 llvm, platform.assembler(), platform.target().helpers(), runner, seed);
     }
 
-    public SnippetBenchmarker snippets(BenchmarkRunner runner) {
-        return new SnippetBenchmarker(llvm, platform.target().userCode(), runner);
+    public SnippetBenchmarker snippets(BenchmarkRunner runner, Simulator simulator) { return new SnippetBenchmarker(llvm, simulator, platform.target().userCode(), runner);
     }
 }

@@ -1,5 +1,7 @@
 package dev.exegete.benchmark;
 
+import dev.exegete.simulation.Simulator;
+import dev.exegete.simulation.Prediction;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.AddressSpace;
@@ -38,19 +40,19 @@ public final class SnippetBenchmarker {
 
     private record Tried(SnippetAttempt attempt, Reading reading) {}
 
-    private final Llvm llvm;
+    private final Llvm llvm; private final Simulator simulator;
     private final UserCode target;
     private final BenchmarkRunner runner;
 
-    public SnippetBenchmarker(Llvm llvm, UserCode target, BenchmarkRunner runner) {
-        this.llvm = llvm;
+    public SnippetBenchmarker(Llvm llvm, Simulator simulator, UserCode target, BenchmarkRunner runner) {
+        this.llvm = llvm; this.simulator = simulator;
         this.target = target;
         this.runner = runner;
     }
 
     /** A result with a prediction alone, for a machine that is not there to be measured. */
-    public static SnippetResult predict(Llvm llvm, UserSnippet source) {
-        Prediction prediction = Prediction.of(llvm, source.code());
+    public static SnippetResult predict(Llvm llvm, Simulator simulator, UserSnippet source) {
+        Prediction prediction = simulator.predict(source.code());
         List<String> notes = prediction.cycles() == null
                 ? prediction.notes()
                 : List.of("a prediction for " + llvm.cpu() + ", not a measurement");
@@ -156,7 +158,7 @@ public final class SnippetBenchmarker {
         UserCode.Routine routine = attempt.code().routine();
         List<String> listing = Listing.lines(routine.code().bytes(), llvm);
         Trial trial = Trials.of(reading, attempt.code().source().name(), listing, 1, runner.clock());
-        Prediction prediction = Prediction.of(llvm, routine.own());
+        Prediction prediction = simulator.predict(routine.own());
         List<String> notes = new ArrayList<>(Stream.ofNullable(trial.detail()).toList());
         notes.addAll(attempt.notes(reading));
         notes.addAll(prediction.notes());

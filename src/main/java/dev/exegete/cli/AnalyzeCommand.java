@@ -1,5 +1,7 @@
 package dev.exegete.cli;
 
+import java.util.stream.Stream;
+import dev.exegete.format.ModelFile;
 import dev.exegete.analysis.Accepted;
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
@@ -84,7 +86,12 @@ final class AnalyzeCommand implements Callable<Integer> {
             description = "Switch LLVM features on or off.")
     List<String> attributes = new ArrayList<>();
 
-    private final Console console;
+    @Option(names = "--program", paramLabel = "BINARY", description = "Rank findings by the opcodes in this binary; may be repeated (default: some of this machine's).")
+List<Path> programs = new ArrayList<>();
+
+@Mixin ModelOption model = new ModelOption();
+
+private final Console console;
 
     AnalyzeCommand(Console console) {
         this.console = console;
@@ -96,12 +103,12 @@ final class AnalyzeCommand implements Callable<Integer> {
             throw new BadInputException("--top must be 0 or more, not " + top);
         }
         var outputs = new AnalyzeJob.Outputs(html, tablegen, writeAccepted);
-        OutputFile.keepApart(List.of(accept), outputs.names());
+        OutputFile.keepApart(Stream.concat(Stream.of(accept), Stream.concat(programs.stream(), model.value().map(folder -> folder.resolve(ModelFile.NAME)).stream()).map(Path::toString)).toList(), outputs.names());
         var options = new Analysis.Options(
                 console.bridge(),
                 new Subtarget(triple, cpu, List.copyOf(attributes)),
                 tolerance.value(),
-                accept.isEmpty() ? Accepted.NONE : Accepted.read(Path.of(accept)));
+                accept.isEmpty() ? Accepted.NONE : Accepted.read(Path.of(accept)), model.value(), List.copyOf(programs));
         Report report = AnalyzeJob.run(
                 files.stream().map(console::source).toList(), options, outputs, console.out(), console::warn);
         if (!outputs.names().contains("-") && format == Format.JSON) {

@@ -39,7 +39,9 @@ final class BlocksCommand implements Callable<Integer> {
     @Mixin
     CodeOptions code = new CodeOptions();
 
-    private final Console console;
+    @Mixin ModelOption model = new ModelOption();
+
+private final Console console;
 
     BlocksCommand(Console console) {
         this.console = console;
@@ -50,9 +52,7 @@ final class BlocksCommand implements Callable<Integer> {
         Optional<RunOutput> saved = output.run(resume);
         Effort effort = machineOptions.effort(Effort.BULK);
         Tally tally;
-        try (Machine machine = resume
-                        ? machineOptions.resume(console, saved.orElseThrow().file())
-                        : machineOptions.open(console);
+        try (Machine machine = Machine.open(resume ? machineOptions.resuming(console, saved.orElseThrow().file()) : machineOptions.settings(console), model.value());
                 ProgressDisplay bar = new ProgressDisplay(console);
                 ResumeHint _ =
                         saved.map(run -> new ResumeHint(console, run.file())).orElse(null)) {

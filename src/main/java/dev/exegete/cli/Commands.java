@@ -87,7 +87,9 @@ public final class Commands {
         commands.put("blocks", () -> new BlocksCommand(console));
         commands.put("ports", () -> new PortsCommand(console));
         commands.put("analyze", () -> new AnalyzeCommand(console));
-        commands.put("diff", () -> new DiffCommand(console));
+        commands.put("model", () -> new ModelCommand(console));
+commands.put("mca", () -> new McaCommand(console));
+commands.put("diff", () -> new DiffCommand(console));
         commands.put("export", () -> new ExportCommand(console));
         commands.put("merge", () -> new MergeCommand(console));
         commands.put("doctor", () -> new DoctorCommand(console));

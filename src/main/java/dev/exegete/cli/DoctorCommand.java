@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Check this machine: CPU, LLVM, counters, clock, frequency and present noise.",
+        description = "Check this machine: CPU, LLVM, counters, clock, frequency, present noise, and the core's widths and buffers.",
         footer = {"", "Example:", "  exegete doctor"})
 final class DoctorCommand implements Callable<Integer> {
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
@@ -32,7 +32,8 @@ final class DoctorCommand implements Callable<Integer> {
     public Integer call() {
         List<DoctorJob.Check> checks;
         try (Machine machine = machineOptions.open(console)) {
-            checks = machine.doctorJob().run(machineOptions.effort(Effort.CAREFUL));
+            Effort effort = machineOptions.effort(Effort.CAREFUL);
+checks = machine.doctorJob().run(effort, () -> machine.core(Effort.BULK.withBudget(effort.budget().multipliedBy(2))));
         }
         PrintWriter out = console.out();
         switch (format) {

@@ -42,7 +42,9 @@ final class SnippetCommand implements Callable<Integer> {
     @Mixin
     CodeOptions code = new CodeOptions();
 
-    private final Console console;
+    @Mixin ModelOption model = new ModelOption();
+
+private final Console console;
 
     SnippetCommand(Console console) {
         this.console = console;
@@ -55,7 +57,7 @@ final class SnippetCommand implements Callable<Integer> {
                 .map(file -> new Source(
                         file.equals("-") ? "stdin" : file, console.source(file).opener()))
                 .toList();
-        try (Machine machine = machineOptions.open(console)) {
+        try (Machine machine = Machine.open(machineOptions.settings(console), model.value())) {
             SnippetJob.Done done = machine.snippetJob(effort, code.observer(machine.llvm(), console, output))
                     .run(sources, allowInclude, output.run(false));
             print(done.header(), done.results(), machine.llvm().tables().commentMark());

@@ -1,5 +1,13 @@
 package dev.exegete.engine;
 
+import dev.exegete.simulation.Simulator;
+import dev.exegete.llvm.LoadedModel;
+import dev.exegete.pipeline.CoreSurvey;
+import dev.exegete.model.CoreFigure;
+import dev.exegete.target.Effects;
+import dev.exegete.format.ModelFile;
+import dev.exegete.model.GeneratedModel;
+import java.nio.file.Path;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
@@ -52,7 +60,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine to measure on: LLVM, a target, and a way to run programs. The one place where the parts are joined. */
 public final class Machine implements AutoCloseable {
-    private final Settings settings;
+    private record NamedModel(String folder, GeneratedModel model) {}
+
+private final Settings settings;
+private final Optional<String> modelFolder;
+private final Simulator simulator;
     private final Llvm llvm;
     private final Optional<Target> target;
     private final Assembler assembler;
@@ -67,7 +79,7 @@ public final class Machine implements AutoCloseable {
     private final Sampler sampler;
     private @Nullable CounterSelection counters;
 
-    private Machine(Settings settings, Runner runner, Llvm llvm) {
+    private Machine(Settings settings, Runner runner, Llvm llvm, Optional<NamedModel> model) {
         this.settings = settings;
         this.llvm = llvm;
         this.runner = runner;
@@ -84,7 +96,10 @@ public final class Machine implements AutoCloseable {
                 : llvm.isNative() || !runner.isDirect() ? ExecutionLevel.TIME : ExecutionLevel.ASSEMBLE;
         this.level = Collections.min(List.of(possible, settings.farthest()));
         this.target = Targets.of(llvm, features(possible), settings.generation());
-        // Another CPU's model says nothing about the width of this one.
+        this.modelFolder = model.map(NamedModel::folder);
+Optional<Effects> effects = target.flatMap(Target::effects);
+this.simulator = model.map(own -> new Simulator(llvm, new LoadedModel(own.model(), llvm), effects)).orElseGet(() -> new Simulator(llvm));
+// Another CPU's model says nothing about the width of this one.
         OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.modelWidth() : OptionalInt.empty();
         this.sampler = new Sampler(
                 new CoreWidth(
@@ -100,12 +115,21 @@ public final class Machine implements AutoCloseable {
     }
 
     public static Machine open(Settings settings) {
-        Llvm llvm = Llvm.open(
-                settings.bridge(), settings.subtarget(), settings.runner().isEmpty());
-        Runner runner = null;
+ return open(settings, Optional.empty());
+}
+
+/** With a generated model's folder, users' code is predicted by that. One of another instruction set also names the machine. */
+public static Machine open(Settings settings, Optional<Path> folder) {
+ Optional<NamedModel> model = folder.map(path -> new NamedModel(path.toString(), ModelFile.read(path)));
+ Llvm llvm = Llvm.open(settings.bridge(), settings.subtarget(), settings.runner().isEmpty());
+ if (model.isPresent() && settings.subtarget().triple() == null && !LoadedModel.isFor(model.get().model(), llvm)) {
+   llvm.close();
+   return open(settings.with(LoadedModel.subtarget(model.get().model())), folder);
+ }
+ Runner runner = null;
         try {
             runner = new Runner(settings.runner());
-            return new Machine(settings, runner, llvm);
+            return new Machine(settings, runner, llvm, model);
         } catch (RuntimeException e) {
             if (runner != null) {
                 runner.close();
@@ -207,7 +231,7 @@ public final class Machine implements AutoCloseable {
     }
 
     private Optional<SnippetBenchmarker> snippets(Consumer<Program> observer) {
-        return predictsOnly() ? Optional.empty() : Optional.of(benchmarkers().snippets(runner(observer)));
+        return predictsOnly() ? Optional.empty() : Optional.of(benchmarkers().snippets(runner(observer), simulator));
     }
 
     /** Here and below, {@code observer} is shown each program before it runs. */
@@ -216,16 +240,24 @@ public final class Machine implements AutoCloseable {
     }
 
     public SweepJob sweepJob(Effort effort, Progress progress) {
-        return new SweepJob(header("sweep"), catalog(), campaign(effort, progress, _ -> {}));
-    }
+        return new SweepJob(header("sweep"), catalog(), campaign(effort, progress, _ -> {}), () -> core(effort)); }
 
-    public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
-        return new SnippetJob(userCodeHeader("snippet"), llvm, syntax(), snippets(observer), effort);
+/** Measures the core as a whole, if code is timed here. */
+public List<CoreFigure> core(Effort effort) {
+ return level == ExecutionLevel.TIME ? new CoreSurvey(experiments(effort)).figures() : List.of();
+}
+
+private PortExperiments experiments(Effort effort) {
+ return new PortExperiments(catalog(), target(), new Resources(llvm.scheduling().resources()), runner(_ -> {}), effort, settings.seed());
+}
+
+public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
+        return new SnippetJob(userCodeHeader("snippet"), llvm, simulator, syntax(), snippets(observer), effort);
     }
 
     public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
         return new BlocksJob(
-                userCodeHeader("blocks"), llvm, snippets(observer), platform().batches(), effort);
+                userCodeHeader("blocks"), llvm, simulator, snippets(observer), platform().batches(), effort);
     }
 
     public PortsJob portsJob(Effort effort, Progress progress) {
@@ -245,14 +277,7 @@ public final class Machine implements AutoCloseable {
                     + llvm.tables().triple()
                     + " is not timed here; run this on the machine itself, without an emulator");
         }
-        return new PortFinder(
-                new PortExperiments(
-                        catalog(),
-                        target(),
-                        new Resources(llvm.scheduling().resources()),
-                        runner(_ -> {}),
-                        effort,
-                        settings.seed()),
+        return new PortFinder(experiments(effort),
                 campaign(effort, progress, _ -> {}),
                 runner(observer),
                 new PortMapFile(settings.cache(), header("ports")),
@@ -287,7 +312,7 @@ public final class Machine implements AutoCloseable {
         Subtarget asked = settings.subtarget();
         boolean another = !llvm.isNative()
                 || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
-        if (another && runner.isDirect() && llvm.modelWidth().isEmpty()) {
+        if (another && runner.isDirect() && !simulator.hasModel()) {
             throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on "
                     + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
         }
@@ -327,10 +352,7 @@ public final class Machine implements AutoCloseable {
                 llvm.host().llvmVersion(),
                 timed ? runner(_ -> {}).clock() : Header.NO_CLOCK,
                 settings.seed(),
-                List.of(),
-                null,
-                null);
-    }
+                List.of(), null, null, List.of(), modelFolder.orElse(null)); }
 
     public static String version() {
         return Objects.requireNonNullElse(Machine.class.getPackage().getImplementationVersion(), "unreleased");

@@ -40,7 +40,11 @@ public record Settings(
         this(bridge, cache, subtarget, runner, pin, seed, generation, CounterOptions.USUAL, ExecutionLevel.TIME);
     }
 
-    /** The folder that the environment names, as the launcher finds it. */
+    Settings with(Subtarget other) {
+ return new Settings(bridge, cache, other, runner, pin, seed, generation, counters, farthest);
+}
+
+/** The folder that the environment names, as the launcher finds it. */
     public static Path usualCache() {
         Function<String, Optional<Path>> variable = name -> Optional.ofNullable(System.getenv(name))
                 .filter(value -> !value.isEmpty())

@@ -1,5 +1,6 @@
 package dev.exegete.exegesis;
 
+import dev.exegete.simulation.Simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.BenchmarkRunner;
@@ -170,7 +171,7 @@ final class ExegesisBenchmarker {
 
     private Answer snippet(UserSnippet source, Unrolling unrolling) {
         List<BenchmarkCode> seen = new ArrayList<>();
-        SnippetBenchmarker benchmarker = benchmarkers.snippets(runner(unrolling, seen::add));
+        SnippetBenchmarker benchmarker = benchmarkers.snippets(runner(unrolling, seen::add), new Simulator(benchmarkers.llvm()));
         SnippetBenchmarker.Prepared prepared = benchmarker.prepare(source);
         SnippetBenchmarker.Measured measured = benchmarker.measure(prepared, effort());
         SnippetResult result = measured.result();

@@ -1,5 +1,6 @@
 package dev.exegete.jobs;
 
+import dev.exegete.analysis.Verdict;
 import dev.exegete.analysis.Accepted;
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
@@ -47,7 +48,7 @@ public final class AnalyzeJob {
     }
 
     private static boolean hasComparisons(Report report) {
-        return report.summary().stream().anyMatch(tally -> tally.compared() > 0);
+        return report.summary().stream().anyMatch(tally -> tally.compared() + tally.count(Verdict.POSSIBLE) > 0);
     }
 
     private static void save(String file, Writer stdout, Supplier<String> content) {

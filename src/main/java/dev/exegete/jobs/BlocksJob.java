@@ -1,5 +1,6 @@
 package dev.exegete.jobs;
 
+import dev.exegete.simulation.Simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.Batches;
@@ -40,17 +41,17 @@ public final class BlocksJob {
     private static final int BATCH = 128;
 
     private final Header header;
-    private final Llvm llvm;
+    private final Llvm llvm; private final Simulator simulator;
     private final Batches batches;
     private final Effort effort;
     private final Optional<SnippetBenchmarker> benchmarker;
 
     /** Without a benchmarker, blocks are only predicted. */
     public BlocksJob(
-            Header header, Llvm llvm, Optional<SnippetBenchmarker> benchmarker, Batches batches, Effort effort) {
+            Header header, Llvm llvm, Simulator simulator, Optional<SnippetBenchmarker> benchmarker, Batches batches, Effort effort) {
         this.batches = batches;
         this.header = header;
-        this.llvm = llvm;
+        this.llvm = llvm; this.simulator = simulator;
         this.benchmarker = benchmarker;
         this.effort = effort;
     }
@@ -151,7 +152,7 @@ public final class BlocksJob {
                 UserSnippet source = source(row);
                 benchmarker.ifPresentOrElse(
                         timer -> runnable.add(timer.prepare(source)),
-                        () -> results.add(SnippetBenchmarker.predict(llvm, source)));
+                        () -> results.add(SnippetBenchmarker.predict(llvm, simulator, source)));
             } catch (BadInputException | LlvmException e) {
                 results.add(SnippetResult.refused(row.text(), row.line(), String.valueOf(e.getMessage())));
             }

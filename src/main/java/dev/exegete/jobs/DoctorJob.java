@@ -1,5 +1,8 @@
 package dev.exegete.jobs;
 
+import dev.exegete.model.CoreFigure;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.CounterSelection;
 import dev.exegete.benchmark.Platform;
@@ -66,7 +69,8 @@ public final class DoctorJob {
         this.calibrationFile = calibrationFile;
     }
 
-    public List<Check> run(Effort effort) {
+    /** {@code core} is measured last, when the width is known. */
+public List<Check> run(Effort effort, Supplier<List<CoreFigure>> core) {
         Target target = platform.target();
         Program program = ProgramBuilder.build(
                 target,
@@ -87,9 +91,7 @@ public final class DoctorJob {
         }
         double ticksPerSecond = ticksPerSecond(program);
 
-        return List.of(
-                new Check(
-                        "CPU",
+        List<Check> checks = List.of(new Check("CPU",
                         header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; "
                                 + platform.cpus().size() + " of "
                                 + platform.runner().cpus().allowed().size() + " CPUs are of the kind measured on",
@@ -108,7 +110,7 @@ public final class DoctorJob {
                 frequency(seen, ticksPerSecond),
                 noise(seen),
                 selfTest(effort));
-    }
+return Stream.concat(checks.stream(), core.get().stream().map(figure -> new Check("core", figure.property() + ": " + figure.spelling(), figure.evidence()))).toList(); }
 
     private Check selfTest(Effort effort) {
         SelfTest.Outcome outcome = SelfTest.run(platform.target().frames(), new Repeater(runner, effort));

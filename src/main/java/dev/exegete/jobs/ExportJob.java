@@ -1,5 +1,6 @@
 package dev.exegete.jobs;
 
+import dev.exegete.format.CoreSummary;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.JsonDocument;
 import dev.exegete.format.OpcodeCsv;
@@ -93,7 +94,10 @@ public final class ExportJob {
                         .map(BenchmarkWriter::of)
                         .forEach(out);
             case MARKDOWN -> OpcodeTable.markdown(header, opcodes, out);
-            case TABLE -> OpcodeTable.text(header, opcodes, false, out);
+            case TABLE -> {
+ OpcodeTable.text(header, opcodes, false, out);
+ out.accept(header.core().isEmpty() ? "" : "\n" + CoreSummary.of(header.core()).aligned());
+}
         }
     }
 

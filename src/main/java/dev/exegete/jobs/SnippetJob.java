@@ -1,5 +1,6 @@
 package dev.exegete.jobs;
 
+import dev.exegete.simulation.Simulator;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunWriter;
@@ -25,16 +26,16 @@ public final class SnippetJob {
     public record Done(Header header, List<SnippetResult> results, boolean complete) {}
 
     private final Header header;
-    private final Llvm llvm;
+    private final Llvm llvm; private final Simulator simulator;
     private final Syntax syntax;
     private final Optional<SnippetBenchmarker> benchmarker;
     private final Effort effort;
 
     /** Without a benchmarker, snippets are only predicted. */
     public SnippetJob(
-            Header header, Llvm llvm, Syntax syntax, Optional<SnippetBenchmarker> benchmarker, Effort effort) {
+            Header header, Llvm llvm, Simulator simulator, Syntax syntax, Optional<SnippetBenchmarker> benchmarker, Effort effort) {
         this.header = header;
-        this.llvm = llvm;
+        this.llvm = llvm; this.simulator = simulator;
         this.syntax = syntax;
         this.benchmarker = benchmarker;
         this.effort = effort;
@@ -83,7 +84,7 @@ public final class SnippetJob {
 
     private Supplier<SnippetResult> prepare(UserSnippet source) {
         if (benchmarker.isEmpty()) {
-            return () -> SnippetBenchmarker.predict(llvm, source);
+            return () -> SnippetBenchmarker.predict(llvm, simulator, source);
         }
         SnippetBenchmarker.Prepared prepared =
                 about(source, () -> benchmarker.get().prepare(source));

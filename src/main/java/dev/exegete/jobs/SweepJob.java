@@ -1,5 +1,9 @@
 package dev.exegete.jobs;
 
+import dev.exegete.format.ExistingFile;
+import dev.exegete.model.CoreFigure;
+import java.util.function.Supplier;
+import java.nio.file.Files;
 import dev.exegete.benchmark.Campaign;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.OpcodePlan;
@@ -25,8 +29,9 @@ public final class SweepJob {
     private final Header machine;
     private final OpcodeCatalog catalog;
     private final Campaign campaign;
+private final Supplier<List<CoreFigure>> core;
 
-    public SweepJob(Header machine, OpcodeCatalog catalog, Campaign campaign) {
+    public SweepJob(Header machine, OpcodeCatalog catalog, Campaign campaign, Supplier<List<CoreFigure>> core) { this.core = core;
         this.machine = machine;
         this.catalog = catalog;
         this.campaign = campaign;
@@ -34,8 +39,11 @@ public final class SweepJob {
 
     /** Counts every opcode in the file. When resuming, an empty {@code match} and a missing {@code shard} are the file's. */
     public Tally run(RunOutput output, List<String> match, @Nullable Shard shard) {
-        Header header = machine.forSweep(match, shard);
-        List<Integer> asked = selection(header); // Before the file is touched, since a glob may be wrong.
+        Header bare = machine.forSweep(match, shard);
+List<Integer> asked = selection(bare); // Before the file is touched, since a glob may be wrong.
+// The core as a whole is measured once for all the shards of a full sweep.
+boolean writesHeader = output.existing() == ExistingFile.REPLACE || Files.notExists(output.file());
+Header header = writesHeader && match.isEmpty() && (shard == null || shard.index() == 1) ? bare.withCore(core.get()) : bare;
         Map<String, Campaign.Standing> standings = new ConcurrentHashMap<>();
         Consumer<Result> note = result -> {
             if (result instanceof OpcodeResult opcode) {

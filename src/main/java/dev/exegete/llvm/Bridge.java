@@ -27,7 +27,7 @@ final class Bridge implements AutoCloseable {
         RESOURCES(9),
         ROUND_TRIP(10),
         DISASSEMBLE(11),
-        CPUS(12);
+        CPUS(12), CENSUS(13), PIPELINE(14);
 
         private final int number;
 

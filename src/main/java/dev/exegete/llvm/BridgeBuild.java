@@ -1,5 +1,6 @@
 package dev.exegete.llvm;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.failure.Causes;
@@ -13,7 +14,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
-/** Builds the bridge for a program that uses Exegete as a library, from the sources that the jar carries. */
+/** Builds the bridge for a program that uses Exegete as a library, or for another LLVM, from the sources that the jar carries. */
 public final class BridgeBuild {
     private static final String SOURCES = "bridge-sources";
 
@@ -21,11 +22,20 @@ public final class BridgeBuild {
 
     /** The bridge in the cache, built first if need be by the script that the launcher uses. That takes g++ and Maven. */
     public static Path in(Path cache) {
+ return in(cache, Optional.empty());
+}
+
+/** The bridge for the LLVM of an llvm-config, with {@code preload.so} for its llvm-mca beside it. */
+public static Path forMca(Path cache, Path llvmConfig) {
+ return in(cache, Optional.of(llvmConfig));
+}
+
+private static Path in(Path cache, Optional<Path> llvmConfig) {
         try {
             Path sources = Files.createTempDirectory("exegete-");
             try {
                 unpack(sources);
-                return build(sources, cache);
+                return build(sources, cache, llvmConfig);
             } finally {
                 PathUtils.deleteDirectory(sources);
             }
@@ -60,14 +70,18 @@ public final class BridgeBuild {
         }
     }
 
-    private static Path build(Path sources, Path cache) throws IOException, InterruptedException {
+    private static Path build(Path sources, Path cache, Optional<Path> llvmConfig) throws IOException, InterruptedException {
         Path log = sources.resolve("log");
         ProcessBuilder builder = new ProcessBuilder(
                         "bash", sources.resolve("scripts/build-bridge").toString())
                 .redirectError(log.toFile());
         builder.environment().put("EXEGETE_CACHE", cache.toString());
         builder.environment().putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
-        Process script = builder.start();
+        llvmConfig.ifPresent(config -> {
+ builder.command().add("--preload");
+ builder.environment().put("LLVM_CONFIG", config.toString());
+});
+Process script = builder.start();
         String path = new String(script.getInputStream().readAllBytes(), UTF_8).strip();
         if (script.waitFor() != 0) {
             throw new EnvironmentException(

@@ -88,7 +88,11 @@ final class Wire {
             return new String(array(), UTF_8);
         }
 
-        /** Reads a count, then that many elements. */
+        Inst inst(Tables tables) {
+  return new Inst(integer(), integer(), this.<Operand>list(() -> flag() ? tables.registerAt(integer()) : new Operand.Immediate(number())));
+}
+
+/** Reads a count, then that many elements. */
         <T> List<T> list(Supplier<T> element) {
             return repeat(integer(), element);
         }

@@ -1,5 +1,7 @@
 package dev.exegete.measurement;
 
+import dev.exegete.model.CoreFigure;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param match the globs that a sweep was limited to
  * @param shard the share of a sweep
  * @param portMap what the ports in the results are, and how they were told apart
+ * @param core what was measured of the core as a whole
+ * @param model the folder of the generated model that made the predictions, if one did
  */
 public record Header(
         int format,
@@ -37,8 +41,8 @@ public record Header(
         long seed,
         List<String> match,
         @Nullable Shard shard,
-        @Nullable PortMap portMap) {
-    public static final int FORMAT = 2;
+        @Nullable PortMap portMap, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<CoreFigure> core, @Nullable String model) {
+ public static final int FORMAT = 2;
     public static final String NO_CLOCK = "none";
 
     /** How the name of a clock starts that is calibrated against a chain of known latency. */
@@ -68,8 +72,11 @@ public record Header(
         List<String> both = match.isEmpty() || other.match.isEmpty()
                 ? List.of()
                 : Stream.concat(match.stream(), other.match.stream()).distinct().toList();
-        return with(command, both, null, portMap == null ? other.portMap : portMap);
-    }
+        return with(command, both, null, portMap == null ? other.portMap : portMap).withCore(core.isEmpty() ? other.core : core); }
+
+public Header withCore(List<CoreFigure> figures) {
+return new Header(format, command, exegete, created, cpu, cpuSignature, mcpu, triple, mattr, kernel, llvm, clock, seed, match, shard, portMap, figures, model);
+}
 
     private Header with(String newCommand, List<String> newMatch, @Nullable Shard newShard, @Nullable PortMap map) {
         return new Header(
@@ -87,11 +94,9 @@ public record Header(
                 clock,
                 seed,
                 newMatch,
-                newShard,
-                map);
-    }
+                newShard, map, core, model); }
 
-    /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
+/** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
     public Optional<String> difference(Header other) {
         return Stream.of(
                         holdsSnippets() == other.holdsSnippets()
@@ -101,7 +106,7 @@ public record Header(
                         differs("triple", triple, other.triple),
                         differs("CPU model", mcpu, other.mcpu),
                         differs("feature set", mattr, other.mattr),
-                        differs("LLVM", llvm, other.llvm),
+                        differs("--model", Objects.requireNonNullElse(model, "none"), Objects.requireNonNullElse(other.model, "none")), differs("LLVM", llvm, other.llvm),
                         differs("clock", clock, other.clock),
                         portMap == null || other.portMap == null
                                 ? Optional.<String>empty()

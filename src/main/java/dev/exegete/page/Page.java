@@ -1,5 +1,6 @@
 package dev.exegete.page;
 
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -30,8 +31,7 @@ public final class Page {
         return Mustache.compiler()
                 .compile(resource("report.html"))
                 .execute(Map.of(
-                        "cpu",
-                        report.cpu(),
+                        "cpu", report.cpu(), "modeller", Objects.requireNonNullElse(report.model(), "LLVM"),
                         "names",
                         report.opcodes().stream().map(OpcodeReport::name).collect(Collectors.joining(" ")),
                         "style",
@@ -60,7 +60,7 @@ public final class Page {
         return text.toString(UTF_8);
     }
 
-    private static String resource(String name) {
+    static String resource(String name) {
         try (InputStream in = requireNonNull(Page.class.getResourceAsStream(name), name)) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {

@@ -2,15 +2,12 @@ package dev.exegete.ports;
 
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.benchmark.RunnableOpcode;
-import dev.exegete.code.Setup;
-import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.SchedClass;
-import dev.exegete.sampling.Reading;
 import dev.exegete.target.InstructionTemplate;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -65,28 +62,12 @@ final class ProfiledOpcodes {
     /** Learns the map from these opcodes. */
     PortMap survey() {
         var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
-        List<Double> rates = new Repeater(experiments.runner(), experiments.effort())
-                        .read(experiments.fillers().stream()
-                                .map(filler -> Snippet.of(
-                                        "filler",
-                                        Setup.of(List.of()),
-                                        List.of(filler),
-                                        1,
-                                        experiments.target().helpers().loop(false)))
-                                .toList())
-                        .stream()
-                        .map(reading -> reading.timed()
-                                .filter(_ -> reading instanceof Reading.Steady)
-                                .map(times -> 1 / times.median())
-                                .orElse(0.0))
-                        .toList();
-        int filler =
-                Dispatch.filler(rates, experiments.target().helpers().idleMove().isPresent());
-        TimedCore core = core(templates, filler);
-        Optional<PortMap> map = Optional.of(rates.get(filler))
+        PortExperiments.Filler filler = experiments.filler(new Repeater(experiments.runner(), experiments.effort()));
+        TimedCore core = core(templates, filler.place());
+        Optional<PortMap> map = Optional.of(filler.rate())
                 .filter(rate -> rate > 0)
-                .flatMap(rate -> new Survey(core, filler, rate, names).of(List.copyOf(profiles.values())));
-        if (rates.get(filler) == 0
+                .flatMap(rate -> new Survey(core, filler.place(), rate, names).of(List.copyOf(profiles.values())));
+        if (filler.rate() == 0
                 || core.starvedShare() > PortHeuristics.MOST_MISSING
                 || profiles.size() < (1 - 2 * PortHeuristics.MOST_MISSING) * templates.size()) {
             throw new EnvironmentException(

@@ -1,6 +1,7 @@
 package dev.exegete.target;
 
-/** The roles of one instruction set. */
+import java.util.Optional;
+/** The roles of one instruction set. Without the last two, a model has less to go by. */
 public record Target(
         Templates templates,
         Helpers helpers,
@@ -8,4 +9,4 @@ public record Target(
         Primitives primitives,
         Abi abi,
         Syntax syntax,
-        UserCode userCode) {}
+        UserCode userCode, Optional<Effects> effects, Optional<CoreProbes> coreProbes) {}

@@ -4,7 +4,7 @@ const GRAVITY = ["not-compared", "independent", "varies", "match", "possible", "
 
 function summaryCard({ quantity, verdicts }) {
   const sum = (...names) => names.reduce((total, name) => total + (verdicts[name] ?? 0), 0);
-  const fitting = sum("match", "possible");
+  const fitting = sum("match");
   const compared = fitting + sum("mismatch", "accepted");
   const present = ["match", "possible", "mismatch", "accepted"].filter((name) => verdicts[name]);
   const shares = present.map((name) => {

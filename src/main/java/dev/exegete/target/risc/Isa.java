@@ -1,5 +1,6 @@
 package dev.exegete.target.risc;
 
+import java.util.Optional;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
 import dev.exegete.target.Syntax;
@@ -22,6 +23,6 @@ public record Isa(
                 new RiscPrimitives(this),
                 abi,
                 Syntax.SINGLE,
-                new RiscUserCode(this));
+                new RiscUserCode(this), Optional.empty(), Optional.empty());
     }
 }

@@ -112,7 +112,7 @@ record DecodedFacts(
     }
 
     /** iced keeps the kinds of size in signed bytes, so most broadcast kinds come back negative. */
-    private static int size(UsedMemory used) {
+    static int size(UsedMemory used) {
         return MemorySize.getSize(used.getMemorySize() & 0xff);
     }
 
@@ -138,7 +138,7 @@ record DecodedFacts(
         return kind == null ? Optional.empty() : Optional.of(storage(kind, info.getNumber()));
     }
 
-    private static Access access(int access) {
+    static Access access(int access) {
         return switch (access) {
             case OpAccess.READ, OpAccess.COND_READ -> new Access(true, false);
             case OpAccess.WRITE, OpAccess.COND_WRITE -> new Access(false, true);

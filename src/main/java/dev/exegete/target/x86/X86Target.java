@@ -1,5 +1,6 @@
 package dev.exegete.target.x86;
 
+import java.util.Optional;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
@@ -32,7 +33,7 @@ public final class X86Target {
                 new X86Primitives(),
                 ABI,
                 new X86Syntax(),
-                new X86UserCode(registers, features));
+                new X86UserCode(registers, features), Optional.of(new X86Effects(llvm.tables())), Optional.of(new X86CoreProbes(registers)));
     }
 
     /** Has iced build its tables, which takes a tenth of a second that other start-up work can overlap. */

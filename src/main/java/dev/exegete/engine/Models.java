@@ -1,0 +1,30 @@
+package dev.exegete.engine;
+
+import java.nio.file.Path;
+import dev.exegete.llvm.Llvm;
+import java.util.Optional;
+import dev.exegete.target.Effects;
+import dev.exegete.jobs.McaJob;
+import dev.exegete.target.Target;
+import java.util.function.Consumer;
+import dev.exegete.target.Generation;
+import dev.exegete.llvm.McaTool;
+import dev.exegete.jobs.ModelJob;
+/** Wires the jobs on generated models, which need no machine. */
+public final class Models {
+    private Models() {}
+
+    public static ModelJob modelJob(Path bridge, Consumer<String> warn) {
+        return new ModelJob(bridge, Models::effects, warn);
+    }
+
+    /** With the llvm-mca that the environment names. */
+    public static McaJob mcaJob(Path cache) {
+        return new McaJob(McaTool.find(Optional.ofNullable(System.getenv("LLVM_CONFIG")).filter(name -> !name.isEmpty()),
+                System.getenv().getOrDefault("PATH", "")), cache, Models::effects);
+    }
+
+    private static Optional<Effects> effects(Llvm llvm) {
+        return Targets.of(llvm, llvm.tables().enabledFeatures(), Generation.USUAL).flatMap(Target::effects);
+    }
+}
