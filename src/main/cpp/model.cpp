@@ -104,10 +104,10 @@ MCSubtargetInfo *SuppliedModel::subtarget(const MCSubtargetInfo &Base) {
   SubtargetSubTypeKV &Processor = Processors.emplace_back(Base.getAllProcessorDescriptions()[0]);
   Processor.Key = Names.emplace_back(Base.getCPU().empty() ? "generic" : Base.getCPU()).c_str();
   Processor.SchedModel = &Model;
-  auto *Made = new Subtarget(*this, Base.getTargetTriple(), Processor.Key, Processor.Key, "",
-                             ArrayRef<StringRef>(), Base.getAllProcessorFeatures(),
-                             ArrayRef(Processor), Uses.data(), Latencies.data(), Advances.data(),
-                             nullptr, nullptr, nullptr);
+  auto *Made =
+      new Subtarget(*this, Base.getTargetTriple(), Processor.Key, Processor.Key, "",
+                    ArrayRef<StringRef>(), Base.getAllProcessorFeatures(), ArrayRef(Processor),
+                    Uses.data(), Latencies.data(), Advances.data(), nullptr, nullptr, nullptr);
   Made->setFeatureBits(Base.getFeatureBits());
   return Made;
 }
@@ -115,7 +115,8 @@ MCSubtargetInfo *SuppliedModel::subtarget(const MCSubtargetInfo &Base) {
 Lowering::Lowering(const Target &Target, const MCSubtargetInfo &Subtarget,
                    const MCInstrInfo &Opcodes, const MCRegisterInfo &Registers,
                    unsigned CallLatency)
-    : Analysis(Target.createMCInstrAnalysis(&Opcodes)), Manager(manager(Target, Subtarget, Opcodes)),
+    : Analysis(Target.createMCInstrAnalysis(&Opcodes)),
+      Manager(manager(Target, Subtarget, Opcodes)),
       PostProcess(Target.createInstrPostProcess(Subtarget, Opcodes)),
       Builder(Subtarget, Opcodes, Registers, Analysis.get(), *Manager, CallLatency) {}
 

@@ -3,8 +3,8 @@
 #include "model.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/MC/MCExpr.h"
-#include "llvm/MCA/CustomBehaviour.h"
 #include "llvm/MC/MCSymbol.h"
+#include "llvm/MCA/CustomBehaviour.h"
 #include "llvm/Support/Casting.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
@@ -52,7 +52,8 @@ std::string ask(Question Kind, ArrayRef<MCInst> Insts) {
         if (Sum->getOpcode() == MCBinaryExpr::Add && Sum->getRHS()->evaluateAsAbsolute(Offset))
           Symbolic = Sum->getLHS();
       if (auto *Named = dyn_cast_or_null<MCSymbolRefExpr>(Symbolic))
-        Operand = MCOperand::createImm((xxh3_64bits(Named->getSymbol().getName()) >> 46 << 12) + Offset);
+        Operand =
+            MCOperand::createImm((xxh3_64bits(Named->getSymbol().getName()) >> 46 << 12) + Offset);
     }
     Body.inst(Inst);
   }
@@ -70,14 +71,15 @@ std::string ask(Question Kind, ArrayRef<MCInst> Insts) {
 struct Recorder final : mca::InstrPostProcess {
   using InstrPostProcess::InstrPostProcess;
 #if LLVM_VERSION_MAJOR >= 22
-  void postProcessInstruction(mca::Instruction &, const MCInst &Inst) override {
+  void postProcessInstruction(mca::Instruction &, const MCInst &Inst) override{
 #else
   void postProcessInstruction(std::unique_ptr<mca::Instruction> &, const MCInst &Inst) override {
 #endif
-    Region.push_back(Inst);
-  }
-  void resetState() override { Region.clear(); }
-};
+      Region.push_back(Inst);
+} void resetState() override {
+  Region.clear();
+}
+}; // namespace
 
 /// This hook is the first to see a whole region, so it lowers that again.
 struct Relowering final : mca::CustomBehaviour {
@@ -126,7 +128,8 @@ void install(const std::string &Socket) {
 
   for (const Target &Other : TargetRegistry::targets())
     TargetRegistry::RegisterMCSubtargetInfo(
-        const_cast<Target &>(Other), [](const Triple &Asked, StringRef, StringRef) -> MCSubtargetInfo * {
+        const_cast<Target &>(Other),
+        [](const Triple &Asked, StringRef, StringRef) -> MCSubtargetInfo * {
           errs() << "exegete: the model is not one of " << Asked.getArchName() << "\n";
           sys::Process::Exit(2, true);
         });
@@ -137,15 +140,19 @@ void install(const std::string &Socket) {
         return Model->subtarget(*Base);
       });
   TargetRegistry::RegisterInstrPostProcess(
-      *Chosen, [](const MCSubtargetInfo &Subtarget, const MCInstrInfo &Info) -> mca::InstrPostProcess * {
+      *Chosen,
+      [](const MCSubtargetInfo &Subtarget, const MCInstrInfo &Info) -> mca::InstrPostProcess * {
         return new Recorder(Subtarget, Info);
       });
-  TargetRegistry::RegisterCustomBehaviour(
-      *Chosen,
-      [](const MCSubtargetInfo &Subtarget, const mca::SourceMgr &Source,
-         const MCInstrInfo &) -> mca::CustomBehaviour * { return new Relowering(Subtarget, Source); });
+  TargetRegistry::RegisterCustomBehaviour(*Chosen,
+                                          [](const MCSubtargetInfo &Subtarget,
+                                             const mca::SourceMgr &Source,
+                                             const MCInstrInfo &) -> mca::CustomBehaviour * {
+                                            return new Relowering(Subtarget, Source);
+                                          });
 }
 
-cl::opt<std::string> Socket("exegete-socket", cl::Hidden, cl::callback([](const std::string &Name) { install(Name); }));
+cl::opt<std::string> Socket("exegete-socket", cl::Hidden,
+                            cl::callback([](const std::string &Name) { install(Name); }));
 
 } // namespace

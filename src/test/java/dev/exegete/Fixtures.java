@@ -85,6 +85,11 @@ public final class Fixtures {
         Assumptions.assumeTrue(System.getProperty("os.arch").equals("amd64"), "this test runs x86-64 code");
     }
 
+    /** For tests of what is built for the LLVM in use and loaded into Debian's tools. */
+    public static void needLlvm22() {
+        Assumptions.assumeTrue(WIDE.host().llvmVersion().startsWith("22."), "this test runs with LLVM 22 only");
+    }
+
     /** For slow tests that another LLVM has no bearing on. */
     public static void needDefaultLlvm() {
         Assumptions.assumeTrue(

@@ -1,19 +1,18 @@
 package dev.exegete.analysis;
 
-import java.util.function.BiFunction;
-import dev.exegete.format.ModelFile;
-import java.util.Optional;
-import dev.exegete.model.GeneratedModel;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.ModelFile;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Source;
 import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
 import dev.exegete.llvm.Host;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.model.GeneratedModel;
 import dev.exegete.model.SchedClass;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -37,62 +37,77 @@ public final class Analysis {
      * How to analyse.
      *
      * @param subtarget whose model to use; what it leaves out is taken from the files
- * @param model the folder of a generated model to use in place of LLVM's
- * @param programs binaries whose opcodes rank the findings; without any, this machine's own
+     * @param model the folder of a generated model to use in place of LLVM's
+     * @param programs binaries whose opcodes rank the findings; without any, this machine's own
      */
-    public record Options(Path bridge, Subtarget subtarget, Tolerance tolerance, Accepted accepted, Optional<Path> model, List<Path> programs) {
- public static Options usual(Path bridge) { return new Options(bridge, Subtarget.HOST, new Tolerance.Usual(), Accepted.NONE, Optional.empty(), List.of()); }
+    public record Options(
+            Path bridge,
+            Subtarget subtarget,
+            Tolerance tolerance,
+            Accepted accepted,
+            Optional<Path> model,
+            List<Path> programs) {
+        public static Options usual(Path bridge) {
+            return new Options(
+                    bridge, Subtarget.HOST, new Tolerance.Usual(), Accepted.NONE, Optional.empty(), List.of());
+        }
 
- public Options with(Subtarget otherSubtarget, Optional<Path> otherModel, List<Path> otherPrograms) {
-  return new Options(bridge, otherSubtarget, tolerance, accepted, otherModel, otherPrograms);
- }
-}
+        public Options with(Subtarget otherSubtarget, Optional<Path> otherModel, List<Path> otherPrograms) {
+            return new Options(bridge, otherSubtarget, tolerance, accepted, otherModel, otherPrograms);
+        }
+    }
 
     private final Model model;
     private final Options options;
     private final ComparedOpcodes collected;
-private final OpcodeCounts counts;
+    private final OpcodeCounts counts;
 
     private Analysis(Model model, Options options, ComparedOpcodes collected) {
         this.model = model;
         this.options = options;
         this.collected = collected;
-this.counts = OpcodeCounts.of(model.llvm(), options.programs());
+        this.counts = OpcodeCounts.of(model.llvm(), options.programs());
     }
 
     /** Analyses RUN files and llvm-exegesis YAML of one CPU. What cannot be read or understood gets a warning. */
     public static Report of(List<Source> sources, Options options, Consumer<String> warn) {
- return with(sources, options, warn, (analysis, inputs) -> analysis.report(inputs, warn));
-}
+        Optional<GeneratedModel> generated = options.model().map(ModelFile::read);
+        try (Spool spool = new Spool()) {
+            Inputs inputs = Inputs.read(sources, spool, warn);
+            Subtarget subtarget = subtarget(inputs, options.subtarget());
+            try (Model model = generated
+                    .map(own -> Model.open(options.bridge(), subtarget, own))
+                    .orElseGet(() -> Model.open(options.bridge(), subtarget))) {
+                return new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn))
+                        .report(inputs, warn);
+            }
+        }
+    }
 
-/** The TableGen that would mend LLVM's model, the costliest findings first. */
-public static String patch(List<Source> sources, Options options, Consumer<String> warn) {
- return with(sources, options, warn, (analysis, _) -> analysis.patch());
-}
+    /** The TableGen that would mend LLVM's model, the costliest findings first. */
+    public static String patch(Model model, SpooledRun sweep, Options options) {
+        return new Analysis(
+                        model,
+                        options,
+                        new ComparedOpcodes(model, new Inputs(List.of(sweep), List.of(), 0), options, _ -> {}))
+                .patch();
+    }
 
-private static <T> T with(List<Source> sources, Options options, Consumer<String> warn, BiFunction<Analysis, Inputs, T> work) {
- Optional<GeneratedModel> generated = options.model().map(ModelFile::read);
- try (Spool spool = new Spool()) {
-  Inputs inputs = Inputs.read(sources, spool, warn);
-  Subtarget given = options.subtarget();
-  Subtarget subtarget = subtarget(inputs, given.cpu() == null && generated.isPresent() && inputs.machines().size() == 1
-      ? new Subtarget(given.triple(), inputs.machines().getFirst().cpu(), given.attributes()) : given);
-  try (Model model = generated.map(own -> Model.open(options.bridge(), subtarget, own)).orElseGet(() -> Model.open(options.bridge(), subtarget))) {
-   return work.apply(new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn)), inputs);
-  }
- }
-}
+    private String patch() {
+        Map<Integer, Behaviours> behaviours =
+                behaviours(collected.opcodes().stream().map(this::settled).toList());
+        return new Patch(model, collected, behaviours)
+                .of(ranked(behaviours).map(Map.Entry::getKey).toList());
+    }
 
-private String patch() {
- Map<Integer, Behaviours> behaviours = behaviours(collected.opcodes().stream().map(this::settled).toList());
- return new Patch(model, collected, behaviours).of(ranked(behaviours).map(Map.Entry::getKey).toList());
-}
-
-/** The classes with a mismatch. Among those that no program was seen to use, the more wrong comes first. */
-private Stream<Map.Entry<Integer, Behaviours>> ranked(Map<Integer, Behaviours> byClass) {
- return byClass.entrySet().stream().filter(each -> !each.getValue().wrong().isEmpty())
-  .sorted(Comparator.comparingDouble((Map.Entry<Integer, Behaviours> each) -> -counts.cost(each.getValue().wrong())).thenComparingDouble(each -> -each.getValue().score()));
-}
+    /** The classes with a mismatch. Among those that no program was seen to use, the more wrong comes first. */
+    private Stream<Map.Entry<Integer, Behaviours>> ranked(Map<Integer, Behaviours> byClass) {
+        return byClass.entrySet().stream()
+                .filter(each -> !each.getValue().wrong().isEmpty())
+                .sorted(Comparator.comparingDouble((Map.Entry<Integer, Behaviours> each) ->
+                                -counts.cost(each.getValue().wrong()))
+                        .thenComparingDouble(each -> -each.getValue().score()));
+    }
 
     private static Subtarget subtarget(Inputs inputs, Subtarget given) {
         if (inputs.runs().stream().anyMatch(run -> run.header().holdsSnippets())) {
@@ -143,7 +158,11 @@ private Stream<Map.Entry<Integer, Behaviours>> ranked(Map<Integer, Behaviours> b
                 .collect(Collectors.joining());
         return new Report(
                 llvm.tables().triple(),
-                llvm.cpu(), llvm.host().llvmVersion(), options.model().map(Path::toString).orElse(null), machines, counts.programs(),
+                llvm.cpu(),
+                llvm.host().llvmVersion(),
+                options.model().map(Path::toString).orElse(null),
+                machines,
+                counts.programs(),
                 inputs.damaged(),
                 summary(opcodes),
                 findings,
@@ -234,25 +253,28 @@ private Stream<Map.Entry<Integer, Behaviours>> ranked(Map<Integer, Behaviours> b
     private List<Finding> findings(Map<Integer, Behaviours> byClass, Drafts drafts) {
         List<Finding> findings = new ArrayList<>();
         ranked(byClass).forEachOrdered(each -> {
-                    Behaviours behaviours = each.getValue();
-                    SchedClass described = requireNonNull(collected.classes().get(each.getKey()));
-                    List<Finding.Behaviour> groups = behaviours.wrong().stream()
-                            .map(group -> new Finding.Behaviour(
-                                    names(group), group.getFirst().worst().withoutLoops()))
-                            .toList();
-                    String label = label(
-                            described, behaviours.wrong().getFirst().getFirst().opcode());
-                    int rank = findings.size() + 1;
-                    findings.add(new Finding(
-                            rank,
-                            described.id(),
-                            label,
-                            CycleEstimate.rounded(behaviours.score()), counts.shares().isEmpty() ? null : Double.valueOf(CycleEstimate.rounded(counts.cost(behaviours.wrong()))),
-                            behaviours.needSplit(),
-                            groups,
-                            names(behaviours.agreeing()),
-                            drafts.ofFinding(rank, label, described, behaviours)));
-                });
+            Behaviours behaviours = each.getValue();
+            SchedClass described = requireNonNull(collected.classes().get(each.getKey()));
+            List<Finding.Behaviour> groups = behaviours.wrong().stream()
+                    .map(group -> new Finding.Behaviour(
+                            names(group), group.getFirst().worst().withoutLoops()))
+                    .toList();
+            String label =
+                    label(described, behaviours.wrong().getFirst().getFirst().opcode());
+            int rank = findings.size() + 1;
+            findings.add(new Finding(
+                    rank,
+                    described.id(),
+                    label,
+                    CycleEstimate.rounded(behaviours.score()),
+                    counts.shares().isEmpty()
+                            ? null
+                            : Double.valueOf(CycleEstimate.rounded(counts.cost(behaviours.wrong()))),
+                    behaviours.needSplit(),
+                    groups,
+                    names(behaviours.agreeing()),
+                    drafts.ofFinding(rank, label, described, behaviours)));
+        });
         return findings;
     }
 

@@ -44,7 +44,8 @@ final class Behaviours {
     Behaviours(List<OpcodeReport> opcodes, Tolerance tolerance) {
         this.tolerance = tolerance;
         agreeing = opcodes.stream()
-                .filter(opcode -> opcode.has(Verdict.MATCH) && judged(opcode).allMatch(each -> each.verdict().allowsModel()))
+                .filter(opcode -> opcode.has(Verdict.MATCH)
+                        && judged(opcode).allMatch(each -> each.verdict().allowsModel()))
                 .toList();
         opcodes.stream()
                 .filter(opcode -> opcode.has(Verdict.MISMATCH))

@@ -82,13 +82,10 @@ final class ComparedOpcodes {
                 saved -> addRun(saved.header(), (OpcodeResult) saved.entry().load(), resolved.next()));
     }
 
-
-
-
-
     private void addRun(Header header, OpcodeResult result, Instruction resolved) {
         // The sweep knew of no class that describes the instruction as it ran.
-        boolean undescribed = !model.isGenerated() && result.model() == null
+        boolean undescribed = !model.isGenerated()
+                && result.model() == null
                 && header.mcpu().equals(model.llvm().cpu())
                 && header.llvm().equals(model.llvm().host().llvmVersion());
         Instruction example = undescribed

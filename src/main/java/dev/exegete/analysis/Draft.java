@@ -1,11 +1,12 @@
 package dev.exegete.analysis;
 
+import dev.exegete.model.SchedClass;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import dev.exegete.model.SchedClass;
 import java.util.List;
-import java.util.Set;
 import java.util.Map;
+import java.util.Set;
+
 /**
  * What one opcode's class should be.
  *
@@ -13,12 +14,15 @@ import java.util.Map;
  */
 record Draft(DraftedLatencies latencies, DraftedResources resources, boolean variant) {
     /** Opcodes that need the same records share a draft. */
-    static Map<Draft, List<OpcodeReport>> of(Model model, ComparedOpcodes collected, SchedClass described, List<List<OpcodeReport>> groups) {
+    static Map<Draft, List<OpcodeReport>> of(
+            Model model, ComparedOpcodes collected, SchedClass described, List<List<OpcodeReport>> groups) {
         Map<Draft, List<OpcodeReport>> drafts = new LinkedHashMap<>();
         for (List<OpcodeReport> alike : groups) {
             for (OpcodeReport opcode : alike) {
-                var draft = new Draft(DraftedLatencies.of(described, opcode.comparisons()),
-                        DraftedResources.of(model, collected.ports(), described, opcode, alike), collected.isVariant(opcode.opcode()));
+                var draft = new Draft(
+                        DraftedLatencies.of(described, opcode.comparisons()),
+                        DraftedResources.of(model, collected.ports(), described, opcode, alike),
+                        collected.isVariant(opcode.opcode()));
                 drafts.computeIfAbsent(draft, _ -> new ArrayList<>()).add(opcode);
             }
         }
@@ -26,7 +30,8 @@ record Draft(DraftedLatencies latencies, DraftedResources resources, boolean var
     }
 
     boolean changesNothing(Model model, SchedClass described) {
-        return latencies.equals(DraftedLatencies.of(described, List.of())) && resources.uops() == described.uops()
+        return latencies.equals(DraftedLatencies.of(described, List.of()))
+                && resources.uops() == described.uops()
                 && Set.copyOf(resources.uses()).equals(Set.copyOf(model.declared(described)));
     }
 }

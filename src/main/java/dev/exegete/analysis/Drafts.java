@@ -18,8 +18,6 @@ final class Drafts {
     private static final int EVIDENCE_LINES = 8;
     private static final int NAMES_A_LINE = 4;
 
-    
-
     private final Model model;
     private final ComparedOpcodes collected;
     private final Set<String> drafted = new HashSet<>();
@@ -71,8 +69,10 @@ final class Drafts {
             Draft draft = each.getKey();
             text.append(comment("")).append(evidence(each.getValue()));
             draft.resources().remarks().forEach(remark -> text.append(comment(remark)));
-            
-            text.append(draft.changesNothing(model, described) ? comment("No draft: these figures do not tell which of the class's numbers to change.")
+
+            text.append(
+                    draft.changesNothing(model, described)
+                            ? comment("No draft: these figures do not tell which of the class's numbers to change.")
                             : records(prefix + "_" + ++number, draft, described, each.getValue()));
         }
         return text.toString();
@@ -137,11 +137,11 @@ final class Drafts {
     }
 
     private static String write(String name, int latency, DraftedResources resources) {
- return "def " + name + " : SchedWriteRes<" + body(latency, resources);
-}
+        return "def " + name + " : SchedWriteRes<" + body(latency, resources);
+    }
 
-/** A write's record from its list of resources on. */
-static String body(int latency, DraftedResources resources) {
+    /** A write's record from its list of resources on. */
+    static String body(int latency, DraftedResources resources) {
         List<SchedClass.ResourceUse> uses = resources.uses();
         return uses.stream().map(SchedClass.ResourceUse::resource).toList() + "> {\n"
                 + "  let Latency = " + latency + ";\n"

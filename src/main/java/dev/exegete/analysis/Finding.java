@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A scheduling class that the measurements contradict.
@@ -17,7 +17,8 @@ public record Finding(
         int rank,
         int schedClass,
         String label,
-        double score, @Nullable Double cost,
+        double score,
+        @Nullable Double cost,
         boolean split,
         List<Behaviour> behaviours,
         List<String> agreeing,

@@ -1,10 +1,5 @@
 package dev.exegete.analysis;
 
-import java.util.stream.IntStream;
-import dev.exegete.measurement.OpcodeResult;
-import dev.exegete.llvm.LoadedModel;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.measurement.PortUsage;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
@@ -13,8 +8,12 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Disassembly;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Subtarget;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortUsage;
+import dev.exegete.model.GeneratedModel;
 import dev.exegete.model.Resolution;
 import dev.exegete.model.Resource;
 import dev.exegete.model.Resources;
@@ -29,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The scheduling model of one CPU, from the LLVM in use, or a generated one. */
@@ -40,7 +40,7 @@ public final class Model implements AutoCloseable {
     public static final String UOPS_KEY = "NumMicroOps";
 
     private final Llvm llvm;
-private final Optional<LoadedModel> generated;
+    private final Optional<LoadedModel> generated;
     private final Resources resources;
 
     private final Map<Integer, Opcode> opcodes = new HashMap<>();
@@ -49,20 +49,23 @@ private final Optional<LoadedModel> generated;
     private final Map<List<SchedClass.ResourceUse>, Map<String, Double>> pressures = new HashMap<>();
 
     private Model(Llvm llvm, Optional<LoadedModel> generated) {
- this.llvm = llvm; this.generated = generated;
- this.resources = generated.map(LoadedModel::resources).orElseGet(() -> new Resources(llvm.scheduling().resources()));
-}
+        this.llvm = llvm;
+        this.generated = generated;
+        this.resources = generated
+                .map(LoadedModel::resources)
+                .orElseGet(() -> new Resources(llvm.scheduling().resources()));
+    }
 
-/** A generated model in place of LLVM's own. */
-static Model open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
- Llvm llvm = Llvm.open(bridge, subtarget);
- try {
-  return new Model(llvm, Optional.of(new LoadedModel(generated, llvm)));
- } catch (BadInputException e) {
-  llvm.close();
-  throw e;
- }
-}
+    /** A generated model in place of LLVM's own. */
+    static Model open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
+        Llvm llvm = Llvm.open(bridge, subtarget);
+        try {
+            return new Model(llvm, Optional.of(new LoadedModel(generated, llvm)));
+        } catch (BadInputException e) {
+            llvm.close();
+            throw e;
+        }
+    }
 
     public static Model open(Path bridge, Subtarget subtarget) {
         Llvm llvm = Llvm.open(bridge, subtarget);
@@ -71,7 +74,8 @@ static Model open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
             throw new BadInputException(
                     "LLVM has no scheduling model for " + llvm.cpu() + ", so there is nothing to compare with");
         }
-        return new Model(llvm, Optional.empty()); }
+        return new Model(llvm, Optional.empty());
+    }
 
     public Llvm llvm() {
         return llvm;
@@ -86,7 +90,8 @@ static Model open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
      * another uop, and their models, which alone have a group of all ports, count the two apart.
      */
     public int fusedUops(Instruction instruction) {
-        boolean apart = generated.isEmpty() && resources.all().stream().anyMatch(resource -> resource.name().endsWith("PortAny"));
+        boolean apart = generated.isEmpty()
+                && resources.all().stream().anyMatch(resource -> resource.name().endsWith("PortAny"));
         return apart
                 ? (int) Stream.of(Opcode.Trait.LOADS, Opcode.Trait.STORES)
                         .filter(instruction.opcode()::is)
@@ -148,36 +153,53 @@ static Model open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
                 .filter(id -> !opcodes.containsKey(id))
                 .toList();
         inBatches(unseen, llvm::describe).forEach(opcode -> opcodes.put(opcode.id(), opcode));
-        Iterator<Resolution> classes =
-                generated.map(own -> insts.stream().map(own::resolve).toList()).orElseGet(() -> inBatches(insts, llvm.scheduling()::resolve)).iterator();
+        Iterator<Resolution> classes = generated
+                .map(own -> insts.stream().map(own::resolve).toList())
+                .orElseGet(() -> inBatches(insts, llvm.scheduling()::resolve))
+                .iterator();
         return insts.stream()
                 .map(inst -> new Instruction(inst, requireNonNull(opcodes.get(inst.opcode())), classes.next()))
                 .toList();
     }
 
     /** The instruction that ran. An opcode that this LLVM calls otherwise is known by its bytes, if they give the same operands. */
-public Inst inst(OpcodeResult.Instance instance) {
- try { return llvm.read(instance.operands()); } catch (BadInputException unknown) {
-  return bytes(instance.encoding()).map(llvm::decode).filter(decoded -> decoded.size() == 1).map(decoded -> decoded.getFirst().inst())
-   .filter(inst -> withoutName(llvm.spell(inst)).equals(withoutName(instance.operands()))).orElseThrow(() -> unknown);
- }
-}
+    public Inst inst(OpcodeResult.Instance instance) {
+        try {
+            return llvm.read(instance.operands());
+        } catch (BadInputException unknown) {
+            return bytes(instance.encoding())
+                    .map(llvm::decode)
+                    .filter(decoded -> decoded.size() == 1)
+                    .map(decoded -> decoded.getFirst().inst())
+                    .filter(inst -> withoutName(llvm.spell(inst)).equals(withoutName(instance.operands())))
+                    .orElseThrow(() -> unknown);
+        }
+    }
 
-private static String withoutName(String spelled) { return spelled.replaceFirst("\\S*", ""); }
+    private static String withoutName(String spelled) {
+        return spelled.replaceFirst("\\S*", "");
+    }
 
-/** Every opcode of this LLVM. */
-public List<Opcode> opcodes() {
- return inBatches(IntStream.range(0, llvm.tables().opcodeNames().size()).boxed().toList(), llvm::describe);
-}
+    /** Every opcode of this LLVM. */
+    public List<Opcode> opcodes() {
+        return inBatches(
+                IntStream.range(0, llvm.tables().opcodeNames().size()).boxed().toList(), llvm::describe);
+    }
 
-boolean isGenerated() { return generated.isPresent(); }
+    boolean isGenerated() {
+        return generated.isPresent();
+    }
 
-/** The resource that stands for a measured set. A generated model names its resources after the sets. */
-Optional<Resource> resource(PortUsage.Use use) {
- return Optional.ofNullable(generated.isPresent() ? GeneratedModel.PORT + use.ports().name().substring(1) : use.resource()).flatMap(resources::find);
-}
+    /** The resource that stands for a measured set. A generated model names its resources after the sets. */
+    Optional<Resource> resource(PortUsage.Use use) {
+        return Optional.ofNullable(
+                        generated.isPresent()
+                                ? GeneratedModel.PORT + use.ports().name().substring(1)
+                                : use.resource())
+                .flatMap(resources::find);
+    }
 
-/** The text of machine code given in hex. What is not hex gives a listing that is not whole. */
+    /** The text of machine code given in hex. What is not hex gives a listing that is not whole. */
     public List<Disassembly> disassemble(List<String> hexes) {
         return inBatches(hexes, batch -> {
             List<Optional<Bytes>> pieces = batch.stream().map(Model::bytes).toList();

@@ -1,21 +1,24 @@
 package dev.exegete.analysis;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.exegete.llvm.Llvm;
-import java.util.Map;
-import java.util.stream.IntStream;
 import dev.exegete.failure.BadInputException;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.stream.Stream;
+import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** How often opcodes stand in some programs. */
 record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
     /** Compiled programs that nearly every machine has. */
-    private static final List<String> COMMON = List.of("bash", "dash", "awk", "sed", "grep", "tar", "gzip", "sort", "perl");
+    private static final List<String> COMMON =
+            List.of("bash", "dash", "awk", "sed", "grep", "tar", "gzip", "sort", "perl");
+
     private static final List<String> FOLDERS = List.of("/usr/bin", "/bin");
 
     /** Of each of those, so that none outweighs the others. */
@@ -42,20 +45,39 @@ record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
             }
         }
         double total = Arrays.stream(counts).sum();
-        return new OpcodeCounts(programs, IntStream.range(0, counts.length).filter(id -> counts[id] > 0).boxed()
-                .collect(Collectors.toMap(llvm.tables().opcodeNames()::get, id -> counts[id] / total)));
+        return new OpcodeCounts(
+                programs,
+                IntStream.range(0, counts.length)
+                        .filter(id -> counts[id] > 0)
+                        .boxed()
+                        .collect(Collectors.toMap(llvm.tables().opcodeNames()::get, id -> counts[id] / total)));
     }
 
     /** The mathematics library brings floating-point code, and the JVM's own library C++. */
     private static List<Path> common() {
         Path java = Path.of(System.getProperty("java.home"), "lib");
-        return Stream.concat(COMMON.stream().flatMap(name -> FOLDERS.stream().map(folder -> Path.of(folder, name)).filter(Files::isRegularFile).limit(1)),
-                Stream.of(Path.of("/usr/lib/x86_64-linux-gnu/libm.so.6"), Path.of("/usr/lib/aarch64-linux-gnu/libm.so.6"), Path.of("/usr/lib64/libm.so.6"),
-                        java.resolve("server/libjvm.so")).filter(Files::isRegularFile)).toList();
+        return Stream.concat(
+                        COMMON.stream()
+                                .flatMap(name -> FOLDERS.stream()
+                                        .map(folder -> Path.of(folder, name))
+                                        .filter(Files::isRegularFile)
+                                        .limit(1)),
+                        Stream.of(
+                                        Path.of("/usr/lib/x86_64-linux-gnu/libm.so.6"),
+                                        Path.of("/usr/lib/aarch64-linux-gnu/libm.so.6"),
+                                        Path.of("/usr/lib64/libm.so.6"),
+                                        java.resolve("server/libjvm.so"))
+                                .filter(Files::isRegularFile))
+                .toList();
     }
 
     /** The errors of some opcodes, each times how often it stands in a thousand instructions. */
     double cost(List<List<OpcodeReport>> wrong) {
-        return 1000 * wrong.stream().flatMap(List::stream).mapToDouble(opcode -> shares.getOrDefault(opcode.opcode(), 0.0) * opcode.worst().error()).sum();
+        return 1000
+                * wrong.stream()
+                        .flatMap(List::stream)
+                        .mapToDouble(opcode -> shares.getOrDefault(opcode.opcode(), 0.0)
+                                * opcode.worst().error())
+                        .sum();
     }
 }

@@ -35,9 +35,9 @@ public final class OperandPaths {
             return List.of();
         }
         Opcode opcode = instruction.opcode();
-List<Integer> reads = reads(path);
-List<Integer> writes = writes(path);
-if (writes.isEmpty()) {
+        List<Integer> reads = reads(path);
+        List<Integer> writes = writes(path);
+        if (writes.isEmpty()) {
             // An output that LLVM does not list has no write of its own.
             return reads.isEmpty()
                     ? Expectation.slowestWrite(model)
@@ -57,19 +57,23 @@ if (writes.isEmpty()) {
     }
 
     /** The numbers of the reads that a path may start at; none if LLVM does not list its input. */
-public List<Integer> reads(PathLatency path) {
- Opcode opcode = instruction.opcode();
- int inputs = opcode.operands().size() - opcode.outputs();
- return path.from().operand() == null ? implicit(path.from().name(), opcode.implicitReads(), inputs) : within(path.from().operand() - opcode.outputs(), inputs);
-}
+    public List<Integer> reads(PathLatency path) {
+        Opcode opcode = instruction.opcode();
+        int inputs = opcode.operands().size() - opcode.outputs();
+        return path.from().operand() == null
+                ? implicit(path.from().name(), opcode.implicitReads(), inputs)
+                : within(path.from().operand() - opcode.outputs(), inputs);
+    }
 
-/** The same for the writes that it may end at. */
-public List<Integer> writes(PathLatency path) {
- Opcode opcode = instruction.opcode();
- return path.to().operand() == null ? implicit(path.to().name(), opcode.implicitWrites(), opcode.outputs()) : within(path.to().operand(), opcode.outputs());
-}
+    /** The same for the writes that it may end at. */
+    public List<Integer> writes(PathLatency path) {
+        Opcode opcode = instruction.opcode();
+        return path.to().operand() == null
+                ? implicit(path.to().name(), opcode.implicitWrites(), opcode.outputs())
+                : within(path.to().operand(), opcode.outputs());
+    }
 
-/** Without a helper in the chain, each copy reads what the one before it wrote, and forwarding between the two applies. */
+    /** Without a helper in the chain, each copy reads what the one before it wrote, and forwarding between the two applies. */
     private static List<Expectation> expected(
             SchedClass model, List<Integer> reads, List<Integer> writes, boolean feedsItself) {
         List<Expectation> expected = new ArrayList<>();

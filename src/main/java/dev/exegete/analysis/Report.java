@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 public record Report(
         String triple,
         String cpu,
-        String llvm, @Nullable String model, List<String> measuredOn, List<String> programs,
+        String llvm,
+        @Nullable String model,
+        List<String> measuredOn,
+        List<String> programs,
         int damaged,
         List<Tally> summary,
         List<Finding> findings,
@@ -37,7 +40,9 @@ public record Report(
         }
 
         /** Those that can refute the model. A bound that only allows its value is no agreement. */
-public int compared() { return count(Verdict.MATCH) + count(Verdict::refutesModel); }
+        public int compared() {
+            return count(Verdict.MATCH) + count(Verdict::refutesModel);
+        }
 
         private int count(Predicate<Verdict> wanted) {
             return verdicts.keySet().stream()
@@ -66,7 +71,10 @@ public int compared() { return count(Verdict.MATCH) + count(Verdict::refutesMode
         return new Report(
                 triple,
                 cpu,
-                llvm, model, measuredOn, programs,
+                llvm,
+                model,
+                measuredOn,
+                programs,
                 damaged,
                 summary,
                 findings,

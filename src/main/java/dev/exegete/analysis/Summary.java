@@ -1,11 +1,11 @@
 package dev.exegete.analysis;
 
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.format.Rows;
 import dev.exegete.measurement.Labels;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,7 +18,8 @@ public final class Summary {
     private Summary() {}
 
     public static String of(Report report, int top) {
-        StringBuilder text = new StringBuilder(Rows.plain(String.join(", ", report.measuredOn()) + " against model " + Objects.requireNonNullElse(report.model(), report.cpu() + " of LLVM " + report.llvm())))
+        StringBuilder text = new StringBuilder(Rows.plain(String.join(", ", report.measuredOn()) + " against model "
+                        + Objects.requireNonNullElse(report.model(), report.cpu() + " of LLVM " + report.llvm())))
                 .append("\n\n");
         if (!report.summary().isEmpty()) {
             text.append(tallies(report.summary()).aligned()).append('\n');
@@ -32,7 +33,16 @@ public final class Summary {
         if (!findings.isEmpty() && top > 0) {
             text.append('\n')
                     .append(new Rows(
-                                    List.of("rank", "class", "wrong", "split", "example", "measured", "model", "of", "cost"),
+                                    List.of(
+                                            "rank",
+                                            "class",
+                                            "wrong",
+                                            "split",
+                                            "example",
+                                            "measured",
+                                            "model",
+                                            "of",
+                                            "cost"),
                                     findings.stream()
                                             .limit(top)
                                             .map(Summary::row)
@@ -42,9 +52,9 @@ public final class Summary {
                     findings.size() > top ? "and " + (findings.size() - top) + " more; see --top and --html\n" : "");
         }
         if (!findings.isEmpty() && report.classes().stream().allMatch(each -> each.name() == null)) {
- text.append("This LLVM has no names for classes; Debian's has, with LLVM_CONFIG=llvm-config-22.\n");
-}
-List<String> unstable = report.unstable();
+            text.append("This LLVM has no names for classes; Debian's has, with LLVM_CONFIG=llvm-config-22.\n");
+        }
+        List<String> unstable = report.unstable();
         if (!unstable.isEmpty()) {
             text.append("\nUnstable, so not held against the model: ")
                     .append(Rows.plain(unstable.stream().limit(UNSTABLE_NAMED).collect(Collectors.joining(", "))))
@@ -88,6 +98,7 @@ List<String> unstable = report.unstable();
                 first.opcodes().getFirst(),
                 Comparison.spell(worst.measured()),
                 Labels.cycles(requireNonNull(worst.model())),
-                worst.subject().label(), finding.cost() == null ? "" : Labels.cycles(finding.cost()));
+                worst.subject().label(),
+                finding.cost() == null ? "" : Labels.cycles(finding.cost()));
     }
 }

@@ -1,21 +1,21 @@
 package dev.exegete.api;
 
-import dev.exegete.llvm.Subtarget;
-import dev.exegete.engine.Models;
-import dev.exegete.jobs.ModelJob;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.engine.Machine;
+import dev.exegete.engine.Models;
 import dev.exegete.engine.Settings;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
 import dev.exegete.jobs.AnalyzeJob;
+import dev.exegete.jobs.ModelJob;
 import dev.exegete.llvm.BridgeBuild;
+import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Run;
 import dev.exegete.sampling.Effort;
 import java.io.ByteArrayInputStream;
@@ -50,7 +50,8 @@ public final class Exegete implements AutoCloseable {
 
     /** Opens the machine that the options describe. */
     public static Exegete open(Options options) {
-        return guarded(() -> new Exegete(Machine.open(options.settings(bridge()), options.modelFolder()), options.effort()));
+        return guarded(
+                () -> new Exegete(Machine.open(options.settings(bridge()), options.modelFolder()), options.effort()));
     }
 
     /** Measures what the selectors choose: each an LLVM opcode name, a glob, a mnemonic or one line of assembly. */
@@ -88,22 +89,23 @@ public final class Exegete implements AutoCloseable {
 
     /** Holds RUN files and llvm-exegesis YAML, all from one CPU, against LLVM's scheduling model of it. */
     public static ModelReview analyze(Path... files) {
- return analyze(Optional.empty(), files);
-}
+        return analyze(Optional.empty(), files);
+    }
 
-/** The same against the generated model in a folder. */
-public static ModelReview analyzeAgainst(Path model, Path... files) {
- return analyze(Optional.of(model), files);
-}
+    /** The same against the generated model in a folder. */
+    public static ModelReview analyzeAgainst(Path model, Path... files) {
+        return analyze(Optional.of(model), files);
+    }
 
-/** Builds a scheduling model from a sweep into a folder that has none yet, and gives the warnings. */
-public static List<String> buildModel(Path sweep, Path folder) {
- List<String> warnings = new ArrayList<>();
- guarded(() -> Models.modelJob(bridge(), warnings::add).run(new ModelJob.Request(sweep, folder, false, Optional.empty(), Optional.empty(), List.of())));
- return List.copyOf(warnings);
-}
+    /** Builds a scheduling model from a sweep into a folder that has none yet, and gives the warnings. */
+    public static List<String> buildModel(Path sweep, Path folder) {
+        List<String> warnings = new ArrayList<>();
+        guarded(() -> Models.modelJob(bridge(), warnings::add)
+                .run(new ModelJob.Request(sweep, folder, false, Optional.empty(), Optional.empty(), List.of())));
+        return List.copyOf(warnings);
+    }
 
-private static ModelReview analyze(Optional<Path> model, Path... files) {
+    private static ModelReview analyze(Optional<Path> model, Path... files) {
         List<String> warnings = new ArrayList<>();
         Report report = guarded(() -> AnalyzeJob.run(
                 Stream.of(files).map(Source::of).toList(),

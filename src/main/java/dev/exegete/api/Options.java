@@ -1,6 +1,5 @@
 package dev.exegete.api;
 
-import java.util.Optional;
 import dev.exegete.engine.Settings;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.sampling.Effort;
@@ -8,6 +7,7 @@ import dev.exegete.target.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** Which machine to open. Immutable: each method gives a changed copy, and means what the flag of its name does. */
@@ -15,9 +15,11 @@ public final class Options {
     private final Subtarget subtarget;
     private final List<String> runner;
     private final Effort effort;
-private final Optional<Path> model;
+    private final Optional<Path> model;
 
-    private Options(Subtarget subtarget, List<String> runner, Effort effort, Optional<Path> model) { this.model = model; this.subtarget = subtarget;
+    private Options(Subtarget subtarget, List<String> runner, Effort effort, Optional<Path> model) {
+        this.model = model;
+        this.subtarget = subtarget;
         this.runner = runner;
         this.effort = effort;
     }
@@ -39,7 +41,8 @@ private final Optional<Path> model;
 
     /** LLVM features, each with its sign. */
     public Options mattr(String... features) {
-        return new Options(new Subtarget(subtarget.triple(), subtarget.cpu(), List.of(features)), runner, effort, model);
+        return new Options(
+                new Subtarget(subtarget.triple(), subtarget.cpu(), List.of(features)), runner, effort, model);
     }
 
     /** The words of an emulator's command, or of ssh's. */
@@ -53,11 +56,15 @@ private final Optional<Path> model;
     }
 
     /** The folder of a generated model, which then makes the predictions. */
-public Options model(Path folder) { return new Options(subtarget, runner, effort, Optional.of(folder)); }
+    public Options model(Path folder) {
+        return new Options(subtarget, runner, effort, Optional.of(folder));
+    }
 
-Optional<Path> modelFolder() { return model; }
+    Optional<Path> modelFolder() {
+        return model;
+    }
 
-Settings settings(Path bridge) {
+    Settings settings(Path bridge) {
         return new Settings(bridge, Settings.usualCache(), subtarget, runner, OptionalInt.empty(), 0, Generation.USUAL);
     }
 

@@ -1,9 +1,9 @@
 package dev.exegete.benchmark;
 
-import dev.exegete.simulation.Simulator;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.simulation.Simulator;
 import java.util.function.Consumer;
 
 /** Makes the benchmarkers of one platform, for callers that choose their own counters or loop lengths. */
@@ -18,6 +18,7 @@ public record Benchmarkers(Llvm llvm, Platform platform, long seed) {
                 llvm, platform.assembler(), platform.target().helpers(), runner, seed);
     }
 
-    public SnippetBenchmarker snippets(BenchmarkRunner runner, Simulator simulator) { return new SnippetBenchmarker(llvm, simulator, platform.target().userCode(), runner);
+    public SnippetBenchmarker snippets(BenchmarkRunner runner, Simulator simulator) {
+        return new SnippetBenchmarker(llvm, simulator, platform.target().userCode(), runner);
     }
 }

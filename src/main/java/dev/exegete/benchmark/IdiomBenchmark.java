@@ -32,6 +32,9 @@ final class IdiomBenchmark {
     private final Optional<SameRegister> joined;
     private Optional<SerialSnippetGenerator.Chain> same;
     private final List<Overwrite> overwrites = new ArrayList<>();
+    /** The chain on one register with a delay in it, which tells a short path from none. */
+    private Optional<SerialSnippetGenerator.Chain> delayedSame = Optional.empty();
+
     private Optional<Snippet> outcome = Optional.empty();
 
     IdiomBenchmark(InstructionTemplate template, SerialSnippetGenerator chains) {
@@ -57,6 +60,14 @@ final class IdiomBenchmark {
             outcome = one.startingFrom(NOT_ZERO)
                     .map(start -> copies.once(start, one.path().out()));
             outcome.ifPresent(snippet -> wanted.add(new SerialSnippetGenerator.Chain(snippet, List.of())));
+        }
+        double cycles = same.map(chain -> net(readings, chain).orElse(0)).orElse(0.0);
+        if (cycles >= Heuristics.IDIOM
+                && cycles < Heuristics.CLEARLY_SLOWER * throughput.orElse(0)
+                && cycles <= Heuristics.SLOWEST_TO_PROBE) {
+            delayedSame = joined.flatMap(
+                    one -> chains.delayed(one.template(), one.path(), LatencyBenchmark.delayFor(cycles) + 1));
+            delayedSame.ifPresent(wanted::add);
         }
         for (int i = 0; i < template.variables().size(); i++) {
             Variable variable = template.variables().get(i);
@@ -128,6 +139,13 @@ final class IdiomBenchmark {
                 .min()
                 .orElse(0);
         if (fastest < Heuristics.ONE_CYCLE || net(readings, chain).orElse(fastest) > Heuristics.IDIOM * fastest) {
+            return Optional.empty();
+        }
+        // A cycle or more may be a quicker path, as when a double shift of one register is a rotation.
+        if (net(readings, chain).orElse(fastest) >= Heuristics.IDIOM
+                && delayedSame
+                        .filter(delayed -> net(readings, delayed).orElse(0) < -0.25)
+                        .isEmpty()) {
             return Optional.empty();
         }
         boolean zero = outcome.flatMap(snippet -> readings.get(snippet).witnessed())

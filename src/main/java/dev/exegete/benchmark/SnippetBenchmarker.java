@@ -1,7 +1,5 @@
 package dev.exegete.benchmark;
 
-import dev.exegete.simulation.Simulator;
-import dev.exegete.simulation.Prediction;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.AddressSpace;
@@ -19,6 +17,8 @@ import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
+import dev.exegete.simulation.Prediction;
+import dev.exegete.simulation.Simulator;
 import dev.exegete.target.UserCode;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,12 +40,14 @@ public final class SnippetBenchmarker {
 
     private record Tried(SnippetAttempt attempt, Reading reading) {}
 
-    private final Llvm llvm; private final Simulator simulator;
+    private final Llvm llvm;
+    private final Simulator simulator;
     private final UserCode target;
     private final BenchmarkRunner runner;
 
     public SnippetBenchmarker(Llvm llvm, Simulator simulator, UserCode target, BenchmarkRunner runner) {
-        this.llvm = llvm; this.simulator = simulator;
+        this.llvm = llvm;
+        this.simulator = simulator;
         this.target = target;
         this.runner = runner;
     }

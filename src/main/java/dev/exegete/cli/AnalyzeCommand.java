@@ -1,13 +1,12 @@
 package dev.exegete.cli;
 
-import java.util.stream.Stream;
-import dev.exegete.format.ModelFile;
 import dev.exegete.analysis.Accepted;
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
 import dev.exegete.analysis.Summary;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Json;
+import dev.exegete.format.ModelFile;
 import dev.exegete.format.OutputFile;
 import dev.exegete.jobs.AnalyzeJob;
 import dev.exegete.llvm.Subtarget;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -86,12 +86,17 @@ final class AnalyzeCommand implements Callable<Integer> {
             description = "Switch LLVM features on or off.")
     List<String> attributes = new ArrayList<>();
 
-    @Option(names = "--program", paramLabel = "BINARY", description = "Rank findings by the opcodes in this binary; may be repeated (default: some of this machine's).")
-List<Path> programs = new ArrayList<>();
+    @Option(
+            names = "--program",
+            paramLabel = "BINARY",
+            description =
+                    "Rank findings by the opcodes in this binary; may be repeated (default: some of this machine's).")
+    List<Path> programs = new ArrayList<>();
 
-@Mixin ModelOption model = new ModelOption();
+    @Mixin
+    ModelOption model = new ModelOption();
 
-private final Console console;
+    private final Console console;
 
     AnalyzeCommand(Console console) {
         this.console = console;
@@ -103,12 +108,22 @@ private final Console console;
             throw new BadInputException("--top must be 0 or more, not " + top);
         }
         var outputs = new AnalyzeJob.Outputs(html, tablegen, writeAccepted);
-        OutputFile.keepApart(Stream.concat(Stream.of(accept), Stream.concat(programs.stream(), model.value().map(folder -> folder.resolve(ModelFile.NAME)).stream()).map(Path::toString)).toList(), outputs.names());
+        OutputFile.keepApart(
+                Stream.concat(
+                                Stream.of(accept),
+                                Stream.concat(
+                                                programs.stream(),
+                                                model.value().map(folder -> folder.resolve(ModelFile.NAME)).stream())
+                                        .map(Path::toString))
+                        .toList(),
+                outputs.names());
         var options = new Analysis.Options(
                 console.bridge(),
                 new Subtarget(triple, cpu, List.copyOf(attributes)),
                 tolerance.value(),
-                accept.isEmpty() ? Accepted.NONE : Accepted.read(Path.of(accept)), model.value(), List.copyOf(programs));
+                accept.isEmpty() ? Accepted.NONE : Accepted.read(Path.of(accept)),
+                model.value(),
+                List.copyOf(programs));
         Report report = AnalyzeJob.run(
                 files.stream().map(console::source).toList(), options, outputs, console.out(), console::warn);
         if (!outputs.names().contains("-") && format == Format.JSON) {

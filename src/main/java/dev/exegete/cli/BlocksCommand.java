@@ -39,9 +39,10 @@ final class BlocksCommand implements Callable<Integer> {
     @Mixin
     CodeOptions code = new CodeOptions();
 
-    @Mixin ModelOption model = new ModelOption();
+    @Mixin
+    ModelOption model = new ModelOption();
 
-private final Console console;
+    private final Console console;
 
     BlocksCommand(Console console) {
         this.console = console;
@@ -52,7 +53,12 @@ private final Console console;
         Optional<RunOutput> saved = output.run(resume);
         Effort effort = machineOptions.effort(Effort.BULK);
         Tally tally;
-        try (Machine machine = Machine.open(resume ? machineOptions.resuming(console, saved.orElseThrow().file()) : machineOptions.settings(console), model.value());
+        try (Machine machine = Machine.open(
+                        resume
+                                ? machineOptions.resuming(
+                                        console, saved.orElseThrow().file())
+                                : machineOptions.settings(console),
+                        model.value());
                 ProgressDisplay bar = new ProgressDisplay(console);
                 ResumeHint _ =
                         saved.map(run -> new ResumeHint(console, run.file())).orElse(null)) {

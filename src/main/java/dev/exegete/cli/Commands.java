@@ -4,6 +4,7 @@ import dev.exegete.engine.Machine;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -49,6 +50,10 @@ public final class Commands {
                 line.addSubcommand(name, command.get());
             }
         });
+        // Every word that is no option of this command is llvm-mca's.
+        Optional.ofNullable(line.getSubcommands().get("mca"))
+                .ifPresent(mca ->
+                        mca.setUnmatchedOptionsArePositionalParams(true).setPosixClusteredShortOptionsAllowed(false));
         line.getCommandSpec().version("exegete " + Machine.version());
         return line;
     }
@@ -88,8 +93,8 @@ public final class Commands {
         commands.put("ports", () -> new PortsCommand(console));
         commands.put("analyze", () -> new AnalyzeCommand(console));
         commands.put("model", () -> new ModelCommand(console));
-commands.put("mca", () -> new McaCommand(console));
-commands.put("diff", () -> new DiffCommand(console));
+        commands.put("mca", () -> new McaCommand(console));
+        commands.put("diff", () -> new DiffCommand(console));
         commands.put("export", () -> new ExportCommand(console));
         commands.put("merge", () -> new MergeCommand(console));
         commands.put("doctor", () -> new DoctorCommand(console));

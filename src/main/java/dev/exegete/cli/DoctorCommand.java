@@ -13,7 +13,8 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Check this machine: CPU, LLVM, counters, clock, frequency, present noise, and the core's widths and buffers.",
+        description =
+                "Check this machine: CPU, LLVM, counters, clock, frequency, present noise, and the core's widths and buffers.",
         footer = {"", "Example:", "  exegete doctor"})
 final class DoctorCommand implements Callable<Integer> {
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
@@ -33,7 +34,11 @@ final class DoctorCommand implements Callable<Integer> {
         List<DoctorJob.Check> checks;
         try (Machine machine = machineOptions.open(console)) {
             Effort effort = machineOptions.effort(Effort.CAREFUL);
-checks = machine.doctorJob().run(effort, () -> machine.core(Effort.BULK.withBudget(effort.budget().multipliedBy(2))));
+            checks = machine.doctorJob()
+                    .run(
+                            effort,
+                            () -> machine.core(
+                                    Effort.BULK.withBudget(effort.budget().multipliedBy(2))));
         }
         PrintWriter out = console.out();
         switch (format) {

@@ -96,13 +96,16 @@ public final class MachineOptions {
 
     /** A file that is resumed keeps the clock that it began with. */
     Machine resume(Console console, Path file) {
- return Machine.open(resuming(console, file));
-}
+        return Machine.open(resuming(console, file));
+    }
 
-Settings resuming(Console console, Path file) {
- if (clock == CounterOptions.Clock.AUTO && RunReader.header(file).filter(Header::hasCalibratedClock).isPresent()) { clock = CounterOptions.Clock.CALIBRATED; }
- return settings(console);
-}
+    Settings resuming(Console console, Path file) {
+        if (clock == CounterOptions.Clock.AUTO
+                && RunReader.header(file).filter(Header::hasCalibratedClock).isPresent()) {
+            clock = CounterOptions.Clock.CALIBRATED;
+        }
+        return settings(console);
+    }
 
     public Settings settings(Console console) {
         if (branchPeriod < 0 || branchPeriod > LONGEST_PERIOD) {

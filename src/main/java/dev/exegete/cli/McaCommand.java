@@ -1,30 +1,27 @@
 package dev.exegete.cli;
 
-import java.util.ArrayList;
-import dev.exegete.jobs.McaJob;
-import dev.exegete.format.ModelFile;
 import dev.exegete.engine.Models;
+import dev.exegete.format.ModelFile;
+import dev.exegete.jobs.McaJob;
 import dev.exegete.model.GeneratedModel;
-import picocli.CommandLine.Option;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-@Command(description = "Run your own llvm-mca on a generated model, with all its flags and views.", modelTransformer = McaCommand.Verbatim.class,
+
+@Command(
+        description = "Run your own llvm-mca on a generated model, with all its flags and views.",
         footer = {"", "Example:", "  exegete mca --model model -timeline examples/store-forwarding.s"})
 final class McaCommand implements Callable<Integer> {
-    /** Leaves every word that is no option of this command as it is. */
-    static final class Verbatim implements CommandLine.IModelTransformer {
-        @Override
-        public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec spec) {
-            spec.parser().unmatchedOptionsArePositionalParams(true).posixClusteredShortOptionsAllowed(false);
-            return spec;
-        }
-    }
 
-    @Option(names = "--model", required = true, paramLabel = "DIR", description = "The folder that 'exegete model' wrote.")
+    @Option(
+            names = "--model",
+            required = true,
+            paramLabel = "DIR",
+            description = "The folder that 'exegete model' wrote.")
     Path folder = Path.of("");
 
     @Parameters(paramLabel = "ARGUMENT", description = "llvm-mca's flags and input.")
@@ -39,6 +36,7 @@ final class McaCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         GeneratedModel model = ModelFile.read(folder);
-        return Models.mcaJob(console.cache()).run(model, arguments, new McaJob.Streams(console.in(), console.out(), console.err()));
+        return Models.mcaJob(console.cache())
+                .run(model, arguments, new McaJob.Streams(console.in(), console.out(), console.err()));
     }
 }

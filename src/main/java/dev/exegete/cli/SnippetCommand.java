@@ -42,9 +42,10 @@ final class SnippetCommand implements Callable<Integer> {
     @Mixin
     CodeOptions code = new CodeOptions();
 
-    @Mixin ModelOption model = new ModelOption();
+    @Mixin
+    ModelOption model = new ModelOption();
 
-private final Console console;
+    private final Console console;
 
     SnippetCommand(Console console) {
         this.console = console;

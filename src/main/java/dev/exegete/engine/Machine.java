@@ -1,13 +1,5 @@
 package dev.exegete.engine;
 
-import dev.exegete.simulation.Simulator;
-import dev.exegete.llvm.LoadedModel;
-import dev.exegete.pipeline.CoreSurvey;
-import dev.exegete.model.CoreFigure;
-import dev.exegete.target.Effects;
-import dev.exegete.format.ModelFile;
-import dev.exegete.model.GeneratedModel;
-import java.nio.file.Path;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
@@ -20,6 +12,7 @@ import dev.exegete.benchmark.Progress;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.code.Assembler;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.ModelFile;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.jobs.BlocksJob;
@@ -29,9 +22,13 @@ import dev.exegete.jobs.PortsJob;
 import dev.exegete.jobs.SnippetJob;
 import dev.exegete.jobs.SweepJob;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Header;
+import dev.exegete.model.CoreFigure;
+import dev.exegete.model.GeneratedModel;
 import dev.exegete.model.Resources;
+import dev.exegete.pipeline.CoreSurvey;
 import dev.exegete.ports.PortCounters;
 import dev.exegete.ports.PortExperiments;
 import dev.exegete.ports.PortFinder;
@@ -43,8 +40,11 @@ import dev.exegete.sampling.CoreWidth;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Sampler;
 import dev.exegete.sampling.WallClock;
+import dev.exegete.simulation.Simulator;
+import dev.exegete.target.Effects;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -62,9 +62,9 @@ import org.jspecify.annotations.Nullable;
 public final class Machine implements AutoCloseable {
     private record NamedModel(String folder, GeneratedModel model) {}
 
-private final Settings settings;
-private final Optional<String> modelFolder;
-private final Simulator simulator;
+    private final Settings settings;
+    private final Optional<String> modelFolder;
+    private final Simulator simulator;
     private final Llvm llvm;
     private final Optional<Target> target;
     private final Assembler assembler;
@@ -97,9 +97,10 @@ private final Simulator simulator;
         this.level = Collections.min(List.of(possible, settings.farthest()));
         this.target = Targets.of(llvm, features(possible), settings.generation());
         this.modelFolder = model.map(NamedModel::folder);
-Optional<Effects> effects = target.flatMap(Target::effects);
-this.simulator = model.map(own -> new Simulator(llvm, new LoadedModel(own.model(), llvm), effects)).orElseGet(() -> new Simulator(llvm));
-// Another CPU's model says nothing about the width of this one.
+        Optional<Effects> effects = target.flatMap(Target::effects);
+        this.simulator = model.map(own -> new Simulator(llvm, new LoadedModel(own.model(), llvm), effects))
+                .orElseGet(() -> new Simulator(llvm));
+        // Another CPU's model says nothing about the width of this one.
         OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.modelWidth() : OptionalInt.empty();
         this.sampler = new Sampler(
                 new CoreWidth(
@@ -115,18 +116,21 @@ this.simulator = model.map(own -> new Simulator(llvm, new LoadedModel(own.model(
     }
 
     public static Machine open(Settings settings) {
- return open(settings, Optional.empty());
-}
+        return open(settings, Optional.empty());
+    }
 
-/** With a generated model's folder, users' code is predicted by that. One of another instruction set also names the machine. */
-public static Machine open(Settings settings, Optional<Path> folder) {
- Optional<NamedModel> model = folder.map(path -> new NamedModel(path.toString(), ModelFile.read(path)));
- Llvm llvm = Llvm.open(settings.bridge(), settings.subtarget(), settings.runner().isEmpty());
- if (model.isPresent() && settings.subtarget().triple() == null && !LoadedModel.isFor(model.get().model(), llvm)) {
-   llvm.close();
-   return open(settings.with(LoadedModel.subtarget(model.get().model())), folder);
- }
- Runner runner = null;
+    /** With a generated model's folder, users' code is predicted by that. One of another instruction set also names the machine. */
+    public static Machine open(Settings settings, Optional<Path> folder) {
+        Optional<NamedModel> model = folder.map(path -> new NamedModel(path.toString(), ModelFile.read(path)));
+        Llvm llvm = Llvm.open(
+                settings.bridge(), settings.subtarget(), settings.runner().isEmpty());
+        if (model.isPresent()
+                && settings.subtarget().triple() == null
+                && !LoadedModel.isFor(model.get().model(), llvm)) {
+            llvm.close();
+            return open(settings.with(LoadedModel.subtarget(model.get().model())), folder);
+        }
+        Runner runner = null;
         try {
             runner = new Runner(settings.runner());
             return new Machine(settings, runner, llvm, model);
@@ -240,24 +244,36 @@ public static Machine open(Settings settings, Optional<Path> folder) {
     }
 
     public SweepJob sweepJob(Effort effort, Progress progress) {
-        return new SweepJob(header("sweep"), catalog(), campaign(effort, progress, _ -> {}), () -> core(effort)); }
+        return new SweepJob(header("sweep"), catalog(), campaign(effort, progress, _ -> {}), () -> core(effort));
+    }
 
-/** Measures the core as a whole, if code is timed here. */
-public List<CoreFigure> core(Effort effort) {
- return level == ExecutionLevel.TIME ? new CoreSurvey(experiments(effort)).figures() : List.of();
-}
+    /** Measures the core as a whole, if code is timed here. */
+    public List<CoreFigure> core(Effort effort) {
+        return level == ExecutionLevel.TIME ? new CoreSurvey(experiments(effort)).figures() : List.of();
+    }
 
-private PortExperiments experiments(Effort effort) {
- return new PortExperiments(catalog(), target(), new Resources(llvm.scheduling().resources()), runner(_ -> {}), effort, settings.seed());
-}
+    private PortExperiments experiments(Effort effort) {
+        return new PortExperiments(
+                catalog(),
+                target(),
+                new Resources(llvm.scheduling().resources()),
+                runner(_ -> {}),
+                effort,
+                settings.seed());
+    }
 
-public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
+    public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
         return new SnippetJob(userCodeHeader("snippet"), llvm, simulator, syntax(), snippets(observer), effort);
     }
 
     public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
         return new BlocksJob(
-                userCodeHeader("blocks"), llvm, simulator, snippets(observer), platform().batches(), effort);
+                userCodeHeader("blocks"),
+                llvm,
+                simulator,
+                snippets(observer),
+                platform().batches(),
+                effort);
     }
 
     public PortsJob portsJob(Effort effort, Progress progress) {
@@ -277,7 +293,8 @@ public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
                     + llvm.tables().triple()
                     + " is not timed here; run this on the machine itself, without an emulator");
         }
-        return new PortFinder(experiments(effort),
+        return new PortFinder(
+                experiments(effort),
                 campaign(effort, progress, _ -> {}),
                 runner(observer),
                 new PortMapFile(settings.cache(), header("ports")),
@@ -352,7 +369,12 @@ public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
                 llvm.host().llvmVersion(),
                 timed ? runner(_ -> {}).clock() : Header.NO_CLOCK,
                 settings.seed(),
-                List.of(), null, null, List.of(), modelFolder.orElse(null)); }
+                List.of(),
+                null,
+                null,
+                List.of(),
+                modelFolder.orElse(null));
+    }
 
     public static String version() {
         return Objects.requireNonNullElse(Machine.class.getPackage().getImplementationVersion(), "unreleased");

@@ -1,15 +1,16 @@
 package dev.exegete.engine;
 
-import java.nio.file.Path;
-import dev.exegete.llvm.Llvm;
-import java.util.Optional;
-import dev.exegete.target.Effects;
 import dev.exegete.jobs.McaJob;
-import dev.exegete.target.Target;
-import java.util.function.Consumer;
-import dev.exegete.target.Generation;
-import dev.exegete.llvm.McaTool;
 import dev.exegete.jobs.ModelJob;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.McaTool;
+import dev.exegete.target.Effects;
+import dev.exegete.target.Generation;
+import dev.exegete.target.Target;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+
 /** Wires the jobs on generated models, which need no machine. */
 public final class Models {
     private Models() {}
@@ -20,11 +21,16 @@ public final class Models {
 
     /** With the llvm-mca that the environment names. */
     public static McaJob mcaJob(Path cache) {
-        return new McaJob(McaTool.find(Optional.ofNullable(System.getenv("LLVM_CONFIG")).filter(name -> !name.isEmpty()),
-                System.getenv().getOrDefault("PATH", "")), cache, Models::effects);
+        return new McaJob(
+                McaTool.find(
+                        Optional.ofNullable(System.getenv("LLVM_CONFIG")).filter(name -> !name.isEmpty()),
+                        System.getenv().getOrDefault("PATH", "")),
+                cache,
+                Models::effects);
     }
 
     private static Optional<Effects> effects(Llvm llvm) {
-        return Targets.of(llvm, llvm.tables().enabledFeatures(), Generation.USUAL).flatMap(Target::effects);
+        return Targets.of(llvm, llvm.tables().enabledFeatures(), Generation.USUAL)
+                .flatMap(Target::effects);
     }
 }

@@ -41,10 +41,10 @@ public record Settings(
     }
 
     Settings with(Subtarget other) {
- return new Settings(bridge, cache, other, runner, pin, seed, generation, counters, farthest);
-}
+        return new Settings(bridge, cache, other, runner, pin, seed, generation, counters, farthest);
+    }
 
-/** The folder that the environment names, as the launcher finds it. */
+    /** The folder that the environment names, as the launcher finds it. */
     public static Path usualCache() {
         Function<String, Optional<Path>> variable = name -> Optional.ofNullable(System.getenv(name))
                 .filter(value -> !value.isEmpty())

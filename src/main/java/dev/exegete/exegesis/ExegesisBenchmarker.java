@@ -1,6 +1,5 @@
 package dev.exegete.exegesis;
 
-import dev.exegete.simulation.Simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.BenchmarkRunner;
@@ -28,6 +27,7 @@ import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.sampling.Effort;
+import dev.exegete.simulation.Simulator;
 import dev.exegete.target.InstructionTemplate;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -171,7 +171,8 @@ final class ExegesisBenchmarker {
 
     private Answer snippet(UserSnippet source, Unrolling unrolling) {
         List<BenchmarkCode> seen = new ArrayList<>();
-        SnippetBenchmarker benchmarker = benchmarkers.snippets(runner(unrolling, seen::add), new Simulator(benchmarkers.llvm()));
+        SnippetBenchmarker benchmarker =
+                benchmarkers.snippets(runner(unrolling, seen::add), new Simulator(benchmarkers.llvm()));
         SnippetBenchmarker.Prepared prepared = benchmarker.prepare(source);
         SnippetBenchmarker.Measured measured = benchmarker.measure(prepared, effort());
         SnippetResult result = measured.result();

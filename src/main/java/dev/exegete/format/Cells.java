@@ -56,7 +56,8 @@ final class Cells {
     static String machine(Header header) {
         String where =
                 header.cpu() == null ? header.triple() + ", not timed" : header.cpu() + ", clock " + header.clock();
-        return where + "; model " + (header.model() == null ? header.mcpu() + " of LLVM " + header.llvm() : Rows.plain(header.model()));
+        return where + "; model "
+                + (header.model() == null ? header.mcpu() + " of LLVM " + header.llvm() : Rows.plain(header.model()));
     }
 
     /** "7", or "7 (3 to 8)" where the range says more. */

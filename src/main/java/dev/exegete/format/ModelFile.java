@@ -1,13 +1,14 @@
 package dev.exegete.format;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.exegete.failure.BadInputException;
-import java.io.IOException;
 import dev.exegete.model.GeneratedModel;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.nio.file.Files;
-import java.io.Reader;
+
 /** The file in a model's folder that {@code --model} loads. */
 public final class ModelFile {
     public static final String NAME = "model.json";
@@ -28,13 +29,20 @@ public final class ModelFile {
             }
             int format = parse(file, Version.class).format();
             if (format != GeneratedModel.FORMAT) {
-                throw new BadInputException(format > GeneratedModel.FORMAT ? "it has format " + format + ", which needs a later Exegete"
-                        : "it is not a model; 'exegete model' writes one").at(file.toString());
+                throw new BadInputException(
+                                format > GeneratedModel.FORMAT
+                                        ? "it has format " + format + ", which needs a later Exegete"
+                                        : "it is not a model; 'exegete model' writes one")
+                        .at(file.toString());
             }
             return parse(file, GeneratedModel.class);
         } catch (JsonProcessingException e) {
-            throw new BadInputException("it is not a whole model: " + Rows.plain(
-                    e.getCause() instanceof IllegalArgumentException wrong ? String.valueOf(wrong.getMessage()) : Json.cause(e))).at(file.toString());
+            throw new BadInputException("it is not a whole model: "
+                            + Rows.plain(
+                                    e.getCause() instanceof IllegalArgumentException wrong
+                                            ? String.valueOf(wrong.getMessage())
+                                            : Json.cause(e)))
+                    .at(file.toString());
         } catch (IOException e) {
             throw BadInputException.cannot("read", file, e);
         }
@@ -42,7 +50,8 @@ public final class ModelFile {
 
     private static <T> T parse(Path file, Class<T> type) throws IOException {
         try (Reader in = TextInput.reader(Files.newInputStream(file))) {
-            return Optional.ofNullable(Json.MAPPER.readValue(in, type)).orElseThrow(() -> new BadInputException("it is empty").at(file.toString()));
+            return Optional.ofNullable(Json.MAPPER.readValue(in, type))
+                    .orElseThrow(() -> new BadInputException("it is empty").at(file.toString()));
         }
     }
 

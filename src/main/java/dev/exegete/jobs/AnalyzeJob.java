@@ -1,9 +1,9 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.Verdict;
 import dev.exegete.analysis.Accepted;
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
+import dev.exegete.analysis.Verdict;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Source;

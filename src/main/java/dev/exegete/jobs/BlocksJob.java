@@ -1,6 +1,5 @@
 package dev.exegete.jobs;
 
-import dev.exegete.simulation.Simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.Batches;
@@ -19,6 +18,7 @@ import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.sampling.Effort;
+import dev.exegete.simulation.Simulator;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -41,17 +41,24 @@ public final class BlocksJob {
     private static final int BATCH = 128;
 
     private final Header header;
-    private final Llvm llvm; private final Simulator simulator;
+    private final Llvm llvm;
+    private final Simulator simulator;
     private final Batches batches;
     private final Effort effort;
     private final Optional<SnippetBenchmarker> benchmarker;
 
     /** Without a benchmarker, blocks are only predicted. */
     public BlocksJob(
-            Header header, Llvm llvm, Simulator simulator, Optional<SnippetBenchmarker> benchmarker, Batches batches, Effort effort) {
+            Header header,
+            Llvm llvm,
+            Simulator simulator,
+            Optional<SnippetBenchmarker> benchmarker,
+            Batches batches,
+            Effort effort) {
         this.batches = batches;
         this.header = header;
-        this.llvm = llvm; this.simulator = simulator;
+        this.llvm = llvm;
+        this.simulator = simulator;
         this.benchmarker = benchmarker;
         this.effort = effort;
     }

@@ -1,8 +1,5 @@
 package dev.exegete.jobs;
 
-import dev.exegete.model.CoreFigure;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.CounterSelection;
 import dev.exegete.benchmark.Platform;
@@ -15,6 +12,7 @@ import dev.exegete.harness.Script;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Labels;
+import dev.exegete.model.CoreFigure;
 import dev.exegete.run.Child;
 import dev.exegete.run.ProcessExecution;
 import dev.exegete.sampling.Budget;
@@ -29,7 +27,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Examines this machine: what it has, and how well it can be measured on right now. */
 public final class DoctorJob {
@@ -70,7 +70,7 @@ public final class DoctorJob {
     }
 
     /** {@code core} is measured last, when the width is known. */
-public List<Check> run(Effort effort, Supplier<List<CoreFigure>> core) {
+    public List<Check> run(Effort effort, Supplier<List<CoreFigure>> core) {
         Target target = platform.target();
         Program program = ProgramBuilder.build(
                 target,
@@ -91,7 +91,9 @@ public List<Check> run(Effort effort, Supplier<List<CoreFigure>> core) {
         }
         double ticksPerSecond = ticksPerSecond(program);
 
-        List<Check> checks = List.of(new Check("CPU",
+        List<Check> checks = List.of(
+                new Check(
+                        "CPU",
                         header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; "
                                 + platform.cpus().size() + " of "
                                 + platform.runner().cpus().allowed().size() + " CPUs are of the kind measured on",
@@ -110,7 +112,13 @@ public List<Check> run(Effort effort, Supplier<List<CoreFigure>> core) {
                 frequency(seen, ticksPerSecond),
                 noise(seen),
                 selfTest(effort));
-return Stream.concat(checks.stream(), core.get().stream().map(figure -> new Check("core", figure.property() + ": " + figure.spelling(), figure.evidence()))).toList(); }
+        return Stream.concat(
+                        checks.stream(),
+                        core.get().stream()
+                                .map(figure -> new Check(
+                                        "core", figure.property() + ": " + figure.spelling(), figure.evidence())))
+                .toList();
+    }
 
     private Check selfTest(Effort effort) {
         SelfTest.Outcome outcome = SelfTest.run(platform.target().frames(), new Repeater(runner, effort));

@@ -1,7 +1,7 @@
 package dev.exegete.jobs;
 
-import dev.exegete.format.CoreSummary;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.CoreSummary;
 import dev.exegete.format.JsonDocument;
 import dev.exegete.format.OpcodeCsv;
 import dev.exegete.format.OpcodeTable;
@@ -95,9 +95,12 @@ public final class ExportJob {
                         .forEach(out);
             case MARKDOWN -> OpcodeTable.markdown(header, opcodes, out);
             case TABLE -> {
- OpcodeTable.text(header, opcodes, false, out);
- out.accept(header.core().isEmpty() ? "" : "\n" + CoreSummary.of(header.core()).aligned());
-}
+                OpcodeTable.text(header, opcodes, false, out);
+                out.accept(
+                        header.core().isEmpty()
+                                ? ""
+                                : "\n" + CoreSummary.of(header.core()).aligned());
+            }
         }
     }
 

@@ -1,33 +1,35 @@
 package dev.exegete.jobs;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import dev.exegete.target.Effects;
-import dev.exegete.llvm.BridgeBuild;
-import org.apache.commons.io.file.PathUtils;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.exegete.failure.Causes;
-import java.nio.file.Files;
-import java.io.Writer;
-import java.util.List;
-import java.io.UncheckedIOException;
-import java.io.InputStream;
-import java.io.Reader;
-import dev.exegete.llvm.McaTool;
-import dev.exegete.simulation.Sequences;
+import dev.exegete.failure.EnvironmentException;
+import dev.exegete.llvm.BridgeBuild;
+import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.McaServer;
-import dev.exegete.llvm.Llvm;
-import java.io.IOException;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.concurrent.ExecutorService;
+import dev.exegete.llvm.McaTool;
 import dev.exegete.model.GeneratedModel;
+import dev.exegete.simulation.Sequences;
+import dev.exegete.target.Effects;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import dev.exegete.failure.EnvironmentException;
-import java.util.concurrent.Executors;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.file.PathUtils;
+
 /** Runs the user's own llvm-mca on a generated model. */
 public final class McaJob {
     /** The tool's standard streams. */
@@ -49,15 +51,30 @@ public final class McaJob {
         try (Llvm llvm = Llvm.open(bridge, LoadedModel.subtarget(model))) {
             Path folder = Files.createTempDirectory("exegete-");
             try {
-                List<String> command = new ArrayList<>(List.of(tool.program().toString(), "-exegete-socket=" + folder.resolve("socket"),
-                        "-mtriple=" + model.triple(), "-mcpu=" + model.cpu()));
+                List<String> command = new ArrayList<>(List.of(
+                        tool.program().toString(),
+                        "-exegete-socket=" + folder.resolve("socket"),
+                        "-mtriple=" + model.triple(),
+                        "-mcpu=" + model.cpu()));
                 model.mattr().forEach(feature -> command.add("-mattr=" + feature));
                 command.addAll(arguments);
                 // The loader splits this variable at blanks and colons, which the cache's own name may have.
                 ProcessBuilder builder = new ProcessBuilder(command);
-                builder.environment().put("LD_PRELOAD", Files.createSymbolicLink(folder.resolve("preload.so"), bridge.resolveSibling("preload.so")).toString());
+                builder.environment()
+                        .put(
+                                "LD_PRELOAD",
+                                Files.createSymbolicLink(
+                                                folder.resolve("preload.so"), bridge.resolveSibling("preload.so"))
+                                        .toString());
                 LoadedModel loaded = new LoadedModel(model, llvm);
-                return serve(new McaServer(folder.resolve("socket"), llvm.tables(), loaded, new Sequences(llvm, loaded, effects.apply(llvm))::ofAssembly), builder, streams);
+                return serve(
+                        new McaServer(
+                                folder.resolve("socket"),
+                                llvm.tables(),
+                                loaded,
+                                new Sequences(llvm, loaded, effects.apply(llvm))::ofAssembly),
+                        builder,
+                        streams);
             } finally {
                 PathUtils.deleteDirectory(folder);
             }
@@ -67,7 +84,8 @@ public final class McaJob {
     }
 
     private static int serve(McaServer server, ProcessBuilder builder, Streams streams) throws IOException {
-        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor(); server) {
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+                server) {
             Process process = builder.start();
             Thread.ofPlatform().daemon().start(() -> feed(streams.in(), process));
             threads.execute(() -> relay(process.inputReader(UTF_8), streams.out()));

@@ -1,41 +1,42 @@
 package dev.exegete.jobs;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.exegete.analysis.Analysis;
+import dev.exegete.analysis.Model;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.ModelFile;
+import dev.exegete.format.OutputFile;
+import dev.exegete.format.Rows;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.Spool;
+import dev.exegete.format.SpooledRun;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
+import dev.exegete.llvm.Host;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.Subtarget;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.Status;
+import dev.exegete.model.GeneratedModel;
 import dev.exegete.modelling.BlockCheck;
 import dev.exegete.modelling.ModelBuilder;
-import dev.exegete.llvm.Decoded;
-import dev.exegete.target.Effects;
-import dev.exegete.format.OutputFile;
 import dev.exegete.modelling.TableGen;
-import dev.exegete.format.ModelFile;
-import dev.exegete.llvm.Host;
-import dev.exegete.failure.BadInputException;
-import java.nio.file.Files;
-import dev.exegete.format.Rows;
-import java.util.List;
-import java.util.stream.Stream;
-import dev.exegete.llvm.Bytes;
-import dev.exegete.measurement.Status;
-import dev.exegete.llvm.LoadedModel;
-import dev.exegete.measurement.SnippetResult;
-import dev.exegete.llvm.Llvm;
-import dev.exegete.analysis.Model;
-import java.io.IOException;
-import java.util.Optional;
-import java.util.function.Function;
 import dev.exegete.page.CheckPage;
-import dev.exegete.format.Spool;
-import dev.exegete.format.Source;
-import java.util.function.Consumer;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.format.SpooledRun;
-import dev.exegete.format.RunReader;
-import java.nio.file.Path;
 import dev.exegete.simulation.Simulator;
-import dev.exegete.analysis.Analysis;
-import dev.exegete.measurement.Header;
+import dev.exegete.target.Effects;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
-import static java.util.Objects.requireNonNull;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** Builds a model from a sweep into a folder, and checks it on measured blocks. */
 public final class ModelJob {
     public static final String WHOLE = "model.td";
@@ -50,7 +51,8 @@ public final class ModelJob {
      * @param blocks a RUN file of blocks or snippets to check on
      * @param programs binaries whose opcodes order the patch
      */
-    public record Request(Path sweep, Path folder, boolean force, Optional<String> cpu, Optional<Path> blocks, List<Path> programs) {}
+    public record Request(
+            Path sweep, Path folder, boolean force, Optional<String> cpu, Optional<Path> blocks, List<Path> programs) {}
 
     public record Done(GeneratedModel model, Optional<BlockCheck> check) {}
 
@@ -67,37 +69,52 @@ public final class ModelJob {
     /** Nothing is written until all is built. */
     public Done run(Request request) {
         Path folder = request.folder();
-        List<Path> outputs = Stream.of(ModelFile.NAME, WHOLE, PATCH, EVIDENCE, PAGE).map(folder::resolve).toList();
-        OutputFile.keepApart(Stream.concat(Stream.of(request.sweep()), Stream.concat(request.blocks().stream(), request.programs().stream())).map(Path::toString).toList(),
+        List<Path> outputs = Stream.of(ModelFile.NAME, WHOLE, PATCH, EVIDENCE, PAGE)
+                .map(folder::resolve)
+                .toList();
+        OutputFile.keepApart(
+                Stream.concat(
+                                Stream.of(request.sweep()),
+                                Stream.concat(request.blocks().stream(), request.programs().stream()))
+                        .map(Path::toString)
+                        .toList(),
                 outputs.stream().map(Path::toString).toList());
-        outputs.stream().filter(file -> !request.force() && Files.exists(file)).findFirst().ifPresent(file -> {
-            throw new BadInputException(file + " exists; pass --force to replace it");
-        });
+        outputs.stream()
+                .filter(file -> !request.force() && Files.exists(file))
+                .findFirst()
+                .ifPresent(file -> {
+                    throw new BadInputException(file + " exists; pass --force to replace it");
+                });
         ModelBuilder.Built built;
         Optional<BlockCheck> check;
-        Subtarget subtarget;
+        String patch;
         try (Spool spool = new Spool()) {
             SpooledRun sweep = RunReader.spool(request.sweep(), spool, warn);
-            subtarget = base(request, sweep.header());
+            Subtarget subtarget = base(request, sweep.header());
             Optional<SpooledRun> blocks = request.blocks().map(file -> blocks(file, spool, sweep.header()));
             try (Model base = Model.open(bridge, subtarget)) {
                 built = ModelBuilder.of(base, sweep.header(), sweep.opcodes(), warn);
                 GeneratedModel model = built.model();
                 check = blocks.map(run -> check(base.llvm(), model, run));
+                patch = Analysis.patch(
+                        base,
+                        sweep,
+                        Analysis.Options.usual(bridge).with(subtarget, Optional.empty(), request.programs()));
             }
         }
-        String patch = Analysis.patch(List.of(Source.of(request.sweep())),
-                Analysis.Options.usual(bridge).with(subtarget, Optional.empty(), request.programs()), _ -> {});
+
         write(folder, built, patch, check);
         return new Done(built.model(), check);
     }
 
     private static Subtarget base(Request request, Header header) {
         if (header.holdsSnippets()) {
-            throw new BadInputException(request.sweep() + " holds snippets or blocks; a model is built from a sweep, and --check takes those");
+            throw new BadInputException(request.sweep()
+                    + " holds snippets or blocks; a model is built from a sweep, and --check takes those");
         }
         if (request.cpu().isEmpty() && Host.UNRECOGNISED.equals(header.mcpu())) {
-            throw new BadInputException("LLVM did not recognise the CPU that the sweep is from; name the nearest that it models with --mcpu");
+            throw new BadInputException(
+                    "LLVM did not recognise the CPU that the sweep is from; name the nearest that it models with --mcpu");
         }
         return new Subtarget(header.triple(), request.cpu().orElse(header.mcpu()), header.mattr());
     }
@@ -108,26 +125,40 @@ public final class ModelJob {
             throw new BadInputException(file + " holds no measured blocks; 'exegete blocks FILE -o RUN' writes some");
         }
         if (!Objects.equals(run.header().cpuSignature(), sweep.cpuSignature())) {
-            throw new BadInputException(file + " is from another CPU than the sweep (" + run.header().cpuSignature() + ", not " + sweep.cpuSignature() + ")");
+            throw new BadInputException(file + " is from another CPU than the sweep ("
+                    + run.header().cpuSignature() + ", not " + sweep.cpuSignature() + ")");
         }
         return run;
     }
 
     private static boolean isMeasured(SnippetResult result) {
-        return result.status() == Status.MEASURED && result.encoding() != null && result.cycles() != null && result.cycles().cycles() > 0;
+        return result.status() == Status.MEASURED
+                && result.encoding() != null
+                && result.cycles() != null
+                && result.cycles().cycles() > 0;
     }
 
     /** A block's own bytes say where its data is; those that ran were linked anew. */
     private BlockCheck check(Llvm llvm, GeneratedModel model, SpooledRun run) {
         Simulator stock = new Simulator(llvm);
         Simulator generated = new Simulator(llvm, new LoadedModel(model, llvm), effects.apply(llvm));
-        return new BlockCheck(run.snippets().stream().filter(ModelJob::isMeasured).map(result -> {
-            Bytes code = Optional.of(result.input()).filter(_ -> result.line() != null).flatMap(Model::bytes)
-                    .or(() -> Model.bytes(requireNonNull(result.encoding())))
-                    .orElseThrow(() -> new BadInputException("the code of " + Rows.plain(result.input()) + " is not hex"));
-            return new BlockCheck.Block(result.input(), llvm.decode(code).stream().map(Decoded::text).toList(), requireNonNull(result.cycles()).cycles(),
-                    stock.predict(code).cycles(), generated.predict(code).cycles());
-        }).toList());
+        return new BlockCheck(run.snippets().stream()
+                .filter(ModelJob::isMeasured)
+                .map(result -> {
+                    Bytes code = Optional.of(result.input())
+                            .filter(_ -> result.line() != null)
+                            .flatMap(Model::bytes)
+                            .or(() -> Model.bytes(requireNonNull(result.encoding())))
+                            .orElseThrow(() ->
+                                    new BadInputException("the code of " + Rows.plain(result.input()) + " is not hex"));
+                    return new BlockCheck.Block(
+                            result.input(),
+                            llvm.decode(code).stream().map(Decoded::text).toList(),
+                            requireNonNull(result.cycles()).cycles(),
+                            stock.predict(code).cycles(),
+                            generated.predict(code).cycles());
+                })
+                .toList());
     }
 
     /** An earlier model's page would be taken for this one's. */
@@ -136,10 +167,13 @@ public final class ModelJob {
             Files.createDirectories(folder);
             OutputFile.write(folder.resolve(WHOLE), out -> out.write(TableGen.of(built.model(), built.unsupported())));
             OutputFile.write(folder.resolve(PATCH), out -> out.write(patch));
-            OutputFile.write(folder.resolve(EVIDENCE), out -> out.write(built.evidence().csv()));
+            OutputFile.write(
+                    folder.resolve(EVIDENCE), out -> out.write(built.evidence().csv()));
             ModelFile.write(folder, built.model());
             if (check.isPresent()) {
-                OutputFile.write(folder.resolve(PAGE), out -> out.write(CheckPage.of(built.model().measuredOn(), check.get())));
+                OutputFile.write(
+                        folder.resolve(PAGE),
+                        out -> out.write(CheckPage.of(built.model().measuredOn(), check.get())));
             } else {
                 Files.deleteIfExists(folder.resolve(PAGE));
             }

@@ -1,6 +1,5 @@
 package dev.exegete.jobs;
 
-import dev.exegete.simulation.Simulator;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunWriter;
@@ -11,6 +10,7 @@ import dev.exegete.llvm.Llvm;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.sampling.Effort;
+import dev.exegete.simulation.Simulator;
 import dev.exegete.target.Syntax;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,16 +26,23 @@ public final class SnippetJob {
     public record Done(Header header, List<SnippetResult> results, boolean complete) {}
 
     private final Header header;
-    private final Llvm llvm; private final Simulator simulator;
+    private final Llvm llvm;
+    private final Simulator simulator;
     private final Syntax syntax;
     private final Optional<SnippetBenchmarker> benchmarker;
     private final Effort effort;
 
     /** Without a benchmarker, snippets are only predicted. */
     public SnippetJob(
-            Header header, Llvm llvm, Simulator simulator, Syntax syntax, Optional<SnippetBenchmarker> benchmarker, Effort effort) {
+            Header header,
+            Llvm llvm,
+            Simulator simulator,
+            Syntax syntax,
+            Optional<SnippetBenchmarker> benchmarker,
+            Effort effort) {
         this.header = header;
-        this.llvm = llvm; this.simulator = simulator;
+        this.llvm = llvm;
+        this.simulator = simulator;
         this.syntax = syntax;
         this.benchmarker = benchmarker;
         this.effort = effort;

@@ -1,25 +1,25 @@
 package dev.exegete.jobs;
 
-import dev.exegete.format.ExistingFile;
-import dev.exegete.model.CoreFigure;
-import java.util.function.Supplier;
-import java.nio.file.Files;
 import dev.exegete.benchmark.Campaign;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.OpcodePlan;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.ExistingFile;
 import dev.exegete.format.RunWriter;
 import dev.exegete.format.Tally;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Shard;
+import dev.exegete.model.CoreFigure;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +29,10 @@ public final class SweepJob {
     private final Header machine;
     private final OpcodeCatalog catalog;
     private final Campaign campaign;
-private final Supplier<List<CoreFigure>> core;
+    private final Supplier<List<CoreFigure>> core;
 
-    public SweepJob(Header machine, OpcodeCatalog catalog, Campaign campaign, Supplier<List<CoreFigure>> core) { this.core = core;
+    public SweepJob(Header machine, OpcodeCatalog catalog, Campaign campaign, Supplier<List<CoreFigure>> core) {
+        this.core = core;
         this.machine = machine;
         this.catalog = catalog;
         this.campaign = campaign;
@@ -40,10 +41,12 @@ private final Supplier<List<CoreFigure>> core;
     /** Counts every opcode in the file. When resuming, an empty {@code match} and a missing {@code shard} are the file's. */
     public Tally run(RunOutput output, List<String> match, @Nullable Shard shard) {
         Header bare = machine.forSweep(match, shard);
-List<Integer> asked = selection(bare); // Before the file is touched, since a glob may be wrong.
-// The core as a whole is measured once for all the shards of a full sweep.
-boolean writesHeader = output.existing() == ExistingFile.REPLACE || Files.notExists(output.file());
-Header header = writesHeader && match.isEmpty() && (shard == null || shard.index() == 1) ? bare.withCore(core.get()) : bare;
+        List<Integer> asked = selection(bare); // Before the file is touched, since a glob may be wrong.
+        // The core as a whole is measured once for all the shards of a full sweep.
+        boolean writesHeader = output.existing() == ExistingFile.REPLACE || Files.notExists(output.file());
+        Header header = writesHeader && match.isEmpty() && (shard == null || shard.index() == 1)
+                ? bare.withCore(core.get())
+                : bare;
         Map<String, Campaign.Standing> standings = new ConcurrentHashMap<>();
         Consumer<Result> note = result -> {
             if (result instanceof OpcodeResult opcode) {

@@ -27,7 +27,9 @@ final class Bridge implements AutoCloseable {
         RESOURCES(9),
         ROUND_TRIP(10),
         DISASSEMBLE(11),
-        CPUS(12), CENSUS(13), PIPELINE(14);
+        CPUS(12),
+        CENSUS(13),
+        PIPELINE(14);
 
         private final int number;
 

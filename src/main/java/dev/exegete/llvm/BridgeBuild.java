@@ -1,6 +1,5 @@
 package dev.exegete.llvm;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.failure.Causes;
@@ -11,6 +10,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
@@ -22,15 +22,15 @@ public final class BridgeBuild {
 
     /** The bridge in the cache, built first if need be by the script that the launcher uses. That takes g++ and Maven. */
     public static Path in(Path cache) {
- return in(cache, Optional.empty());
-}
+        return in(cache, Optional.empty());
+    }
 
-/** The bridge for the LLVM of an llvm-config, with {@code preload.so} for its llvm-mca beside it. */
-public static Path forMca(Path cache, Path llvmConfig) {
- return in(cache, Optional.of(llvmConfig));
-}
+    /** The bridge for the LLVM of an llvm-config, with {@code preload.so} for its llvm-mca beside it. */
+    public static Path forMca(Path cache, Path llvmConfig) {
+        return in(cache, Optional.of(llvmConfig));
+    }
 
-private static Path in(Path cache, Optional<Path> llvmConfig) {
+    private static Path in(Path cache, Optional<Path> llvmConfig) {
         try {
             Path sources = Files.createTempDirectory("exegete-");
             try {
@@ -70,7 +70,8 @@ private static Path in(Path cache, Optional<Path> llvmConfig) {
         }
     }
 
-    private static Path build(Path sources, Path cache, Optional<Path> llvmConfig) throws IOException, InterruptedException {
+    private static Path build(Path sources, Path cache, Optional<Path> llvmConfig)
+            throws IOException, InterruptedException {
         Path log = sources.resolve("log");
         ProcessBuilder builder = new ProcessBuilder(
                         "bash", sources.resolve("scripts/build-bridge").toString())
@@ -78,10 +79,10 @@ private static Path in(Path cache, Optional<Path> llvmConfig) {
         builder.environment().put("EXEGETE_CACHE", cache.toString());
         builder.environment().putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
         llvmConfig.ifPresent(config -> {
- builder.command().add("--preload");
- builder.environment().put("LLVM_CONFIG", config.toString());
-});
-Process script = builder.start();
+            builder.command().add("--preload");
+            builder.environment().put("LLVM_CONFIG", config.toString());
+        });
+        Process script = builder.start();
         String path = new String(script.getInputStream().readAllBytes(), UTF_8).strip();
         if (script.waitFor() != 0) {
             throw new EnvironmentException(

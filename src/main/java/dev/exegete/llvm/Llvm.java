@@ -1,12 +1,12 @@
 package dev.exegete.llvm;
 
-import java.util.Arrays;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.model.SchedClass;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Llvm implements AutoCloseable {
     private static final int MAX_OBJECT_BYTES = 16 << 20;
     /** Few enough that the bridge decodes them well within its deadline. */
-private static final int CENSUS_BYTES = 2 << 20;
+    private static final int CENSUS_BYTES = 2 << 20;
 
-private static final int POINTER_CLASS = -2;
+    private static final int POINTER_CLASS = -2;
     private static final Pattern BLANKS = Pattern.compile("\\s+");
 
     private final Bridge bridge;
@@ -249,7 +249,8 @@ private static final int POINTER_CLASS = -2;
     }
 
     private Decoded readDecoded(int size, Wire.In in) {
-        return new Decoded(size, in.inst(tables), tidy(in.text())); }
+        return new Decoded(size, in.inst(tables), tidy(in.text()));
+    }
 
     /**
      * Assembles text.
@@ -274,36 +275,39 @@ private static final int POINTER_CLASS = -2;
                         in.integer(), in.integer(), in.integer(), in.number(), in.text(), in.integer(), in.number())));
     }
 
-/**
- * The cycles that LLVM's MCA simulator takes for each number of passes through the instructions.
- *
- * @param supplied the model and the steps to use; without them, LLVM's own model
- */
-public List<Long> simulate(List<Inst> insts, List<Integer> passes, int callLatency, Optional<ModelWire.Supplied> supplied) {
-  Wire.Out request = new Wire.Out().number(passes.size());
-  passes.forEach(request::number);
-  request.number(callLatency).insts(insts).number(supplied.isPresent() ? 1 : 0);
-  supplied.ifPresent(own -> own.wire().steps(own.wire().model(request), own.steps()));
-  Wire.In in = bridge.call(Bridge.Call.SIMULATE, request);
-  return in.repeat(passes.size(), in::number);
-}
+    /**
+     * The cycles that LLVM's MCA simulator takes for each number of passes through the instructions.
+     *
+     * @param supplied the model and the steps to use; without them, LLVM's own model
+     */
+    public List<Long> simulate(
+            List<Inst> insts, List<Integer> passes, int callLatency, Optional<ModelWire.Supplied> supplied) {
+        Wire.Out request = new Wire.Out().number(passes.size());
+        passes.forEach(request::number);
+        request.number(callLatency).insts(insts).number(supplied.isPresent() ? 1 : 0);
+        supplied.ifPresent(own -> own.wire().steps(own.wire().model(request), own.steps()));
+        Wire.In in = bridge.call(Bridge.Call.SIMULATE, request);
+        return in.repeat(passes.size(), in::number);
+    }
 
-/**
- * How often each opcode stands in the first so many bytes of a binary's code, by opcode number.
- *
- * @throws LlvmException if the file is no binary for this instruction set
- */
-public long[] census(Path binary, long mostBytes) {
-  long[] counts = new long[tables.opcodeNames().size()];
-  for (long from = 0, until = 0; from >= until && from < mostBytes; ) {
-    until = Math.min(mostBytes, from + CENSUS_BYTES);
-    Wire.In in = bridge.call(Bridge.Call.CENSUS, new Wire.Out().text(binary.toString()).number(from).number(until));
-    from = in.number();
-    List<Long> part = in.list(in::number);
-    Arrays.setAll(counts, id -> counts[id] + part.get(id));
-  }
-  return counts;
-}
+    /**
+     * How often each opcode stands in the first so many bytes of a binary's code, by opcode number.
+     *
+     * @throws LlvmException if the file is no binary for this instruction set
+     */
+    public long[] census(Path binary, long mostBytes) {
+        long[] counts = new long[tables.opcodeNames().size()];
+        for (long from = 0, until = 0; from >= until && from < mostBytes; ) {
+            until = Math.min(mostBytes, from + CENSUS_BYTES);
+            Wire.In in = bridge.call(
+                    Bridge.Call.CENSUS,
+                    new Wire.Out().text(binary.toString()).number(from).number(until));
+            from = in.number();
+            List<Long> part = in.list(in::number);
+            Arrays.setAll(counts, id -> counts[id] + part.get(id));
+        }
+        return counts;
+    }
 
     /** An instruction as llvm-exegesis spells it, such as {@code ADD64ri8 R8 R8 i_0x2}. */
     public String spell(Inst inst) {

@@ -1,18 +1,19 @@
 package dev.exegete.llvm;
 
-import dev.exegete.model.SchedClass;
-import org.jspecify.annotations.Nullable;
-import dev.exegete.model.CoreProperty;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.model.Assignment;
 import dev.exegete.model.BaseClasses;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resources;
 import dev.exegete.model.Behaviour;
+import dev.exegete.model.CoreProperty;
+import dev.exegete.model.GeneratedModel;
+import dev.exegete.model.Resolution;
+import dev.exegete.model.Resources;
+import dev.exegete.model.SchedClass;
 import java.util.List;
 import java.util.Optional;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.Assignment;
 import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
 /** A generated model, joined to an LLVM that need not be the one that it was built with. Thread-safe. */
 public final class LoadedModel {
     private final GeneratedModel model;
@@ -22,11 +23,13 @@ public final class LoadedModel {
     /** Throws {@link BadInputException} if the two are for different instruction sets. */
     public LoadedModel(GeneratedModel model, Llvm llvm) {
         if (!isFor(model, llvm)) {
-            throw new BadInputException("the model is for " + model.triple() + ", and the code for " + llvm.tables().triple());
+            throw new BadInputException("the model is for " + model.triple() + ", and the code for "
+                    + llvm.tables().triple());
         }
         this.model = model;
         this.llvm = llvm;
-        this.base = new BaseClasses(new Resources(llvm.scheduling().resources()), new Resources(model.resources()), model.baseResources());
+        this.base = new BaseClasses(
+                new Resources(llvm.scheduling().resources()), new Resources(model.resources()), model.baseResources());
     }
 
     public static boolean isFor(GeneratedModel model, Llvm llvm) {
@@ -49,7 +52,9 @@ public final class LoadedModel {
     /** An opcode that the model has never heard of takes after this LLVM's own model. */
     public Optional<Behaviour> behaviour(Inst inst) {
         Assignment known = assignment(inst);
-        return known == null ? llvm.schedule(List.of(inst)).getFirst().map(base::of) : Optional.of(model.classes().get(chosen(known, inst)));
+        return known == null
+                ? llvm.schedule(List.of(inst)).getFirst().map(base::of)
+                : Optional.of(model.classes().get(chosen(known, inst)));
     }
 
     /** The same in the terms of LLVM's own models. Classes are numbered from 1. */
@@ -61,10 +66,22 @@ public final class LoadedModel {
         int number = chosen(known, inst);
         Behaviour behaviour = model.classes().get(number);
         String name = "Class" + number;
-        return new Resolution(number + 1, name, !known.cases().isEmpty(), new SchedClass(number + 1, name, behaviour.uops(), behaviour.latencies(),
-                resources().stored(behaviour.uses()), List.of(),
-                behaviour.advances().entrySet().stream().map(each -> new SchedClass.ReadAdvance(each.getKey(), SchedClass.ANY_WRITE, each.getValue())).toList(),
-                model.whole(CoreProperty.DISPATCH_WIDTH)));
+        return new Resolution(
+                number + 1,
+                name,
+                !known.cases().isEmpty(),
+                new SchedClass(
+                        number + 1,
+                        name,
+                        behaviour.uops(),
+                        behaviour.latencies(),
+                        resources().stored(behaviour.uses()),
+                        List.of(),
+                        behaviour.advances().entrySet().stream()
+                                .map(each -> new SchedClass.ReadAdvance(
+                                        each.getKey(), SchedClass.ANY_WRITE, each.getValue()))
+                                .toList(),
+                        model.whole(CoreProperty.DISPATCH_WIDTH)));
     }
 
     private @Nullable Assignment assignment(Inst inst) {
@@ -72,17 +89,22 @@ public final class LoadedModel {
     }
 
     private static int chosen(Assignment assignment, Inst inst) {
-        return assignment.cases().stream().filter(each -> each.conditions().stream().allMatch(condition -> holds(condition, inst.operands())))
-                .map(Assignment.Case::behaviour).findFirst().orElse(assignment.behaviour());
+        return assignment.cases().stream()
+                .filter(each -> each.conditions().stream().allMatch(condition -> holds(condition, inst.operands())))
+                .map(Assignment.Case::behaviour)
+                .findFirst()
+                .orElse(assignment.behaviour());
     }
 
     private static boolean holds(Assignment.Condition condition, List<Operand> operands) {
-        LongFunction<Optional<Operand>> at = place -> place >= 0 && place < operands.size() ? Optional.of(operands.get((int) place)) : Optional.empty();
-        Optional<Operand> wanted = switch (condition.kind()) {
-            case IMMEDIATE -> Optional.of(new Operand.Immediate(condition.value()));
-            case NO_REGISTER -> Optional.of(Register.NONE);
-            case SAME_REGISTER -> at.apply(condition.value());
-        };
+        LongFunction<Optional<Operand>> at = place ->
+                place >= 0 && place < operands.size() ? Optional.of(operands.get((int) place)) : Optional.empty();
+        Optional<Operand> wanted =
+                switch (condition.kind()) {
+                    case IMMEDIATE -> Optional.of(new Operand.Immediate(condition.value()));
+                    case NO_REGISTER -> Optional.of(Register.NONE);
+                    case SAME_REGISTER -> at.apply(condition.value());
+                };
         return (wanted.isPresent() && wanted.equals(at.apply(condition.operand()))) != condition.negated();
     }
 }

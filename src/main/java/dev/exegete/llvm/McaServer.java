@@ -1,22 +1,26 @@
 package dev.exegete.llvm;
 
-import java.util.function.Function;
-import java.util.List;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.io.OutputStream;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
 
 /** Answers the library that llvm-mca has preloaded; see {@code preload.cc}. Both must be of the same LLVM. */
 public final class McaServer implements AutoCloseable {
     /** In the order of {@code preload.cc}. */
-    private enum Question { MODEL, CLASS, SEQUENCE }
+    private enum Question {
+        MODEL,
+        CLASS,
+        SEQUENCE
+    }
 
     private final ServerSocketChannel socket;
     private final Tables tables;
@@ -25,7 +29,8 @@ public final class McaServer implements AutoCloseable {
     private final Function<List<Inst>, List<Step>> steps;
 
     /** Listens on a file that does not exist yet. {@code steps} says how to simulate a sequence. */
-    public McaServer(Path file, Tables tables, LoadedModel model, Function<List<Inst>, List<Step>> steps) throws IOException {
+    public McaServer(Path file, Tables tables, LoadedModel model, Function<List<Inst>, List<Step>> steps)
+            throws IOException {
         this.tables = tables;
         this.model = model;
         this.wire = new ModelWire(model.model());
@@ -39,7 +44,9 @@ public final class McaServer implements AutoCloseable {
             InputStream in = Channels.newInputStream(peer);
             OutputStream out = Channels.newOutputStream(peer);
             for (byte[] size = in.readNBytes(Long.BYTES); size.length == Long.BYTES; size = in.readNBytes(Long.BYTES)) {
-                out.write(new Wire.Out().bytes(answer(new Wire.In(in.readNBytes(new Wire.In(size).integer())))).toArray());
+                out.write(new Wire.Out()
+                        .bytes(answer(new Wire.In(in.readNBytes(new Wire.In(size).integer()))))
+                        .toArray());
             }
         } catch (ClosedChannelException e) {
             // It ended while reading its options.
@@ -51,7 +58,10 @@ public final class McaServer implements AutoCloseable {
         List<Inst> insts = in.list(() -> in.inst(tables));
         return switch (question) {
             case MODEL -> wire.model(new Wire.Out().text(tables.triple())).toArray();
-            case CLASS -> model.behaviour(insts.getFirst()).map(behaviour -> wire.described(behaviour, List.of())).orElse(new byte[0]);
+            case CLASS ->
+                model.behaviour(insts.getFirst())
+                        .map(behaviour -> wire.described(behaviour, List.of()))
+                        .orElse(new byte[0]);
             case SEQUENCE -> wire.steps(new Wire.Out(), steps.apply(insts)).toArray();
         };
     }

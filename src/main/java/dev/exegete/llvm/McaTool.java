@@ -1,28 +1,36 @@
 package dev.exegete.llvm;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.exegete.failure.Causes;
+import dev.exegete.failure.EnvironmentException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import dev.exegete.failure.EnvironmentException;
-import dev.exegete.failure.Causes;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
 import java.util.stream.Stream;
-import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** An llvm-mca that can load a generated model, and the llvm-config of its LLVM. */
 public record McaTool(Path program, Path config) {
     private static final List<String> NAMES = List.of("llvm-mca", "llvm-mca-22", "llvm-mca-21", "llvm-mca-20");
 
     /** The one beside {@code llvmConfig} if that is given, and otherwise the first on the path that will do. */
     public static McaTool find(Optional<String> llvmConfig, String searchPath) {
-        Function<String, Stream<Path>> located = name -> (name.contains("/") ? Stream.of(Path.of(name))
-                : Stream.of(searchPath.split(":")).map(folder -> Path.of(folder, name))).filter(Files::isExecutable).limit(1).map(McaTool::real);
+        Function<String, Stream<Path>> located = name -> (name.contains("/")
+                        ? Stream.of(Path.of(name))
+                        : Stream.of(searchPath.split(":")).map(folder -> Path.of(folder, name)))
+                .filter(Files::isExecutable)
+                .limit(1)
+                .map(McaTool::real);
         List<String> objections = new ArrayList<>();
-        for (Path program : llvmConfig.map(config -> located.apply(config).map(own -> own.resolveSibling("llvm-mca")))
-                .orElseGet(() -> NAMES.stream().flatMap(located).distinct()).toList()) {
+        for (Path program : llvmConfig
+                .map(config -> located.apply(config).map(own -> own.resolveSibling("llvm-mca")))
+                .orElseGet(() -> NAMES.stream().flatMap(located).distinct())
+                .toList()) {
             McaTool tool = new McaTool(program, program.resolveSibling("llvm-config"));
             Optional<String> objection = tool.objection();
             if (objection.isEmpty()) {
@@ -30,8 +38,9 @@ public record McaTool(Path program, Path config) {
             }
             objections.add(program + " " + objection.get());
         }
-        throw new EnvironmentException((objections.isEmpty() ? "no llvm-mca was found" : String.join("; ", objections))
-                + ". Install one with: sudo apt install llvm-22-dev. Or use the built-in simulator: exegete snippet --model DIR FILE");
+        throw new EnvironmentException(
+                (objections.isEmpty() ? "no llvm-mca was found" : String.join("; ", objections))
+                        + ". Install one with: sudo apt install llvm-22-dev. Or use the built-in simulator: exegete snippet --model DIR FILE");
     }
 
     private static Path real(Path program) {
@@ -53,11 +62,15 @@ public record McaTool(Path program, Path config) {
         if (!ask("--shared-mode").equals("shared")) {
             return Optional.of("is linked statically, so nothing can be loaded into it");
         }
-        return Optional.of("has no headers to compile against").filter(_ -> Files.notExists(Path.of(ask("--includedir"), "llvm/MCA/Context.h")));
+        return Optional.of("has no headers to compile against")
+                .filter(_ -> Files.notExists(Path.of(ask("--includedir"), "llvm/MCA/Context.h")));
     }
 
     private String ask(String flag) {
-        try (InputStream out = new ProcessBuilder(config.toString(), flag).redirectError(ProcessBuilder.Redirect.DISCARD).start().getInputStream()) {
+        try (InputStream out = new ProcessBuilder(config.toString(), flag)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start()
+                .getInputStream()) {
             return new String(out.readAllBytes(), UTF_8).strip();
         } catch (IOException e) {
             throw new EnvironmentException("cannot run " + config + ": " + Causes.of(e), e);

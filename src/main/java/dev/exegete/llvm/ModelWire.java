@@ -1,13 +1,14 @@
 package dev.exegete.llvm;
 
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resources;
 import dev.exegete.model.Behaviour;
-import java.util.stream.Stream;
+import dev.exegete.model.CoreProperty;
+import dev.exegete.model.GeneratedModel;
+import dev.exegete.model.Resource;
+import dev.exegete.model.Resources;
 import dev.exegete.model.SchedClass;
 import java.util.List;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.Resource;
+import java.util.stream.Stream;
+
 /** Writes a generated model as {@code model.cpp} reads it. */
 public final class ModelWire {
     /** A model, and a step for each instruction of a sequence. */
@@ -29,12 +30,21 @@ public final class ModelWire {
     }
 
     Wire.Out model(Wire.Out out) {
-        Stream.of(CoreProperty.DISPATCH_WIDTH, CoreProperty.REORDER_BUFFER, CoreProperty.LOAD_LATENCY, CoreProperty.RETIRE_WIDTH)
+        Stream.of(
+                        CoreProperty.DISPATCH_WIDTH,
+                        CoreProperty.REORDER_BUFFER,
+                        CoreProperty.LOAD_LATENCY,
+                        CoreProperty.RETIRE_WIDTH)
                 .forEach(property -> out.number(model.whole(property)));
-        out.number(number(GeneratedModel.LOAD_QUEUE)).number(number(GeneratedModel.STORE_QUEUE)).number(names.size());
+        out.number(number(GeneratedModel.LOAD_QUEUE))
+                .number(number(GeneratedModel.STORE_QUEUE))
+                .number(names.size());
         for (Resource resource : resources.all()) {
             int buffer = model.buffer(resource.name());
-            out.text(resource.name()).number(resource.units()).number(buffer > 0 ? buffer : -1).number(resource.members().size());
+            out.text(resource.name())
+                    .number(resource.units())
+                    .number(buffer > 0 ? buffer : -1)
+                    .number(resource.members().size());
             resource.members().forEach(member -> out.number(number(member)));
         }
         return out;
@@ -50,14 +60,17 @@ public final class ModelWire {
         out.number(behaviour.advances().size() + (long) reads.size());
         behaviour.advances().forEach((read, cycles) -> out.number(read).number(cycles));
         for (int read = 0; read < reads.size(); read++) {
-            out.number((long) Behaviour.MOST_OPERANDS + read).number(reads.get(read).advance());
+            out.number((long) Behaviour.MOST_OPERANDS + read)
+                    .number(reads.get(read).advance());
         }
         return out.toArray();
     }
 
     Wire.Out steps(Wire.Out out, List<Step> steps) {
         for (Step step : steps) {
-            out.bytes(described(step.behaviour(), step.reads())).number(step.behaviour().breaksDependency() ? 1 : 0).number(step.unwritten().size());
+            out.bytes(described(step.behaviour(), step.reads()))
+                    .number(step.behaviour().breaksDependency() ? 1 : 0)
+                    .number(step.unwritten().size());
             step.unwritten().forEach(register -> out.number(register.id()));
             out.number(step.reads().size());
             for (int read = 0; read < step.reads().size(); read++) {

@@ -28,13 +28,20 @@ public final class Scheduling {
     }
 
     /** What the model says of the core as a whole; LLVM's defaults where there is no model. */
-public Map<CoreProperty, Integer> pipeline() {
-  Wire.In in = bridge.call(Bridge.Call.PIPELINE, new Wire.Out());
-  return Map.of(CoreProperty.DISPATCH_WIDTH, in.integer(), CoreProperty.REORDER_BUFFER, in.integer(),
-      CoreProperty.LOAD_LATENCY, in.integer(), CoreProperty.MISPREDICT_PENALTY, in.integer());
-}
+    public Map<CoreProperty, Integer> pipeline() {
+        Wire.In in = bridge.call(Bridge.Call.PIPELINE, new Wire.Out());
+        return Map.of(
+                CoreProperty.DISPATCH_WIDTH,
+                in.integer(),
+                CoreProperty.REORDER_BUFFER,
+                in.integer(),
+                CoreProperty.LOAD_LATENCY,
+                in.integer(),
+                CoreProperty.MISPREDICT_PENALTY,
+                in.integer());
+    }
 
-/** The class of each instruction. The bridge describes a class only the first time that a reply has it. */
+    /** The class of each instruction. The bridge describes a class only the first time that a reply has it. */
     public List<Resolution> resolve(List<Inst> insts) {
         Map<Integer, Resolution> seen = new HashMap<>();
         return llvm.each(

@@ -89,10 +89,13 @@ final class Wire {
         }
 
         Inst inst(Tables tables) {
-  return new Inst(integer(), integer(), this.<Operand>list(() -> flag() ? tables.registerAt(integer()) : new Operand.Immediate(number())));
-}
+            return new Inst(
+                    integer(),
+                    integer(),
+                    this.<Operand>list(() -> flag() ? tables.registerAt(integer()) : new Operand.Immediate(number())));
+        }
 
-/** Reads a count, then that many elements. */
+        /** Reads a count, then that many elements. */
         <T> List<T> list(Supplier<T> element) {
             return repeat(integer(), element);
         }

@@ -1,9 +1,9 @@
 package dev.exegete.measurement;
 
-import dev.exegete.model.CoreFigure;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.exegete.model.CoreFigure;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,8 +41,10 @@ public record Header(
         long seed,
         List<String> match,
         @Nullable Shard shard,
-        @Nullable PortMap portMap, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<CoreFigure> core, @Nullable String model) {
- public static final int FORMAT = 2;
+        @Nullable PortMap portMap,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<CoreFigure> core,
+        @Nullable String model) {
+    public static final int FORMAT = 2;
     public static final String NO_CLOCK = "none";
 
     /** How the name of a clock starts that is calibrated against a chain of known latency. */
@@ -72,11 +74,31 @@ public record Header(
         List<String> both = match.isEmpty() || other.match.isEmpty()
                 ? List.of()
                 : Stream.concat(match.stream(), other.match.stream()).distinct().toList();
-        return with(command, both, null, portMap == null ? other.portMap : portMap).withCore(core.isEmpty() ? other.core : core); }
+        return with(command, both, null, portMap == null ? other.portMap : portMap)
+                .withCore(core.isEmpty() ? other.core : core);
+    }
 
-public Header withCore(List<CoreFigure> figures) {
-return new Header(format, command, exegete, created, cpu, cpuSignature, mcpu, triple, mattr, kernel, llvm, clock, seed, match, shard, portMap, figures, model);
-}
+    public Header withCore(List<CoreFigure> figures) {
+        return new Header(
+                format,
+                command,
+                exegete,
+                created,
+                cpu,
+                cpuSignature,
+                mcpu,
+                triple,
+                mattr,
+                kernel,
+                llvm,
+                clock,
+                seed,
+                match,
+                shard,
+                portMap,
+                figures,
+                model);
+    }
 
     private Header with(String newCommand, List<String> newMatch, @Nullable Shard newShard, @Nullable PortMap map) {
         return new Header(
@@ -94,9 +116,13 @@ return new Header(format, command, exegete, created, cpu, cpuSignature, mcpu, tr
                 clock,
                 seed,
                 newMatch,
-                newShard, map, core, model); }
+                newShard,
+                map,
+                core,
+                model);
+    }
 
-/** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
+    /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
     public Optional<String> difference(Header other) {
         return Stream.of(
                         holdsSnippets() == other.holdsSnippets()
@@ -106,7 +132,11 @@ return new Header(format, command, exegete, created, cpu, cpuSignature, mcpu, tr
                         differs("triple", triple, other.triple),
                         differs("CPU model", mcpu, other.mcpu),
                         differs("feature set", mattr, other.mattr),
-                        differs("--model", Objects.requireNonNullElse(model, "none"), Objects.requireNonNullElse(other.model, "none")), differs("LLVM", llvm, other.llvm),
+                        differs(
+                                "--model",
+                                Objects.requireNonNullElse(model, "none"),
+                                Objects.requireNonNullElse(other.model, "none")),
+                        differs("LLVM", llvm, other.llvm),
                         differs("clock", clock, other.clock),
                         portMap == null || other.portMap == null
                                 ? Optional.<String>empty()

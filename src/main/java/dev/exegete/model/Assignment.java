@@ -1,20 +1,25 @@
 package dev.exegete.model;
 
 import static java.util.Objects.requireNonNull;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The class of one opcode in a generated model, and where that comes from.
  *
  * @param kin the measured opcode that it takes after
  * @param cases classes for particular operands, of which the first that fits counts
  */
-public record Assignment(@JsonProperty("class") int behaviour, Origin origin, @Nullable String kin,
+public record Assignment(
+        @JsonProperty("class") int behaviour,
+        Origin origin,
+        @Nullable String kin,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Case> cases) {
     public enum Origin {
         MEASURED,
@@ -50,7 +55,9 @@ public record Assignment(@JsonProperty("class") int behaviour, Origin origin, @N
     }
 
     /** The class where all conditions hold. */
-    public record Case(List<Condition> conditions, @JsonProperty("class") int behaviour) {}
+    public record Case(
+            List<Condition> conditions,
+            @JsonProperty("class") int behaviour) {}
 
     public Assignment {
         requireNonNull(origin, "origin");
@@ -58,6 +65,7 @@ public record Assignment(@JsonProperty("class") int behaviour, Origin origin, @N
 
     /** The numbers of all its classes. */
     public List<Integer> behaviours() {
-        return Stream.concat(cases.stream().map(Case::behaviour), Stream.of(behaviour)).toList();
+        return Stream.concat(cases.stream().map(Case::behaviour), Stream.of(behaviour))
+                .toList();
     }
 }

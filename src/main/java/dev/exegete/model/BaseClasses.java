@@ -1,9 +1,10 @@
 package dev.exegete.model;
 
-import java.util.TreeMap;
-import java.util.stream.Stream;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
 /**
  * Puts the classes of LLVM's own model on a generated model's resources.
  *
@@ -20,20 +21,32 @@ public record BaseClasses(Resources base, Resources own, Map<String, String> tra
         List<Behaviour.Use> uses = uses(described);
         double rate = described.resources().isEmpty() ? 0 : described.inverseThroughput();
         if (rate >= 2 && rate > 2 * own.bound(uses) && own.find(LIMIT).isPresent()) {
-            uses = Stream.concat(uses.stream(), Stream.of(new Behaviour.Use(LIMIT, capped(Math.round(rate))))).toList();
+            uses = own.issuable(Stream.concat(
+                            uses.stream(), Stream.of(new Behaviour.Use(LIMIT, capped(Math.round(rate)))))
+                    .toList());
         }
         Map<Integer, Integer> advances = new TreeMap<>();
-        described.advances().stream().filter(each -> each.writeKind() == SchedClass.ANY_WRITE && each.cycles() > 0 && each.read() < Behaviour.MOST_OPERANDS)
+        described.advances().stream()
+                .filter(each -> each.writeKind() == SchedClass.ANY_WRITE
+                        && each.cycles() > 0
+                        && each.read() < Behaviour.MOST_OPERANDS)
                 .forEach(each -> advances.put(each.read(), capped(each.cycles())));
-        List<Integer> latencies = described.latencies().stream().limit(Behaviour.MOST_OPERANDS)
-                .map(cycles -> cycles < 0 ? UNKNOWN_LATENCY : capped(cycles)).toList();
-        return Behaviour.plain(Math.max(capped(described.uops()), uses.isEmpty() ? 0 : 1), latencies.isEmpty() ? List.of(0) : latencies, advances, uses);
+        List<Integer> latencies = described.latencies().stream()
+                .limit(Behaviour.MOST_OPERANDS)
+                .map(cycles -> cycles < 0 ? UNKNOWN_LATENCY : capped(cycles))
+                .toList();
+        return Behaviour.plain(
+                Math.max(capped(described.uops()), uses.isEmpty() ? 0 : 1),
+                latencies.isEmpty() ? List.of(0) : latencies,
+                advances,
+                uses);
     }
 
     /** Those of its uses that have a resource here. */
     public List<Behaviour.Use> uses(SchedClass described) {
         return own.issuable(base.declared(described).stream()
-                .flatMap(use -> Stream.ofNullable(translation.get(use.resource())).map(name -> new Behaviour.Use(name, capped(use.cycles()))))
+                .flatMap(use -> Stream.ofNullable(translation.get(use.resource()))
+                        .map(name -> new Behaviour.Use(name, capped(use.cycles()))))
                 .toList());
     }
 

@@ -2,11 +2,12 @@ package dev.exegete.model;
 
 import java.util.Collection;
 import java.util.Collections;
-import java.util.TreeMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A scheduling class of a generated model. Writes and reads are numbered as in a {@link SchedClass}.
  *
@@ -16,8 +17,14 @@ import java.util.Map;
  * @param storeDelay the cycles from its issue until a load of what it stores may issue; negative if that load is quicker than usual
  * @param breaksDependency whether it waits for none of its explicit inputs
  */
-public record Behaviour(int uops, List<Integer> latencies, Map<Integer, Integer> advances, List<Use> uses,
-        @Nullable Integer destinationAdvance, @Nullable Integer storeDelay, boolean breaksDependency) {
+public record Behaviour(
+        int uops,
+        List<Integer> latencies,
+        Map<Integer, Integer> advances,
+        List<Use> uses,
+        @Nullable Integer destinationAdvance,
+        @Nullable Integer storeDelay,
+        boolean breaksDependency) {
     /** LLVM keeps cycles in 16 bits, after adding them up, and uops in 13. */
     public static final int MOST_CYCLES = 4000;
 
@@ -29,12 +36,20 @@ public record Behaviour(int uops, List<Integer> latencies, Map<Integer, Integer>
 
     public Behaviour {
         advances = Collections.unmodifiableMap(new TreeMap<>(advances));
-        if (latencies.isEmpty() || latencies.size() > MOST_OPERANDS || (uops == 0 && !uses.isEmpty())
+        if (latencies.isEmpty()
+                || latencies.size() > MOST_OPERANDS
+                || (uops == 0 && !uses.isEmpty())
                 || advances.keySet().stream().anyMatch(read -> read < 0 || read >= MOST_OPERANDS)
                 || uses.stream().anyMatch(use -> use.cycles < 1)
-                || Stream.of(List.of(uops), latencies, advances.values(), uses.stream().map(Use::cycles).toList())
-                        .flatMap(Collection::stream).anyMatch(number -> number < 0 || number > MOST_CYCLES)) {
-            throw new IllegalArgumentException("a class needs a latency, a uop if it uses resources, and numbers from 0 to " + MOST_CYCLES);
+                || Stream.of(
+                                List.of(uops),
+                                latencies,
+                                advances.values(),
+                                uses.stream().map(Use::cycles).toList())
+                        .flatMap(Collection::stream)
+                        .anyMatch(number -> number < 0 || number > MOST_CYCLES)) {
+            throw new IllegalArgumentException(
+                    "a class needs a latency, a uop if it uses resources, and numbers from 0 to " + MOST_CYCLES);
         }
     }
 
@@ -59,8 +74,13 @@ public record Behaviour(int uops, List<Integer> latencies, Map<Integer, Integer>
     public Behaviour sooner(int cycles) {
         Map<Integer, Integer> less = new TreeMap<>(advances);
         less.replaceAll((_, advance) -> Math.max(0, advance - cycles));
-        return new Behaviour(uops, latencies.stream().map(latency -> Math.max(0, latency - cycles)).toList(), less, uses,
+        return new Behaviour(
+                uops,
+                latencies.stream().map(latency -> Math.max(0, latency - cycles)).toList(),
+                less,
+                uses,
                 destinationAdvance == null ? null : Integer.valueOf(Math.max(0, destinationAdvance - cycles)),
-                storeDelay == null ? null : Integer.valueOf(storeDelay - cycles), breaksDependency);
+                storeDelay == null ? null : Integer.valueOf(storeDelay - cycles),
+                breaksDependency);
     }
 }

@@ -1,10 +1,12 @@
 package dev.exegete.model;
 
 import static java.util.Objects.requireNonNull;
-import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
+
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is known of one property of a core.
  *
@@ -23,8 +25,11 @@ public record CoreFigure(CoreProperty property, @Nullable Double value, String e
     }
 
     public static OptionalDouble find(List<CoreFigure> figures, CoreProperty property) {
-        return figures.stream().filter(figure -> figure.property == property).flatMap(figure -> Stream.ofNullable(figure.value))
-                .mapToDouble(value -> value).findFirst();
+        return figures.stream()
+                .filter(figure -> figure.property == property)
+                .flatMap(figure -> Stream.ofNullable(figure.value))
+                .mapToDouble(value -> value)
+                .findFirst();
     }
 
     public String spelling() {

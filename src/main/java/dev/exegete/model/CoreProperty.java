@@ -3,6 +3,7 @@ package dev.exegete.model;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.math.BigDecimal;
 import java.util.Locale;
+
 /** Something that holds of a core as a whole. A property that is had or lacked is 1 or 0. */
 public enum CoreProperty {
     DISPATCH_WIDTH("slots a cycle"),
@@ -16,6 +17,8 @@ public enum CoreProperty {
     /** From the data of a store to the result of a load of it, in general registers. */
     STORE_FORWARDING("cycles"),
     VECTOR_STORE_FORWARDING("cycles"),
+    /** The same where the load is wider than the store. */
+    FAILED_FORWARDING("cycles"),
     /** The rate of a chain of moves; zero if each takes a cycle. */
     MOVE_ELIMINATION("moves a cycle"),
     /** Whether a move of a register to itself is eliminated too. */
@@ -39,7 +42,9 @@ public enum CoreProperty {
 
     /** Such as "224 entries" or "yes". */
     public String spell(double value) {
-        return unit.isEmpty() ? (value > 0 ? "yes" : "no") : BigDecimal.valueOf(value).stripTrailingZeros().toPlainString() + " " + unit;
+        return unit.isEmpty()
+                ? (value > 0 ? "yes" : "no")
+                : BigDecimal.valueOf(value).stripTrailingZeros().toPlainString() + " " + unit;
     }
 
     @JsonValue

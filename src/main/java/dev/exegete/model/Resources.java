@@ -90,34 +90,55 @@ public final class Resources {
     }
 
     /** The reverse of {@link #declared}: what TableGen stores for some uses, in the model's order. */
-public List<SchedClass.ResourceUse> stored(List<Behaviour.Use> uses) {
-  return byName.values().stream().map(resource -> new SchedClass.ResourceUse(resource.name(), resource.units(), 0,
-      uses.stream().filter(use -> countsAgainst(use.resource(), resource.name())).mapToInt(Behaviour.Use::cycles).sum()))
-    .filter(use -> use.release() > 0).toList();
-}
+    public List<SchedClass.ResourceUse> stored(List<Behaviour.Use> uses) {
+        return byName.values().stream()
+                .map(resource -> new SchedClass.ResourceUse(
+                        resource.name(),
+                        resource.units(),
+                        0,
+                        uses.stream()
+                                .filter(use -> countsAgainst(use.resource(), resource.name()))
+                                .mapToInt(Behaviour.Use::cycles)
+                                .sum()))
+                .filter(use -> use.release() > 0)
+                .toList();
+    }
 
-/** The cycles that a copy needs on the busiest resource. */
-public double bound(List<Behaviour.Use> uses) {
-  return stored(uses).stream().mapToDouble(use -> (double) use.release() / use.units()).max().orElse(0);
-}
+    /** The cycles that a copy needs on the busiest resource. */
+    public double bound(List<Behaviour.Use> uses) {
+        return stored(uses).stream()
+                .mapToDouble(use -> (double) use.release() / use.units())
+                .max()
+                .orElse(0);
+    }
 
-/**
- * The same cycles, narrowest first, in uses that MCA can start together. It gives each a port of its own at issue, and would wait
- * for ever for a group whose ports the others may all have taken. Such a use is added to the widest one that it meets.
- */
-public List<Behaviour.Use> issuable(List<Behaviour.Use> uses) {
-  Map<String, Integer> cycles = new LinkedHashMap<>();
-  uses.stream().sorted(Comparator.comparingInt((Behaviour.Use use) -> ports(use.resource()).size()).thenComparing(Behaviour.Use::resource))
-    .forEachOrdered(use -> {
-      Set<String> own = ports(use.resource());
-      List<String> rivals = cycles.keySet().stream().filter(other -> !Collections.disjoint(ports(other), own)).toList();
-      boolean fits = cycles.containsKey(use.resource()) || rivals.size() < own.size();
-      cycles.merge(fits ? use.resource() : rivals.getLast(), use.cycles(), (one, other) -> Math.min(Behaviour.MOST_CYCLES, one + other));
-    });
-  return cycles.entrySet().stream().map(each -> new Behaviour.Use(each.getKey(), each.getValue())).toList();
-}
+    /**
+     * The same cycles, narrowest first, in uses that MCA can start together. It gives each a port of its own at issue, and would wait
+     * for ever for a group whose ports the others may all have taken. Such a use is added to the widest one that it meets.
+     */
+    public List<Behaviour.Use> issuable(List<Behaviour.Use> uses) {
+        Map<String, Integer> cycles = new LinkedHashMap<>();
+        uses.stream()
+                .sorted(Comparator.comparingInt(
+                                (Behaviour.Use use) -> ports(use.resource()).size())
+                        .thenComparing(Behaviour.Use::resource))
+                .forEachOrdered(use -> {
+                    Set<String> own = ports(use.resource());
+                    List<String> rivals = cycles.keySet().stream()
+                            .filter(other -> !Collections.disjoint(ports(other), own))
+                            .toList();
+                    boolean fits = cycles.containsKey(use.resource()) || rivals.size() < own.size();
+                    cycles.merge(
+                            fits ? use.resource() : rivals.getLast(),
+                            use.cycles(),
+                            (one, other) -> Math.min(Behaviour.MOST_CYCLES, one + other));
+                });
+        return cycles.entrySet().stream()
+                .map(each -> new Behaviour.Use(each.getKey(), each.getValue()))
+                .toList();
+    }
 
-/** The cycles that some declared uses put on one resource, for each of its units. */
+    /** The cycles that some declared uses put on one resource, for each of its units. */
     public double load(List<SchedClass.ResourceUse> declared, Resource resource) {
         return declared.stream()
                         .filter(use -> countsAgainst(use.resource(), resource.name()))

@@ -1,15 +1,21 @@
 package dev.exegete.modelling;
 
-import org.jspecify.annotations.Nullable;
 import dev.exegete.format.Rows;
-import java.util.List;
-import java.util.function.Function;
-import java.util.Locale;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Measured blocks beside the predictions of LLVM's model and of a generated one. */
 public record BlockCheck(List<Block> blocks) {
     /** A prediction is missing where a model has none. */
-    public record Block(String input, List<String> listing, double cycles, @Nullable Double stock, @Nullable Double generated) {}
+    public record Block(
+            String input,
+            List<String> listing,
+            double cycles,
+            @Nullable Double stock,
+            @Nullable Double generated) {}
 
     /** Errors as shares of the measured cycles. A block without a prediction counts as wholly wrong. */
     public record Score(double mean, double median, double withinTenth) {}
@@ -20,13 +26,19 @@ public record BlockCheck(List<Block> blocks) {
     }
 
     public Score score(Function<Block, @Nullable Double> prediction) {
-        double[] errors = blocks.stream().mapToDouble(block -> error(block, prediction)).sorted().toArray();
-        return new Score(Arrays.stream(errors).average().orElseThrow(), errors[errors.length / 2],
+        double[] errors = blocks.stream()
+                .mapToDouble(block -> error(block, prediction))
+                .sorted()
+                .toArray();
+        return new Score(
+                Arrays.stream(errors).average().orElseThrow(),
+                errors[errors.length / 2],
                 (double) Arrays.stream(errors).filter(error -> error <= 0.1).count() / errors.length);
     }
 
     public Rows rows() {
-        return new Rows(List.of("on " + blocks.size() + " blocks", "mean error", "median", "within 10%"),
+        return new Rows(
+                List.of("on " + blocks.size() + " blocks", "mean error", "median", "within 10%"),
                 List.of(row("LLVM's model", score(Block::stock)), row("this model", score(Block::generated))));
     }
 

@@ -1,14 +1,15 @@
 package dev.exegete.modelling;
 
-import java.util.ArrayList;
+import dev.exegete.analysis.Instruction;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
 import dev.exegete.model.Assignment;
-import dev.exegete.llvm.Inst;
-import java.util.List;
-import dev.exegete.analysis.Instruction;
-import dev.exegete.llvm.Operand;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** The tests of operands that tell an opcode's variants apart. */
 final class Cases {
     private Cases() {}
@@ -18,14 +19,27 @@ final class Cases {
         List<Assignment.Condition> conditions = new ArrayList<>();
         for (int place = 0; place < own.operands().size(); place++) {
             int at = place;
-            List<Operand> seen = all.stream().filter(inst -> at < inst.operands().size()).map(inst -> inst.operands().get(at)).distinct().toList();
-            List<Long> numbers = seen.stream().filter(Operand.Immediate.class::isInstance).map(operand -> ((Operand.Immediate) operand).value()).sorted().toList();
+            List<Operand> seen = all.stream()
+                    .filter(inst -> at < inst.operands().size())
+                    .map(inst -> inst.operands().get(at))
+                    .distinct()
+                    .toList();
+            List<Long> numbers = seen.stream()
+                    .filter(Operand.Immediate.class::isInstance)
+                    .map(operand -> ((Operand.Immediate) operand).value())
+                    .sorted()
+                    .toList();
             if (own.operands().get(at) instanceof Operand.Immediate(long value) && numbers.size() > 1) {
                 // Of two values, as of a displacement or a scale, the larger stands for all but the smaller.
                 long tested = numbers.size() == 2 ? numbers.getFirst() : value;
-                conditions.add(new Assignment.Condition(Assignment.Condition.Kind.IMMEDIATE, at, tested, tested != value));
+                conditions.add(
+                        new Assignment.Condition(Assignment.Condition.Kind.IMMEDIATE, at, tested, tested != value));
             } else if (seen.size() > 1 && seen.contains(Register.NONE)) {
-                conditions.add(new Assignment.Condition(Assignment.Condition.Kind.NO_REGISTER, at, 0, !own.operands().get(at).equals(Register.NONE)));
+                conditions.add(new Assignment.Condition(
+                        Assignment.Condition.Kind.NO_REGISTER,
+                        at,
+                        0,
+                        !own.operands().get(at).equals(Register.NONE)));
             }
         }
         return conditions;
@@ -35,8 +49,12 @@ final class Cases {
     static List<Assignment.Condition> sameInputs(Instruction instruction) {
         List<Operand> operands = instruction.inst().operands();
         int[] inputs = IntStream.range(instruction.opcode().outputs(), operands.size())
-                .filter(place -> operands.get(place) instanceof Register register && !register.equals(Register.NONE)).toArray();
-        return Arrays.stream(inputs).skip(1).mapToObj(place -> same(inputs[0], place)).toList();
+                .filter(place -> operands.get(place) instanceof Register register && !register.equals(Register.NONE))
+                .toArray();
+        return Arrays.stream(inputs)
+                .skip(1)
+                .mapToObj(place -> same(inputs[0], place))
+                .toList();
     }
 
     static Assignment.Condition same(int one, int other) {

@@ -1,24 +1,26 @@
 package dev.exegete.modelling;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import dev.exegete.analysis.Comparison;
+import dev.exegete.analysis.Model;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;
-import dev.exegete.analysis.Model;
-import java.util.Optional;
-import dev.exegete.model.Behaviour;
-import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.Labels;
-import dev.exegete.model.CoreProperty;
+import dev.exegete.measurement.PathKind;
 import dev.exegete.model.Assignment;
 import dev.exegete.model.BaseClasses;
-import java.util.List;
+import dev.exegete.model.Behaviour;
 import dev.exegete.model.CoreFigure;
-import dev.exegete.analysis.Comparison;
-import dev.exegete.measurement.Idiom;
+import dev.exegete.model.CoreProperty;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
 /** Makes the classes of a measured opcode. */
-record MeasuredClasses(Model base, PortPlan plan, BaseClasses translated, Latencies latencies, Rates rates, List<CoreFigure> core) {
+record MeasuredClasses(
+        Model base, PortPlan plan, BaseClasses translated, Latencies latencies, Rates rates, List<CoreFigure> core) {
     /** A class for some operands. */
     record Special(List<Assignment.Condition> conditions, Behaviour behaviour) {}
 
@@ -30,9 +32,11 @@ record MeasuredClasses(Model base, PortPlan plan, BaseClasses translated, Latenc
     Classes of(Measured opcode) {
         Rates.Fitted usual = of(opcode, opcode.plainest());
         List<Special> specials = new ArrayList<>();
-        List<Inst> insts = opcode.variants().stream().map(Measured.Variant::inst).toList();
+        List<Inst> insts =
+                opcode.variants().stream().map(Measured.Variant::inst).toList();
         List<Assignment.Condition> plain = Cases.of(opcode.plainest().inst(), insts);
-        for (Measured.Variant variant : opcode.variants().subList(1, opcode.variants().size())) {
+        for (Measured.Variant variant :
+                opcode.variants().subList(1, opcode.variants().size())) {
             List<Assignment.Condition> conditions = Cases.of(variant.inst(), insts);
             Behaviour own = of(opcode, variant).behaviour();
             // TableGen's variants of a write share their reads.
@@ -41,28 +45,46 @@ record MeasuredClasses(Model base, PortPlan plan, BaseClasses translated, Latenc
                 specials.add(new Special(conditions, behaviour));
             }
         }
-        opcode.sameRegister().filter(_ -> !Cases.sameInputs(opcode.instruction()).isEmpty())
-                .ifPresent(idiom -> specials.addFirst(new Special(Cases.sameInputs(opcode.instruction()), idiom(idiom, usual.behaviour()))));
-        if (opcode.eliminated() && opcode.instruction().inst().operands().size() == 2
+        opcode.sameRegister()
+                .filter(_ -> !Cases.sameInputs(opcode.instruction()).isEmpty())
+                .ifPresent(idiom -> specials.addFirst(
+                        new Special(Cases.sameInputs(opcode.instruction()), idiom(idiom, usual.behaviour()))));
+        if (opcode.eliminated()
+                && opcode.instruction().inst().operands().size() == 2
                 && CoreFigure.find(core, CoreProperty.SELF_MOVE_ELIMINATION).orElse(1) == 0) {
-            specials.addFirst(new Special(List.of(Cases.same(0, 1)), usual.behaviour().withLatencies(List.of(1))));
+            specials.addFirst(
+                    new Special(List.of(Cases.same(0, 1)), usual.behaviour().withLatencies(List.of(1))));
         }
         return new Classes(usual.behaviour(), specials, evidence(opcode, usual.changes()));
     }
 
     private Rates.Fitted of(Measured opcode, Measured.Variant variant) {
-        List<Behaviour.Use> uses = opcode.usage().flatMap(plan::uses)
-                .or(() -> opcode.base().filter(_ -> !opcode.eliminated()).map(translated::uses)).orElse(List.of());
-        int uops = slots(opcode).map(Math::round).orElseGet(() -> opcode.base().map(described -> (long) described.uops() - base.fusedUops(opcode.instruction())).orElse(1L)).intValue();
-        Behaviour start = latencies.of(opcode, variant).with(Math.clamp(uops, 1, Behaviour.MOST_CYCLES), rates.resources().issuable(uses));
-        return variant.throughput().filter(rate -> rate.cycles() > 0)
-                .map(rate -> rates.fit(start, rate, !opcode.instruction().opcode().is(Opcode.Trait.TRANSFERS_CONTROL)))
+        List<Behaviour.Use> uses = opcode.usage()
+                .flatMap(plan::uses)
+                .or(() -> opcode.base().filter(_ -> !opcode.eliminated()).map(translated::uses))
+                .orElse(List.of());
+        int uops = slots(opcode)
+                .map(Math::round)
+                .orElseGet(() -> opcode.base()
+                        .map(described -> (long) described.uops() - base.fusedUops(opcode.instruction()))
+                        .orElse(1L))
+                .intValue();
+        Behaviour start = latencies
+                .of(opcode, variant)
+                .with(
+                        Math.clamp(uops, 1, Behaviour.MOST_CYCLES),
+                        rates.resources().issuable(uses));
+        return variant.throughput()
+                .filter(rate -> rate.cycles() > 0)
+                .map(rate ->
+                        rates.fit(start, rate, !opcode.instruction().opcode().is(Opcode.Trait.TRANSFERS_CONTROL)))
                 .orElse(new Rates.Fitted(start, List.of()));
     }
 
     /** MCA dispatches by uops, so it gets the slots. A taken branch wastes some that are not its own. */
     private static Optional<Double> slots(Measured opcode) {
-        return opcode.usage().filter(_ -> !opcode.instruction().opcode().is(Opcode.Trait.TRANSFERS_CONTROL))
+        return opcode.usage()
+                .filter(_ -> !opcode.instruction().opcode().is(Opcode.Trait.TRANSFERS_CONTROL))
                 .flatMap(usage -> Optional.ofNullable(usage.slots()).or(() -> Optional.ofNullable(usage.uops())));
     }
 
@@ -70,18 +92,40 @@ record MeasuredClasses(Model base, PortPlan plan, BaseClasses translated, Latenc
     private Behaviour idiom(Idiom idiom, Behaviour usual) {
         boolean zero = idiom.kind() == Idiom.Kind.ZERO_IDIOM;
         double rate = idiom.trial().trusted().map(CycleEstimate::cycles).orElse(Double.MAX_VALUE);
-        boolean free = zero && Math.round(1 / rate) >= Math.min(rates.width(), 1 + Math.rint(1 / rates.resources().bound(usual.uses())));
-        return new Behaviour(usual.uops(), free ? List.of(0) : usual.latencies(), usual.advances(), free ? List.of() : usual.uses(), null, null, true);
+        boolean free = zero
+                && Math.round(1 / rate)
+                        >= Math.min(
+                                rates.width(),
+                                1 + Math.rint(1 / rates.resources().bound(usual.uses())));
+        return new Behaviour(
+                usual.uops(),
+                free ? List.of(0) : usual.latencies(),
+                usual.advances(),
+                free ? List.of() : usual.uses(),
+                null,
+                null,
+                true);
     }
 
     private Evidence evidence(Measured opcode, List<String> changes) {
-        String paths = opcode.plainest().paths().stream().filter(path -> path.kind() != PathKind.LOAD)
-                .map(path -> path.name() + " " + Comparison.spell(path.figure())).collect(Collectors.joining("; "));
+        String paths = opcode.plainest().paths().stream()
+                .filter(path -> path.kind() != PathKind.LOAD)
+                .map(path -> path.name() + " " + Comparison.spell(path.figure()))
+                .collect(Collectors.joining("; "));
         String fallback = opcode.base().isPresent() ? "the base" : "assumed";
-        return new Evidence(paths.isEmpty() ? fallback : paths,
-                slots(opcode).map(slots -> Labels.cycles(slots) + " slots inferred").orElse(fallback),
-                opcode.usage().filter(usage -> plan.uses(usage).isPresent()).map(usage -> (usage.uses().isEmpty() ? "no port" : usage.spelling()) + " inferred").orElse(fallback)
-                        + opcode.plainest().throughput().map(rate -> "; throughput " + Comparison.spell(rate)).orElse("")
+        return new Evidence(
+                paths.isEmpty() ? fallback : paths,
+                slots(opcode)
+                        .map(slots -> Labels.cycles(slots) + " slots inferred")
+                        .orElse(fallback),
+                opcode.usage()
+                                .filter(usage -> plan.uses(usage).isPresent())
+                                .map(usage -> (usage.uses().isEmpty() ? "no port" : usage.spelling()) + " inferred")
+                                .orElse(fallback)
+                        + opcode.plainest()
+                                .throughput()
+                                .map(rate -> "; throughput " + Comparison.spell(rate))
+                                .orElse("")
                         + (changes.isEmpty() ? "" : ", for which " + String.join(" and ", changes)));
     }
 }

@@ -1,36 +1,38 @@
 package dev.exegete.modelling;
 
-import java.util.ArrayList;
-import dev.exegete.llvm.Opcode;
-import java.util.Map;
-import dev.exegete.analysis.Instruction;
-import dev.exegete.failure.BadInputException;
-import dev.exegete.model.SchedClass;
-import dev.exegete.model.BaseClasses;
-import dev.exegete.format.Rows;
-import java.util.List;
-import dev.exegete.model.CoreFigure;
-import java.util.stream.Stream;
-import dev.exegete.measurement.OpcodeResult;
-import dev.exegete.measurement.Status;
-import dev.exegete.llvm.Register;
-import dev.exegete.analysis.Model;
-import dev.exegete.llvm.Inst;
-import dev.exegete.model.Resources;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.GeneratedModel;
-import java.util.function.Consumer;
-import dev.exegete.llvm.RegisterClass;
-import java.util.TreeMap;
-import java.util.LinkedHashMap;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.Assignment;
-import dev.exegete.measurement.Header;
-import java.util.Objects;
-import java.util.HashMap;
-import dev.exegete.llvm.Operand;
-import dev.exegete.measurement.PortMap;
 import static java.util.Objects.requireNonNull;
+
+import dev.exegete.analysis.Instruction;
+import dev.exegete.analysis.Model;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Rows;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Register;
+import dev.exegete.llvm.RegisterClass;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.Status;
+import dev.exegete.model.Assignment;
+import dev.exegete.model.BaseClasses;
+import dev.exegete.model.Behaviour;
+import dev.exegete.model.CoreFigure;
+import dev.exegete.model.CoreProperty;
+import dev.exegete.model.GeneratedModel;
+import dev.exegete.model.Resources;
+import dev.exegete.model.SchedClass;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
 /** Builds a model from a sweep. Every opcode gets a class from its own figures, from its kin's, or from the base. */
 public final class ModelBuilder {
     /**
@@ -41,7 +43,8 @@ public final class ModelBuilder {
      */
     public record Built(GeneratedModel model, Rows evidence, List<String> unsupported) {}
 
-    private static final List<String> COLUMNS = List.of("opcode", "origin", "kin", "class", "latencies_from", "uops_from", "resources_from");
+    private static final List<String> COLUMNS =
+            List.of("opcode", "origin", "kin", "class", "latencies_from", "uops_from", "resources_from");
 
     private final Model base;
     private final Header header;
@@ -63,11 +66,17 @@ public final class ModelBuilder {
         Map<String, Measured> measured = new TreeMap<>();
         int unknown = 0;
         for (OpcodeResult result : results) {
-            if (result.status() == Status.MEASURED && result.instance() != null && result.selector() == null && !result.throughputs().isEmpty()) {
+            if (result.status() == Status.MEASURED
+                    && result.instance() != null
+                    && result.selector() == null
+                    && !result.throughputs().isEmpty()) {
                 try {
-                    Instruction instruction = base.resolve(List.of(base.inst(result.instance()))).getFirst();
+                    Instruction instruction =
+                            base.resolve(List.of(base.inst(result.instance()))).getFirst();
                     // A result may be that of another opcode which it runs as.
-                    measured.merge(instruction.opcode().name(), Measured.of(base.llvm(), instruction, result),
+                    measured.merge(
+                            instruction.opcode().name(),
+                            Measured.of(base.llvm(), instruction, result),
                             (old, next) -> next.name().equals(result.opcode()) ? next : old);
                 } catch (BadInputException e) {
                     unknown++;
@@ -85,39 +94,88 @@ public final class ModelBuilder {
 
     private Built build(List<Measured> measured) {
         List<CoreFigure> core = Pipeline.of(header, base.llvm().scheduling().pipeline(), measured);
-        int width = (int) Math.round(CoreFigure.find(core, CoreProperty.DISPATCH_WIDTH).orElseThrow());
-        List<Instruction> all = base.resolve(base.opcodes().stream().map(ModelBuilder::example).toList());
+        int width = (int)
+                Math.round(CoreFigure.find(core, CoreProperty.DISPATCH_WIDTH).orElseThrow());
+        List<Instruction> all =
+                base.resolve(base.opcodes().stream().map(ModelBuilder::example).toList());
         PortMap map = header.portMap();
-        PortPlan plan = map != null ? PortPlan.of(map, base, measured)
-                : BasePorts.plan(base, all.stream().flatMap(each -> Stream.ofNullable(each.resolution().described())).toList(), measured, width);
+        PortPlan plan = map != null
+                ? PortPlan.of(map, base, measured)
+                : BasePorts.plan(
+                        base,
+                        all.stream()
+                                .flatMap(each ->
+                                        Stream.ofNullable(each.resolution().described()))
+                                .toList(),
+                        measured,
+                        width);
         Resources resources = new Resources(plan.resources());
         BaseClasses translated = new BaseClasses(base.resources(), resources, plan.translation());
-        var maker = new MeasuredClasses(base, plan, translated,
-                new Latencies(measured, (int) Math.round(CoreFigure.find(core, CoreProperty.LOAD_LATENCY).orElseThrow())), new Rates(resources, width), core);
+        var maker = new MeasuredClasses(
+                base,
+                plan,
+                translated,
+                new Latencies(measured, (int) Math.round(
+                        CoreFigure.find(core, CoreProperty.LOAD_LATENCY).orElseThrow())),
+                new Rates(resources, width),
+                core);
         for (Measured opcode : measured) {
             MeasuredClasses.Classes own = maker.of(opcode);
-            assigned.put(opcode.name(), new Assignment(number(own.usual()), Assignment.Origin.MEASURED, null,
-                    own.specials().stream().map(special -> new Assignment.Case(special.conditions(), number(special.behaviour()))).toList()));
+            assigned.put(
+                    opcode.name(),
+                    new Assignment(
+                            number(own.usual()),
+                            Assignment.Origin.MEASURED,
+                            null,
+                            own.specials().stream()
+                                    .map(special ->
+                                            new Assignment.Case(special.conditions(), number(special.behaviour())))
+                                    .toList()));
             evidence.put(opcode.name(), own.evidence());
         }
 
         Kin kin = new Kin(measured);
         Map<Integer, Integer> fromBase = new HashMap<>();
         List<String> unsupported = new ArrayList<>();
-        for (Instruction instruction : all.stream().filter(each -> !assigned.containsKey(each.opcode().name())).toList()) {
+        for (Instruction instruction : all.stream()
+                .filter(each -> !assigned.containsKey(each.opcode().name()))
+                .toList()) {
             String name = instruction.opcode().name();
             SchedClass described = instruction.resolution().described();
             if (described != null) {
-                assigned.put(name, kin.of(instruction)
-                        .map(other -> new Assignment(requireNonNull(assigned.get(other.name())).behaviour(), Assignment.Origin.KIN, other.name(), List.of()))
-                        .orElseGet(() -> new Assignment(fromBase.computeIfAbsent(described.id(), _ -> number(translated.of(described))), Assignment.Origin.BASE, null, List.of())));
+                assigned.put(
+                        name,
+                        kin.of(instruction)
+                                .map(other -> new Assignment(
+                                        requireNonNull(assigned.get(other.name()))
+                                                .behaviour(),
+                                        Assignment.Origin.KIN,
+                                        other.name(),
+                                        List.of()))
+                                .orElseGet(() -> new Assignment(
+                                        fromBase.computeIfAbsent(described.id(), _ -> number(translated.of(described))),
+                                        Assignment.Origin.BASE,
+                                        null,
+                                        List.of())));
             } else if (instruction.resolution().id() != 0) {
                 unsupported.add(name);
             }
         }
-        return new Built(new GeneratedModel(GeneratedModel.FORMAT, base.llvm().tables().triple(), base.llvm().cpu(), header.mattr(), base.llvm().host().llvmVersion(),
-                Objects.requireNonNullElse(header.cpu(), header.mcpu()), core, plan.resources(), plan.translation(), List.copyOf(classes.keySet()), assigned),
-                rows(), unsupported);
+        return new Built(
+                new GeneratedModel(
+                        GeneratedModel.FORMAT,
+                        base.llvm().tables().triple(),
+                        base.llvm().cpu(),
+                        header.mattr(),
+                        base.llvm().host().llvmVersion(),
+                        Objects.requireNonNullElse(header.cpu(), header.mcpu()),
+                        core,
+                        plan.resources(),
+                        plan.translation(),
+                        List.copyOf(classes.keySet()),
+                        assigned),
+                rows(),
+                unsupported);
     }
 
     private int number(Behaviour behaviour) {
@@ -128,21 +186,39 @@ public final class ModelBuilder {
     private static Inst example(Opcode opcode) {
         List<Operand> operands = new ArrayList<>();
         for (Opcode.OperandType type : opcode.operands()) {
-            operands.add(switch (type) {
-                case Opcode.OperandType.InClass(RegisterClass choices) -> choices.members().isEmpty() ? Register.NONE : choices.members().get(operands.size() % choices.members().size());
-                case Opcode.OperandType.Tied(int to) -> to < operands.size() ? operands.get(to) : Register.NONE;
-                case Opcode.OperandType.Unclassed(boolean pointer) -> pointer ? Register.NONE : new Operand.Immediate(1);
-            });
+            operands.add(
+                    switch (type) {
+                        case Opcode.OperandType.InClass(RegisterClass choices) ->
+                            choices.members().isEmpty()
+                                    ? Register.NONE
+                                    : choices.members()
+                                            .get(operands.size()
+                                                    % choices.members().size());
+                        case Opcode.OperandType.Tied(int to) -> to < operands.size() ? operands.get(to) : Register.NONE;
+                        case Opcode.OperandType.Unclassed(boolean pointer) ->
+                            pointer ? Register.NONE : new Operand.Immediate(1);
+                    });
         }
         return new Inst(opcode.id(), 0, operands);
     }
 
     private Rows rows() {
-        return new Rows(COLUMNS, assigned.entrySet().stream().map(each -> {
-            Assignment assignment = each.getValue();
-            MeasuredClasses.Evidence from = evidence.getOrDefault(each.getKey(), new MeasuredClasses.Evidence("", "", ""));
-            return List.of(each.getKey(), assignment.origin().toString(), Objects.requireNonNullElse(assignment.kin(), ""),
-                    Integer.toString(assignment.behaviour()), from.latencies(), from.uops(), from.resources());
-        }).toList());
+        return new Rows(
+                COLUMNS,
+                assigned.entrySet().stream()
+                        .map(each -> {
+                            Assignment assignment = each.getValue();
+                            MeasuredClasses.Evidence from =
+                                    evidence.getOrDefault(each.getKey(), new MeasuredClasses.Evidence("", "", ""));
+                            return List.of(
+                                    each.getKey(),
+                                    assignment.origin().toString(),
+                                    Objects.requireNonNullElse(assignment.kin(), ""),
+                                    Integer.toString(assignment.behaviour()),
+                                    from.latencies(),
+                                    from.uops(),
+                                    from.resources());
+                        })
+                        .toList());
     }
 }

@@ -1,19 +1,20 @@
 package dev.exegete.modelling;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.TreeSet;
 import java.util.Collection;
-import java.util.regex.Matcher;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.Comparator;
 import org.apache.commons.lang3.StringUtils;
+
 /** Spells a set of opcode names as a few regular expressions that match those names and no other. */
 final class NamePatterns {
     /** A name is a mnemonic, perhaps a width, and the kinds of its operands. Any split is right; this one is short. */
@@ -29,17 +30,26 @@ final class NamePatterns {
         for (String name : names) {
             Matcher parts = PARTS.matcher(name);
             if (parts.matches()) {
-                tree.computeIfAbsent(parts.group(1), _ -> new TreeMap<>()).computeIfAbsent(parts.group(2), _ -> new TreeSet<>()).add(parts.group(3));
+                tree.computeIfAbsent(parts.group(1), _ -> new TreeMap<>())
+                        .computeIfAbsent(parts.group(2), _ -> new TreeSet<>())
+                        .add(parts.group(3));
             }
         }
         Map<String, List<String>> byEnding = new LinkedHashMap<>();
         tree.forEach((mnemonic, widths) -> {
             Map<Set<String>, List<String>> byKinds = new LinkedHashMap<>();
-            widths.forEach((width, kinds) -> byKinds.computeIfAbsent(kinds, _ -> new ArrayList<>()).add(width));
-            byKinds.forEach((kinds, alike) -> fitting(List.copyOf(kinds), LONGEST / 2).forEach(ending ->
-                    byEnding.computeIfAbsent(anyOf(alike) + ending + "$", _ -> new ArrayList<>()).add(mnemonic)));
+            widths.forEach((width, kinds) ->
+                    byKinds.computeIfAbsent(kinds, _ -> new ArrayList<>()).add(width));
+            byKinds.forEach((kinds, alike) -> fitting(List.copyOf(kinds), LONGEST / 2)
+                    .forEach(ending -> byEnding.computeIfAbsent(anyOf(alike) + ending + "$", _ -> new ArrayList<>())
+                            .add(mnemonic)));
         });
-        return byEnding.entrySet().stream().flatMap(each -> fitting(each.getValue(), LONGEST - each.getKey().length()).map(start -> start + each.getKey())).sorted().toList();
+        return byEnding.entrySet().stream()
+                .flatMap(
+                        each -> fitting(each.getValue(), LONGEST - each.getKey().length())
+                                .map(start -> start + each.getKey()))
+                .sorted()
+                .toList();
     }
 
     /** Expressions for some sorted words, each within a length unless it is for one word. */
@@ -61,10 +71,20 @@ final class NamePatterns {
             return words.getFirst();
         }
         String start = StringUtils.getCommonPrefix(words.toArray(String[]::new));
-        List<String> rests = words.stream().map(word -> word.substring(start.length())).filter(rest -> !rest.isEmpty()).toList();
-        String choices = rests.stream().collect(Collectors.groupingBy(rest -> rest.charAt(0), TreeMap::new, Collectors.toList())).values().stream()
-                .map(alike -> Stream.of(String.join("|", alike), anyOf(alike)).min(Comparator.comparingInt(String::length)).orElseThrow())
+        List<String> rests = words.stream()
+                .map(word -> word.substring(start.length()))
+                .filter(rest -> !rest.isEmpty())
+                .toList();
+        String choices = rests.stream()
+                .collect(Collectors.groupingBy(rest -> rest.charAt(0), TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> Stream.of(String.join("|", alike), anyOf(alike))
+                        .min(Comparator.comparingInt(String::length))
+                        .orElseThrow())
                 .collect(Collectors.joining("|"));
-        return start + (choices.length() == 1 ? choices : "(" + choices + ")") + (rests.size() < words.size() ? "?" : "");
+        return start
+                + (choices.length() == 1 ? choices : "(" + choices + ")")
+                + (rests.size() < words.size() ? "?" : "");
     }
 }

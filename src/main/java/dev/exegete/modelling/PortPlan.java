@@ -1,26 +1,27 @@
 package dev.exegete.modelling;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.exegete.analysis.Model;
-import java.util.Optional;
-import java.util.Collection;
-import java.util.function.Function;
-import java.util.Set;
-import java.util.Map;
+import dev.exegete.measurement.PortGroup;
+import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortUsage;
 import dev.exegete.model.Behaviour;
 import dev.exegete.model.GeneratedModel;
-import dev.exegete.measurement.PortUsage;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 import dev.exegete.model.Resource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
-import java.util.TreeMap;
 import java.util.List;
 import java.util.Locale;
-import dev.exegete.measurement.PortMap;
-import dev.exegete.measurement.PortGroup;
-import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** The resources of a generated model, and which of them stands for each of the base's. */
 record PortPlan(List<Resource> resources, Map<String, String> translation, List<PortMap.Cap> caps) {
     /** Resources of so many units hold back instructions that are slower than their ports explain. */
@@ -35,7 +36,8 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
 
     /** A bit for each port. */
     static String name(long ports) {
-        return members(ports).mapToObj(port -> Integer.toString(port, Character.MAX_RADIX).toUpperCase(Locale.ROOT))
+        return members(ports)
+                .mapToObj(port -> Integer.toString(port, Character.MAX_RADIX).toUpperCase(Locale.ROOT))
                 .collect(Collectors.joining("", GeneratedModel.PORT, ""));
     }
 
@@ -46,10 +48,14 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
     /** Every port, the sets of several, the group of all, and the limits. */
     static List<Resource> resources(Collection<Long> sets) {
         long all = sets.stream().reduce(0L, (a, b) -> a | b);
-        Function<Long, List<String>> ports = set -> members(set).mapToObj(port -> name(1L << port)).toList();
+        Function<Long, List<String>> ports =
+                set -> members(set).mapToObj(port -> name(1L << port)).toList();
         List<Resource> resources = new ArrayList<>();
         ports.apply(all).forEach(port -> resources.add(new Resource(port, 1, List.of(), null)));
-        sets.stream().distinct().filter(set -> Long.bitCount(set) > 1).sorted(Comparator.comparingInt(Long::bitCount).thenComparing(PortPlan::name))
+        sets.stream()
+                .distinct()
+                .filter(set -> Long.bitCount(set) > 1)
+                .sorted(Comparator.comparingInt(Long::bitCount).thenComparing(PortPlan::name))
                 .forEach(set -> resources.add(new Resource(name(set), Long.bitCount(set), ports.apply(set), null)));
         if (Long.bitCount(all) > 1) {
             resources.add(new Resource(GeneratedModel.SCHEDULER, Long.bitCount(all), ports.apply(all), null));
@@ -60,10 +66,16 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
 
     /** From measured ports. */
     static PortPlan of(PortMap map, Model base, List<Measured> opcodes) {
-        List<Resource> resources = resources(map.sets().stream().filter(set -> set.refuted() == null).map(set -> (long) set.ports().mask()).toList());
-        IntStream.range(0, map.caps().size()).forEach(cap -> resources.add(new Resource("Cap" + cap, map.caps().get(cap).perCycle(), List.of(), null)));
+        List<Resource> resources = resources(map.sets().stream()
+                .filter(set -> set.refuted() == null)
+                .map(set -> (long) set.ports().mask())
+                .toList());
+        IntStream.range(0, map.caps().size())
+                .forEach(cap -> resources.add(
+                        new Resource("Cap" + cap, map.caps().get(cap).perCycle(), List.of(), null)));
         map.units().forEach(unit -> resources.add(new Resource(unit(unit.name()), 1, List.of(), null)));
-        PortPlan plan = new PortPlan(resources.stream().limit(GeneratedModel.MOST_RESOURCES).toList(), Map.of(), map.caps());
+        PortPlan plan = new PortPlan(
+                resources.stream().limit(GeneratedModel.MOST_RESOURCES).toList(), Map.of(), map.caps());
         return new PortPlan(plan.resources, plan.matches(base, opcodes), map.caps());
     }
 
@@ -74,23 +86,36 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
     /** Empty if the usage has no ports, or has some that are not in the map. */
     Optional<List<Behaviour.Use>> uses(PortUsage usage) {
         List<Behaviour.Use> uses = new ArrayList<>();
-        usage.uses().forEach(use -> uses.add(new Behaviour.Use(name(use.ports().mask()), Math.clamp(use.count(), 1, Behaviour.MOST_CYCLES))));
-        usage.units().forEach(held -> Optional.ofNullable(held.held())
-                .ifPresent(span -> uses.add(new Behaviour.Use(unit(held.ports()), Math.clamp(Math.round(span.cycles()), 1, Behaviour.MOST_CYCLES)))));
-        IntStream.range(0, caps.size()).forEach(cap -> usage.uses().stream().filter(use -> caps.get(cap).sets().contains(use.ports()))
-                .forEach(use -> uses.add(new Behaviour.Use("Cap" + cap, use.count()))));
-        return Optional.<List<Behaviour.Use>>of(uses).filter(_ -> usage.hasPorts()
-                && uses.stream().allMatch(use -> resources.stream().anyMatch(resource -> resource.name().equals(use.resource()))));
+        usage.uses()
+                .forEach(use -> uses.add(new Behaviour.Use(
+                        name(use.ports().mask()), Math.clamp(use.count(), 1, Behaviour.MOST_CYCLES))));
+        usage.units()
+                .forEach(held -> Optional.ofNullable(held.held())
+                        .ifPresent(span -> uses.add(new Behaviour.Use(
+                                unit(held.ports()), Math.clamp(Math.round(span.cycles()), 1, Behaviour.MOST_CYCLES)))));
+        IntStream.range(0, caps.size())
+                .forEach(cap -> usage.uses().stream()
+                        .filter(use -> caps.get(cap).sets().contains(use.ports()))
+                        .forEach(use -> uses.add(new Behaviour.Use("Cap" + cap, use.count()))));
+        return Optional.<List<Behaviour.Use>>of(uses)
+                .filter(_ -> usage.hasPorts()
+                        && uses.stream()
+                                .allMatch(use -> resources.stream()
+                                        .anyMatch(resource -> resource.name().equals(use.resource()))));
     }
 
     private Map<String, String> matches(Model base, List<Measured> opcodes) {
         Map<String, Set<String>> theirs = new TreeMap<>();
         Map<String, Set<String>> ours = new TreeMap<>();
         for (Measured opcode : opcodes) {
-            opcode.base().ifPresent(described -> opcode.usage().flatMap(this::uses).ifPresent(uses -> {
-                base.declared(described).forEach(use -> theirs.computeIfAbsent(use.resource(), _ -> new HashSet<>()).add(opcode.name()));
-                uses.forEach(use -> ours.computeIfAbsent(use.resource(), _ -> new HashSet<>()).add(opcode.name()));
-            }));
+            opcode.base()
+                    .ifPresent(described -> opcode.usage().flatMap(this::uses).ifPresent(uses -> {
+                        base.declared(described)
+                                .forEach(use -> theirs.computeIfAbsent(use.resource(), _ -> new HashSet<>())
+                                        .add(opcode.name()));
+                        uses.forEach(use -> ours.computeIfAbsent(use.resource(), _ -> new HashSet<>())
+                                .add(opcode.name()));
+                    }));
         }
         Map<String, String> matches = new TreeMap<>();
         theirs.forEach((name, users) -> {
@@ -98,7 +123,9 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
                 long both = users.stream().filter(own.getValue()::contains).count();
                 return (double) both / (users.size() + own.getValue().size() - both);
             };
-            ours.entrySet().stream().max(Comparator.comparingDouble(alike)).filter(own -> alike.applyAsDouble(own) >= ALIKE)
+            ours.entrySet().stream()
+                    .max(Comparator.comparingDouble(alike))
+                    .filter(own -> alike.applyAsDouble(own) >= ALIKE)
                     .ifPresent(own -> matches.put(name, own.getKey()));
         });
         return matches;

@@ -1,6 +1,5 @@
 package dev.exegete.page;
 
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +17,7 @@ import java.io.Writer;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
 
@@ -31,7 +31,10 @@ public final class Page {
         return Mustache.compiler()
                 .compile(resource("report.html"))
                 .execute(Map.of(
-                        "cpu", report.cpu(), "modeller", Objects.requireNonNullElse(report.model(), "LLVM"),
+                        "cpu",
+                        report.cpu(),
+                        "modeller",
+                        Objects.requireNonNullElse(report.model(), "LLVM"),
                         "names",
                         report.opcodes().stream().map(OpcodeReport::name).collect(Collectors.joining(" ")),
                         "style",

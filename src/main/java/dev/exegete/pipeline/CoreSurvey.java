@@ -1,22 +1,23 @@
 package dev.exegete.pipeline;
 
-import dev.exegete.measurement.Labels;
 import dev.exegete.benchmark.Repeater;
+import dev.exegete.code.Code;
+import dev.exegete.code.Snippet;
+import dev.exegete.measurement.Labels;
 import dev.exegete.model.CoreFigure;
-import java.util.stream.Stream;
+import dev.exegete.model.CoreProperty;
+import dev.exegete.ports.PortExperiments;
+import dev.exegete.sampling.Reading;
+import dev.exegete.sampling.Statistics;
 import dev.exegete.target.CoreProbes;
 import java.util.Collections;
-import dev.exegete.sampling.Reading;
-import dev.exegete.model.CoreProperty;
-import java.util.Map;
 import java.util.HashMap;
-import dev.exegete.code.Snippet;
-import dev.exegete.sampling.Statistics;
 import java.util.Iterator;
 import java.util.List;
-import dev.exegete.code.Code;
+import java.util.Map;
 import java.util.Optional;
-import dev.exegete.ports.PortExperiments;
+import java.util.stream.Stream;
+
 /** Measures every {@link CoreProperty}. */
 public final class CoreSurvey {
     /** Random branches differ from round to round by their nature, and count if their interval is within this share. */
@@ -37,24 +38,41 @@ public final class CoreSurvey {
         Repeater repeater = new Repeater(experiments.runner(), experiments.effort());
         PortExperiments.Filler filler = experiments.filler(repeater);
         Code nop = experiments.fillers().get(filler.place());
-        return of(probes -> {
-            Iterator<Reading> readings = repeater.read(probes.stream().map(probe -> snippet(pieces, nop, probe)).toList()).iterator();
-            Map<Probe, Double> times = new HashMap<>();
-            probes.forEach(probe -> cycles(probe, readings.next()).ifPresent(cycles -> times.put(probe, cycles)));
-            return times;
-        }, filler.rate());
+        return of(
+                probes -> {
+                    Iterator<Reading> readings = repeater.read(probes.stream()
+                                    .map(probe -> snippet(pieces, nop, probe))
+                                    .toList())
+                            .iterator();
+                    Map<Probe, Double> times = new HashMap<>();
+                    probes.forEach(
+                            probe -> cycles(probe, readings.next()).ifPresent(cycles -> times.put(probe, cycles)));
+                    return times;
+                },
+                filler.rate());
     }
 
-    
     private Snippet snippet(CoreProbes pieces, Code nop, Probe probe) {
-        return Snippet.of("probe of the core", pieces.setup(), probe.runs().stream()
-                .flatMap(run -> Collections.nCopies(run.copies(), run.piece().map(pieces::code).orElse(nop)).stream()).toList(), 1,
+        return Snippet.of(
+                "probe of the core",
+                pieces.setup(),
+                probe.runs().stream()
+                        .flatMap(run ->
+                                Collections.nCopies(
+                                        run.copies(),
+                                        run.piece().map(pieces::code).orElse(nop))
+                                        .stream())
+                        .toList(),
+                1,
                 experiments.target().helpers().loop(false));
     }
 
     private static Optional<Double> cycles(Probe probe, Reading reading) {
-        return reading.timed().filter(times -> reading instanceof Reading.Steady
-                || (probe.has(CoreProbes.Piece.RANDOM_BITS) && reading.vote().isPresent() && times.high() - times.low() < 2 * RANDOM_SPREAD * times.median()))
+        return reading.timed()
+                .filter(times -> reading instanceof Reading.Steady
+                        || (probe.has(CoreProbes.Piece.RANDOM_BITS)
+                                && reading.vote().isPresent()
+                                && times.high() - times.low() < 2 * RANDOM_SPREAD * times.median()))
                 .map(Statistics::median);
     }
 
@@ -62,9 +80,18 @@ public final class CoreSurvey {
     static List<CoreFigure> of(Probe.Timer timer, double fillerRate) {
         double width = Math.rint(fillerRate);
         if (width < 1) {
-            return Stream.of(CoreProperty.values()).map(property -> new CoreFigure(property, null, "the core was not quiet for long enough")).toList();
+            return Stream.of(CoreProperty.values())
+                    .map(property -> new CoreFigure(property, null, "the core was not quiet for long enough"))
+                    .toList();
         }
-        return Stream.of(List.of(new CoreFigure(CoreProperty.DISPATCH_WIDTH, width, "instructions that need no port run at " + Labels.cycles(fillerRate) + " a cycle")),
-                new Buffers(timer).figures(width), Shortcuts.figures(timer, width)).flatMap(List::stream).toList();
+        return Stream.of(
+                        List.of(new CoreFigure(
+                                CoreProperty.DISPATCH_WIDTH,
+                                width,
+                                "instructions that need no port run at " + Labels.cycles(fillerRate) + " a cycle")),
+                        new Buffers(timer).figures(width),
+                        Shortcuts.figures(timer, width))
+                .flatMap(List::stream)
+                .toList();
     }
 }

@@ -1,11 +1,12 @@
 package dev.exegete.pipeline;
 
 import dev.exegete.target.CoreProbes;
-import java.util.stream.Stream;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** A loop of pieces and fillers. Its time is for the whole. */
 public record Probe(List<Run> runs) {
     /** So many copies of a piece, or without one, of the filler. */
@@ -21,7 +22,8 @@ public record Probe(List<Run> runs) {
     static final Probe EMPTY = new Probe(List.of());
 
     static Probe of(CoreProbes.Piece... pieces) {
-        return new Probe(Stream.of(pieces).map(piece -> new Run(Optional.of(piece), 1)).toList());
+        return new Probe(
+                Stream.of(pieces).map(piece -> new Run(Optional.of(piece), 1)).toList());
     }
 
     Probe then(CoreProbes.Piece piece, int copies) {

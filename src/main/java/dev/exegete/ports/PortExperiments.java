@@ -1,14 +1,14 @@
 package dev.exegete.ports;
 
-import dev.exegete.benchmark.Repeater;
-import dev.exegete.sampling.Reading;
-import dev.exegete.code.Setup;
-import dev.exegete.code.Snippet;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.OpcodeCatalog;
+import dev.exegete.benchmark.Repeater;
 import dev.exegete.code.Code;
+import dev.exegete.code.Setup;
+import dev.exegete.code.Snippet;
 import dev.exegete.model.Resources;
 import dev.exegete.sampling.Effort;
+import dev.exegete.sampling.Reading;
 import dev.exegete.target.Target;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,17 +25,30 @@ public record PortExperiments(
     }
 
     /** One of {@link #fillers}, and its copies a cycle; zero if none could be timed. */
-public record Filler(int place, double rate) {}
+    public record Filler(int place, double rate) {}
 
-/** The filler that takes one slot, or else the fastest. */
-public Filler filler(Repeater repeater) {
- List<Double> rates = repeater.read(fillers().stream().map(filler -> Snippet.of("filler", Setup.of(List.of()), List.of(filler), 1, target.helpers().loop(false))).toList())
-   .stream().map(reading -> reading.timed().filter(_ -> reading instanceof Reading.Steady).map(times -> 1 / times.median()).orElse(0.0)).toList();
- int place = Dispatch.filler(rates, target.helpers().idleMove().isPresent());
- return new Filler(place, rates.get(place));
-}
+    /** The filler that takes one slot, or else the fastest. */
+    public Filler filler(Repeater repeater) {
+        List<Double> rates = repeater
+                .read(fillers().stream()
+                        .map(filler -> Snippet.of(
+                                "filler",
+                                Setup.of(List.of()),
+                                List.of(filler),
+                                1,
+                                target.helpers().loop(false)))
+                        .toList())
+                .stream()
+                .map(reading -> reading.timed()
+                        .filter(_ -> reading instanceof Reading.Steady)
+                        .map(times -> 1 / times.median())
+                        .orElse(0.0))
+                .toList();
+        int place = Dispatch.filler(rates, target.helpers().idleMove().isPresent());
+        return new Filler(place, rates.get(place));
+    }
 
-/** What can fill the front end and nothing else: the target's NOPs, and then its idle move if it has one. */
+    /** What can fill the front end and nothing else: the target's NOPs, and then its idle move if it has one. */
     public List<Code> fillers() {
         return Stream.concat(
                         target.frames().fillers().stream()

@@ -1,7 +1,8 @@
 package dev.exegete.simulation;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** What LLVM's MCA simulator expects of some code: cycles per pass, or why it has no answer. */
 public record Prediction(@Nullable Double cycles, List<String> notes) {
     static Prediction none(String why) {

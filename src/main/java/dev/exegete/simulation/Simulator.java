@@ -1,22 +1,25 @@
 package dev.exegete.simulation;
 
-import dev.exegete.llvm.LoadedModel;
-import dev.exegete.llvm.Bytes;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.llvm.ModelWire;
-import dev.exegete.target.Effects;
-import dev.exegete.llvm.LlvmException;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LlvmException;
+import dev.exegete.llvm.LoadedModel;
+import dev.exegete.llvm.ModelWire;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.target.Effects;
 import java.util.List;
 import java.util.Optional;
-import dev.exegete.llvm.Decoded;
-import dev.exegete.measurement.CycleEstimate;
+
 /** Runs code through MCA's pipeline. Thread-safe. */
 public final class Simulator {
-    /** llvm-mca's own number of passes, which only long code gets fewer of. */
-    private static final int MOST_PASSES = 100;
+    private static final int MOST_PASSES = 120;
     private static final int FEWEST_PASSES = 4;
-    private static final int INSTRUCTIONS = 1000;
+    private static final int INSTRUCTIONS = 840;
+
+    /** Passes come in dozens where there are that many, which the rhythm of two, three, four or six ports divides. */
+    private static final int DOZEN = 12;
 
     /** The simulator cannot follow a call; this is llvm-mca's own stand-in for one. */
     private static final int CALL_LATENCY = 100;
@@ -51,10 +54,15 @@ public final class Simulator {
             if (decoded.isEmpty() || decoded.stream().mapToInt(Decoded::size).sum() < code.size()) {
                 return Prediction.none("LLVM cannot decode all of it");
             }
-            int passes = Math.clamp(INSTRUCTIONS / decoded.size(), FEWEST_PASSES, MOST_PASSES);
-            List<Long> cycles = llvm.simulate(decoded.stream().map(Decoded::inst).toList(), List.of(passes, 2 * passes), CALL_LATENCY,
-                    own.map(model -> new ModelWire.Supplied(model.wire(), model.sequences().ofCode(code, decoded))));
-            return new Prediction(CycleEstimate.rounded((double) (cycles.getLast() - cycles.getFirst()) / passes), List.of());
+            int passes = Math.clamp((long) DOZEN * (INSTRUCTIONS / DOZEN / decoded.size()), FEWEST_PASSES, MOST_PASSES);
+            List<Long> cycles = llvm.simulate(
+                    decoded.stream().map(Decoded::inst).toList(),
+                    List.of(passes, 2 * passes),
+                    CALL_LATENCY,
+                    own.map(model -> new ModelWire.Supplied(
+                            model.wire(), model.sequences().ofCode(code, decoded))));
+            return new Prediction(
+                    CycleEstimate.rounded((double) (cycles.getLast() - cycles.getFirst()) / passes), List.of());
         } catch (LlvmException e) {
             return Prediction.none(e.reason());
         } catch (BadInputException e) {

@@ -4,6 +4,7 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import java.util.List;
 import java.util.Optional;
+
 /** What instructions do to memory and to the registers that address it, which LLVM's tables do not say. */
 public interface Effects {
     /** A register that is not there. General registers are numbered from zero. */
@@ -21,10 +22,20 @@ public interface Effects {
     record Sum(int register, Address value) {}
 
     /** What an instruction can be in a fused pair. */
-    enum Fusion { NONE, COMPARE, ARITHMETIC, BRANCH }
+    enum Fusion {
+        NONE,
+        COMPARE,
+        ARITHMETIC,
+        BRANCH
+    }
 
     /** How an instruction uses the stack pointer. */
-    enum Stack { NOT_AT_ALL, PUSH_OR_POP, READS, WRITES }
+    enum Stack {
+        NOT_AT_ALL,
+        PUSH_OR_POP,
+        READS,
+        WRITES
+    }
 
     /**
      * One instruction's effects.
@@ -32,11 +43,16 @@ public interface Effects {
      * @param written the general registers that it changes
      * @param moved the general register that it loads or stores whole and unchanged, if any
      */
-    record Effect(List<Access> accesses, List<Integer> written, Optional<Sum> sum, int moved, Fusion fusion, Stack stack) {
-        public static final Effect UNKNOWN = new Effect(List.of(), List.of(), Optional.empty(), NO_REGISTER, Fusion.NONE, Stack.NOT_AT_ALL);
+    record Effect(
+            List<Access> accesses, List<Integer> written, Optional<Sum> sum, int moved, Fusion fusion, Stack stack) {
+        public static final Effect UNKNOWN =
+                new Effect(List.of(), List.of(), Optional.empty(), NO_REGISTER, Fusion.NONE, Stack.NOT_AT_ALL);
     }
 
     Effect of(Bytes instruction);
+
+    /** The opcode that a sweep knows one as when it follows another, as after a lock prefix. It may not exist. */
+    String after(String previous, String opcode);
 
     /** The stack pointer, under each name that LLVM may list for a push. */
     List<Register> stackPointer();

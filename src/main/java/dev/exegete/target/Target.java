@@ -1,6 +1,7 @@
 package dev.exegete.target;
 
 import java.util.Optional;
+
 /** The roles of one instruction set. Without the last two, a model has less to go by. */
 public record Target(
         Templates templates,
@@ -9,4 +10,6 @@ public record Target(
         Primitives primitives,
         Abi abi,
         Syntax syntax,
-        UserCode userCode, Optional<Effects> effects, Optional<CoreProbes> coreProbes) {}
+        UserCode userCode,
+        Optional<Effects> effects,
+        Optional<CoreProbes> coreProbes) {}

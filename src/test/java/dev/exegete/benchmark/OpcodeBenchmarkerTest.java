@@ -121,6 +121,15 @@ class OpcodeBenchmarkerTest {
     }
 
     @Test
+    void aQuickerPathOnOneRegisterIsNoIdiom() {
+        assertThat(measure(
+                                "SHLD64rri8",
+                                "helper = 1\nsame register.*delay = 9\nsame register = 1\nthroughput = 1\nlatency = 3")
+                        .findings())
+                .isEmpty();
+    }
+
+    @Test
     void aSharedCoreOnOnePathLeavesTheLatencyUnknown() {
         OpcodeResult result = measure("PADDDrr", "src -> dst = NaN\nthroughput = 0.25\n. = 1");
         assertThat(result)

@@ -33,7 +33,7 @@ class AnalyzeCommandTest {
         assertThat(done.code()).isZero();
         assertThat(done.out())
                 .contains("Test CPU against model znver3", "Opcodes with a mismatch: 1 of 2")
-                .containsPattern("\n1 .* 1/1 +no +IMUL64rr +4.00 +3.00 +latency dst->dst\n");
+                .containsPattern("\n1 .* 1/1 +no +IMUL64rr +4.00 +3.00 +latency dst->dst +[\\d.]*\n");
     }
 
     @Test
@@ -51,7 +51,7 @@ class AnalyzeCommandTest {
                 .isEqualTo("{\"quantity\":\"latency\",\"verdicts\":{\"match\":1,\"mismatch\":1}}");
         assertThat(report.at("/findings").findValues("opcodes"))
                 .map(JsonNode::toString)
-                .containsExactly("[\"POPCNT64rr\"]", "[\"IMUL64rr\"]");
+                .containsExactlyInAnyOrder("[\"POPCNT64rr\"]", "[\"IMUL64rr\"]");
     }
 
     @Test

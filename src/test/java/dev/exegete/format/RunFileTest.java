@@ -50,6 +50,8 @@ class RunFileTest {
                 0,
                 List.of(),
                 null,
+                null,
+                List.of(),
                 null);
     }
 

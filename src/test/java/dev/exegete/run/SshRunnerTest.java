@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -144,7 +145,9 @@ class SshRunnerTest {
         assertThat(first.join().err()).contains("the connection to 127.0.0.1 was lost", "--resume");
         List<Result> saved = RunReader.read(file, _ -> {}).results();
         assertThat(saved).extracting(Result::status).containsOnly(Status.EXECUTED, Status.SKIPPED);
-        assertThat(remoteFiles).isEmptyDirectory();
+        // A shell there may still be between creating a file and taking its name away.
+        assertThat(Processes.eventually(() -> PathUtils.isEmptyDirectory(remoteFiles)))
+                .isTrue();
 
         assertThat(Cli.run(sweep).code()).isZero();
         assertThat(RunReader.read(file, _ -> {}).results())

@@ -1,11 +1,11 @@
 package dev.exegete.target.risc;
 
-import java.util.Optional;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import dev.exegete.target.Templates;
+import java.util.Optional;
 
 /** All that an instruction set says of itself, for one CPU. */
 public record Isa(
@@ -23,6 +23,8 @@ public record Isa(
                 new RiscPrimitives(this),
                 abi,
                 Syntax.SINGLE,
-                new RiscUserCode(this), Optional.empty(), Optional.empty());
+                new RiscUserCode(this),
+                Optional.empty(),
+                Optional.empty());
     }
 }

@@ -1,6 +1,5 @@
 package dev.exegete.target.x86;
 
-import java.util.Optional;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
@@ -8,6 +7,7 @@ import dev.exegete.target.Abi;
 import dev.exegete.target.Generation;
 import dev.exegete.target.Target;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Wires the x86-64 roles together. */
@@ -33,7 +33,9 @@ public final class X86Target {
                 new X86Primitives(),
                 ABI,
                 new X86Syntax(),
-                new X86UserCode(registers, features), Optional.of(new X86Effects(llvm.tables())), Optional.of(new X86CoreProbes(registers)));
+                new X86UserCode(registers, features),
+                Optional.of(new X86Effects(llvm.tables())),
+                Optional.of(new X86CoreProbes(registers)));
     }
 
     /** Has iced build its tables, which takes a tenth of a second that other start-up work can overlap. */
