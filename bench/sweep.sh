@@ -10,7 +10,7 @@ sweep() {
   timed "$work/$1.time" "$exegete" sweep -o "$work/$1.run" 2>"$work/$1.err" &
   while kill -0 $! 2>/dev/null; do
     sleep 0.5
-    if stat=$(cat "/proc/$(pgrep -n -f "java .*$work/$1.run")/stat" 2>/dev/null); then echo "$stat" >"$work/$1.stat"; fi
+    if java=$(pgrep -n -f "^[^ ]*java .*$work/$1.run") && stat=$(cat "/proc/$java/stat" 2>/dev/null); then echo "$stat" >"$work/$1.stat"; fi
   done
   wait $!
   "$exegete" export "$work/$1.run" --format csv >"$work/$1.csv"

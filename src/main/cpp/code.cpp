@@ -153,6 +153,7 @@ void assemble(Machine &M, Request &In, Reply &Out) {
   unsigned Dialect = In.number();
   StringRef IncludeFolder = In.text();
   uint64_t MaxObjectBytes = In.number();
+  bool AsFile = In.number();
   Sources.setIncludeDirs({IncludeFolder.str()});
 
   FirstError Error;
@@ -195,6 +196,8 @@ void assemble(Machine &M, Request &In, Reply &Out) {
   if (Failed) {
     Out.number(Error.Line);
     Out.text(Error.Message);
+  } else if (AsFile) {
+    Out.text(Object);
   } else {
     writeObject(Object, Out);
   }

@@ -56,6 +56,11 @@ void roundTrip(Machine &, Request &, Reply &);
 // disassemble.cpp
 void disassemble(Machine &, Request &, Reply &);
 
+// binary.cpp
+void binary(Machine &, Request &, Reply &);
+void branches(Machine &, Request &, Reply &);
+void demangled(Machine &, Request &, Reply &);
+
 // census.cpp
 void census(Machine &, Request &, Reply &);
 

@@ -35,7 +35,7 @@ record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
                 if (!Files.isRegularFile(program)) {
                     throw new BadInputException("cannot count the opcodes of " + program + ": it is not a file");
                 }
-                long[] own = llvm.census(program, named.isEmpty() ? COMMON_BYTES : MOST_BYTES);
+                long[] own = llvm.binaries().census(program, named.isEmpty() ? COMMON_BYTES : MOST_BYTES);
                 Arrays.setAll(counts, id -> counts[id] + own[id]);
                 programs.add(program.toString());
             } catch (LlvmException e) {

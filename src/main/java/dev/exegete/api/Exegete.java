@@ -1,5 +1,7 @@
 package dev.exegete.api;
 
+import dev.exegete.jobs.LoopsJob;
+import dev.exegete.engine.LoopMachines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.analysis.Analysis;
@@ -36,10 +38,12 @@ import java.util.stream.Stream;
  */
 public final class Exegete implements AutoCloseable {
     private final Machine machine;
-    private final Effort effort;
+    private final LoopMachines loops;
+private final Effort effort;
 
-    private Exegete(Machine machine, Effort effort) {
-        this.machine = machine;
+    private Exegete(Settings settings, Optional<Path> model, Effort effort) {
+        this.machine = Machine.open(settings, model);
+this.loops = new LoopMachines(settings, model);
         this.effort = effort;
     }
 
@@ -51,7 +55,7 @@ public final class Exegete implements AutoCloseable {
     /** Opens the machine that the options describe. */
     public static Exegete open(Options options) {
         return guarded(
-                () -> new Exegete(Machine.open(options.settings(bridge()), options.modelFolder()), options.effort()));
+                () -> new Exegete(options.settings(bridge()), options.modelFolder(), options.effort()));
     }
 
     /** Measures what the selectors choose: each an LLVM opcode name, a glob, a mnemonic or one line of assembly. */
@@ -74,7 +78,13 @@ public final class Exegete implements AutoCloseable {
                         .toList());
     }
 
-    /** Reads a RUN file. This needs no LLVM. */
+    /** Measures the loops of a binary, of compiler output or of a listing: those of the functions that are named, or else all. */
+public List<LoopCost> measureLoops(Path file, String... functions) {
+ return guarded(() -> loops.job(effort, Progress.NONE, _ -> _ -> {}).run(List.of(Source.of(file)), LoopsJob.Request.of(List.of(functions)), Optional.empty())
+   .results().stream().map(LoopCost::of).toList());
+}
+
+/** Reads a RUN file. This needs no LLVM. */
     public static SavedRun read(Path file) {
         List<String> warnings = new ArrayList<>();
         Run run = guarded(() -> RunReader.read(file, warnings::add));
@@ -133,6 +143,7 @@ public final class Exegete implements AutoCloseable {
 
     @Override
     public void close() {
-        machine.close();
+        loops.close();
+machine.close();
     }
 }

@@ -1,5 +1,7 @@
 package dev.exegete.benchmark;
 
+import java.util.Collections;
+import java.util.List;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
@@ -13,7 +15,13 @@ public record Benchmarkers(Llvm llvm, Platform platform, long seed) {
         return new ProgramRunner(platform, counters, unrolling, observer);
     }
 
-    public OpcodeBenchmarker opcodes(BenchmarkRunner runner) {
+    /** One that runs code, if this machine can, and times none of it. */
+public BenchmarkRunner untimed(CounterSelection counters) {
+ return new ProgramRunner(new Platform(platform.target(), platform.assembler(), platform.runner(), platform.cpus(), platform.sampler(),
+   Collections.min(List.of(platform.level(), ExecutionLevel.EXECUTE))), counters, Unrolling.NORMAL, _ -> {});
+}
+
+public OpcodeBenchmarker opcodes(BenchmarkRunner runner) {
         return new OpcodeBenchmarker(
                 llvm, platform.assembler(), platform.target().helpers(), runner, seed);
     }

@@ -7,7 +7,7 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.target.Abi;
 
 /** Maps the pages that user code faults on, all onto a few physical pages, so that they stay in the first-level cache. */
-final class PageMapper {
+public final class PageMapper {
     static final int MOST_PAGES = 512;
     static final int MOST_FAULTS = 16;
 
@@ -30,18 +30,18 @@ final class PageMapper {
     private long frontier = -1;
 
     /** Its pages are as large as any that the target may have, so that they can be mapped whatever the kernel. */
-    PageMapper(AddressSpace memory, Bytes pattern, Abi abi) {
+    public PageMapper(AddressSpace memory, Bytes pattern, Abi abi) {
         this.pageBytes = abi.largestPage();
         this.end = Limits.addressEnd(abi.model());
         this.memory = memory;
         this.pattern = pattern;
     }
 
-    AddressSpace memory() {
+    public AddressSpace memory() {
         return memory;
     }
 
-    int pages() {
+    public int pages() {
         return pages;
     }
 
@@ -55,7 +55,7 @@ final class PageMapper {
     }
 
     /** Maps what the fault asks for, and ever more ahead of a walk. False if that cannot help. */
-    boolean handle(Fault fault) {
+    public boolean handle(Fault fault) {
         // A fault within a large page of something that is mapped shows that this kernel's pages are small.
         if (fault.isUnmappedData() && memory.isMapped(fault.address() & -pageBytes, pageBytes)) {
             pageBytes = AddressSpace.PAGE;

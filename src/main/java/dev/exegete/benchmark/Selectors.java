@@ -1,5 +1,7 @@
 package dev.exegete.benchmark;
 
+import java.util.Comparator;
+import java.util.stream.Collectors;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.llvm.Encoding;
@@ -27,7 +29,7 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the opcodes that a name, glob, mnemonic or line of assembly stands for, in any letter case. */
+/** Finds the opcodes that a name, glob, mnemonic, form, intrinsic or line of assembly stands for, in any letter case. */
 final class Selectors {
     /**
      * What one selector chose.
@@ -42,7 +44,9 @@ final class Selectors {
 
     private static final Pattern WORD_END = Pattern.compile("[\\s{]");
 
-    private final Llvm llvm;
+    private static final int SUGGESTED = 6;
+
+private final Llvm llvm;
     private final Target target;
     private final List<String> names;
     private final List<List<String>> mnemonics = new ArrayList<>();
@@ -60,8 +64,10 @@ final class Selectors {
             throw new BadInputException("a selector is empty");
         }
         if (text.chars().anyMatch(Character::isWhitespace)) {
-            return List.of(line(text));
-        }
+            return List.of(line(text)); }
+if (Intrinsics.NAME.matcher(text).matches() && llvm.isNative()) {
+ return Intrinsics.lines(text).stream().map(this::line).toList();
+}
         List<Integer> found = names.contains(text)
                 ? List.of(names.indexOf(text))
                 : where(id -> names.get(id).equalsIgnoreCase(text));
@@ -138,8 +144,8 @@ final class Selectors {
     }
 
     private Choice line(String line) {
-        String text = line.toLowerCase(Locale.ROOT);
-        List<String> errors = new ArrayList<>();
+        String text = target.syntax().example(line.toLowerCase(Locale.ROOT)).orElse(line.toLowerCase(Locale.ROOT));
+List<String> errors = new ArrayList<>();
         for (int dialect : target.syntax().dialects(text)) {
             try {
                 Inst inst = target.templates()
@@ -151,8 +157,14 @@ final class Selectors {
                 errors.add(e.reason());
             }
         }
-        throw new BadInputException("cannot assemble '" + line + "': " + errors.getFirst());
-    }
+        throw new BadInputException("cannot assemble '" + line + "': " + errors.getFirst() + suggestions(word(text))); }
+
+/** The forms that a mnemonic has, or else the mnemonics that are spelled most like it. */
+private String suggestions(String mnemonic) {
+ List<Integer> own = byMnemonic(mnemonic);
+ return own.isEmpty() ? Causes.nearest(mnemonic, mnemonics().stream().flatMap(List::stream).map(Selectors::word).distinct().toList())
+   : own.stream().map(names::get).sorted(Comparator.comparingInt(String::length)).limit(SUGGESTED).collect(Collectors.joining(", ", "; '" + mnemonic + "' alone measures all " + own.size() + " of its opcodes, such as ", ""));
+}
 
     private List<List<String>> mnemonics() {
         if (mnemonics.isEmpty()) {

@@ -206,7 +206,6 @@ public final class SnippetBenchmarker {
                         .filter(storage -> !storage.isSection())
                         .map(AddressSpace.Storage::name)
                         .toList(),
-                inferred,
-                trial.evidence());
+                inferred, trial.evidence(), null);
     }
 }

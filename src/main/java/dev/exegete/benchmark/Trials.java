@@ -1,5 +1,6 @@
 package dev.exegete.benchmark;
 
+import dev.exegete.measurement.Labels;
 import dev.exegete.harness.Fault;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Experiment;
@@ -11,11 +12,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Puts readings into the terms of results. */
-final class Trials {
+public final class Trials {
     private Trials() {}
 
     /** The reading as it stands, with nothing taken out. */
-    static Trial of(Reading reading, String name, List<String> code, int copies, String clock) {
+    public static Trial of(Reading reading, String name, List<String> code, int copies, String clock) {
         List<Double> samples = reading.timed().stream()
                 .flatMap(times -> times.samples().stream())
                 .map(CycleEstimate::rounded)
@@ -34,7 +35,9 @@ final class Trials {
                 .orElse(null);
         List<Experiment> evidence = List.of(new Experiment(name, code, copies, samples, 0, 0, reading.counts()));
         return switch (reading) {
-            case Reading.Steady _ -> Trial.of(Status.MEASURED, estimate, evidence);
+            case Reading.Steady _ when estimate != null && estimate.high() - estimate.low() >= estimate.cycles() ->
+ new Trial(Status.UNSTABLE, Reason.SPREAD, "its range, from " + Labels.cycles(estimate.low()) + " to " + Labels.cycles(estimate.high()) + ", is as large as itself", estimate, evidence, null);
+case Reading.Steady _ -> Trial.of(Status.MEASURED, estimate, evidence);
             case Reading.Unsteady unsteady ->
                 new Trial(Status.UNSTABLE, unsteady.reason(), unsteady.detail(), estimate, evidence, null);
             case Reading.Executed _ -> Trial.of(Status.EXECUTED, null, evidence);

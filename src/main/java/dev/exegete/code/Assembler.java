@@ -39,7 +39,8 @@ public final class Assembler {
         Set<Code.Op> ops = new LinkedHashSet<>();
         Set<Code.Text> texts = new LinkedHashSet<>();
         for (Code piece : pieces) {
-            Encoding.Encoded encoded = piece instanceof Code.Raw raw
+            Code plain = piece instanceof Code.Scaled scaled ? scaled.versions().getLast() : piece;
+Encoding.Encoded encoded = plain instanceof Code.Raw raw
                     ? new Encoding.Encoded(raw.bytes(), raw.description())
                     : known.get(piece);
             found.add(encoded);

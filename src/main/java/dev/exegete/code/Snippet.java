@@ -1,5 +1,6 @@
 package dev.exegete.code;
 
+import java.util.Optional;
 import dev.exegete.llvm.Register;
 import java.util.List;
 
@@ -28,7 +29,12 @@ public record Snippet(
         return new Snippet(title, setup, List.copyOf(body), copies, body.size(), 0, loop, List.of(), Timing.USUAL);
     }
 
-    public Snippet observing(List<Register> registers) {
+    /** The code that stands for so many copies of the body, if it is of that kind. */
+public Optional<Code.Raw> scaled(int repeats) {
+ return body.getFirst() instanceof Code.Scaled scaled ? Optional.of(scaled.versions().get(repeats - 1)) : Optional.empty();
+}
+
+public Snippet observing(List<Register> registers) {
         return new Snippet(title, setup, body, copies, instructions, heavy, loop, registers, timing);
     }
 

@@ -1,5 +1,9 @@
 package dev.exegete.engine;
 
+import dev.exegete.benchmark.Batches;
+import dev.exegete.jobs.LoopsJob;
+import dev.exegete.loops.LoopResults;
+import dev.exegete.loops.LoopBenchmarker;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
@@ -263,8 +267,16 @@ public final class Machine implements AutoCloseable {
     }
 
     public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
-        return new SnippetJob(userCodeHeader("snippet"), llvm, simulator, syntax(), snippets(observer), effort);
-    }
+        return new SnippetJob(userCodeHeader("snippet"), llvm, simulator, syntax(), snippets(observer), loops(effort, observer), effort); }
+
+LoopsJob.Site loopSite(Effort effort, Consumer<Program> observer) {
+ return new LoopsJob.Site(userCodeHeader("loops"), loops(effort, observer), Batches.forCores(cpus.size()), runner.cpus().caches(cpus.getFirst()));
+}
+
+private LoopResults loops(Effort effort, Consumer<Program> observer) {
+ Optional<SnippetBenchmarker> snippets = snippets(observer);
+ return new LoopResults(llvm, simulator, snippets.flatMap(_ -> target().loopCode()).map(_ -> new LoopBenchmarker(llvm, target(), benchmarkers().untimed(counters()), runner(observer))), snippets, effort);
+}
 
     public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
         return new BlocksJob(

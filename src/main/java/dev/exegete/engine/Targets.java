@@ -1,5 +1,6 @@
 package dev.exegete.engine;
 
+import dev.exegete.target.Syntax;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Generation;
 import dev.exegete.target.Target;
@@ -29,7 +30,11 @@ final class Targets {
         };
     }
 
-    /** Slow preparations that do not depend on any setting. */
+    static Syntax syntax(Llvm llvm) {
+ return llvm.tables().architecture().equals("x86_64") ? X86Target.SYNTAX : Syntax.SINGLE;
+}
+
+/** Slow preparations that do not depend on any setting. */
     static void preload() {
         X86Target.preload();
     }

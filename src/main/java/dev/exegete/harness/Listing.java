@@ -27,8 +27,7 @@ public final class Listing {
         };
         section.accept("set-up", parts.before());
         section.accept("once per trip", parts.perTrip());
-        section.accept(
-                "body, " + pair.shorter().repeats() + " times in the short loop and "
+        section.accept(pair.snippet().scaled(1).isPresent() ? "the longer pass" : "body, " + pair.shorter().repeats() + " times in the short loop and "
                         + pair.longer().repeats() + " in the long",
                 parts.body());
         section.accept("end of the loop", parts.close());

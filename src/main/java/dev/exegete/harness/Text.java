@@ -1,5 +1,6 @@
 package dev.exegete.harness;
 
+import java.util.Optional;
 import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
@@ -45,7 +46,9 @@ final class Text {
         parts.before().appendTo(bytes);
         parts.perTrip().appendTo(bytes);
         List<Code.Distance> distances = snippet.body().getFirst() instanceof Code.Raw raw ? raw.distances() : List.of();
-        for (int i = 0; i < repeats; i++) {
+        Optional<Code.Raw> scaled = snippet.scaled(repeats);
+scaled.ifPresent(whole -> linked(whole.bytes(), whole.distances()).appendTo(bytes));
+for (int i = 0; i < repeats && scaled.isEmpty(); i++) {
             (distances.isEmpty() ? parts.body() : linked(parts.body(), distances)).appendTo(bytes);
         }
         parts.close().appendTo(bytes);

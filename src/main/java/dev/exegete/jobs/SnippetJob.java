@@ -1,5 +1,6 @@
 package dev.exegete.jobs;
 
+import dev.exegete.loops.LoopResults;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunWriter;
@@ -30,16 +31,14 @@ public final class SnippetJob {
     private final Simulator simulator;
     private final Syntax syntax;
     private final Optional<SnippetBenchmarker> benchmarker;
-    private final Effort effort;
+    private final LoopResults loops;
+private final Effort effort;
 
     /** Without a benchmarker, snippets are only predicted. */
     public SnippetJob(
             Header header,
             Llvm llvm,
-            Simulator simulator,
-            Syntax syntax,
-            Optional<SnippetBenchmarker> benchmarker,
-            Effort effort) {
+            Simulator simulator, Syntax syntax, Optional<SnippetBenchmarker> benchmarker, LoopResults loops, Effort effort) { this.loops = loops;
         this.header = header;
         this.llvm = llvm;
         this.simulator = simulator;
@@ -96,7 +95,7 @@ public final class SnippetJob {
         SnippetBenchmarker.Prepared prepared =
                 about(source, () -> benchmarker.get().prepare(source));
         return () ->
-                about(source, () -> benchmarker.get().measure(prepared, effort).result());
+                about(source, () -> loops.ofSnippet(source).orElseGet(() -> benchmarker.get().measure(prepared, effort).result()));
     }
 
     private static <T> T about(UserSnippet source, Supplier<T> step) {

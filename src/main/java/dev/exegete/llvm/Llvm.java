@@ -6,7 +6,6 @@ import dev.exegete.failure.EnvironmentException;
 import dev.exegete.model.SchedClass;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** LLVM's MC layer for one subtarget. Each method is one round trip to the bridge, so they take lists. Thread-safe. */
 public final class Llvm implements AutoCloseable {
     private static final int MAX_OBJECT_BYTES = 16 << 20;
-    /** Few enough that the bridge decodes them well within its deadline. */
-    private static final int CENSUS_BYTES = 2 << 20;
 
     private static final int POINTER_CLASS = -2;
     private static final Pattern BLANKS = Pattern.compile("\\s+");
@@ -259,21 +256,22 @@ public final class Llvm implements AutoCloseable {
      * @throws LlvmException with the first error
      */
     public ObjectCode assemble(String text, int dialect, @Nullable Path includeFolder) {
-        String folder =
-                includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
-        Wire.In in = bridge.call(
-                Bridge.Call.ASSEMBLE,
-                new Wire.Out().text(text + "\n").number(dialect).text(folder).number(MAX_OBJECT_BYTES));
-        if (in.flag()) {
-            int line = in.integer();
-            throw new LlvmException(in.text(), line);
-        }
+        Wire.In in = assembled(text, dialect, includeFolder, false);
         return new ObjectCode(
                 in.whileFlagged(
                         () -> new ObjectCode.Section(in.integer(), in.text(), in.flag(), in.number(), in.bytes())),
-                in.whileFlagged(() -> new ObjectCode.Relocation(
-                        in.integer(), in.integer(), in.integer(), in.number(), in.text(), in.integer(), in.number())));
-    }
+                in.whileFlagged(in::relocation));
+}
+
+/** The reply from its object on, which is a whole ELF file or its parts. */
+Wire.In assembled(String text, int dialect, @Nullable Path includeFolder, boolean asFile) {
+ String folder = includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
+ Wire.In in = bridge.call(Bridge.Call.ASSEMBLE, new Wire.Out().text(text + "\n").number(dialect).text(folder).number(MAX_OBJECT_BYTES).number(asFile ? 1 : 0));
+ if (in.flag()) { int line = in.integer(); throw new LlvmException(in.text(), line); }
+ return in;
+}
+
+public Binaries binaries() { return new Binaries(this, bridge); }
 
     /**
      * The cycles that LLVM's MCA simulator takes for each number of passes through the instructions.
@@ -290,24 +288,6 @@ public final class Llvm implements AutoCloseable {
         return in.repeat(passes.size(), in::number);
     }
 
-    /**
-     * How often each opcode stands in the first so many bytes of a binary's code, by opcode number.
-     *
-     * @throws LlvmException if the file is no binary for this instruction set
-     */
-    public long[] census(Path binary, long mostBytes) {
-        long[] counts = new long[tables.opcodeNames().size()];
-        for (long from = 0, until = 0; from >= until && from < mostBytes; ) {
-            until = Math.min(mostBytes, from + CENSUS_BYTES);
-            Wire.In in = bridge.call(
-                    Bridge.Call.CENSUS,
-                    new Wire.Out().text(binary.toString()).number(from).number(until));
-            from = in.number();
-            List<Long> part = in.list(in::number);
-            Arrays.setAll(counts, id -> counts[id] + part.get(id));
-        }
-        return counts;
-    }
 
     /** An instruction as llvm-exegesis spells it, such as {@code ADD64ri8 R8 R8 i_0x2}. */
     public String spell(Inst inst) {

@@ -95,7 +95,11 @@ final class Wire {
                     this.<Operand>list(() -> flag() ? tables.registerAt(integer()) : new Operand.Immediate(number())));
         }
 
-        /** Reads a count, then that many elements. */
+        ObjectCode.Relocation relocation() {
+ return new ObjectCode.Relocation(integer(), integer(), integer(), number(), text(), integer(), number());
+}
+
+/** Reads a count, then that many elements. */
         <T> List<T> list(Supplier<T> element) {
             return repeat(integer(), element);
         }

@@ -57,8 +57,9 @@ public record Header(
 
     /** Whether the results are for users' code, and not for opcodes. */
     public boolean holdsSnippets() {
-        return command.equals("snippet") || command.equals("blocks");
-    }
+        return command.equals("snippet") || command.equals("blocks") || holdsLoops(); }
+
+public boolean holdsLoops() { return command.equals("loops"); }
 
     public Header forSweep(List<String> newMatch, @Nullable Shard newShard) {
         return with(command, newMatch, newShard, portMap);
@@ -125,7 +126,7 @@ public record Header(
     /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
     public Optional<String> difference(Header other) {
         return Stream.of(
-                        holdsSnippets() == other.holdsSnippets()
+                        holdsSnippets() == other.holdsSnippets() && holdsLoops() == other.holdsLoops()
                                 ? Optional.<String>empty()
                                 : differs("command", command, other.command),
                         differs("CPU", cpuSignature, other.cpuSignature),

@@ -1,5 +1,7 @@
 package dev.exegete.measurement;
 
+import java.util.stream.Stream;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param encoding the bytes of one copy, in hex
  * @param declaredMemory the memory values that annotations asked for, as opposed to data sections and guesses
  * @param inferred the annotations that Exegete added to the user's
+ * @param loop missing unless it is one of a file's loops, for which a pass is an iteration
  */
 public record SnippetResult(
         String input,
@@ -29,8 +32,7 @@ public record SnippetResult(
         List<MemoryMapping> memoryMappings,
         List<String> declaredMemory,
         List<String> inferred,
-        List<Experiment> evidence)
-        implements Result {
+        List<Experiment> evidence, @Nullable LoopFacts loop) implements Result {
 
     public SnippetResult {
         requireNonNull(input, "input");
@@ -54,15 +56,17 @@ public record SnippetResult(
                 null,
                 null,
                 null,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
-    }
+                List.of(), List.of(), List.of(), List.of(), List.of(), null); }
+
+/** One that has no memory of the user's choosing. */
+public static SnippetResult of(String input, Trial trial, List<String> notes, @Nullable Double predicted, @Nullable String encoding, @Nullable LoopFacts loop) {
+ return new SnippetResult(input, null, trial.status(), trial.reason(), Stream.concat(Stream.ofNullable(trial.detail()), notes.stream()).distinct().toList(),
+   trial.estimate(), predicted, encoding, List.of(), List.of(), List.of(), List.of(), trial.evidence(), loop);
+}
 
     @Override
     public String key() {
-        return line == null ? input : line + ":" + input;
+        if (loop != null) { return String.join(":", input, loop.function(), loop.place(), Integer.toString(loop.depth()), Objects.requireNonNullElse(loop.footprint(), "")); }
+return line == null ? input : line + ":" + input;
     }
 }

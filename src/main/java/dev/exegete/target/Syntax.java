@@ -1,5 +1,6 @@
 package dev.exegete.target;
 
+import java.util.Optional;
 import java.util.List;
 
 /** Tells the assembly dialects of an instruction set apart. */
@@ -9,4 +10,7 @@ public interface Syntax {
     Syntax SINGLE = _ -> List.of(0);
     /** LLVM's numbers for all of the dialects, with the one that the text is likeliest to be in first. */
     List<Integer> dialects(String text);
+
+/** A line of assembly for a form that names kinds of operand, in lower case. Empty if the text is no such form. */
+default Optional<String> example(String form) { return Optional.empty(); }
 }

@@ -2,7 +2,7 @@ package dev.exegete.target;
 
 import java.util.Optional;
 
-/** The roles of one instruction set. Without the last two, a model has less to go by. */
+/** The roles of one instruction set. Without the optional ones, a model has less to go by, and loops run as snippets do. */
 public record Target(
         Templates templates,
         Helpers helpers,
@@ -12,4 +12,4 @@ public record Target(
         Syntax syntax,
         UserCode userCode,
         Optional<Effects> effects,
-        Optional<CoreProbes> coreProbes) {}
+        Optional<CoreProbes> coreProbes, Optional<LoopCode> loopCode) {}

@@ -24,7 +24,6 @@ public record Isa(
                 abi,
                 Syntax.SINGLE,
                 new RiscUserCode(this),
-                Optional.empty(),
-                Optional.empty());
+                Optional.empty(), Optional.empty(), Optional.empty());
     }
 }

@@ -1,5 +1,6 @@
 package dev.exegete.target.x86;
 
+import java.util.Optional;
 import dev.exegete.target.Syntax;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -18,4 +19,7 @@ final class X86Syntax implements Syntax {
     public List<Integer> dialects(String text) {
         return SIGIL.matcher(COMMENT.matcher(text).replaceAll(" ")).find() ? List.of(ATT, INTEL) : List.of(INTEL, ATT);
     }
+
+@Override
+public Optional<String> example(String form) { return X86Forms.example(form); }
 }

@@ -1,5 +1,6 @@
 package dev.exegete.target.x86;
 
+import dev.exegete.target.Syntax;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
@@ -12,7 +13,9 @@ import java.util.Set;
 
 /** Wires the x86-64 roles together. */
 public final class X86Target {
-    private static final int SA_RESTORER = 0x0400_0000;
+    public static final Syntax SYNTAX = new X86Syntax();
+
+private static final int SA_RESTORER = 0x0400_0000;
     static final Abi ABI = new Abi(
             DataModel.LITTLE_64,
             new Abi.Identity(62, 0, Map.of()),
@@ -32,10 +35,10 @@ public final class X86Target {
                 new X86Frames(registers, features),
                 new X86Primitives(),
                 ABI,
-                new X86Syntax(),
+                SYNTAX,
                 new X86UserCode(registers, features),
                 Optional.of(new X86Effects(llvm.tables())),
-                Optional.of(new X86CoreProbes(registers)));
+                Optional.of(new X86CoreProbes(registers)), Optional.of(new X86LoopCode(llvm, registers, features)));
     }
 
     /** Has iced build its tables, which takes a tenth of a second that other start-up work can overlap. */

@@ -1,0 +1,132 @@
+package dev.exegete.cli;
+
+import java.util.stream.Stream;
+import dev.exegete.failure.BadInputException;
+import java.util.ArrayList;
+import dev.exegete.format.LoopReport;
+import picocli.CommandLine.Option;
+import dev.exegete.jobs.RunOutput;
+import dev.exegete.jobs.LoopsJob;
+import dev.exegete.sampling.Effort;
+import dev.exegete.format.Json;
+import java.nio.file.Path;
+import dev.exegete.format.Rows;
+import picocli.CommandLine.Mixin;
+import java.util.Optional;
+import dev.exegete.measurement.Header;
+import picocli.CommandLine.Parameters;
+import org.jspecify.annotations.Nullable;
+import dev.exegete.analysis.LoopChanges;
+import dev.exegete.format.OutputFile;
+import dev.exegete.format.JsonDocument;
+import dev.exegete.format.Source;
+import java.util.List;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.engine.LoopMachines;
+import dev.exegete.page.LoopsPage;
+import picocli.CommandLine.Command;
+import java.util.concurrent.Callable;
+@Command(description = "Find the loops in binaries, assembly or listings, measure each innermost one, and say what limits it.",
+        footer = {"", "Example:", "  exegete loops examples/compiler-loop.s"})
+final class LoopsCommand implements Callable<Integer> {
+    /** So many loops are shown with their code unasked. */
+    private static final int FEW = 3;
+
+    @Parameters(arity = "1..*", paramLabel = "FILE", description = "ELF files, compiler output or listings; - is stdin.")
+    List<String> files = new ArrayList<>();
+
+    @Option(names = "--function", paramLabel = "NAME", description = "Only this function, by its symbol, its demangled name or a glob; may be repeated.")
+    List<String> functions = new ArrayList<>();
+
+    @Option(names = "--list", description = "List the loops, and run none.")
+    boolean list;
+
+    @Option(names = "--listing", description = "Show each loop's code and notes (default: for up to three).")
+    boolean listing;
+
+    @Option(names = "--footprint", split = ",", paramLabel = "SIZE", hideParamSyntax = true, description = "L1 (default), L2, L3, memory, a size such as 256K, or all.")
+    List<String> footprints = new ArrayList<>();
+
+    @Option(names = "--set", paramLabel = "REGISTER=VALUE", description = "Start a register at 64, 0x40, 1.5 or 1.5f; may be repeated.")
+    List<String> registers = new ArrayList<>();
+
+    @Option(names = "--fill", paramLabel = "VALUE", description = "Fill memory with such a value, over and over.")
+    @Nullable String fill;
+
+    @Option(names = "--alias", description = "Start all pointers that advance at one address.")
+    boolean alias;
+
+    @Option(names = "--baseline", paramLabel = "FILE", description = "Compare with the loops of an earlier build, or of a RUN file.")
+    String baseline = "";
+
+    @Option(names = "--fail-on-slower", paramLabel = "PERCENT", description = "Exit with 1 if a loop is surely slower than in the baseline by more than this.")
+    @Nullable String gate;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Write a page that needs no other file.")
+    String html = "";
+
+    @Mixin MachineOptions machineOptions = new MachineOptions();
+    @Mixin OutputOptions output = new OutputOptions();
+    @Mixin CodeOptions code = new CodeOptions();
+    @Mixin ModelOption model = new ModelOption();
+
+    private final Console console;
+
+    LoopsCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() {
+        if (gate != null && (baseline.isEmpty() || !gate.matches("\\d{1,6}(\\.\\d+)?%?"))) {
+            throw new BadInputException("--fail-on-slower takes a percentage such as 5, and goes with --baseline");
+        }
+        Optional<RunOutput> saved = output.run(false);
+        OutputFile.keepApart(Stream.concat(files.stream(), Stream.of(baseline)).toList(), List.of(html, saved.map(run -> run.file().toString()).orElse("")));
+        var request = new LoopsJob.Request(List.copyOf(functions), List.copyOf(footprints), List.copyOf(registers), Optional.ofNullable(fill), alias, list);
+        LoopsJob.Done done;
+        Optional<List<SnippetResult>> before;
+        try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value()); ProgressDisplay bar = new ProgressDisplay(console)) {
+            LoopsJob job = machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> code.observer(llvm, console, output));
+            before = Optional.of(baseline).filter(name -> !name.isEmpty()).map(name -> job.baseline(Path.of(name), request, console::warn));
+            done = job.run(files.stream().map(file -> new Source(file.equals("-") ? "stdin" : file, console.source(file).opener())).toList(), request, saved);
+        }
+        if (!html.isEmpty()) {
+            OutputFile.write(html, console.out(), out -> out.write(LoopsPage.of(done.header(), done.results())));
+        }
+        if (before.isPresent()) {
+            return compare(LoopChanges.between(before.get(), done.results()));
+        }
+        if (!html.equals("-")) {
+            print(done.header(), done.results());
+        }
+        return done.complete() ? Exit.DONE : Exit.NOT_MEASURED;
+    }
+
+    private void print(Header header, List<SnippetResult> results) {
+        switch (output.format) {
+            case TABLE -> LoopReport.table(header, results, listing || results.stream().filter(result -> LoopReport.facts(result).innermost()).map(LoopReport::title).distinct().count() <= FEW, console.out()::print);
+            case CSV -> LoopReport.csv(results, console.out()::print);
+            case JSON -> JsonDocument.write(header, results, console.out()::print);
+        }
+    }
+
+    /** A gate that has compared nothing has not passed. */
+    private int compare(LoopChanges changes) {
+        console.out().print(switch (output.format) {
+            case TABLE -> changes.rows().aligned();
+            case CSV -> changes.rows().csv();
+            case JSON -> Json.of(changes) + "\n";
+        });
+        if (gate == null) {
+            return Exit.DONE;
+        }
+        List<LoopChanges.Change> slower = changes.slowerBy(Double.parseDouble(gate.replace("%", "")) / 100);
+        boolean blind = changes.changes().stream().allMatch(change -> change.ratio() == null);
+        slower.forEach(change -> console.warn(Rows.plain(change.function()) + " is slower"));
+        if (blind) {
+            console.warn("no loop was measured in both");
+        }
+        return slower.isEmpty() && !blind ? Exit.DONE : Exit.NOT_MEASURED;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.exegete.llvm;
+
+import java.util.List;
+import java.util.Arrays;
+import java.nio.file.Path;
+/** LLVM's readers of binaries. None of a binary's code is run. */
+public final class Binaries {
+    /** Few enough that the bridge decodes them well within its deadline. */
+    public static final int BYTES_AT_ONCE = 2 << 20;
+
+    private final Llvm llvm;
+    private final Bridge bridge;
+
+    Binaries(Llvm llvm, Bridge bridge) {
+        this.llvm = llvm;
+        this.bridge = bridge;
+    }
+
+    /** Of a file for any instruction set. Throws {@link LlvmException} if it is no whole ELF file. */
+    public ElfTables tables(Path file) {
+        Wire.In in = bridge.call(Bridge.Call.BINARY, new Wire.Out().text(file.toString()));
+        return new ElfTables(in.text(), in.flag(),
+                in.whileFlagged(() -> new ElfTables.Section(in.integer(), in.text(), in.number(), in.number(), in.number(), in.flag(), in.flag())),
+                in.whileFlagged(() -> new ElfTables.Symbol(in.text(), in.integer(), in.number(), in.number(), in.integer())), in.whileFlagged(in::relocation));
+    }
+
+    /** Assembly as an object file. No other file can be opened. Throws {@link LlvmException} with the first error. */
+    public Bytes object(String text, int dialect) {
+        return llvm.assembled(text, dialect, null, true).bytes();
+    }
+
+    /** The branches of each piece of code. */
+    public List<List<Branch>> branches(List<Bytes> pieces) {
+        Wire.Out request = new Wire.Out().number(pieces.size());
+        pieces.forEach(piece -> request.bytes(piece.toArray()));
+        Wire.In in = bridge.call(Bridge.Call.BRANCHES, request);
+        return in.repeat(pieces.size(), () -> in.whileFlagged(() -> new Branch(Branch.Kind.values()[in.integer()], in.integer(), in.integer(), in.number())));
+    }
+
+    /** A name that is not mangled stays as it is. */
+    public List<String> demangled(List<String> names) {
+        Wire.Out request = new Wire.Out().number(names.size());
+        names.forEach(request::text);
+        Wire.In in = bridge.call(Bridge.Call.DEMANGLE, request);
+        return in.repeat(names.size(), in::text);
+    }
+
+    /**
+     * How often each opcode stands in the first so many bytes of a binary's code, by opcode number.
+     *
+     * @throws LlvmException if the file is no binary for this instruction set
+     */
+    public long[] census(Path binary, long mostBytes) {
+        long[] counts = new long[llvm.tables().opcodeNames().size()];
+        for (long from = 0, until = 0; from >= until && from < mostBytes; ) {
+            until = Math.min(mostBytes, from + BYTES_AT_ONCE);
+            Wire.In in = bridge.call(
+                    Bridge.Call.CENSUS,
+                    new Wire.Out().text(binary.toString()).number(from).number(until));
+            from = in.number();
+            List<Long> part = in.list(in::number);
+            Arrays.setAll(counts, id -> counts[id] + part.get(id));
+        }
+        return counts;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.exegete.loops;
+
+import dev.exegete.llvm.Bytes;
+import dev.exegete.failure.BadInputException;
+import java.util.Optional;
+import dev.exegete.code.Value;
+import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.Map;
+/**
+ * What the user has said of a loop's data.
+ *
+ * @param registers start values, by register number
+ * @param fill what memory holds, repeated, wherever it need not hold addresses
+ * @param aliased whether all pointers that advance start at one address
+ * @param footprint the bytes that those walk through; without any, few enough for the first-level cache
+ */
+public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, boolean aliased, Footprint footprint) {
+    public static final Assumptions USUAL = new Assumptions(Map.of(), Optional.empty(), false, Footprint.FIRST_LEVEL);
+
+    /** Some bytes, and what to call them. */
+    public record Footprint(String name, long bytes) {
+        /** Half of the smallest first-level cache that a core of today has. */
+        public static final Footprint FIRST_LEVEL = new Footprint("L1", 16 << 10);
+
+        public static final long MOST_BYTES = 224L << 20;
+
+        private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})\\s*(?:([kmg])i?)?b?");
+
+        boolean isNear() { return bytes <= FIRST_LEVEL.bytes; }
+
+/** A level, a size, or all levels. {@code caches} has the bytes of each level, from the first on, as far as they are known. */
+        public static List<Footprint> parse(String text, List<Long> caches) {
+            String word = text.strip().toLowerCase(Locale.ROOT);
+            Matcher size = SIZE.matcher(word);
+            if (size.matches()) {
+                long bytes = Long.parseLong(size.group(1)) << (size.group(2) == null ? 0 : 10 * (1 + "kmg".indexOf(size.group(2))));
+                if (bytes < 1 << 10 || bytes > MOST_BYTES) {
+                    throw new BadInputException("a footprint is from 1K to " + (MOST_BYTES >> 20) + "M, not " + text);
+                }
+                return List.of(new Footprint(text.strip(), bytes));
+            }
+            List<Footprint> levels = new ArrayList<>(List.of(FIRST_LEVEL));
+            if (caches.size() > 1) {
+                levels.add(new Footprint("L2", caches.get(1) / 2));
+            }
+            // Other cores share the last level, so only a little of it is asked for.
+            if (caches.size() > 2) {
+                levels.add(new Footprint("L3", Math.min(caches.get(2) / 2, 4 * caches.get(1))));
+            }
+            if (caches.size() > 1 && 2 * caches.getLast() <= MOST_BYTES) {
+                levels.add(new Footprint("memory", Math.clamp(4 * caches.getLast(), MOST_BYTES / 4, MOST_BYTES)));
+            }
+            List<Footprint> chosen = levels.stream().filter(level -> word.equals("all") || level.name.equalsIgnoreCase(word)).toList();
+            if (chosen.isEmpty()) {
+                throw new BadInputException("a footprint on this machine is " + levels.stream().map(Footprint::name).collect(Collectors.joining(", ")) + ", all, or a size such as 256K; not '" + text + "'");
+            }
+            return chosen;
+        }
+    }
+
+    public Assumptions with(Footprint other) {
+        return new Assumptions(registers, fill, aliased, other);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.exegete.loops;
+
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+import dev.exegete.format.TextInput;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.LlvmException;
+import java.util.ArrayList;
+import dev.exegete.target.Syntax;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.ElfTables;
+import java.io.ByteArrayInputStream;
+import java.util.Comparator;
+import java.io.IOException;
+import java.io.BufferedInputStream;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.exegete.format.Source;
+import java.util.List;
+import java.util.function.Supplier;
+import java.nio.file.Files;
+import java.util.stream.Collectors;
+import java.io.InputStream;
+/** A file of code, whatever its kind: which instruction set it is for, and its functions. */
+public final class CodeFile {
+    public static final long MOST_BINARY_BYTES = Integer.MAX_VALUE;
+    public static final int MOST_TEXT_BYTES = 16 << 20;
+    public static final int LONGEST_LINE = 8192;
+
+    private static final Bytes ELF = Bytes.ofHex("7f454c46");
+
+    /** An instruction set to try a text on, with the dialects that the text may be in. */
+    public record Candidate(Llvm llvm, Syntax syntax) {}
+
+    private final String architecture;
+    private final ElfFunctions functions;
+
+    private CodeFile(String architecture, ElfFunctions functions) {
+        this.architecture = architecture;
+        this.functions = functions;
+    }
+
+    /** A text is for the first candidate that assembles it. There must be one, which also reads binaries for any instruction set. */
+    public static CodeFile read(Source source, List<Supplier<Candidate>> candidates) {
+        try {
+            Path copy = Files.createTempFile("exegete-", ".o");
+            try (InputStream in = new BufferedInputStream(source.opener().open())) {
+                in.mark(ELF.size());
+                boolean binary = Bytes.of(in.readNBytes(ELF.size())).equals(ELF);
+                in.reset();
+                if (!binary) {
+                    AssemblyText text = new AssemblyText(text(in));
+                    Files.write(copy, assemble(source.name(), text, candidates).toArray());
+                    return read(copy, candidates, text.lines());
+                }
+                Path file = Path.of(source.name());
+                if (!Files.isRegularFile(file)) {
+                    Files.write(copy, in.readNBytes(MOST_TEXT_BYTES));
+                }
+                return read(Files.isRegularFile(file) ? file : copy, candidates, Map.of());
+            } finally {
+                Files.delete(copy);
+            }
+        } catch (IOException e) {
+            throw BadInputException.cannot("read", Path.of(source.name()), e);
+        } catch (LlvmException e) {
+            throw new BadInputException(source.name() + ": " + e.reason(), e);
+        } catch (BadInputException e) {
+            throw String.valueOf(e.getMessage()).startsWith(source.name()) ? e : e.at(source.name());
+        }
+    }
+
+    private static CodeFile read(Path file, List<Supplier<Candidate>> candidates, Map<String, FunctionCode.Line> lines) throws IOException {
+        if (Files.size(file) > MOST_BINARY_BYTES) {
+            throw new BadInputException("a binary may have 2 GiB");
+        }
+        ElfTables tables = candidates.getFirst().get().llvm().binaries().tables(file);
+        return new CodeFile(tables.architecture(), new ElfFunctions(file, tables, lines));
+    }
+
+    private static String text(InputStream in) throws IOException {
+        byte[] bytes = in.readNBytes(MOST_TEXT_BYTES + 1);
+        if (bytes.length > MOST_TEXT_BYTES) {
+            throw new BadInputException("a text may have " + (MOST_TEXT_BYTES >> 20) + " MiB; pass the binary itself");
+        }
+        String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
+        if (text.indexOf('\0') >= 0 || text.startsWith("!<arch>")) {
+            throw new BadInputException("it is neither text nor an ELF file; take the objects out of an archive with 'ar x'");
+        }
+        // Only strings and names in debug data are that long, and neither is needed.
+        return text.lines().map(line -> line.length() > LONGEST_LINE ? ".ident" : line).collect(Collectors.joining("\n"));
+    }
+
+    /** If none does, the error is that of the one that got furthest. */
+    private static Bytes assemble(String name, AssemblyText text, List<Supplier<Candidate>> candidates) {
+        List<LlvmException> errors = new ArrayList<>();
+        for (Supplier<Candidate> next : candidates) {
+            Candidate candidate = next.get();
+            for (int dialect : candidate.syntax().dialects(text.assembly())) {
+                try {
+                    return candidate.llvm().binaries().object(text.assembly(), dialect);
+                } catch (LlvmException e) {
+                    if (e.line().isEmpty()) {
+                        throw e;
+                    }
+                    errors.add(e);
+                }
+            }
+        }
+        LlvmException furthest = errors.stream().reduce(BinaryOperator.maxBy(Comparator.comparingInt(error -> error.line().orElse(0)))).orElseThrow();
+        throw new BadInputException(name + ":" + furthest.line().orElse(0) + ": " + furthest.reason(), furthest);
+    }
+
+    /** LLVM's name for it. */
+    public String architecture() {
+        return architecture;
+    }
+
+    public Stream<FunctionCode> functions() {
+        return functions.all().map(code -> new FunctionCode(code.name().replaceFirst(AssemblyText.SUFFIX + "\\d+$", ""), code.address(), code.code(), code.lines(), code.references(), code.constants()));
+    }
+}

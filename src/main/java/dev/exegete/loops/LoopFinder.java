@@ -1,0 +1,169 @@
+package dev.exegete.loops;
+
+import java.util.NavigableSet;
+import java.util.HashMap;
+import java.util.Optional;
+import java.util.Collections;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.Deque;
+import dev.exegete.llvm.Branch;
+import java.util.Comparator;
+import java.util.BitSet;
+import java.util.stream.Collectors;
+import java.util.OptionalInt;
+import java.util.Map;
+import java.util.HashSet;
+import java.util.ArrayDeque;
+/** Finds the natural loops of a function: cycles that are entered at one block, which dominates the others. */
+public final class LoopFinder {
+    private final FunctionCode function;
+    private final List<Branch> calls;
+    private final List<FoundLoop.Block> blocks = new ArrayList<>();
+    private final List<List<Integer>> successors = new ArrayList<>();
+    private final List<List<Integer>> predecessors = new ArrayList<>();
+
+    /** Each block's place in the order in which a depth-first search has finished them. */
+    private final int[] finished;
+    private final int[] dominator;
+
+    private LoopFinder(FunctionCode function, List<Branch> branches) {
+        this.function = function;
+        this.calls = branches.stream().filter(branch -> branch.kind() == Branch.Kind.CALL).toList();
+        Map<Integer, Branch> byEnd = branches.stream().filter(branch -> branch.kind() != Branch.Kind.CALL).collect(Collectors.toMap(Branch::end, branch -> branch));
+        NavigableSet<Integer> starts = new TreeSet<>(byEnd.keySet());
+        starts.addAll(List.of(0, function.code().size()));
+        byEnd.values().forEach(branch -> target(function, branch).ifPresent(starts::add));
+        List<Integer> places = List.copyOf(starts);
+        for (int block = 0; block + 1 < places.size(); block++) {
+            Optional<Branch> branch = Optional.ofNullable(byEnd.get(places.get(block + 1)));
+            blocks.add(new FoundLoop.Block(places.get(block), places.get(block + 1), branch));
+            List<Integer> next = new ArrayList<>();
+            if (block + 2 < places.size() && branch.stream().allMatch(own -> own.kind() == Branch.Kind.CONDITIONAL)) {
+                next.add(block + 1);
+            }
+            branch.ifPresent(own -> target(function, own).ifPresent(place -> next.add(Collections.binarySearch(places, place))));
+            successors.add(next);
+            predecessors.add(new ArrayList<>());
+        }
+        finished = new int[blocks.size()];
+        dominator = new int[blocks.size()];
+    }
+
+    /** Empty for a branch out of the function. */
+    private static OptionalInt target(FunctionCode function, Branch branch) {
+        return branch.kind() != Branch.Kind.END && branch.target() >= 0 && branch.target() < function.code().size()
+                && function.references().subMap(branch.place(), branch.end()).isEmpty() ? OptionalInt.of((int) branch.target()) : OptionalInt.empty();
+    }
+
+    /** In the order of their places. */
+    public static List<FoundLoop> of(FunctionCode function, List<Branch> branches) {
+        return branches.stream().noneMatch(branch -> branch.kind() != Branch.Kind.CALL && target(function, branch).orElse(Integer.MAX_VALUE) <= branch.place())
+                ? List.of() : new LoopFinder(function, branches).loops();
+    }
+
+    private List<FoundLoop> loops() {
+        Map<Integer, BitSet> bodies = new TreeMap<>();
+        // What the entry does not reach, as the cases of a jump table, is searched apart.
+        for (int entry = 0; entry < blocks.size(); entry++) {
+            if (finished[entry] == 0) {
+                List<Integer> order = search(entry);
+                dominate(order);
+                for (int block : order) {
+                    predecessors.get(block).stream().filter(latch -> dominates(block, latch)).forEach(latch -> gather(bodies.computeIfAbsent(block, _ -> new BitSet()), block, latch));
+                }
+            }
+        }
+        return bodies.entrySet().stream().map(loop -> {
+            BitSet body = loop.getValue();
+            List<FoundLoop.Block> own = body.stream().mapToObj(blocks::get).toList();
+            boolean innermost = body.stream().noneMatch(block -> block != loop.getKey() && bodies.containsKey(block));
+            return new FoundLoop(function, own, innermost ? path(loop.getKey(), body) : List.of(),
+                    (int) bodies.values().stream().filter(other -> other.get(loop.getKey())).count() - 1,
+                    calls.stream().filter(call -> innermost && own.stream().anyMatch(block -> block.start() <= call.place() && call.place() < block.end())).findFirst());
+        }).sorted(Comparator.comparingInt((FoundLoop loop) -> loop.blocks().getFirst().start()).thenComparingInt(FoundLoop::depth)).toList();
+    }
+
+    /** The blocks that are newly reached, each before those that it leads to but by a back edge. */
+    private List<Integer> search(int entry) {
+        List<Integer> order = new ArrayList<>();
+        Set<Integer> seen = new HashSet<>(List.of(entry));
+        Deque<Map.Entry<Integer, Iterator<Integer>>> open = new ArrayDeque<>(List.of(Map.entry(entry, successors.get(entry).iterator())));
+        while (!open.isEmpty()) {
+            int block = open.getFirst().getKey();
+            if (open.getFirst().getValue().hasNext()) {
+                int next = open.getFirst().getValue().next();
+                if (seen.contains(next) || finished[next] == 0) {
+                    predecessors.get(next).add(block);
+                    if (seen.add(next)) {
+                        open.push(Map.entry(next, successors.get(next).iterator()));
+                    }
+                }
+            } else {
+                order.add(open.pop().getKey());
+                finished[block] = order.size();
+                dominator[block] = -1;
+            }
+        }
+        return order.reversed();
+    }
+
+    /** The iteration of Cooper, Harvey and Kennedy. */
+    private void dominate(List<Integer> order) {
+        dominator[order.getFirst()] = order.getFirst();
+        boolean changed = true;
+        while (changed) {
+            changed = false;
+            for (int block : order.subList(1, order.size())) {
+                int common = predecessors.get(block).stream().filter(other -> dominator[other] >= 0).reduce(this::common).orElseThrow();
+                changed |= dominator[block] != common;
+                dominator[block] = common;
+            }
+        }
+    }
+
+    private int common(int one, int other) {
+        int[] pair = {one, other};
+        while (pair[0] != pair[1]) {
+            int lower = finished[pair[0]] < finished[pair[1]] ? 0 : 1;
+            pair[lower] = dominator[pair[lower]];
+        }
+        return pair[0];
+    }
+
+    private boolean dominates(int block, int other) {
+        return finished[block] >= finished[other] && common(block, other) == block;
+    }
+
+    private void gather(BitSet body, int header, int latch) {
+        body.set(header);
+        Deque<Integer> open = new ArrayDeque<>(List.of(latch));
+        while (!open.isEmpty()) {
+            int block = open.pop();
+            if (!body.get(block)) {
+                body.set(block);
+                open.addAll(predecessors.get(block));
+            }
+        }
+    }
+
+    /** The longest way round, in bytes. */
+    private List<FoundLoop.Block> path(int header, BitSet body) {
+        Map<Integer, Integer> length = new HashMap<>();
+        Map<Integer, Integer> onward = new HashMap<>();
+        body.stream().boxed().sorted(Comparator.comparingInt(block -> finished[block])).forEachOrdered(block -> successors.get(block).stream()
+                .filter(next -> next == header || length.containsKey(next)).max(Comparator.comparingInt(next -> length.getOrDefault(next, 0))).ifPresent(next -> {
+                    onward.put(block, next);
+                    length.put(block, blocks.get(block).end() - blocks.get(block).start() + length.getOrDefault(next, 0));
+                }));
+        List<FoundLoop.Block> path = new ArrayList<>(List.of(blocks.get(header)));
+        for (int block = onward.getOrDefault(header, header); block != header; block = onward.getOrDefault(block, header)) {
+            path.add(blocks.get(block));
+        }
+        return path;
+    }
+}
