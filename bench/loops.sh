@@ -9,13 +9,15 @@ need llvm-config-22 llvm-22-dev
 kernels=$root/bench/kernels
 gcc -O2 "$kernels/native.c" -o "$work/native" -ldl
 
+width=$("$exegete" doctor | grep -oP 'full width of \K[0-9.]+')
+
 # Of a function's loops, the one with the widest stride and then the most bytes does the work. Gives its cycles for each element.
 main_loops() {
   "$exegete" loops "$1" --format json 2>/dev/null | python3 -c '
 import json, sys
 sizes = {name: int(size) for name, _, size in map(str.split, open(sys.argv[1]))}
 loops = sorted(json.load(sys.stdin)["results"], key=lambda each: (each["loop"].get("stride", 0), len(each.get("encoding", ""))))
-for name, loop in {each["loop"]["function"]: each for each in loops}.items():
+for name, loop in {each["loop"]["function"]: each for each in loops if each["loop"]["function"] in sizes}.items():
     loads = sum("(" in line["text"] and not line["text"].startswith(("lea", "nop")) for line in loop["loop"]["listing"])
     elements = loop["loop"].get("stride", 0) / sizes[name] or loads
     print(name, loop["cycles"]["cycles"] / elements if loop["status"] == "measured" else 0)
@@ -23,12 +25,12 @@ for name, loop in {each["loop"]["function"]: each for each in loops}.items():
 }
 
 for build in 'gcc -O2' 'gcc -O3 -march=native' 'clang-22 -O2' 'clang-22 -O3 -march=native'; do
-  read -ra compile <<<"$build -g -fPIC -fno-math-errno"
+  read -ra compile <<<"$build -g -fPIC -mpopcnt -fno-math-errno"
   "${compile[@]}" -S "$kernels/kernels.c" -o "$work/k.s"
   "${compile[@]}" -c "$kernels/kernels.c" -o "$work/k.o"
   "${compile[@]}" -shared "$work/k.o" -o "$work/k.so" -lm
   objdump -d "$work/k.so" >"$work/k.txt"
-  while read -r name kind size; do echo "$name $("$work/native" "$work/k.so" "$name" "$kind" "$size")"; done <"$kernels/kernels.txt" >"$work/truth"
+  while read -r name kind size; do echo "$name $("$work/native" "$work/k.so" "$name" "$kind" "$size" "$width")"; done <"$kernels/kernels.txt" >"$work/truth"
   for form in o s txt; do
     main_loops "$work/k.$form" | awk -v build="$build" -v form="$form" 'NR == FNR { truth[$1] = $2; next } { print build "|" form "|" $1 "|" truth[$1] "|" $2 }' "$work/truth" -
   done

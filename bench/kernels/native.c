@@ -1,16 +1,17 @@
 /* Times one kernel of a shared library on data in the first-level cache, and prints its cycles for each element.
-   native LIBRARY KERNEL double|float|byte|word|index BYTES_PER_ELEMENT */
+   native LIBRARY KERNEL double|float|byte|word|index BYTES_PER_ELEMENT NOPS_PER_CYCLE */
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <x86intrin.h>
 
-enum { ROUNDS = 20000, BYTES = 8192, LINKS = 500 };
+enum { ROUNDS = 150, TRIPS = 200, BYTES = 8192, LINKS = 500 };
 typedef void Kernel(void *, const void *, const void *, size_t);
 static _Alignas(4096) unsigned char data[3][BYTES + 4096];
-static double took[ROUNDS], filled[ROUNDS];
+static double times[4][ROUNDS];
 
 static uint64_t now(void) {
   _mm_lfence();
@@ -20,6 +21,9 @@ static uint64_t now(void) {
 }
 
 static double call(Kernel *kernel, size_t count) {
+  /* The first calls warm the core up, and teach its predictors this count. */
+  for (int again = 0; again < 4; again++)
+    kernel(data[0], data[1], data[2], count);
   uint64_t start = now();
   for (int again = 0; again < 4; again++) {
     kernel(data[0], data[1], data[2], count);
@@ -35,10 +39,10 @@ static double chain(long links) {
   return now() - start;
 }
 
-/* NOPs run at half their rate while another thread shares the core. */
+/* NOPs run at their full rate only while no other thread shares the core. */
 static double nops(long trips) {
   uint64_t start = now();
-  __asm__ volatile(".p2align 6; 1: .rept 46; nopl 0(%%rax,%%rax); .endr; dec %0; jnz 1b" : "+r"(trips));
+  __asm__ volatile(".p2align 6; 1: .rept 47; nopl 0(%%rax,%%rax); .endr; dec %0; jnz 1b" : "+r"(trips));
   return now() - start;
 }
 
@@ -63,19 +67,24 @@ int main(int, char **arguments) {
         ((uint32_t *)own)[at] = !strcmp(kind, "byte") ? (uint32_t)(at * 2654435761u) : 5;
     }
 
-  static double sorted[ROUNDS];
-  for (int round = 0; round < ROUNDS; round++) {
-    double before = nops(100), cycle = (chain(2 * LINKS) - chain(LINKS)) / (6 * LINKS);
-    took[round] = (call(kernel, 2 * count) - call(kernel, count)) / count / cycle;
-    double after = nops(100);
-    sorted[round] = filled[round] = (before > after ? before : after) / cycle;
+  for (int round = 0; round < ROUNDS;) {
+    double before = nops(TRIPS);
+    times[0][round] = call(kernel, count);
+    times[1][round] = call(kernel, 2 * count);
+    double after = nops(TRIPS);
+    times[2][round] = chain(LINKS);
+    times[3][round] = chain(2 * LINKS);
+    double cycle = (times[3][round] - times[2][round]) / (6 * LINKS);
+    double rate = 48 * TRIPS * cycle / (before > after ? before : after) / atof(arguments[5]);
+    round += rate > 0.93 && rate < 1.01;
+    if (clock() > 60 * CLOCKS_PER_SEC)
+      return 1;
   }
-  /* The median of the rounds that were as quiet as the best hundredth. */
-  qsort(sorted, ROUNDS, sizeof(double), rising);
-  int quiet = 0;
-  for (int round = 0; round < ROUNDS; round++)
-    if (filled[round] < 1.03 * sorted[ROUNDS / 100] && filled[round] > 0.97 * sorted[ROUNDS / 100])
-      took[quiet++] = took[round];
-  qsort(took, quiet, sizeof(double), rising);
-  printf("%.4f\n", took[quiet / 2]);
+  /* Another thread on the core only ever slows a round, so each time is taken from among its best. */
+  double best[4];
+  for (int each = 0; each < 4; each++) {
+    qsort(times[each], ROUNDS, sizeof(double), rising);
+    best[each] = times[each][ROUNDS / 5];
+  }
+  printf("%.4f\n", (best[1] - best[0]) / count / ((best[3] - best[2]) / (6 * LINKS)));
 }

@@ -93,7 +93,7 @@ class ShippingTest {
         List<String> commands = Files.readString(Path.of("README.md"))
                 .replace("\\\n", "")
                 .lines()
-                .filter(line -> line.startsWith("    ./exegete "))
+                .filter(line -> line.startsWith("    ./exegete ") || line.startsWith("    cc "))
                 .toList();
         assertThat(commands).hasSizeGreaterThan(5);
         for (String command : commands) {

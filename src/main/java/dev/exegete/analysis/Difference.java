@@ -49,9 +49,10 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
             throw new BadInputException("one run is of opcodes and the other of snippets or blocks");
         }
         if (first.header().holdsLoops() && second.header().holdsLoops()) {
- return LoopChanges.between(first.snippets(), second.snippets()).difference(tolerance);
-}
-List<Change> changes = new ArrayList<>(); int compared = 0;
+            return LoopChanges.between(first.snippets(), second.snippets()).difference(tolerance);
+        }
+        List<Change> changes = new ArrayList<>();
+        int compared = 0;
         int unstable = 0;
         List<Pair> pairs = pairs(first, second);
         for (Pair pair : pairs) {

@@ -1,12 +1,11 @@
 package dev.exegete.api;
 
-import dev.exegete.jobs.LoopsJob;
-import dev.exegete.engine.LoopMachines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
 import dev.exegete.benchmark.Progress;
+import dev.exegete.engine.LoopMachines;
 import dev.exegete.engine.Machine;
 import dev.exegete.engine.Models;
 import dev.exegete.engine.Settings;
@@ -15,6 +14,7 @@ import dev.exegete.failure.EnvironmentException;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
 import dev.exegete.jobs.AnalyzeJob;
+import dev.exegete.jobs.LoopsJob;
 import dev.exegete.jobs.ModelJob;
 import dev.exegete.llvm.BridgeBuild;
 import dev.exegete.llvm.Subtarget;
@@ -39,11 +39,11 @@ import java.util.stream.Stream;
 public final class Exegete implements AutoCloseable {
     private final Machine machine;
     private final LoopMachines loops;
-private final Effort effort;
+    private final Effort effort;
 
     private Exegete(Settings settings, Optional<Path> model, Effort effort) {
         this.machine = Machine.open(settings, model);
-this.loops = new LoopMachines(settings, model);
+        this.loops = new LoopMachines(settings, model);
         this.effort = effort;
     }
 
@@ -54,8 +54,7 @@ this.loops = new LoopMachines(settings, model);
 
     /** Opens the machine that the options describe. */
     public static Exegete open(Options options) {
-        return guarded(
-                () -> new Exegete(options.settings(bridge()), options.modelFolder(), options.effort()));
+        return guarded(() -> new Exegete(options.settings(bridge()), options.modelFolder(), options.effort()));
     }
 
     /** Measures what the selectors choose: each an LLVM opcode name, a glob, a mnemonic or one line of assembly. */
@@ -79,12 +78,17 @@ this.loops = new LoopMachines(settings, model);
     }
 
     /** Measures the loops of a binary, of compiler output or of a listing: those of the functions that are named, or else all. */
-public List<LoopCost> measureLoops(Path file, String... functions) {
- return guarded(() -> loops.job(effort, Progress.NONE, _ -> _ -> {}).run(List.of(Source.of(file)), LoopsJob.Request.of(List.of(functions)), Optional.empty())
-   .results().stream().map(LoopCost::of).toList());
-}
+    public List<LoopCost> measureLoops(Path file, String... functions) {
+        return guarded(() -> loops
+                .job(effort, Progress.NONE, _ -> _ -> {})
+                .run(List.of(Source.of(file)), LoopsJob.Request.of(List.of(functions)), Optional.empty())
+                .results()
+                .stream()
+                .map(LoopCost::of)
+                .toList());
+    }
 
-/** Reads a RUN file. This needs no LLVM. */
+    /** Reads a RUN file. This needs no LLVM. */
     public static SavedRun read(Path file) {
         List<String> warnings = new ArrayList<>();
         Run run = guarded(() -> RunReader.read(file, warnings::add));
@@ -144,6 +148,6 @@ public List<LoopCost> measureLoops(Path file, String... functions) {
     @Override
     public void close() {
         loops.close();
-machine.close();
+        machine.close();
     }
 }

@@ -1,9 +1,10 @@
 package dev.exegete.api;
 
 import dev.exegete.format.LoopReport;
-import java.util.Optional;
 import dev.exegete.measurement.LoopFacts;
 import dev.exegete.measurement.SnippetResult;
+import java.util.Optional;
+
 /**
  * What one iteration of a loop costs.
  *
@@ -14,6 +15,7 @@ import dev.exegete.measurement.SnippetResult;
 public record LoopCost(String function, String place, SnippetCost cost, Optional<String> bottleneck) {
     static LoopCost of(SnippetResult result) {
         LoopFacts loop = LoopReport.facts(result);
-        return new LoopCost(loop.function(), loop.place(), SnippetCost.of(result), Optional.ofNullable(loop.bottleneck()));
+        return new LoopCost(
+                loop.function(), loop.place(), SnippetCost.of(result), Optional.ofNullable(loop.bottleneck()));
     }
 }

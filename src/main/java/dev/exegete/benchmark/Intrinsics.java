@@ -1,19 +1,21 @@
 package dev.exegete.benchmark;
 
-import java.util.HashMap;
-import java.util.stream.Stream;
-import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.exegete.failure.BadInputException;
-import java.util.List;
 import dev.exegete.failure.Causes;
-import java.util.Map;
 import dev.exegete.failure.EnvironmentException;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.function.Function;
-import java.io.Writer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
+
 /** Asks the machine's C compiler what an x86 intrinsic becomes. Nothing that it compiles is run. */
 final class Intrinsics {
     static final Pattern NAME = Pattern.compile("_+[a-z]\\w*");
@@ -23,51 +25,85 @@ final class Intrinsics {
 
     /** What a function needs around the instruction itself. */
     private static final Pattern ASIDE = Pattern.compile("(ret|vzeroupper|endbr64).*");
-    private static final Pattern MOVE = Pattern.compile("(v?mov(ap.|dqa\\d*|[lq]|z..)|kmov.|v?p?xor\\w*|kxnor.) [%$][^(]*");
+
+    private static final Pattern MOVE =
+            Pattern.compile("(v?mov(ap.|dqa\\d*|[lq]|z..)|kmov.|v?p?xor\\w*|kxnor.) [%$][^(]*");
 
     private Intrinsics() {}
 
     /** Its instructions, a line each, for an immediate of 1, 4 or 0, whichever it takes first. */
     static List<String> lines(String name) {
         Map<String, List<String>> declared = new HashMap<>();
-        DECLARATION.matcher(compiled(HEADER, "-E").orElseThrow(() -> new EnvironmentException("the C compiler has no x86intrin.h, so intrinsics cannot be looked up")))
-                .results().forEach(found -> declared.putIfAbsent(found.group(1), Stream.of(found.group(2).split(",")).map(String::strip).filter(each -> !each.matches("|void")).toList()));
+        DECLARATION
+                .matcher(compiled(HEADER, "-E")
+                        .orElseThrow(() -> new EnvironmentException(
+                                "the C compiler has no x86intrin.h, so intrinsics cannot be looked up")))
+                .results()
+                .forEach(found -> declared.putIfAbsent(
+                        found.group(1),
+                        Stream.of(found.group(2).split(","))
+                                .map(String::strip)
+                                .filter(each -> !each.matches("|void"))
+                                .toList()));
         List<String> parameters = declared.get(name);
         if (parameters == null) {
-            throw new BadInputException("the C compiler declares no intrinsic '" + name + "'" + Causes.nearest(name, declared.keySet()));
+            throw new BadInputException(
+                    "the C compiler declares no intrinsic '" + name + "'" + Causes.nearest(name, declared.keySet()));
         }
         for (String immediate : List.of("", "1", "4", "0")) {
             // Variables are tried first, so that only what must be a constant becomes one.
-            Function<String, String> argument = parameter -> !immediate.isEmpty() && parameter.matches("(const |unsigned |enum )*(int|_MM_\\w+)( const)? \\w+") ? immediate : parameter.replaceFirst("(?s).*\\W", "");
+            Function<String, String> argument = parameter ->
+                    !immediate.isEmpty() && parameter.matches("(const |unsigned |enum )*(int|_MM_\\w+)( const)? \\w+")
+                            ? immediate
+                            : parameter.replaceFirst("(?s).*\\W", "");
             String call = name + parameters.stream().map(argument).collect(Collectors.joining(", ", "(", ")"));
             String signature = parameters.stream().collect(Collectors.joining(", ", "(", ")"));
-            String zeros = parameters.stream().map(parameter -> "*(" + parameter.replaceFirst("\\w+$", "") + "*) 0").collect(Collectors.joining(", ", "(", ")"));
-            Optional<String> assembly = parameters.stream().anyMatch(parameter -> parameter.startsWith("const int")) && immediate.isEmpty() ? Optional.empty()
-                    : compiled(HEADER + "__typeof__(" + name + zeros + ") f" + signature + " { return " + call + "; }\n", "-S");
+            String zeros = parameters.stream()
+                    .map(parameter -> "*(" + parameter.replaceFirst("\\w+$", "") + "*) 0")
+                    .collect(Collectors.joining(", ", "(", ")"));
+            Optional<String> assembly = parameters.stream().anyMatch(parameter -> parameter.startsWith("const int"))
+                            && immediate.isEmpty()
+                    ? Optional.empty()
+                    : compiled(
+                            HEADER + "__typeof__(" + name + zeros + ") f" + signature + " { return " + call + "; }\n",
+                            "-S");
             if (assembly.isPresent()) {
-                List<String> all = assembly.get().lines().filter(line -> line.matches("\t[a-z{].*")).map(line -> line.replaceFirst("#.*", "").strip().replace('\t', ' '))
-                        .filter(line -> !ASIDE.matcher(line).matches()).toList();
-                List<String> own = all.stream().filter(line -> !MOVE.matcher(line).matches()).toList();
+                List<String> all = assembly.get()
+                        .lines()
+                        .filter(line -> line.matches("\t[a-z{].*"))
+                        .map(line -> line.replaceFirst("#.*", "").strip().replace('\t', ' '))
+                        .filter(line -> !ASIDE.matcher(line).matches())
+                        .toList();
+                List<String> own = all.stream()
+                        .filter(line -> !MOVE.matcher(line).matches())
+                        .toList();
                 if (all.isEmpty()) {
                     throw new BadInputException("'" + name + "' becomes no instruction");
                 }
                 return own.isEmpty() ? all : own;
             }
         }
-        throw new BadInputException("the C compiler cannot compile '" + name + "' for this CPU, which may lack its extension");
+        throw new BadInputException(
+                "the C compiler cannot compile '" + name + "' for this CPU, which may lack its extension");
     }
 
     private static Optional<String> compiled(String source, String stage) {
         String compiler = System.getenv().getOrDefault("CC", "cc");
         try {
-            Process process = new ProcessBuilder(compiler, "-x", "c", "-O2", "-march=native", "-fno-stack-protector", stage, "-o", "-", "-").redirectError(ProcessBuilder.Redirect.DISCARD).start();
+            Process process = new ProcessBuilder(
+                            compiler, "-x", "c", "-O2", "-march=native", "-fno-stack-protector", stage, "-o", "-", "-")
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
             try (Writer in = process.outputWriter(UTF_8)) {
                 in.write(source);
             }
             String out = process.inputReader(UTF_8).readAllAsString();
             return Optional.of(out).filter(_ -> process.onExit().join().exitValue() == 0);
         } catch (IOException e) {
-            throw new EnvironmentException("an intrinsic takes a C compiler, and " + compiler + " cannot be run; install one, or name it in CC", e);
+            throw new EnvironmentException(
+                    "an intrinsic takes a C compiler, and " + compiler
+                            + " cannot be run; install one, or name it in CC",
+                    e);
         }
     }
 }

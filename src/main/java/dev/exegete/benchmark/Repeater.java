@@ -44,11 +44,11 @@ public final class Repeater {
     }
 
     /** The same with memory of their own. */
-public List<Reading> read(List<Snippet> snippets, AddressSpace memory) {
- return confirm(snippets, Optional.of(memory), once(snippets, Optional.of(memory)));
-}
+    public List<Reading> read(List<Snippet> snippets, AddressSpace memory) {
+        return confirm(snippets, Optional.of(memory), once(snippets, Optional.of(memory)));
+    }
 
-/** Readings from a single process, which show whether code runs. They are no figures until they are confirmed. */
+    /** Readings from a single process, which show whether code runs. They are no figures until they are confirmed. */
     List<Reading> once(List<Snippet> snippets, Optional<AddressSpace> memory) {
         return snippets.isEmpty() ? List.of() : runner.read(snippets, memory, effort, budget);
     }

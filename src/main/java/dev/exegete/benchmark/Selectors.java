@@ -1,7 +1,5 @@
 package dev.exegete.benchmark;
 
-import java.util.Comparator;
-import java.util.stream.Collectors;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.llvm.Encoding;
@@ -16,6 +14,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +25,7 @@ import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +46,7 @@ final class Selectors {
 
     private static final int SUGGESTED = 6;
 
-private final Llvm llvm;
+    private final Llvm llvm;
     private final Target target;
     private final List<String> names;
     private final List<List<String>> mnemonics = new ArrayList<>();
@@ -64,10 +64,11 @@ private final Llvm llvm;
             throw new BadInputException("a selector is empty");
         }
         if (text.chars().anyMatch(Character::isWhitespace)) {
-            return List.of(line(text)); }
-if (Intrinsics.NAME.matcher(text).matches() && llvm.isNative()) {
- return Intrinsics.lines(text).stream().map(this::line).toList();
-}
+            return List.of(line(text));
+        }
+        if (Intrinsics.NAME.matcher(text).matches() && llvm.isNative()) {
+            return Intrinsics.lines(text).stream().map(this::line).toList();
+        }
         List<Integer> found = names.contains(text)
                 ? List.of(names.indexOf(text))
                 : where(id -> names.get(id).equalsIgnoreCase(text));
@@ -145,7 +146,7 @@ if (Intrinsics.NAME.matcher(text).matches() && llvm.isNative()) {
 
     private Choice line(String line) {
         String text = target.syntax().example(line.toLowerCase(Locale.ROOT)).orElse(line.toLowerCase(Locale.ROOT));
-List<String> errors = new ArrayList<>();
+        List<String> errors = new ArrayList<>();
         for (int dialect : target.syntax().dialects(text)) {
             try {
                 Inst inst = target.templates()
@@ -157,14 +158,29 @@ List<String> errors = new ArrayList<>();
                 errors.add(e.reason());
             }
         }
-        throw new BadInputException("cannot assemble '" + line + "': " + errors.getFirst() + suggestions(word(text))); }
+        throw new BadInputException("cannot assemble '" + line + "': " + errors.getFirst() + suggestions(word(text)));
+    }
 
-/** The forms that a mnemonic has, or else the mnemonics that are spelled most like it. */
-private String suggestions(String mnemonic) {
- List<Integer> own = byMnemonic(mnemonic);
- return own.isEmpty() ? Causes.nearest(mnemonic, mnemonics().stream().flatMap(List::stream).map(Selectors::word).distinct().toList())
-   : own.stream().map(names::get).sorted(Comparator.comparingInt(String::length)).limit(SUGGESTED).collect(Collectors.joining(", ", "; '" + mnemonic + "' alone measures all " + own.size() + " of its opcodes, such as ", ""));
-}
+    /** The forms that a mnemonic has, or else the mnemonics that are spelled most like it. */
+    private String suggestions(String mnemonic) {
+        List<Integer> own = byMnemonic(mnemonic);
+        return own.isEmpty()
+                ? Causes.nearest(
+                        mnemonic,
+                        mnemonics().stream()
+                                .flatMap(List::stream)
+                                .map(Selectors::word)
+                                .distinct()
+                                .toList())
+                : own.stream()
+                        .map(names::get)
+                        .sorted(Comparator.comparingInt(String::length))
+                        .limit(SUGGESTED)
+                        .collect(Collectors.joining(
+                                ", ",
+                                "; '" + mnemonic + "' alone measures all " + own.size() + " of its opcodes, such as ",
+                                ""));
+    }
 
     private List<List<String>> mnemonics() {
         if (mnemonics.isEmpty()) {

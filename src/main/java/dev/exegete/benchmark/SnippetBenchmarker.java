@@ -206,6 +206,8 @@ public final class SnippetBenchmarker {
                         .filter(storage -> !storage.isSection())
                         .map(AddressSpace.Storage::name)
                         .toList(),
-                inferred, trial.evidence(), null);
+                inferred,
+                trial.evidence(),
+                null);
     }
 }

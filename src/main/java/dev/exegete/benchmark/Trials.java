@@ -1,9 +1,9 @@
 package dev.exegete.benchmark;
 
-import dev.exegete.measurement.Labels;
 import dev.exegete.harness.Fault;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Experiment;
+import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
@@ -35,9 +35,17 @@ public final class Trials {
                 .orElse(null);
         List<Experiment> evidence = List.of(new Experiment(name, code, copies, samples, 0, 0, reading.counts()));
         return switch (reading) {
-            case Reading.Steady _ when estimate != null && estimate.high() - estimate.low() >= estimate.cycles() ->
- new Trial(Status.UNSTABLE, Reason.SPREAD, "its range, from " + Labels.cycles(estimate.low()) + " to " + Labels.cycles(estimate.high()) + ", is as large as itself", estimate, evidence, null);
-case Reading.Steady _ -> Trial.of(Status.MEASURED, estimate, evidence);
+            case Reading.Steady _
+            when estimate != null && estimate.high() - estimate.low() >= estimate.cycles() ->
+                new Trial(
+                        Status.UNSTABLE,
+                        Reason.SPREAD,
+                        "its range, from " + Labels.cycles(estimate.low()) + " to " + Labels.cycles(estimate.high())
+                                + ", is as large as itself",
+                        estimate,
+                        evidence,
+                        null);
+            case Reading.Steady _ -> Trial.of(Status.MEASURED, estimate, evidence);
             case Reading.Unsteady unsteady ->
                 new Trial(Status.UNSTABLE, unsteady.reason(), unsteady.detail(), estimate, evidence, null);
             case Reading.Executed _ -> Trial.of(Status.EXECUTED, null, evidence);

@@ -91,7 +91,7 @@ public final class Commands {
         commands.put("snippet", () -> new SnippetCommand(console));
         commands.put("blocks", () -> new BlocksCommand(console));
         commands.put("loops", () -> new LoopsCommand(console));
-commands.put("ports", () -> new PortsCommand(console));
+        commands.put("ports", () -> new PortsCommand(console));
         commands.put("analyze", () -> new AnalyzeCommand(console));
         commands.put("model", () -> new ModelCommand(console));
         commands.put("mca", () -> new McaCommand(console));

@@ -1,41 +1,50 @@
 package dev.exegete.cli;
 
-import java.util.stream.Stream;
-import dev.exegete.failure.BadInputException;
-import java.util.ArrayList;
-import dev.exegete.format.LoopReport;
-import picocli.CommandLine.Option;
-import dev.exegete.jobs.RunOutput;
-import dev.exegete.jobs.LoopsJob;
-import dev.exegete.sampling.Effort;
-import dev.exegete.format.Json;
-import java.nio.file.Path;
-import dev.exegete.format.Rows;
-import picocli.CommandLine.Mixin;
-import java.util.Optional;
-import dev.exegete.measurement.Header;
-import picocli.CommandLine.Parameters;
-import org.jspecify.annotations.Nullable;
 import dev.exegete.analysis.LoopChanges;
-import dev.exegete.format.OutputFile;
-import dev.exegete.format.JsonDocument;
-import dev.exegete.format.Source;
-import java.util.List;
-import dev.exegete.measurement.SnippetResult;
 import dev.exegete.engine.LoopMachines;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Json;
+import dev.exegete.format.JsonDocument;
+import dev.exegete.format.LoopReport;
+import dev.exegete.format.OutputFile;
+import dev.exegete.format.Rows;
+import dev.exegete.format.Source;
+import dev.exegete.jobs.LoopsJob;
+import dev.exegete.jobs.RunOutput;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.SnippetResult;
 import dev.exegete.page.LoopsPage;
-import picocli.CommandLine.Command;
+import dev.exegete.sampling.Effort;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-@Command(description = "Find the loops in binaries, assembly or listings, measure each innermost one, and say what limits it.",
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description =
+                "Find the loops in binaries, assembly or listings, measure each innermost one, and say what limits it.",
         footer = {"", "Example:", "  exegete loops examples/compiler-loop.s"})
 final class LoopsCommand implements Callable<Integer> {
     /** So many loops are shown with their code unasked. */
     private static final int FEW = 3;
 
-    @Parameters(arity = "1..*", paramLabel = "FILE", description = "ELF files, compiler output or listings; - is stdin.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "ELF files, compiler output or listings; - is stdin.")
     List<String> files = new ArrayList<>();
 
-    @Option(names = "--function", paramLabel = "NAME", description = "Only this function, by its symbol, its demangled name or a glob; may be repeated.")
+    @Option(
+            names = "--function",
+            paramLabel = "NAME",
+            description = "Only this function, by its symbol, its demangled name or a glob; may be repeated.")
     List<String> functions = new ArrayList<>();
 
     @Option(names = "--list", description = "List the loops, and run none.")
@@ -44,31 +53,54 @@ final class LoopsCommand implements Callable<Integer> {
     @Option(names = "--listing", description = "Show each loop's code and notes (default: for up to three).")
     boolean listing;
 
-    @Option(names = "--footprint", split = ",", paramLabel = "SIZE", hideParamSyntax = true, description = "L1 (default), L2, L3, memory, a size such as 256K, or all.")
+    @Option(
+            names = "--footprint",
+            split = ",",
+            paramLabel = "SIZE",
+            hideParamSyntax = true,
+            description = "L1 (default), L2, L3, memory, a size such as 256K, or all.")
     List<String> footprints = new ArrayList<>();
 
-    @Option(names = "--set", paramLabel = "REGISTER=VALUE", description = "Start a register at 64, 0x40, 1.5 or 1.5f; may be repeated.")
+    @Option(
+            names = "--set",
+            paramLabel = "REGISTER=VALUE",
+            description = "Start a register at 64, 0x40, 1.5 or 1.5f; may be repeated.")
     List<String> registers = new ArrayList<>();
 
     @Option(names = "--fill", paramLabel = "VALUE", description = "Fill memory with such a value, over and over.")
-    @Nullable String fill;
+    @Nullable
+    String fill;
 
     @Option(names = "--alias", description = "Start all pointers that advance at one address.")
     boolean alias;
 
-    @Option(names = "--baseline", paramLabel = "FILE", description = "Compare with the loops of an earlier build, or of a RUN file.")
+    @Option(
+            names = "--baseline",
+            paramLabel = "FILE",
+            description = "Compare with the loops of an earlier build, or of a RUN file.")
     String baseline = "";
 
-    @Option(names = "--fail-on-slower", paramLabel = "PERCENT", description = "Exit with 1 if a loop is surely slower than in the baseline by more than this.")
-    @Nullable String gate;
+    @Option(
+            names = "--fail-on-slower",
+            paramLabel = "PERCENT",
+            description = "Exit with 1 if a loop is surely slower than in the baseline by more than this.")
+    @Nullable
+    String gate;
 
     @Option(names = "--html", paramLabel = "FILE", description = "Write a page that needs no other file.")
     String html = "";
 
-    @Mixin MachineOptions machineOptions = new MachineOptions();
-    @Mixin OutputOptions output = new OutputOptions();
-    @Mixin CodeOptions code = new CodeOptions();
-    @Mixin ModelOption model = new ModelOption();
+    @Mixin
+    MachineOptions machineOptions = new MachineOptions();
+
+    @Mixin
+    OutputOptions output = new OutputOptions();
+
+    @Mixin
+    CodeOptions code = new CodeOptions();
+
+    @Mixin
+    ModelOption model = new ModelOption();
 
     private final Console console;
 
@@ -82,14 +114,33 @@ final class LoopsCommand implements Callable<Integer> {
             throw new BadInputException("--fail-on-slower takes a percentage such as 5, and goes with --baseline");
         }
         Optional<RunOutput> saved = output.run(false);
-        OutputFile.keepApart(Stream.concat(files.stream(), Stream.of(baseline)).toList(), List.of(html, saved.map(run -> run.file().toString()).orElse("")));
-        var request = new LoopsJob.Request(List.copyOf(functions), List.copyOf(footprints), List.copyOf(registers), Optional.ofNullable(fill), alias, list);
+        OutputFile.keepApart(
+                Stream.concat(files.stream(), Stream.of(baseline)).toList(),
+                List.of(html, saved.map(run -> run.file().toString()).orElse("")));
+        var request = new LoopsJob.Request(
+                List.copyOf(functions),
+                List.copyOf(footprints),
+                List.copyOf(registers),
+                Optional.ofNullable(fill),
+                alias,
+                list);
         LoopsJob.Done done;
         Optional<List<SnippetResult>> before;
-        try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value()); ProgressDisplay bar = new ProgressDisplay(console)) {
-            LoopsJob job = machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> code.observer(llvm, console, output));
-            before = Optional.of(baseline).filter(name -> !name.isEmpty()).map(name -> job.baseline(Path.of(name), request, console::warn));
-            done = job.run(files.stream().map(file -> new Source(file.equals("-") ? "stdin" : file, console.source(file).opener())).toList(), request, saved);
+        try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value());
+                ProgressDisplay bar = new ProgressDisplay(console)) {
+            LoopsJob job =
+                    machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> code.observer(llvm, console, output));
+            before = Optional.of(baseline)
+                    .filter(name -> !name.isEmpty())
+                    .map(name -> job.baseline(Path.of(name), request, console::warn));
+            done = job.run(
+                    files.stream()
+                            .map(file -> new Source(
+                                    file.equals("-") ? "stdin" : file,
+                                    console.source(file).opener()))
+                            .toList(),
+                    request,
+                    saved);
         }
         if (!html.isEmpty()) {
             OutputFile.write(html, console.out(), out -> out.write(LoopsPage.of(done.header(), done.results())));
@@ -105,7 +156,19 @@ final class LoopsCommand implements Callable<Integer> {
 
     private void print(Header header, List<SnippetResult> results) {
         switch (output.format) {
-            case TABLE -> LoopReport.table(header, results, listing || results.stream().filter(result -> LoopReport.facts(result).innermost()).map(LoopReport::title).distinct().count() <= FEW, console.out()::print);
+            case TABLE ->
+                LoopReport.table(
+                        header,
+                        results,
+                        listing
+                                || results.stream()
+                                                .filter(result ->
+                                                        LoopReport.facts(result).innermost())
+                                                .map(LoopReport::title)
+                                                .distinct()
+                                                .count()
+                                        <= FEW,
+                        console.out()::print);
             case CSV -> LoopReport.csv(results, console.out()::print);
             case JSON -> JsonDocument.write(header, results, console.out()::print);
         }
@@ -113,11 +176,13 @@ final class LoopsCommand implements Callable<Integer> {
 
     /** A gate that has compared nothing has not passed. */
     private int compare(LoopChanges changes) {
-        console.out().print(switch (output.format) {
-            case TABLE -> changes.rows().aligned();
-            case CSV -> changes.rows().csv();
-            case JSON -> Json.of(changes) + "\n";
-        });
+        console.out()
+                .print(
+                        switch (output.format) {
+                            case TABLE -> changes.rows().aligned();
+                            case CSV -> changes.rows().csv();
+                            case JSON -> Json.of(changes) + "\n";
+                        });
         if (gate == null) {
             return Exit.DONE;
         }

@@ -40,7 +40,7 @@ public final class Assembler {
         Set<Code.Text> texts = new LinkedHashSet<>();
         for (Code piece : pieces) {
             Code plain = piece instanceof Code.Scaled scaled ? scaled.versions().getLast() : piece;
-Encoding.Encoded encoded = plain instanceof Code.Raw raw
+            Encoding.Encoded encoded = plain instanceof Code.Raw raw
                     ? new Encoding.Encoded(raw.bytes(), raw.description())
                     : known.get(piece);
             found.add(encoded);

@@ -20,9 +20,9 @@ public sealed interface Code {
     }
 
     /** A snippet's whole body that is laid once, in place of one copy and of two, and does as much as they would. */
-record Scaled(List<Raw> versions) implements Code {}
+    record Scaled(List<Raw> versions) implements Code {}
 
-/** Four bytes that each copy has to fill in, from their own address and that of a target. */
+    /** Four bytes that each copy has to fill in, from their own address and that of a target. */
     record Distance(int offset, long target, Patch patch) {
         /** They hold how far the target is from them. */
         public Distance(int offset, long target) {

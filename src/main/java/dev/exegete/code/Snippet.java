@@ -1,8 +1,8 @@
 package dev.exegete.code;
 
-import java.util.Optional;
 import dev.exegete.llvm.Register;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Code to be repeated and timed.
@@ -30,11 +30,13 @@ public record Snippet(
     }
 
     /** The code that stands for so many copies of the body, if it is of that kind. */
-public Optional<Code.Raw> scaled(int repeats) {
- return body.getFirst() instanceof Code.Scaled scaled ? Optional.of(scaled.versions().get(repeats - 1)) : Optional.empty();
-}
+    public Optional<Code.Raw> scaled(int repeats) {
+        return body.getFirst() instanceof Code.Scaled scaled
+                ? Optional.of(scaled.versions().get(repeats - 1))
+                : Optional.empty();
+    }
 
-public Snippet observing(List<Register> registers) {
+    public Snippet observing(List<Register> registers) {
         return new Snippet(title, setup, body, copies, instructions, heavy, loop, registers, timing);
     }
 

@@ -1,31 +1,37 @@
 package dev.exegete.engine;
 
-import dev.exegete.llvm.Subtarget;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import java.util.function.Consumer;
-import java.util.Optional;
-import dev.exegete.failure.BadInputException;
-import java.util.List;
-import dev.exegete.llvm.Llvm;
 import dev.exegete.benchmark.Progress;
-import java.util.function.Supplier;
-import java.util.Map;
-import dev.exegete.loops.CodeFile;
-import dev.exegete.jobs.LoopsJob;
-import dev.exegete.sampling.Effort;
-import java.util.Objects;
+import dev.exegete.failure.BadInputException;
 import dev.exegete.harness.Program;
-import java.util.function.Function;
+import dev.exegete.jobs.LoopsJob;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Subtarget;
+import dev.exegete.loops.CodeFile;
+import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
 /** Opens what {@code loops} needs for each instruction set, when it is first needed. */
 public final class LoopMachines implements AutoCloseable {
     /** An instruction set: a CPU to predict for, and the features with which any of its assembly is read. */
     private record Known(String triple, String cpu, List<String> features) {}
 
-    private static final List<Known> KNOWN = List.of(new Known("x86_64-linux-gnu", "skylake", List.of()), new Known("aarch64-linux-gnu", "neoverse-v2", List.of("+all")),
-            new Known("riscv64-linux-gnu", "sifive-p670", List.of()), new Known("powerpc64le-linux-gnu", "pwr10", List.of()), new Known("mips64el-linux-gnuabi64", "mips64r2", List.of()),
-            new Known("mipsel-linux-gnu", "mips32r2", List.of()), new Known("mips-linux-gnu", "mips32r2", List.of()));
+    private static final List<Known> KNOWN = List.of(
+            new Known("x86_64-linux-gnu", "skylake", List.of()),
+            new Known("aarch64-linux-gnu", "neoverse-v2", List.of("+all")),
+            new Known("riscv64-linux-gnu", "sifive-p670", List.of()),
+            new Known("powerpc64le-linux-gnu", "pwr10", List.of()),
+            new Known("mips64el-linux-gnuabi64", "mips64r2", List.of()),
+            new Known("mipsel-linux-gnu", "mips32r2", List.of()),
+            new Known("mips-linux-gnu", "mips32r2", List.of()));
 
     private final Settings settings;
     private final Optional<Path> model;
@@ -40,12 +46,23 @@ public final class LoopMachines implements AutoCloseable {
     /** A text is tried as the instruction set that was named, or else as this machine's and then as the others. */
     public LoopsJob job(Effort effort, Progress progress, Function<Llvm, Consumer<Program>> observer) {
         Subtarget asked = settings.subtarget();
-        List<Subtarget> tried = asked.triple() != null ? List.of(asked)
-                : Stream.concat(Stream.of(Subtarget.HOST), KNOWN.stream().map(known -> new Subtarget(known.triple(), known.cpu(), known.features()))).toList();
-        return new LoopsJob(tried.stream().<Supplier<CodeFile.Candidate>>map(subtarget -> () -> reader(subtarget)).toList(), architecture -> {
-            Machine machine = machine(architecture, reader(tried.getFirst()).llvm());
-            return machine.loopSite(effort, observer.apply(machine.llvm()));
-        }, progress);
+        List<Subtarget> tried = asked.triple() != null
+                ? List.of(asked)
+                : Stream.concat(
+                                Stream.of(Subtarget.HOST),
+                                KNOWN.stream()
+                                        .map(known -> new Subtarget(known.triple(), known.cpu(), known.features())))
+                        .toList();
+        return new LoopsJob(
+                tried.stream()
+                        .<Supplier<CodeFile.Candidate>>map(subtarget -> () -> reader(subtarget))
+                        .toList(),
+                architecture -> {
+                    Machine machine =
+                            machine(architecture, reader(tried.getFirst()).llvm());
+                    return machine.loopSite(effort, observer.apply(machine.llvm()));
+                },
+                progress);
     }
 
     private synchronized CodeFile.Candidate reader(Subtarget subtarget) {
@@ -60,10 +77,21 @@ public final class LoopMachines implements AutoCloseable {
         if (architecture.equals(first.tables().architecture())) {
             return machines.computeIfAbsent(architecture, _ -> Machine.open(settings, model));
         }
-        Known known = KNOWN.stream().filter(each -> asked.triple() == null && each.triple().startsWith(architecture + "-")).findFirst()
-                .orElseThrow(() -> new BadInputException("the code is for " + architecture + (asked.triple() == null ? "; name its --mtriple and --mcpu" : ", and --mtriple is " + asked.triple())));
-        return machines.computeIfAbsent(architecture, _ -> Machine.open(
-                settings.with(new Subtarget(known.triple(), Objects.requireNonNullElse(asked.cpu(), known.cpu()), asked.attributes())), model));
+        Known known = KNOWN.stream()
+                .filter(each -> asked.triple() == null && each.triple().startsWith(architecture + "-"))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("the code is for " + architecture
+                        + (asked.triple() == null
+                                ? "; name its --mtriple and --mcpu"
+                                : ", and --mtriple is " + asked.triple())));
+        return machines.computeIfAbsent(
+                architecture,
+                _ -> Machine.open(
+                        settings.with(new Subtarget(
+                                known.triple(),
+                                Objects.requireNonNullElse(asked.cpu(), known.cpu()),
+                                asked.attributes())),
+                        model));
     }
 
     @Override

@@ -1,9 +1,6 @@
 package dev.exegete.engine;
 
 import dev.exegete.benchmark.Batches;
-import dev.exegete.jobs.LoopsJob;
-import dev.exegete.loops.LoopResults;
-import dev.exegete.loops.LoopBenchmarker;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
@@ -21,6 +18,7 @@ import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.jobs.BlocksJob;
 import dev.exegete.jobs.DoctorJob;
+import dev.exegete.jobs.LoopsJob;
 import dev.exegete.jobs.MeasureJob;
 import dev.exegete.jobs.PortsJob;
 import dev.exegete.jobs.SnippetJob;
@@ -28,6 +26,8 @@ import dev.exegete.jobs.SweepJob;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.Subtarget;
+import dev.exegete.loops.LoopBenchmarker;
+import dev.exegete.loops.LoopResults;
 import dev.exegete.measurement.Header;
 import dev.exegete.model.CoreFigure;
 import dev.exegete.model.GeneratedModel;
@@ -267,16 +267,35 @@ public final class Machine implements AutoCloseable {
     }
 
     public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
-        return new SnippetJob(userCodeHeader("snippet"), llvm, simulator, syntax(), snippets(observer), loops(effort, observer), effort); }
+        return new SnippetJob(
+                userCodeHeader("snippet"),
+                llvm,
+                simulator,
+                syntax(),
+                snippets(observer),
+                loops(effort, observer),
+                effort);
+    }
 
-LoopsJob.Site loopSite(Effort effort, Consumer<Program> observer) {
- return new LoopsJob.Site(userCodeHeader("loops"), loops(effort, observer), Batches.forCores(cpus.size()), runner.cpus().caches(cpus.getFirst()));
-}
+    LoopsJob.Site loopSite(Effort effort, Consumer<Program> observer) {
+        return new LoopsJob.Site(
+                userCodeHeader("loops"),
+                loops(effort, observer),
+                Batches.forCores(cpus.size()),
+                runner.cpus().caches(cpus.getFirst()));
+    }
 
-private LoopResults loops(Effort effort, Consumer<Program> observer) {
- Optional<SnippetBenchmarker> snippets = snippets(observer);
- return new LoopResults(llvm, simulator, snippets.flatMap(_ -> target().loopCode()).map(_ -> new LoopBenchmarker(llvm, target(), benchmarkers().untimed(counters()), runner(observer))), snippets, effort);
-}
+    private LoopResults loops(Effort effort, Consumer<Program> observer) {
+        Optional<SnippetBenchmarker> snippets = snippets(observer);
+        return new LoopResults(
+                llvm,
+                simulator,
+                snippets.flatMap(_ -> target().loopCode())
+                        .map(_ -> new LoopBenchmarker(
+                                llvm, target(), benchmarkers().untimed(counters()), runner(observer))),
+                snippets,
+                effort);
+    }
 
     public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
         return new BlocksJob(

@@ -1,8 +1,8 @@
 package dev.exegete.engine;
 
-import dev.exegete.target.Syntax;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Generation;
+import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import dev.exegete.target.aarch64.A64Target;
 import dev.exegete.target.mips.MipsTarget;
@@ -31,10 +31,10 @@ final class Targets {
     }
 
     static Syntax syntax(Llvm llvm) {
- return llvm.tables().architecture().equals("x86_64") ? X86Target.SYNTAX : Syntax.SINGLE;
-}
+        return llvm.tables().architecture().equals("x86_64") ? X86Target.SYNTAX : Syntax.SINGLE;
+    }
 
-/** Slow preparations that do not depend on any setting. */
+    /** Slow preparations that do not depend on any setting. */
     static void preload() {
         X86Target.preload();
     }

@@ -27,8 +27,11 @@ public final class Listing {
         };
         section.accept("set-up", parts.before());
         section.accept("once per trip", parts.perTrip());
-        section.accept(pair.snippet().scaled(1).isPresent() ? "the longer pass" : "body, " + pair.shorter().repeats() + " times in the short loop and "
-                        + pair.longer().repeats() + " in the long",
+        section.accept(
+                pair.snippet().scaled(1).isPresent()
+                        ? "the longer pass"
+                        : "body, " + pair.shorter().repeats() + " times in the short loop and "
+                                + pair.longer().repeats() + " in the long",
                 parts.body());
         section.accept("end of the loop", parts.close());
         section.accept("clean-up", parts.after());

@@ -161,7 +161,11 @@ public final class ProgramBuilder {
             Bytes body = target.frames().pack(next(encoded, draft.snippet().body()));
             open.add(new Program.Parts(before, perTrip, body, Bytes.EMPTY, Bytes.join(next(encoded, draft.after()))));
             for (int repeats : draft.repeats()) {
-                int loopBytes = perTrip.size() + draft.snippet().scaled(repeats).map(whole -> whole.bytes().size()).orElse(repeats * body.size());
+                int loopBytes = perTrip.size()
+                        + draft.snippet()
+                                .scaled(repeats)
+                                .map(whole -> whole.bytes().size())
+                                .orElse(repeats * body.size());
                 closers.add(target.frames().closeLoop(draft.snippet().loop(), layout.trips(), loopBytes));
             }
         }

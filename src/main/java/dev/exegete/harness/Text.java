@@ -1,6 +1,5 @@
 package dev.exegete.harness;
 
-import java.util.Optional;
 import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
@@ -10,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A run of code in a program, laid down from its start address on. */
 final class Text {
@@ -47,8 +47,8 @@ final class Text {
         parts.perTrip().appendTo(bytes);
         List<Code.Distance> distances = snippet.body().getFirst() instanceof Code.Raw raw ? raw.distances() : List.of();
         Optional<Code.Raw> scaled = snippet.scaled(repeats);
-scaled.ifPresent(whole -> linked(whole.bytes(), whole.distances()).appendTo(bytes));
-for (int i = 0; i < repeats && scaled.isEmpty(); i++) {
+        scaled.ifPresent(whole -> linked(whole.bytes(), whole.distances()).appendTo(bytes));
+        for (int i = 0; i < repeats && scaled.isEmpty(); i++) {
             (distances.isEmpty() ? parts.body() : linked(parts.body(), distances)).appendTo(bytes);
         }
         parts.close().appendTo(bytes);

@@ -1,9 +1,9 @@
 package dev.exegete.jobs;
 
-import dev.exegete.format.LoopReport;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.CoreSummary;
 import dev.exegete.format.JsonDocument;
+import dev.exegete.format.LoopReport;
 import dev.exegete.format.OpcodeCsv;
 import dev.exegete.format.OpcodeTable;
 import dev.exegete.format.RunReader;
@@ -76,11 +76,29 @@ public final class ExportJob {
 
     private void snippets(Header header, List<SnippetResult> results) {
         switch (format) {
-            case CSV -> { if (header.holdsLoops()) { LoopReport.csv(results, out); } else { SnippetReport.csv(results, out); } }
+            case CSV -> {
+                if (header.holdsLoops()) {
+                    LoopReport.csv(results, out);
+                } else {
+                    SnippetReport.csv(results, out);
+                }
+            }
             case JSON -> JsonDocument.write(header, results, out);
             case YAML -> snippetsAsYaml(header, results);
-            case MARKDOWN -> { if (header.holdsLoops()) { LoopReport.markdown(header, results, out); } else { SnippetReport.markdown(header, results, out); } }
-            case TABLE -> { if (header.holdsLoops()) { LoopReport.table(header, results, true, out); } else { SnippetReport.table(header, results, out); } }
+            case MARKDOWN -> {
+                if (header.holdsLoops()) {
+                    LoopReport.markdown(header, results, out);
+                } else {
+                    SnippetReport.markdown(header, results, out);
+                }
+            }
+            case TABLE -> {
+                if (header.holdsLoops()) {
+                    LoopReport.table(header, results, true, out);
+                } else {
+                    SnippetReport.table(header, results, out);
+                }
+            }
         }
     }
 

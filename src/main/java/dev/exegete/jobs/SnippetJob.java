@@ -1,6 +1,5 @@
 package dev.exegete.jobs;
 
-import dev.exegete.loops.LoopResults;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunWriter;
@@ -8,6 +7,7 @@ import dev.exegete.format.Source;
 import dev.exegete.input.SnippetFile;
 import dev.exegete.input.UserSnippet;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.loops.LoopResults;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.sampling.Effort;
@@ -32,13 +32,18 @@ public final class SnippetJob {
     private final Syntax syntax;
     private final Optional<SnippetBenchmarker> benchmarker;
     private final LoopResults loops;
-private final Effort effort;
+    private final Effort effort;
 
     /** Without a benchmarker, snippets are only predicted. */
     public SnippetJob(
             Header header,
             Llvm llvm,
-            Simulator simulator, Syntax syntax, Optional<SnippetBenchmarker> benchmarker, LoopResults loops, Effort effort) { this.loops = loops;
+            Simulator simulator,
+            Syntax syntax,
+            Optional<SnippetBenchmarker> benchmarker,
+            LoopResults loops,
+            Effort effort) {
+        this.loops = loops;
         this.header = header;
         this.llvm = llvm;
         this.simulator = simulator;
@@ -94,8 +99,11 @@ private final Effort effort;
         }
         SnippetBenchmarker.Prepared prepared =
                 about(source, () -> benchmarker.get().prepare(source));
-        return () ->
-                about(source, () -> loops.ofSnippet(source).orElseGet(() -> benchmarker.get().measure(prepared, effort).result()));
+        return () -> about(
+                source,
+                () -> loops.ofSnippet(source)
+                        .orElseGet(() ->
+                                benchmarker.get().measure(prepared, effort).result()));
     }
 
     private static <T> T about(UserSnippet source, Supplier<T> step) {

@@ -1,12 +1,15 @@
 package dev.exegete.llvm;
 
-import java.util.List;
-import java.util.Arrays;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
 /** LLVM's readers of binaries. None of a binary's code is run. */
 public final class Binaries {
     /** Few enough that the bridge decodes them well within its deadline. */
     public static final int BYTES_AT_ONCE = 2 << 20;
+
+    private static final List<Branch.Kind> KINDS = List.of(Branch.Kind.values());
 
     private final Llvm llvm;
     private final Bridge bridge;
@@ -19,9 +22,14 @@ public final class Binaries {
     /** Of a file for any instruction set. Throws {@link LlvmException} if it is no whole ELF file. */
     public ElfTables tables(Path file) {
         Wire.In in = bridge.call(Bridge.Call.BINARY, new Wire.Out().text(file.toString()));
-        return new ElfTables(in.text(), in.flag(),
-                in.whileFlagged(() -> new ElfTables.Section(in.integer(), in.text(), in.number(), in.number(), in.number(), in.flag(), in.flag())),
-                in.whileFlagged(() -> new ElfTables.Symbol(in.text(), in.integer(), in.number(), in.number(), in.integer())), in.whileFlagged(in::relocation));
+        return new ElfTables(
+                in.text(),
+                in.flag(),
+                in.whileFlagged(() -> new ElfTables.Section(
+                        in.integer(), in.text(), in.number(), in.number(), in.number(), in.flag(), in.flag())),
+                in.whileFlagged(
+                        () -> new ElfTables.Symbol(in.text(), in.integer(), in.number(), in.number(), in.integer())),
+                in.whileFlagged(in::relocation));
     }
 
     /** Assembly as an object file. No other file can be opened. Throws {@link LlvmException} with the first error. */
@@ -34,7 +42,10 @@ public final class Binaries {
         Wire.Out request = new Wire.Out().number(pieces.size());
         pieces.forEach(piece -> request.bytes(piece.toArray()));
         Wire.In in = bridge.call(Bridge.Call.BRANCHES, request);
-        return in.repeat(pieces.size(), () -> in.whileFlagged(() -> new Branch(Branch.Kind.values()[in.integer()], in.integer(), in.integer(), in.number())));
+        return in.repeat(
+                pieces.size(),
+                () -> in.whileFlagged(
+                        () -> new Branch(KINDS.get(in.integer()), in.integer(), in.integer(), in.number())));
     }
 
     /** A name that is not mangled stays as it is. */

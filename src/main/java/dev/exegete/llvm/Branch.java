@@ -4,7 +4,9 @@ package dev.exegete.llvm;
 public record Branch(Kind kind, int place, int size, long target) {
     /** In the order of {@code binary.cpp}. */
     public enum Kind {
-        CONDITIONAL, JUMP, CALL,
+        CONDITIONAL,
+        JUMP,
+        CALL,
         /** A return, an indirect jump, a trap, or bytes that are no instruction. */
         END
     }

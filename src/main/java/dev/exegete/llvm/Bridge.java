@@ -29,7 +29,10 @@ final class Bridge implements AutoCloseable {
         DISASSEMBLE(11),
         CPUS(12),
         CENSUS(13),
-        PIPELINE(14), BINARY(15), BRANCHES(16), DEMANGLE(17);
+        PIPELINE(14),
+        BINARY(15),
+        BRANCHES(16),
+        DEMANGLE(17);
 
         private final int number;
 

@@ -1,16 +1,23 @@
 package dev.exegete.llvm;
 
-import java.util.Set;
 import java.util.List;
+import java.util.Set;
+
 /**
  * What an ELF file says of itself.
  *
  * @param architecture LLVM's name for it
  * @param relocations those of its code, if it is an object file
  */
-public record ElfTables(String architecture, boolean relocatable, List<Section> sections, List<Symbol> symbols, List<ObjectCode.Relocation> relocations) {
+public record ElfTables(
+        String architecture,
+        boolean relocatable,
+        List<Section> sections,
+        List<Symbol> symbols,
+        List<ObjectCode.Relocation> relocations) {
     /** One that occupies memory. Its offset in the file is negative if it holds only zeros. */
-    public record Section(int index, String name, long address, long offset, long size, boolean executable, boolean writable) {}
+    public record Section(
+            int index, String name, long address, long offset, long size, boolean executable, boolean writable) {}
 
     /** Its section is -1 if it is not defined. */
     public record Symbol(String name, int section, long value, long size, int type) {

@@ -261,17 +261,30 @@ public final class Llvm implements AutoCloseable {
                 in.whileFlagged(
                         () -> new ObjectCode.Section(in.integer(), in.text(), in.flag(), in.number(), in.bytes())),
                 in.whileFlagged(in::relocation));
-}
+    }
 
-/** The reply from its object on, which is a whole ELF file or its parts. */
-Wire.In assembled(String text, int dialect, @Nullable Path includeFolder, boolean asFile) {
- String folder = includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
- Wire.In in = bridge.call(Bridge.Call.ASSEMBLE, new Wire.Out().text(text + "\n").number(dialect).text(folder).number(MAX_OBJECT_BYTES).number(asFile ? 1 : 0));
- if (in.flag()) { int line = in.integer(); throw new LlvmException(in.text(), line); }
- return in;
-}
+    /** The reply from its object on, which is a whole ELF file or its parts. */
+    Wire.In assembled(String text, int dialect, @Nullable Path includeFolder, boolean asFile) {
+        String folder =
+                includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
+        Wire.In in = bridge.call(
+                Bridge.Call.ASSEMBLE,
+                new Wire.Out()
+                        .text(text + "\n")
+                        .number(dialect)
+                        .text(folder)
+                        .number(MAX_OBJECT_BYTES)
+                        .number(asFile ? 1 : 0));
+        if (in.flag()) {
+            int line = in.integer();
+            throw new LlvmException(in.text(), line);
+        }
+        return in;
+    }
 
-public Binaries binaries() { return new Binaries(this, bridge); }
+    public Binaries binaries() {
+        return new Binaries(this, bridge);
+    }
 
     /**
      * The cycles that LLVM's MCA simulator takes for each number of passes through the instructions.
@@ -287,7 +300,6 @@ public Binaries binaries() { return new Binaries(this, bridge); }
         Wire.In in = bridge.call(Bridge.Call.SIMULATE, request);
         return in.repeat(passes.size(), in::number);
     }
-
 
     /** An instruction as llvm-exegesis spells it, such as {@code ADD64ri8 R8 R8 i_0x2}. */
     public String spell(Inst inst) {

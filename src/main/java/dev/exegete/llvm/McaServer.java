@@ -54,7 +54,7 @@ public final class McaServer implements AutoCloseable {
     }
 
     private byte[] answer(Wire.In in) {
-        Question question = Question.values()[in.integer()];
+        Question question = List.of(Question.values()).get(in.integer());
         List<Inst> insts = in.list(() -> in.inst(tables));
         return switch (question) {
             case MODEL -> wire.model(new Wire.Out().text(tables.triple())).toArray();

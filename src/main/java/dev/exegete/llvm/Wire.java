@@ -96,10 +96,10 @@ final class Wire {
         }
 
         ObjectCode.Relocation relocation() {
- return new ObjectCode.Relocation(integer(), integer(), integer(), number(), text(), integer(), number());
-}
+            return new ObjectCode.Relocation(integer(), integer(), integer(), number(), text(), integer(), number());
+        }
 
-/** Reads a count, then that many elements. */
+        /** Reads a count, then that many elements. */
         <T> List<T> list(Supplier<T> element) {
             return repeat(integer(), element);
         }

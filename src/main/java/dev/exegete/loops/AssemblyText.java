@@ -1,15 +1,16 @@
 package dev.exegete.loops;
 
-import java.util.HashMap;
-import java.util.stream.Stream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.Map;
+import java.util.stream.Stream;
+
 /** A compiler's output, a listing or a pasted loop, cut down to what LLVM needs to assemble it. Each line stays where it is. */
 final class AssemblyText {
     /** A line: what comes before its instruction, that instruction or data if it has any, and its share of a profile. */
@@ -19,30 +20,44 @@ final class AssemblyText {
     static final String SUFFIX = "@exegete";
 
     private static final Pattern MARK = Pattern.compile("(?i)(?:LLVM-MCA|OSACA)-(BEGIN|END)");
-    private static final Pattern COMMENT = Pattern.compile("\"(?:[^\"\\\\]|\\\\.)*+\"|(//.*|^\\s*[#;].*|#(?:\\s.*|$|#.*)|/\\*.*?\\*/)");
+    private static final Pattern COMMENT =
+            Pattern.compile("\"(?:[^\"\\\\]|\\\\.)*+\"|(//.*|^\\s*[#;].*|#(?:\\s.*|$|#.*)|/\\*.*?\\*/)");
     private static final Pattern LABELS = Pattern.compile("\\s*((?:(?:[\\w.$@]+|\"[^\"]*\"):(?!:)\\s*)*+)(.*)");
 
     /** A function as cargo-show-asm and Compiler Explorer head it: with its name demangled. */
     private static final Pattern DEMANGLED = Pattern.compile("([\\w<(].*(?:::|\\().*):\\s*");
-    private static final Pattern DEMANGLED_OPERAND = Pattern.compile("(?<=[\\s+*$])[<\\w][^\\[\\]]*::[^\\[\\]]*?(?=@\\w+|\\]|\\(%|$)|(?<=^(?:call|jmp)q?\\s{1,8})\\w[\\w ]*\\(.*");
+
+    private static final Pattern DEMANGLED_OPERAND = Pattern.compile(
+            "(?<=[\\s+*$])[<\\w][^\\[\\]]*::[^\\[\\]]*?(?=@\\w+|\\]|\\(%|$)|(?<=^(?:call|jmp)q?\\s{1,8})\\w[\\w ]*\\(.*");
     private static final Pattern LOCAL = Pattern.compile("(?<![\\w.$])\\$?(\\.L[\\w.$]*)");
 
     /** Directives for debuggers, unwinders and linkers, some of which only the compiler's own assembler takes. */
-    private static final Pattern DROPPED = Pattern.compile("(?i)\\.(loc|file|cfi_\\w+|seh_\\w+|cv_\\w+|ident|addrsig\\w*|size|def|scl|endef|build_version|subsections_via_symbols"
-            + "|[us]leb128|symver|arch|cpu|attribute|loc_\\w+|variant_pcs|localentry|abiversion|machine|gnu_attribute)\\b.*");
-    private static final Pattern SECTION = Pattern.compile("(?i)\\.(?:(?:push)?section\\s+\"?([^\\s,\"]+)(.*)|(text|data|bss)\\b.*)");
-    private static final Pattern UNNEEDED = Pattern.compile("\\.(debug|note|gcc_except|eh_frame|comment|llvm).*|__DWARF");
+    private static final Pattern DROPPED = Pattern.compile(
+            "(?i)\\.(loc|file|cfi_\\w+|seh_\\w+|cv_\\w+|ident|addrsig\\w*|size|def|scl|endef|build_version|subsections_via_symbols"
+                    + "|[us]leb128|symver|arch|cpu|attribute|loc_\\w+|variant_pcs|localentry|abiversion|machine|gnu_attribute)\\b.*");
+
+    private static final Pattern SECTION =
+            Pattern.compile("(?i)\\.(?:(?:push)?section\\s+\"?([^\\s,\"]+)(.*)|(text|data|bss)\\b.*)");
+    private static final Pattern UNNEEDED =
+            Pattern.compile("\\.(debug|note|gcc_except|eh_frame|comment|llvm).*|__DWARF");
 
     private final List<Statement> statements;
     private final Map<String, FunctionCode.Line> lines = new HashMap<>();
     private final String assembly;
 
     AssemblyText(String text) {
-        List<String> written = text.replace('\u00a0', ' ').lines().toList();
+        List<String> written =
+                text.replace('\u00a0', ' ').replace('\0', ' ').lines().toList();
         statements = Listing.is(written) ? Listing.statements(written) : statements(written);
         boolean marked = written.stream().noneMatch(line -> MARK.matcher(line).find());
-        Set<String> defined = statements.stream().flatMap(each -> Stream.concat(LOCAL.matcher(each.labels()).results(),
-                LOCAL.matcher(each.instruction()).results().limit(each.instruction().matches("\\.(set|equ)\\s.*|\\S+\\s*=.*") ? 1 : 0))).map(found -> found.group(1)).collect(Collectors.toSet());
+        Set<String> defined = statements.stream()
+                .flatMap(each -> Stream.concat(
+                        LOCAL.matcher(each.labels()).results(),
+                        LOCAL.matcher(each.instruction())
+                                .results()
+                                .limit(each.instruction().matches("\\.(set|equ)\\s.*|\\S+\\s*=.*") ? 1 : 0)))
+                .map(found -> found.group(1))
+                .collect(Collectors.toSet());
         StringBuilder out = new StringBuilder();
         int depth = 0;
         for (int at = 0; at < statements.size(); at++) {
@@ -51,13 +66,18 @@ final class AssemblyText {
             marked = mark.find() ? mark.group(1).equalsIgnoreCase("BEGIN") : marked;
             // A label that was not pasted becomes a symbol of another file.
             String instruction = LOCAL.matcher(statement.instruction())
-                    .replaceAll(found -> Matcher.quoteReplacement(defined.contains(found.group(1)) ? found.group() : found.group().replace(".L", "missing.L")));
+                    .replaceAll(found -> Matcher.quoteReplacement(
+                            defined.contains(found.group(1))
+                                    ? found.group()
+                                    : found.group().replace(".L", "missing.L")));
             out.append(statement.labels());
             if (depth == 0 && instruction.matches("([^.=][^=]*|\\.(byte|nops|rept|irpc?)\\b.*)")) {
                 lines.put("exegete.line." + at, new FunctionCode.Line(at + 1, statement.percent(), marked));
                 out.append(" exegete.line.").append(at).append(':');
             }
-            depth += instruction.matches("\\.(macro|rept|irpc?)\\b.*") ? 1 : instruction.matches("\\.end(m|r|macro)\\b.*") ? -1 : 0;
+            depth += instruction.matches("\\.(macro|rept|irpc?)\\b.*")
+                    ? 1
+                    : instruction.matches("\\.end(m|r|macro)\\b.*") ? -1 : 0;
             out.append(' ').append(instruction).append('\n');
         }
         assembly = out.toString();
@@ -73,11 +93,14 @@ final class AssemblyText {
         List<Statement> statements = new ArrayList<>();
         boolean needed = true;
         for (String line : written) {
-            String code = COMMENT.matcher(line).replaceAll(found -> found.group(1) == null ? Matcher.quoteReplacement(found.group()) : "").stripTrailing();
+            String code = COMMENT.matcher(line)
+                    .replaceAll(found -> found.group(1) == null ? Matcher.quoteReplacement(found.group()) : "")
+                    .stripTrailing();
             Matcher demangled = DEMANGLED.matcher(code);
             Matcher parts = LABELS.matcher(code);
             if (demangled.matches() || !parts.matches()) {
-                statements.add(new Statement(demangled.matches() ? function(demangled.group(1), statements.size()) : "", "", 0));
+                statements.add(new Statement(
+                        demangled.matches() ? function(demangled.group(1), statements.size()) : "", "", 0));
                 continue;
             }
             String instruction = parts.group(2);
@@ -86,11 +109,18 @@ final class AssemblyText {
                 String name = Objects.requireNonNullElse(section.group(1), "." + section.group(3));
                 needed = !UNNEEDED.matcher(name).matches();
                 // Only a section's name and kind matter, and its other arguments differ between assemblers.
-                instruction = ".section \"" + name + (name.startsWith(".text") || instruction.contains("__text") ? "\",\"ax\"" : "\"");
+                instruction = ".section \"" + name
+                        + (name.startsWith(".text") || instruction.contains("__text") ? "\",\"ax\"" : "\"");
             } else if (!instruction.startsWith(".")) {
-                instruction = DEMANGLED_OPERAND.matcher(instruction.replace("OFFSET FLAT:", "OFFSET ")).replaceAll("elsewhere");
+                instruction = DEMANGLED_OPERAND
+                        .matcher(instruction.replace("OFFSET FLAT:", "OFFSET "))
+                        .replaceAll("elsewhere");
             }
-            statements.add(needed ? new Statement(parts.group(1), DROPPED.matcher(instruction).matches() ? "" : instruction, 0) : new Statement("", "", 0));
+            statements.add(
+                    needed
+                            ? new Statement(
+                                    parts.group(1), DROPPED.matcher(instruction).matches() ? "" : instruction, 0)
+                            : new Statement("", "", 0));
         }
         return statements;
     }

@@ -1,16 +1,17 @@
 package dev.exegete.loops;
 
-import dev.exegete.llvm.Bytes;
-import dev.exegete.failure.BadInputException;
-import java.util.Optional;
 import dev.exegete.code.Value;
-import java.util.Locale;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.Bytes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.Map;
+
 /**
  * What the user has said of a loop's data.
  *
@@ -24,21 +25,24 @@ public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, b
 
     /** Some bytes, and what to call them. */
     public record Footprint(String name, long bytes) {
-        /** Half of the smallest first-level cache that a core of today has. */
-        public static final Footprint FIRST_LEVEL = new Footprint("L1", 16 << 10);
+        /** Three quarters of the smallest first-level cache that a core of today has. */
+        public static final Footprint FIRST_LEVEL = new Footprint("L1", 24 << 10);
 
         public static final long MOST_BYTES = 224L << 20;
 
         private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})\\s*(?:([kmg])i?)?b?");
 
-        boolean isNear() { return bytes <= FIRST_LEVEL.bytes; }
+        boolean isNear() {
+            return bytes <= FIRST_LEVEL.bytes;
+        }
 
-/** A level, a size, or all levels. {@code caches} has the bytes of each level, from the first on, as far as they are known. */
+        /** A level, a size, or all levels. {@code caches} has the bytes of each level, from the first on, as far as they are known. */
         public static List<Footprint> parse(String text, List<Long> caches) {
             String word = text.strip().toLowerCase(Locale.ROOT);
             Matcher size = SIZE.matcher(word);
             if (size.matches()) {
-                long bytes = Long.parseLong(size.group(1)) << (size.group(2) == null ? 0 : 10 * (1 + "kmg".indexOf(size.group(2))));
+                long bytes = Long.parseLong(size.group(1))
+                        << (size.group(2) == null ? 0 : 10 * (1 + "kmg".indexOf(size.group(2))));
                 if (bytes < 1 << 10 || bytes > MOST_BYTES) {
                     throw new BadInputException("a footprint is from 1K to " + (MOST_BYTES >> 20) + "M, not " + text);
                 }
@@ -55,9 +59,13 @@ public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, b
             if (caches.size() > 1 && 2 * caches.getLast() <= MOST_BYTES) {
                 levels.add(new Footprint("memory", Math.clamp(4 * caches.getLast(), MOST_BYTES / 4, MOST_BYTES)));
             }
-            List<Footprint> chosen = levels.stream().filter(level -> word.equals("all") || level.name.equalsIgnoreCase(word)).toList();
+            List<Footprint> chosen = levels.stream()
+                    .filter(level -> word.equals("all") || level.name.equalsIgnoreCase(word))
+                    .toList();
             if (chosen.isEmpty()) {
-                throw new BadInputException("a footprint on this machine is " + levels.stream().map(Footprint::name).collect(Collectors.joining(", ")) + ", all, or a size such as 256K; not '" + text + "'");
+                throw new BadInputException("a footprint on this machine is "
+                        + levels.stream().map(Footprint::name).collect(Collectors.joining(", "))
+                        + ", all, or a size such as 256K; not '" + text + "'");
             }
             return chosen;
         }

@@ -1,27 +1,28 @@
 package dev.exegete.loops;
 
-import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Source;
 import dev.exegete.format.TextInput;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.failure.BadInputException;
-import dev.exegete.llvm.LlvmException;
-import java.util.ArrayList;
-import dev.exegete.target.Syntax;
-import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.ElfTables;
-import java.io.ByteArrayInputStream;
-import java.util.Comparator;
-import java.io.IOException;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LlvmException;
+import dev.exegete.target.Syntax;
 import java.io.BufferedInputStream;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.exegete.format.Source;
-import java.util.List;
-import java.util.function.Supplier;
-import java.nio.file.Files;
-import java.util.stream.Collectors;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** A file of code, whatever its kind: which instruction set it is for, and its functions. */
 public final class CodeFile {
     public static final long MOST_BINARY_BYTES = Integer.MAX_VALUE;
@@ -71,7 +72,8 @@ public final class CodeFile {
         }
     }
 
-    private static CodeFile read(Path file, List<Supplier<Candidate>> candidates, Map<String, FunctionCode.Line> lines) throws IOException {
+    private static CodeFile read(Path file, List<Supplier<Candidate>> candidates, Map<String, FunctionCode.Line> lines)
+            throws IOException {
         if (Files.size(file) > MOST_BINARY_BYTES) {
             throw new BadInputException("a binary may have 2 GiB");
         }
@@ -85,11 +87,14 @@ public final class CodeFile {
             throw new BadInputException("a text may have " + (MOST_TEXT_BYTES >> 20) + " MiB; pass the binary itself");
         }
         String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
-        if (text.indexOf('\0') >= 0 || text.startsWith("!<arch>")) {
-            throw new BadInputException("it is neither text nor an ELF file; take the objects out of an archive with 'ar x'");
+        if (text.lines().limit(1).anyMatch(line -> line.contains("\0")) || text.startsWith("!<arch>")) {
+            throw new BadInputException(
+                    "it is neither text nor an ELF file; take the objects out of an archive with 'ar x'");
         }
         // Only strings and names in debug data are that long, and neither is needed.
-        return text.lines().map(line -> line.length() > LONGEST_LINE ? ".ident" : line).collect(Collectors.joining("\n"));
+        return text.lines()
+                .map(line -> line.length() > LONGEST_LINE ? ".ident" : line)
+                .collect(Collectors.joining("\n"));
     }
 
     /** If none does, the error is that of the one that got furthest. */
@@ -108,7 +113,10 @@ public final class CodeFile {
                 }
             }
         }
-        LlvmException furthest = errors.stream().reduce(BinaryOperator.maxBy(Comparator.comparingInt(error -> error.line().orElse(0)))).orElseThrow();
+        LlvmException furthest = errors.stream()
+                .reduce(BinaryOperator.maxBy(
+                        Comparator.comparingInt(error -> error.line().orElse(0))))
+                .orElseThrow();
         throw new BadInputException(name + ":" + furthest.line().orElse(0) + ": " + furthest.reason(), furthest);
     }
 
@@ -118,6 +126,14 @@ public final class CodeFile {
     }
 
     public Stream<FunctionCode> functions() {
-        return functions.all().map(code -> new FunctionCode(code.name().replaceFirst(AssemblyText.SUFFIX + "\\d+$", ""), code.address(), code.code(), code.lines(), code.references(), code.constants()));
+        return functions
+                .all()
+                .map(code -> new FunctionCode(
+                        code.name().replaceFirst(AssemblyText.SUFFIX + "\\d+$", ""),
+                        code.address(),
+                        code.code(),
+                        code.lines(),
+                        code.references(),
+                        code.constants()));
     }
 }

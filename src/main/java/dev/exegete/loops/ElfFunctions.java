@@ -1,25 +1,25 @@
 package dev.exegete.loops;
 
-import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
-import dev.exegete.llvm.Bytes;
 import dev.exegete.failure.BadInputException;
-import java.util.Optional;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.ElfTables;
 import dev.exegete.llvm.ObjectCode;
-import java.util.NavigableMap;
-import java.util.List;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.TreeMap;
-import dev.exegete.llvm.ElfTables;
-import java.util.Comparator;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.nio.file.Path;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Cuts the code of an ELF file into functions: at its symbols, and where it is stripped, at those of its unwind table. */
 final class ElfFunctions {
@@ -28,6 +28,7 @@ final class ElfFunctions {
 
     /** The version and encodings of an {@code .eh_frame_hdr} whose table is pairs of 4-byte distances from its start. */
     private static final Bytes SORTED_TABLE = Bytes.ofHex("011b033b");
+
     private static final int TABLE_START = 12;
 
     private final ElfTables tables;
@@ -45,7 +46,9 @@ final class ElfFunctions {
         this.lines = lines;
         this.symbols = tables.symbols().stream().collect(Collectors.groupingBy(ElfTables.Symbol::section));
         this.relocations = tables.relocations().stream().collect(Collectors.groupingBy(ObjectCode.Relocation::section));
-        if (tables.sections().stream().anyMatch(section -> section.offset() >= 0 && (section.size() < 0 || section.size() > file.capacity() - section.offset()))) {
+        if (tables.sections().stream()
+                .anyMatch(section -> section.offset() >= 0
+                        && (section.size() < 0 || section.size() > file.capacity() - section.offset()))) {
             throw new BadInputException("it is cut off: a section ends beyond the file");
         }
         if (tables.sections().isEmpty()) {
@@ -55,32 +58,67 @@ final class ElfFunctions {
 
     /** In the order of the file. Each is read when it is asked for. */
     Stream<FunctionCode> all() {
-        return tables.sections().stream().filter(section -> section.executable() && section.offset() >= 0 && !section.name().startsWith(".plt")).flatMap(this::of);
+        return tables.sections().stream()
+                .filter(section -> section.executable()
+                        && section.offset() >= 0
+                        && !section.name().startsWith(".plt"))
+                .flatMap(this::of);
     }
 
     private Stream<FunctionCode> of(ElfTables.Section section) {
         List<ElfTables.Symbol> own = symbols.getOrDefault(section.index(), List.of()).stream()
-                .filter(symbol -> symbol.value() >= section.address() && symbol.value() < section.address() + section.size()).toList();
+                .filter(symbol ->
+                        symbol.value() >= section.address() && symbol.value() < section.address() + section.size())
+                .toList();
         NavigableMap<Long, String> starts = new TreeMap<>();
         // Of several names for one place, the plainest: "memcpy" before "__memcpy".
         BinaryOperator<String> plainer = BinaryOperator.minBy(Comparator.comparingInt(String::length));
-        own.stream().filter(ElfTables.Symbol::isFunction).forEach(symbol -> starts.merge(symbol.value(), symbol.name(), plainer));
+        own.stream()
+                .filter(ElfTables.Symbol::isFunction)
+                .forEach(symbol -> starts.merge(symbol.value(), symbol.name(), plainer));
         // Any label may be a loop's, so labels only name code that has no functions at all.
-        starts.putIfAbsent(section.address(), own.stream().filter(symbol -> symbol.isLabel() && symbol.value() == section.address() && !lines.containsKey(symbol.name())
-                && !symbol.name().matches("[$.].*")).map(ElfTables.Symbol::name).findFirst().orElse(""));
-        unwound().filter(address -> address > section.address() && address < section.address() + section.size()).forEach(address -> starts.putIfAbsent(address, ""));
+        starts.putIfAbsent(
+                section.address(),
+                own.stream()
+                        .filter(symbol -> symbol.isLabel()
+                                && symbol.value() == section.address()
+                                && !lines.containsKey(symbol.name())
+                                && !symbol.name().matches("[$.].*"))
+                        .map(ElfTables.Symbol::name)
+                        .findFirst()
+                        .orElse(""));
+        unwound()
+                .filter(address -> address > section.address() && address < section.address() + section.size())
+                .forEach(address -> starts.putIfAbsent(address, ""));
 
         NavigableMap<Long, FunctionCode.Line> placed = new TreeMap<>();
         own.forEach(symbol -> Optional.ofNullable(lines.get(symbol.name()))
-                .ifPresent(line -> placed.merge(symbol.value(), line, BinaryOperator.maxBy(Comparator.comparingInt(FunctionCode.Line::number)))));
+                .ifPresent(line -> placed.merge(
+                        symbol.value(),
+                        line,
+                        BinaryOperator.maxBy(Comparator.comparingInt(FunctionCode.Line::number)))));
         NavigableMap<Long, FunctionCode.Reference> named = new TreeMap<>();
-        relocations.getOrDefault(section.index(), List.of()).forEach(each -> named.put((long) each.offset(), each.symbolSection() < 0
-                ? new FunctionCode.Reference(each.symbol(), each.addend()) : new FunctionCode.Reference("#" + each.symbolSection(), each.symbolOffset() + each.addend())));
+        relocations
+                .getOrDefault(section.index(), List.of())
+                .forEach(each -> named.put(
+                        (long) each.offset(),
+                        each.symbolSection() < 0
+                                ? new FunctionCode.Reference(each.symbol(), each.addend())
+                                : new FunctionCode.Reference(
+                                        "#" + each.symbolSection(), each.symbolOffset() + each.addend())));
         return starts.entrySet().stream().map(start -> {
             long from = start.getKey();
             long until = Objects.requireNonNullElse(starts.higherKey(from), section.address() + section.size());
-            String name = start.getValue().isEmpty() && !tables.relocatable() ? "0x" + Long.toHexString(from) : start.getValue();
-            return new FunctionCode(name, from, bytes(section, from, until - from), within(placed, from, until), within(named, from, until), this::constant);
+            String name = start.getValue().isEmpty() && !tables.relocatable()
+                    ? "0x" + Long.toHexString(from)
+                    : start.getValue();
+            return new FunctionCode(
+                    name,
+                    from,
+                    bytes(section, from, until - from),
+                    within(placed, from, until),
+                    within(named, from, until),
+                    this::constant);
         });
     }
 
@@ -97,17 +135,32 @@ final class ElfFunctions {
     }
 
     private LongStream unwound() {
-        return tables.sections().stream().filter(section -> section.name().equals(".eh_frame_hdr") && section.offset() >= 0 && section.size() > TABLE_START
-                && bytes(section, section.address(), SORTED_TABLE.size()).equals(SORTED_TABLE)).flatMapToLong(section -> {
-            ByteBuffer table = file.duplicate().order(tables.architecture().matches("mips(64)?|powerpc(64)?") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-            return LongStream.range(0, (section.size() - TABLE_START) / Long.BYTES)
-                    .map(entry -> section.address() + table.getInt((int) (section.offset() + TABLE_START + Long.BYTES * entry)));
-        });
+        return tables.sections().stream()
+                .filter(section -> section.name().equals(".eh_frame_hdr")
+                        && section.offset() >= 0
+                        && section.size() > TABLE_START
+                        && bytes(section, section.address(), SORTED_TABLE.size())
+                                .equals(SORTED_TABLE))
+                .flatMapToLong(section -> {
+                    ByteBuffer table = file.duplicate()
+                            .order(
+                                    tables.architecture().matches("mips(64)?|powerpc(64)?")
+                                            ? ByteOrder.BIG_ENDIAN
+                                            : ByteOrder.LITTLE_ENDIAN);
+                    return LongStream.range(0, (section.size() - TABLE_START) / Long.BYTES)
+                            .map(entry -> section.address()
+                                    + table.getInt((int) (section.offset() + TABLE_START + Long.BYTES * entry)));
+                });
     }
 
     private Optional<Bytes> constant(FunctionCode.Reference place) {
-        return tables.sections().stream().filter(section -> place.symbol().equals(tables.relocatable() ? "#" + section.index() : "") && !section.writable() && section.offset() >= 0
-                && place.offset() >= section.address() && place.offset() < section.address() + section.size())
-                .findFirst().map(section -> bytes(section, place.offset(), CONSTANT_BYTES));
+        return tables.sections().stream()
+                .filter(section -> place.symbol().equals(tables.relocatable() ? "#" + section.index() : "")
+                        && !section.writable()
+                        && section.offset() >= 0
+                        && place.offset() >= section.address()
+                        && place.offset() < section.address() + section.size())
+                .findFirst()
+                .map(section -> bytes(section, place.offset(), CONSTANT_BYTES));
     }
 }

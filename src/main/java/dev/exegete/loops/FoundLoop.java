@@ -1,9 +1,10 @@
 package dev.exegete.loops;
 
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.exegete.llvm.Branch;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * A loop of a function.
  *
@@ -21,7 +22,8 @@ public record FoundLoop(FunctionCode function, List<Block> blocks, List<Block> p
 
     /** Where it starts. */
     public String place() {
-        return (function.lines().isEmpty() ? "" : "line ") + function.place(blocks.getFirst().start());
+        return (function.lines().isEmpty() ? "" : "line ")
+                + function.place(blocks.getFirst().start());
     }
 
     private Stream<FunctionCode.Line> lines() {

@@ -1,11 +1,12 @@
 package dev.exegete.loops;
 
 import dev.exegete.llvm.Bytes;
-import java.util.Optional;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.NavigableMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.function.Function;
+
 /**
  * The code of one function.
  *
@@ -14,8 +15,15 @@ import java.util.List;
  * @param references by the offset of its field, each symbol that the code names
  * @param constants the read-only bytes from a place on, as far as they are known
  */
-public record FunctionCode(String name, long address, Bytes code, NavigableMap<Integer, Line> lines, NavigableMap<Integer, Reference> references,
+public record FunctionCode(
+        String name,
+        long address,
+        Bytes code,
+        NavigableMap<Integer, Line> lines,
+        NavigableMap<Integer, Reference> references,
         Function<Reference, Optional<Bytes>> constants) {
+    private static final int MOST_SPANS = 4;
+
     /**
      * A line of text.
      *
@@ -30,14 +38,23 @@ public record FunctionCode(String name, long address, Bytes code, NavigableMap<I
     /** What users call the instruction at an offset: its line, or its address. */
     String place(int offset) {
         Map.Entry<Integer, Line> line = lines.floorEntry(offset);
-        return line == null ? "0x" + Long.toHexString(address + offset) : Integer.toString(line.getValue().number());
+        return line == null
+                ? "0x" + Long.toHexString(address + offset)
+                : Integer.toString(line.getValue().number());
     }
 
     /** Such as "line 4", "lines 4 to 6, 9" or "0x11a0 to 0x11a8", for runs of instructions by their first and last offsets. */
     String places(List<List<Integer>> runs) {
-        List<String> spans = runs.stream().map(run -> place(run.getFirst()).equals(place(run.getLast())) ? place(run.getFirst())
-                : place(run.getFirst()) + " to " + place(run.getLast())).distinct().toList();
-        String joined = String.join(", ", spans);
+        List<String> spans = runs.stream()
+                .map(run -> place(run.getFirst()).equals(place(run.getLast()))
+                        ? place(run.getFirst())
+                        : place(run.getFirst()) + " to " + place(run.getLast()))
+                .distinct()
+                .toList();
+        String joined = spans.size() > MOST_SPANS
+                ? String.join(", ", spans.subList(0, MOST_SPANS - 1)) + " and others up to "
+                        + place(runs.getLast().getLast())
+                : String.join(", ", spans);
         return lines.isEmpty() ? joined : (joined.contains(" ") ? "lines " : "line ") + joined;
     }
 }

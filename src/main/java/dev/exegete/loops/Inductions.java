@@ -1,16 +1,17 @@
 package dev.exegete.loops;
 
-import java.util.HashMap;
-import java.util.Optional;
+import dev.exegete.target.LoopCode;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.Set;
-import java.util.LinkedHashMap;
-import java.util.stream.Collectors;
 import java.util.Map;
-import dev.exegete.target.LoopCode;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+
 /** What one iteration makes of its state: its addresses, the values that it branches on, and what advances by a fixed step. */
 final class Inductions {
     /** An access to memory by one of the instructions. */
@@ -41,25 +42,48 @@ final class Inductions {
     /** Gives the value that the instruction sets the flags by. */
     private Optional<Linear> run(int index, Iteration.Instruction instruction) {
         LoopCode.Operation operation = instruction.operation();
-        Linear data = instruction.data().map(place -> Linear.of(new Linear.Data(place))).orElse(Linear.ZERO);
-        List<Use> own = operation.accesses().stream().map(access -> new Use(index, value(access.address(), data, Linear.ZERO), access)).toList();
+        Linear data = instruction
+                .data()
+                .map(place -> Linear.of(new Linear.Data(place)))
+                .orElse(Linear.ZERO);
+        List<Use> own = operation.accesses().stream()
+                .map(access -> new Use(index, value(access.address(), data, Linear.ZERO), access))
+                .toList();
         uses.addAll(own);
-        Linear loaded = own.stream().filter(use -> use.access().reads()).findFirst()
-                .map(use -> memory.getOrDefault(use.address(), depth(use.address()) < DEEPEST ? Linear.of(new Linear.Cell(use.address(), use.access().bytes()))
-                        : opaque(index, LoopCode.SYMBOL, Set.of()))).orElse(Linear.ZERO);
+        Linear loaded = own.stream()
+                .filter(use -> use.access().reads())
+                .findFirst()
+                .map(use -> memory.getOrDefault(
+                        use.address(),
+                        depth(use.address()) < DEEPEST
+                                ? Linear.of(new Linear.Cell(
+                                        use.address(), use.access().bytes()))
+                                : opaque(index, LoopCode.SYMBOL, Set.of())))
+                .orElse(Linear.ZERO);
         Set<Linear.Symbol> inputs = new LinkedHashSet<>(loaded.symbols());
-        operation.reads().stream().filter(register -> own.stream().noneMatch(use -> use.access().address().terms().containsKey(register)))
+        operation.reads().stream()
+                .filter(register -> own.stream()
+                        .noneMatch(use -> use.access().address().terms().containsKey(register)))
                 .forEach(register -> inputs.addAll(register(register).symbols()));
-        IntFunction<Linear> result = slot -> Optional.ofNullable(operation.results().get(slot)).map(sum -> value(sum, data, loaded)).orElseGet(() -> opaque(index, slot, inputs));
+        IntFunction<Linear> result =
+                slot -> Optional.ofNullable(operation.results().get(slot))
+                        .map(sum -> value(sum, data, loaded))
+                        .orElseGet(() -> opaque(index, slot, inputs));
         Optional<Linear> tested = operation.tested().map(sum -> value(sum, data, loaded));
-        Map<Integer, Linear> written = operation.writes().stream().collect(Collectors.toMap(register -> register, result::apply));
-        own.stream().filter(use -> use.access().writes()).forEach(use -> memory.put(use.address(), result.apply(LoopCode.MEMORY)));
+        Map<Integer, Linear> written =
+                operation.writes().stream().collect(Collectors.toMap(register -> register, result::apply));
+        own.stream()
+                .filter(use -> use.access().writes())
+                .forEach(use -> memory.put(use.address(), result.apply(LoopCode.MEMORY)));
         registers.putAll(written);
         return tested;
     }
 
     private static int depth(Linear address) {
-        return address.symbols().stream().mapToInt(symbol -> symbol instanceof Linear.Cell cell ? 1 + depth(cell.address()) : 0).max().orElse(0);
+        return address.symbols().stream()
+                .mapToInt(symbol -> symbol instanceof Linear.Cell cell ? 1 + depth(cell.address()) : 0)
+                .max()
+                .orElse(0);
     }
 
     private Linear opaque(int index, int slot, Set<Linear.Symbol> inputs) {
@@ -75,7 +99,11 @@ final class Inductions {
     private Linear value(LoopCode.Sum sum, Linear data, Linear loaded) {
         Linear value = new Linear(Map.of(), sum.constant());
         for (var term : sum.terms().entrySet()) {
-            value = value.plus(term.getKey() == LoopCode.SYMBOL ? data : term.getKey() == LoopCode.MEMORY ? loaded : register(term.getKey()), term.getValue());
+            value = value.plus(
+                    term.getKey() == LoopCode.SYMBOL
+                            ? data
+                            : term.getKey() == LoopCode.MEMORY ? loaded : register(term.getKey()),
+                    term.getValue());
         }
         return value;
     }
@@ -107,8 +135,11 @@ final class Inductions {
     boolean isSettable(Linear.Symbol symbol) {
         return switch (symbol) {
             case Linear.Held _, Linear.Data _ -> true;
-            case Linear.Cell cell -> Integer.bitCount(cell.bytes()) == 1 && cell.bytes() <= Long.BYTES && !cell.address().symbols().isEmpty()
-                    && cell.address().symbols().stream().allMatch(part -> isSettable(part) && isFixed(part));
+            case Linear.Cell cell ->
+                Integer.bitCount(cell.bytes()) == 1
+                        && cell.bytes() <= Long.BYTES
+                        && !cell.address().symbols().isEmpty()
+                        && cell.address().symbols().stream().allMatch(part -> isSettable(part) && isFixed(part));
             case Linear.Opaque _ -> false;
         };
     }
@@ -124,8 +155,11 @@ final class Inductions {
             steps.put(symbol, Optional.empty());
             Linear next = next(symbol);
             Linear change = next.plus(Linear.of(symbol), -1);
-            known = !isSettable(symbol) ? Optional.empty() : change.symbols().stream().allMatch(this::isFixed) && next.times(symbol) == 1 ? Optional.of(change)
-                    : next.times(symbol) == 0 ? step(next) : Optional.empty();
+            known = !isSettable(symbol)
+                    ? Optional.empty()
+                    : change.symbols().stream().allMatch(this::isFixed) && next.times(symbol) == 1
+                            ? Optional.of(change)
+                            : next.times(symbol) == 0 ? step(next) : Optional.empty();
             steps.put(symbol, known);
         }
         return known;
@@ -149,7 +183,9 @@ final class Inductions {
         for (var term : value.terms().entrySet()) {
             Linear.Symbol symbol = term.getKey();
             boolean copy = step(symbol).isPresent() && next(symbol).times(symbol) == 0;
-            plain = plain.plus(copy ? withoutCopies(next(symbol)).plus(step(symbol).orElseThrow(), -1) : Linear.of(symbol), term.getValue());
+            plain = plain.plus(
+                    copy ? withoutCopies(next(symbol)).plus(step(symbol).orElseThrow(), -1) : Linear.of(symbol),
+                    term.getValue());
         }
         return plain;
     }

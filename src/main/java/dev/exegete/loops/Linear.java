@@ -1,8 +1,9 @@
 package dev.exegete.loops;
 
-import java.util.Set;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+
 /** A constant, plus each of some unknown values so many times. */
 record Linear(Map<Symbol, Long> terms, long constant) {
     static final Linear ZERO = new Linear(Map.of(), 0);
@@ -47,6 +48,9 @@ record Linear(Map<Symbol, Long> terms, long constant) {
 
     /** A symbol that has no value counts as zero. */
     long value(Map<Symbol, Long> values) {
-        return constant + terms.entrySet().stream().mapToLong(term -> term.getValue() * values.getOrDefault(term.getKey(), 0L)).sum();
+        return constant
+                + terms.entrySet().stream()
+                        .mapToLong(term -> term.getValue() * values.getOrDefault(term.getKey(), 0L))
+                        .sum();
     }
 }

@@ -1,31 +1,40 @@
 package dev.exegete.loops;
 
-import java.util.stream.Stream;
-import java.util.Optional;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Turns the listings of objdump, gdb, perf annotate and go tool objdump into assembly, line for line. */
 final class Listing {
     private static final String HEX = "\\p{XDigit}";
 
     /** A function's first line in objdump's and perf's listings, in gdb's, and in Go's. */
-    private static final Pattern HEADING = Pattern.compile("(?:[\\s\\d:]*\\s)?" + HEX + "{8,16} <(.+)>:\\s*|Dump of assembler code for function (.+):\\s*|TEXT (.+)\\(SB\\).*");
+    private static final Pattern HEADING = Pattern.compile("(?:[\\s\\d:]*\\s)?" + HEX
+            + "{8,16} <(.+)>:\\s*|Dump of assembler code for function (.+):\\s*|TEXT (.+)\\(SB\\).*");
 
-    private static final Pattern GO = Pattern.compile("\\s*\\S+:\\d+\\s+0x(?<address>" + HEX + "{1,15})\\s+(?<bytes>(?:" + HEX + "{2})++)\\s.*");
-    private static final Pattern GDB = Pattern.compile("(?:=>)?\\s*0x(?<address>" + HEX + "{1,16})(?: <.*?>)?:\\s+(?<rest>.*)");
-    private static final Pattern PERF = Pattern.compile("\\s*(?<percent>\\d+[.,]\\d+)[\\s\\d.,]*[:\u2502|]\\s*(?<address>" + HEX + "{1,16}):\\s+(?<rest>.*)");
+    private static final Pattern GO =
+            Pattern.compile("\\s*\\S+:\\d+\\s+0x(?<address>" + HEX + "{1,15})\\s+(?<bytes>(?:" + HEX + "{2})++)\\s.*");
+    private static final Pattern GDB =
+            Pattern.compile("(?:=>)?\\s*0x(?<address>" + HEX + "{1,16})(?: <.*?>)?:\\s+(?<rest>.*)");
+    private static final Pattern PERF = Pattern.compile(
+            "\\s*(?<percent>\\d+[.,]\\d+)[\\s\\d.,]*[:\u2502|]\\s*(?<address>" + HEX + "{1,16}):\\s+(?<rest>.*)");
     private static final Pattern OBJDUMP = Pattern.compile("\\s*(?<address>" + HEX + "{1,16}):[ \\t]+(?<rest>.*)");
 
     /** x86 code stands as pairs of digits; that of other sets as words, which say nothing of their byte order. */
     private static final Pattern BYTES = Pattern.compile("((?:" + HEX + "{2}(?:[ \\t]|$))++).*");
-    private static final Pattern WORDS = Pattern.compile("(?:" + HEX + "{8}|" + HEX + "{4}(?: " + HEX + "{4})?)\\s{2,}(.*)");
 
-    private static final Pattern TARGET = Pattern.compile("(?<![\\w$(#-])(?:0x)?(" + HEX + "{1,16}) <.*>|(?<=^(?:j\\w{1,4}|callq?) )(?:0x)?(" + HEX + "{1,16})$");
-    private static final Pattern RELATIVE = Pattern.compile("(.*?)(-?0x" + HEX + "+\\(%rip\\)|\\[rip ?[-+] ?0x" + HEX + "+\\])(.*?)\\s*# (?:0x)?(" + HEX + "+).*");
+    private static final Pattern WORDS =
+            Pattern.compile("(?:" + HEX + "{8}|" + HEX + "{4}(?: " + HEX + "{4})?)\\s{2,}(.*)");
+
+    private static final Pattern TARGET = Pattern.compile(
+            "(?<![\\w$(#-])(?:0x)?(" + HEX + "{1,16}) <.*>|(?<=^(?:j\\w{1,4}|callq?) )(?:0x)?(" + HEX + "{1,16})$");
+    private static final Pattern RELATIVE = Pattern.compile(
+            "(.*?)(-?0x" + HEX + "+\\(%rip\\)|\\[rip ?[-+] ?0x" + HEX + "+\\])(.*?)\\s*# (?:0x)?(" + HEX + "+).*");
 
     /** No two instructions of a function lie further apart. */
     private static final int LARGEST_GAP = 1 << 16;
@@ -38,23 +47,39 @@ final class Listing {
     /** Whether several lines start with an address and go on as a listing's do; a numeric label of assembly has one digit or two. */
     static boolean is(List<String> lines) {
         List<Row> rows = lines.stream().flatMap(line -> row(line).stream()).toList();
-        return rows.size() > 1 && (lines.stream().anyMatch(line -> HEADING.matcher(line).matches())
-                || rows.stream().filter(row -> row.address() > 0xff || !row.bytes().isEmpty()).count() > 1);
+        return rows.size() > 1
+                && (lines.stream().anyMatch(line -> HEADING.matcher(line).matches())
+                        || rows.stream()
+                                        .filter(row -> row.address() > 0xff
+                                                || !row.bytes().isEmpty())
+                                        .count()
+                                > 1);
     }
 
     private static Optional<Row> row(String line) {
-        return Stream.of(GO, GDB, PERF, OBJDUMP).map(pattern -> pattern.matcher(line)).filter(Matcher::matches).findFirst().flatMap(found -> {
-            long address = Long.parseUnsignedLong(found.group("address"), 16);
-            if (found.pattern().equals(GO)) {
-                return Optional.of(new Row(address, found.group("bytes"), "", 0));
-            }
-            String rest = found.group("rest").strip();
-            Matcher bytes = BYTES.matcher(rest);
-            Matcher words = WORDS.matcher(rest.replace("\t", "  "));
-            double percent = found.pattern().equals(PERF) ? Double.parseDouble(found.group("percent").replace(',', '.')) : 0;
-            return rest.isEmpty() || rest.startsWith("R_") ? Optional.empty()
-                    : Optional.of(new Row(address, bytes.matches() ? bytes.group(1).replaceAll("\\s", "") : "", words.matches() ? words.group(1) : rest, percent));
-        });
+        return Stream.of(GO, GDB, PERF, OBJDUMP)
+                .map(pattern -> pattern.matcher(line))
+                .filter(Matcher::matches)
+                .findFirst()
+                .flatMap(found -> {
+                    long address = Long.parseUnsignedLong(found.group("address"), 16);
+                    if (found.pattern().equals(GO)) {
+                        return Optional.of(new Row(address, found.group("bytes"), "", 0));
+                    }
+                    String rest = found.group("rest").strip();
+                    Matcher bytes = BYTES.matcher(rest);
+                    Matcher words = WORDS.matcher(rest.replace("\t", "  "));
+                    double percent = found.pattern().equals(PERF)
+                            ? Double.parseDouble(found.group("percent").replace(',', '.'))
+                            : 0;
+                    return rest.isEmpty() || rest.startsWith("R_")
+                            ? Optional.empty()
+                            : Optional.of(new Row(
+                                    address,
+                                    bytes.matches() ? bytes.group(1).replaceAll("\\s", "") : "",
+                                    words.matches() ? words.group(1) : rest,
+                                    percent));
+                });
     }
 
     static List<AssemblyText.Statement> statements(List<String> lines) {
@@ -68,18 +93,39 @@ final class Listing {
             if (heading.matches()) {
                 function++;
                 last = Optional.empty();
-                start = ".section .text." + function + ",\"ax\"; " + AssemblyText.function(IntStream.rangeClosed(1, 3).mapToObj(heading::group).filter(Objects::nonNull).findFirst().orElseThrow(), function);
+                start = ".section .text." + function + ",\"ax\"; "
+                        + AssemblyText.function(
+                                IntStream.rangeClosed(1, 3)
+                                        .mapToObj(heading::group)
+                                        .filter(Objects::nonNull)
+                                        .findFirst()
+                                        .orElseThrow(),
+                                function);
             }
             if (rows.get(at).isEmpty() || heading.matches()) {
                 statements.add(new AssemblyText.Statement(start, "", 0));
                 continue;
             }
             Row row = rows.get(at).orElseThrow();
-            long gap = last.map(before -> before.bytes().isEmpty() ? 0 : row.address() - before.address() - before.bytes().length() / 2).orElse(row.address() & 63);
-            Optional<Row> next = IntStream.range(at + 1, rows.size()).mapToObj(rows::get).flatMap(Optional::stream).findFirst();
+            long gap = last.map(before -> before.bytes().isEmpty()
+                            ? 0
+                            : row.address() - before.address() - before.bytes().length() / 2)
+                    .orElse(row.address() & 63);
+            Optional<Row> next = IntStream.range(at + 1, rows.size())
+                    .mapToObj(rows::get)
+                    .flatMap(Optional::stream)
+                    .findFirst();
             // What is not listed must not be run, and no code falls through a breakpoint.
-            statements.add(new AssemblyText.Statement((gap > 0 && gap < LARGEST_GAP ? ".skip " + gap + (last.isEmpty() ? ",0x90; " : ",0xcc; ") : "") + label(function, row.address()) + ":",
-                    row.bytes().isEmpty() ? instruction(row, function, next.map(after -> after.address() - row.address()).orElse(0L)) : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)")),
+            statements.add(new AssemblyText.Statement(
+                    (gap > 0 && gap < LARGEST_GAP ? ".skip " + gap + (last.isEmpty() ? ",0x90; " : ",0xcc; ") : "")
+                            + label(function, row.address()) + ":",
+                    row.bytes().isEmpty()
+                            ? instruction(
+                                    row,
+                                    function,
+                                    next.map(after -> after.address() - row.address())
+                                            .orElse(0L))
+                            : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)")),
                     row.percent()));
             last = Optional.of(row);
         }
@@ -98,9 +144,13 @@ final class Listing {
         Matcher relative = RELATIVE.matcher(text);
         if (relative.matches()) {
             String symbol = "data_" + relative.group(4);
-            return relative.group(1) + (relative.group(2).startsWith("[") ? "[rip+" + symbol + "]" : symbol + "(%rip)") + relative.group(3);
+            return relative.group(1)
+                    + (relative.group(2).startsWith("[") ? "[rip+" + symbol + "]" : symbol + "(%rip)")
+                    + relative.group(3);
         }
         return TARGET.matcher(text.replaceFirst("\\s(# |// ).*", "").strip())
-                .replaceFirst(found -> label(function, Long.parseUnsignedLong(Objects.requireNonNullElse(found.group(1), found.group(2)), 16)));
+                .replaceFirst(found -> label(
+                        function,
+                        Long.parseUnsignedLong(Objects.requireNonNullElse(found.group(1), found.group(2)), 16)));
     }
 }

@@ -1,24 +1,25 @@
 package dev.exegete.loops;
 
-import java.util.NavigableSet;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.Collections;
+import dev.exegete.llvm.Branch;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.List;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.Deque;
-import dev.exegete.llvm.Branch;
-import java.util.Comparator;
-import java.util.BitSet;
 import java.util.stream.Collectors;
-import java.util.OptionalInt;
-import java.util.Map;
-import java.util.HashSet;
-import java.util.ArrayDeque;
+
 /** Finds the natural loops of a function: cycles that are entered at one block, which dominates the others. */
 public final class LoopFinder {
     private final FunctionCode function;
@@ -29,12 +30,17 @@ public final class LoopFinder {
 
     /** Each block's place in the order in which a depth-first search has finished them. */
     private final int[] finished;
+
     private final int[] dominator;
 
     private LoopFinder(FunctionCode function, List<Branch> branches) {
         this.function = function;
-        this.calls = branches.stream().filter(branch -> branch.kind() == Branch.Kind.CALL).toList();
-        Map<Integer, Branch> byEnd = branches.stream().filter(branch -> branch.kind() != Branch.Kind.CALL).collect(Collectors.toMap(Branch::end, branch -> branch));
+        this.calls = branches.stream()
+                .filter(branch -> branch.kind() == Branch.Kind.CALL)
+                .toList();
+        Map<Integer, Branch> byEnd = branches.stream()
+                .filter(branch -> branch.kind() != Branch.Kind.CALL)
+                .collect(Collectors.toMap(Branch::end, branch -> branch));
         NavigableSet<Integer> starts = new TreeSet<>(byEnd.keySet());
         starts.addAll(List.of(0, function.code().size()));
         byEnd.values().forEach(branch -> target(function, branch).ifPresent(starts::add));
@@ -46,7 +52,8 @@ public final class LoopFinder {
             if (block + 2 < places.size() && branch.stream().allMatch(own -> own.kind() == Branch.Kind.CONDITIONAL)) {
                 next.add(block + 1);
             }
-            branch.ifPresent(own -> target(function, own).ifPresent(place -> next.add(Collections.binarySearch(places, place))));
+            branch.ifPresent(
+                    own -> target(function, own).ifPresent(place -> next.add(Collections.binarySearch(places, place))));
             successors.add(next);
             predecessors.add(new ArrayList<>());
         }
@@ -56,14 +63,23 @@ public final class LoopFinder {
 
     /** Empty for a branch out of the function. */
     private static OptionalInt target(FunctionCode function, Branch branch) {
-        return branch.kind() != Branch.Kind.END && branch.target() >= 0 && branch.target() < function.code().size()
-                && function.references().subMap(branch.place(), branch.end()).isEmpty() ? OptionalInt.of((int) branch.target()) : OptionalInt.empty();
+        return branch.kind() != Branch.Kind.END
+                        && branch.target() >= 0
+                        && branch.target() < function.code().size()
+                        && function.references()
+                                .subMap(branch.place(), branch.end())
+                                .isEmpty()
+                ? OptionalInt.of((int) branch.target())
+                : OptionalInt.empty();
     }
 
     /** In the order of their places. */
     public static List<FoundLoop> of(FunctionCode function, List<Branch> branches) {
-        return branches.stream().noneMatch(branch -> branch.kind() != Branch.Kind.CALL && target(function, branch).orElse(Integer.MAX_VALUE) <= branch.place())
-                ? List.of() : new LoopFinder(function, branches).loops();
+        return branches.stream()
+                        .noneMatch(branch -> branch.kind() != Branch.Kind.CALL
+                                && target(function, branch).orElse(Integer.MAX_VALUE) <= branch.place())
+                ? List.of()
+                : new LoopFinder(function, branches).loops();
     }
 
     private List<FoundLoop> loops() {
@@ -74,25 +90,46 @@ public final class LoopFinder {
                 List<Integer> order = search(entry);
                 dominate(order);
                 for (int block : order) {
-                    predecessors.get(block).stream().filter(latch -> dominates(block, latch)).forEach(latch -> gather(bodies.computeIfAbsent(block, _ -> new BitSet()), block, latch));
+                    predecessors.get(block).stream()
+                            .filter(latch -> dominates(block, latch))
+                            .forEach(latch -> gather(bodies.computeIfAbsent(block, _ -> new BitSet()), block, latch));
                 }
             }
         }
-        return bodies.entrySet().stream().map(loop -> {
-            BitSet body = loop.getValue();
-            List<FoundLoop.Block> own = body.stream().mapToObj(blocks::get).toList();
-            boolean innermost = body.stream().noneMatch(block -> block != loop.getKey() && bodies.containsKey(block));
-            return new FoundLoop(function, own, innermost ? path(loop.getKey(), body) : List.of(),
-                    (int) bodies.values().stream().filter(other -> other.get(loop.getKey())).count() - 1,
-                    calls.stream().filter(call -> innermost && own.stream().anyMatch(block -> block.start() <= call.place() && call.place() < block.end())).findFirst());
-        }).sorted(Comparator.comparingInt((FoundLoop loop) -> loop.blocks().getFirst().start()).thenComparingInt(FoundLoop::depth)).toList();
+        return bodies.entrySet().stream()
+                .map(loop -> {
+                    BitSet body = loop.getValue();
+                    List<FoundLoop.Block> own =
+                            body.stream().mapToObj(blocks::get).toList();
+                    boolean innermost =
+                            body.stream().noneMatch(block -> block != loop.getKey() && bodies.containsKey(block));
+                    return new FoundLoop(
+                            function,
+                            own,
+                            innermost ? path(loop.getKey(), body) : List.of(),
+                            (int) bodies.values().stream()
+                                            .filter(other -> other.get(loop.getKey()))
+                                            .count()
+                                    - 1,
+                            calls.stream()
+                                    .filter(call -> innermost
+                                            && own.stream()
+                                                    .anyMatch(block -> block.start() <= call.place()
+                                                            && call.place() < block.end()))
+                                    .findFirst());
+                })
+                .sorted(Comparator.comparingInt(
+                                (FoundLoop loop) -> loop.blocks().getFirst().start())
+                        .thenComparingInt(FoundLoop::depth))
+                .toList();
     }
 
     /** The blocks that are newly reached, each before those that it leads to but by a back edge. */
     private List<Integer> search(int entry) {
         List<Integer> order = new ArrayList<>();
         Set<Integer> seen = new HashSet<>(List.of(entry));
-        Deque<Map.Entry<Integer, Iterator<Integer>>> open = new ArrayDeque<>(List.of(Map.entry(entry, successors.get(entry).iterator())));
+        Deque<Map.Entry<Integer, Iterator<Integer>>> open =
+                new ArrayDeque<>(List.of(Map.entry(entry, successors.get(entry).iterator())));
         while (!open.isEmpty()) {
             int block = open.getFirst().getKey();
             if (open.getFirst().getValue().hasNext()) {
@@ -119,7 +156,10 @@ public final class LoopFinder {
         while (changed) {
             changed = false;
             for (int block : order.subList(1, order.size())) {
-                int common = predecessors.get(block).stream().filter(other -> dominator[other] >= 0).reduce(this::common).orElseThrow();
+                int common = predecessors.get(block).stream()
+                        .filter(other -> dominator[other] >= 0)
+                        .reduce(this::common)
+                        .orElseThrow();
                 changed |= dominator[block] != common;
                 dominator[block] = common;
             }
@@ -155,13 +195,22 @@ public final class LoopFinder {
     private List<FoundLoop.Block> path(int header, BitSet body) {
         Map<Integer, Integer> length = new HashMap<>();
         Map<Integer, Integer> onward = new HashMap<>();
-        body.stream().boxed().sorted(Comparator.comparingInt(block -> finished[block])).forEachOrdered(block -> successors.get(block).stream()
-                .filter(next -> next == header || length.containsKey(next)).max(Comparator.comparingInt(next -> length.getOrDefault(next, 0))).ifPresent(next -> {
-                    onward.put(block, next);
-                    length.put(block, blocks.get(block).end() - blocks.get(block).start() + length.getOrDefault(next, 0));
-                }));
+        body.stream()
+                .boxed()
+                .sorted(Comparator.comparingInt(block -> finished[block]))
+                .forEachOrdered(block -> successors.get(block).stream()
+                        .filter(next -> next == header || length.containsKey(next))
+                        .max(Comparator.comparingInt(next -> length.getOrDefault(next, 0)))
+                        .ifPresent(next -> {
+                            onward.put(block, next);
+                            length.put(
+                                    block,
+                                    blocks.get(block).end() - blocks.get(block).start() + length.getOrDefault(next, 0));
+                        }));
         List<FoundLoop.Block> path = new ArrayList<>(List.of(blocks.get(header)));
-        for (int block = onward.getOrDefault(header, header); block != header; block = onward.getOrDefault(block, header)) {
+        for (int block = onward.getOrDefault(header, header);
+                block != header;
+                block = onward.getOrDefault(block, header)) {
             path.add(blocks.get(block));
         }
         return path;

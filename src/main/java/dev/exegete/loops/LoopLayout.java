@@ -1,21 +1,26 @@
 package dev.exegete.loops;
 
-import java.util.stream.IntStream;
-import dev.exegete.llvm.Bytes;
-import java.util.Collections;
-import java.util.ArrayList;
-import java.util.Set;
 import dev.exegete.code.Code;
-import java.util.Comparator;
-import java.util.Map;
+import dev.exegete.llvm.Bytes;
 import dev.exegete.target.LoopCode;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.List;
-import java.util.OptionalInt;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Lays a loop out where it was within its cache lines, with every branch held to the way of its iteration. */
 final class LoopLayout {
+    /** What is added after this goes before the first instruction. */
+    static final int START = -1;
+
     private static final int LINE = 64;
 
     /** Code that the iteration passes over is kept as a gap up to this size, and beyond it only by its place in a line. */
@@ -69,8 +74,11 @@ final class LoopLayout {
         this.state = state;
         this.iteration = state.iteration();
         this.target = target;
-        this.counter = IntStream.range(0, target.generalRegisters()).filter(register -> iteration.instructions().stream()
-                .noneMatch(each -> each.operation().reads().contains(register) || each.operation().writes().contains(register))).max();
+        this.counter = IntStream.range(0, target.generalRegisters())
+                .filter(register -> iteration.instructions().stream()
+                        .noneMatch(each -> each.operation().reads().contains(register)
+                                || each.operation().writes().contains(register)))
+                .max();
     }
 
     /** Whether an added counter has to stay in memory, which makes it a chain of its own. */
@@ -85,9 +93,18 @@ final class LoopLayout {
     private Bytes begin(int trips, int counted, List<LoopCode.Start> more) {
         return beginnings.computeIfAbsent(List.of(trips, counted, more), _ -> {
             List<LoopCode.Start> starts = new ArrayList<>(state.starts(trips));
-            starts.add(new LoopCode.Start(counter.isPresent() ? counter.getAsInt() : COUNTER, counter.isPresent() ? 0 : Long.BYTES, counted, 0));
+            starts.add(new LoopCode.Start(
+                    counter.isPresent() ? counter.getAsInt() : COUNTER,
+                    counter.isPresent() ? 0 : Long.BYTES,
+                    counted,
+                    0));
             starts.addAll(more);
-            return target.begin(new LoopCode.Pass(starts, Streams.CELLS, state.windows(), trips / state.iterations(), state.streams().walked()));
+            return target.begin(new LoopCode.Pass(
+                    starts,
+                    Streams.CELLS,
+                    state.windows(),
+                    trips / state.iterations(),
+                    state.streams().walked()));
         });
     }
 
@@ -99,8 +116,11 @@ final class LoopLayout {
     private Piece linked(Iteration.Instruction instruction, int trips) {
         return new Plain(instruction.bytes(), instruction.data().map(place -> {
             LoopCode.Field field = instruction.operation().field().orElseThrow();
-            long address = values.computeIfAbsent(trips, _ -> state.solve(trips, 0)).getOrDefault(new Linear.Data(place), Streams.NODE);
-            return field.relative() ? new Code.Distance(field.offset(), address - (instruction.bytes().size() - field.offset()))
+            long address = values.computeIfAbsent(trips, _ -> state.solve(trips, 0))
+                    .getOrDefault(new Linear.Data(place), Streams.NODE);
+            return field.relative()
+                    ? new Code.Distance(
+                            field.offset(), address - (instruction.bytes().size() - field.offset()))
                     : new Code.Distance(field.offset(), address, (_, _, to) -> (int) to);
         }));
     }
@@ -111,38 +131,61 @@ final class LoopLayout {
      */
     Code.Raw trial(int trips, int counted) {
         int words = 2 * target.tallied().size();
-        List<Piece> pieces = new ArrayList<>(List.of(plain(begin(trips, counted,
-                IntStream.range(0, words).mapToObj(word -> new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0)).toList())), new Label(0)));
+        List<Piece> pieces = new ArrayList<>(List.of(
+                plain(begin(
+                        trips,
+                        counted,
+                        IntStream.range(0, words)
+                                .mapToObj(word ->
+                                        new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0))
+                                .toList())),
+                new Label(0)));
         int branches = 0;
         for (Iteration.Instruction each : iteration.instructions()) {
             if (each.isConditional()) {
                 Bytes tally = target.tally(TALLIES + 2L * branches++, SPARE);
-                pieces.add(plain(Bytes.join(List.of(target.branch(Optional.of(each.bytes()), false, tally.size(), true), tally))));
+                pieces.add(plain(Bytes.join(
+                        List.of(target.branch(Optional.of(each.bytes()), false, tally.size(), true), tally))));
             } else if (each.way() == Iteration.Way.NO_BRANCH) {
                 pieces.add(linked(each, trips));
             }
         }
-        pieces.addAll(List.of(plain(target.countDown(counter, COUNTER)), new Jump(Optional.of(target.notZero()), false, 0, true), plain(target.reportTallies(TALLIES))));
+        pieces.addAll(List.of(
+                plain(target.countDown(counter, COUNTER)),
+                new Jump(Optional.of(target.notZero()), false, 0, true),
+                plain(target.reportTallies(TALLIES))));
         return joined(pieces);
     }
 
     /** A pass of so many iterations, to be laid at the start of a cache line. */
     Code.Raw pass(Version version, int trips) {
-        List<Integer> byPlace = IntStream.range(0, iteration.size()).boxed().sorted(Comparator.comparingInt(index -> iteration.get(index).place())).toList();
+        List<Integer> byPlace = IntStream.range(0, iteration.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(index -> iteration.get(index).place()))
+                .toList();
         Bytes begin = begin(trips, trips, List.of());
-        int entry = begin.size() + target.branch(Optional.empty(), false, 0, false).size();
+        int entry =
+                begin.size() + target.branch(Optional.empty(), false, 0, false).size();
         int end = iteration.get(byPlace.getFirst()).place();
-        List<Piece> pieces = new ArrayList<>(List.of(plain(begin), new Jump(Optional.empty(), false, 0, false), gap(Math.floorMod(iteration.loop().function().address() + end - entry, LINE))));
+        List<Piece> pieces = new ArrayList<>(List.of(
+                plain(begin),
+                new Jump(Optional.empty(), false, 0, false),
+                gap(Math.floorMod(iteration.loop().function().address() + end - entry, LINE))));
         for (int at = 0; at < byPlace.size(); at++) {
             int index = byPlace.get(at);
             Iteration.Instruction each = iteration.get(index);
             int next = (index + 1) % iteration.size();
-            boolean falls = at + 1 < byPlace.size() && byPlace.get(at + 1) == next && each.way() != Iteration.Way.TAKEN && each.way() != Iteration.Way.JUMPS;
+            boolean falls = at + 1 < byPlace.size()
+                    && byPlace.get(at + 1) == next
+                    && each.way() != Iteration.Way.TAKEN
+                    && each.way() != Iteration.Way.JUMPS;
             List<Piece> own = pieces(version, index, next, falls, trips);
             pieces.add(new Label(index));
             pieces.addAll(own);
             if (!falls && at + 1 < byPlace.size()) {
-                int gap = iteration.get(byPlace.get(at + 1)).place() - each.place() - own.stream().mapToInt(piece -> bytes(piece, 0).size()).sum();
+                int gap = iteration.get(byPlace.get(at + 1)).place()
+                        - each.place()
+                        - own.stream().mapToInt(piece -> bytes(piece, 0).size()).sum();
                 pieces.add(gap(gap > LARGEST_GAP ? gap % LINE : Math.max(0, gap)));
             }
         }
@@ -161,19 +204,37 @@ final class LoopLayout {
         boolean small = each.bytes().size() <= 2;
         boolean contrary = version.contrary().contains(index);
         Optional<Bytes> like = Optional.of(each.bytes());
-        List<Piece> pieces = new ArrayList<>();
+        List<Piece> pieces =
+                new ArrayList<>(Stream.ofNullable(index == 0 ? version.added().get(START) : null)
+                        .map(LoopLayout::plain)
+                        .toList());
         switch (each.way()) {
-            case NO_BRANCH -> pieces.add(version.removed().contains(index) ? plain(target.nop(each.bytes().size())) : linked(each, trips));
-            case NOT_TAKEN -> pieces.add(exits ? new Jump(like, false, END, small) : new Jump(like, contrary, NEXT, small));
-            case TAKEN -> pieces.add(counts ? new Jump(like, !contrary, NEXT, small) : new Jump(like, contrary && !exits, next, small));
+            case NO_BRANCH ->
+                pieces.add(
+                        version.removed().contains(index)
+                                ? plain(target.nop(each.bytes().size()))
+                                : linked(each, trips));
+            case NOT_TAKEN ->
+                pieces.add(exits ? new Jump(like, false, END, small) : new Jump(like, contrary, NEXT, small));
+            case TAKEN ->
+                pieces.add(
+                        counts
+                                ? new Jump(like, !contrary, NEXT, small)
+                                : new Jump(like, contrary && !exits, next, small));
             case JUMPS -> {}
         }
         Optional.ofNullable(version.added().get(index)).ifPresent(more -> pieces.add(plain(more)));
         if (counts) {
-            pieces.addAll(List.of(plain(target.countDown(counter, COUNTER)), new Jump(Optional.of(target.notZero()), falls, falls ? END : 0, true)));
+            pieces.addAll(List.of(
+                    plain(target.countDown(counter, COUNTER)),
+                    new Jump(Optional.of(target.notZero()), falls, falls ? END : 0, true)));
         }
         if (!falls) {
-            pieces.add(new Jump(Optional.empty(), false, counts || (exits && each.way() == Iteration.Way.TAKEN) ? END : next, small || each.way() != Iteration.Way.JUMPS));
+            pieces.add(new Jump(
+                    Optional.empty(),
+                    false,
+                    counts || (exits && each.way() == Iteration.Way.TAKEN) ? END : next,
+                    small || each.way() != Iteration.Way.JUMPS));
         }
         return pieces;
     }
@@ -190,7 +251,8 @@ final class LoopLayout {
     private Code.Raw joined(List<Piece> start) {
         List<Piece> pieces = new ArrayList<>(start);
         while (true) {
-            int[] ends = pieces.stream().mapToInt(piece -> bytes(piece, 0).size()).toArray();
+            int[] ends =
+                    pieces.stream().mapToInt(piece -> bytes(piece, 0).size()).toArray();
             Arrays.parallelPrefix(ends, Integer::sum);
             Map<Integer, Integer> labels = new HashMap<>(Map.of(END, ends[ends.length - 1]));
             IntStream.range(0, ends.length).forEach(at -> {
@@ -203,13 +265,17 @@ final class LoopLayout {
             boolean grown = false;
             for (int at = 0; at < ends.length; at++) {
                 Piece piece = pieces.get(at);
-                Bytes own = bytes(piece, piece instanceof Jump jump ? labels.getOrDefault(jump.target(), ends[at]) - ends[at] : 0);
+                Bytes own = bytes(
+                        piece,
+                        piece instanceof Jump jump ? labels.getOrDefault(jump.target(), ends[at]) - ends[at] : 0);
                 int from = ends[at] - own.size();
                 if (piece instanceof Jump jump && own.size() > bytes(piece, 0).size()) {
                     pieces.set(at, new Jump(jump.like(), jump.inverted(), jump.target(), false));
                     grown = true;
                 } else if (piece instanceof Plain plain) {
-                    plain.distance().ifPresent(field -> distances.add(new Code.Distance(from + field.offset(), field.target(), field.patch())));
+                    plain.distance()
+                            .ifPresent(field -> distances.add(
+                                    new Code.Distance(from + field.offset(), field.target(), field.patch())));
                 }
                 parts.add(own);
             }

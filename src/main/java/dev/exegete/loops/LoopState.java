@@ -1,21 +1,23 @@
 package dev.exegete.loops;
 
-import java.util.stream.Stream;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.code.Value;
+import dev.exegete.target.LoopCode;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.LinkedHashMap;
-import java.util.Comparator;
-import dev.exegete.target.LoopCode;
-import java.util.OptionalInt;
 import java.util.Map;
-import java.util.HashSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+
 /** Chooses the registers and memory that a loop starts with, so that its addresses are mapped and its own exit comes when it should. */
 final class LoopState {
     /** An integer that nothing is known of. It serves as a divisor, a mask and a shift count. */
@@ -26,7 +28,8 @@ final class LoopState {
 
     /** Iterations in the shorter of the two passes. */
     private static final int FEWEST = 8;
-    private static final int MOST = 512;
+
+    private static final int MOST = 1024;
     private static final int MOST_INSTRUCTIONS = 6000;
 
     /** A trial runs a few iterations beyond the exit. */
@@ -40,6 +43,7 @@ final class LoopState {
 
     /** What is the same in every pass: the user's values, and strides. */
     private final Map<Linear.Symbol, Long> given = new LinkedHashMap<>();
+
     private final Map<Integer, Long> constants;
     private final List<Streams.Walk> walks;
     private final Set<Linear.Symbol> pointers = new LinkedHashSet<>();
@@ -62,19 +66,40 @@ final class LoopState {
         inductions.tests().values().forEach(tested -> chooseStrides(tested, 1));
         this.walks = sorted();
         walks.forEach(this::chooseRoles);
-        long touched = Math.max(1, walks.stream().mapToLong(Streams.Walk::touched).sum());
+        long touched =
+                Math.max(1, walks.stream().mapToLong(Streams.Walk::touched).sum());
         long budget = Math.min(assumptions.footprint().bytes(), Assumptions.Footprint.FIRST_LEVEL.bytes());
-        this.iterations = Math.clamp(Math.min(budget / touched / 2, MOST_INSTRUCTIONS / iteration.size()), FEWEST, MOST);
-        this.windows = assumptions.footprint().bytes() <= budget || !advances() ? 2 : Math.max(2, assumptions.footprint().bytes() / touched / iterations);
+        this.iterations =
+                Math.clamp(Math.min(budget / touched / 2, MOST_INSTRUCTIONS / iteration.size()), FEWEST, MOST);
+        this.windows = assumptions.footprint().bytes() <= budget || !advances()
+                ? 2
+                : Math.max(2, assumptions.footprint().bytes() / touched / iterations);
         this.exit = inductions.tests().entrySet().stream()
-                .filter(test -> iteration.get(test.getKey()).leaves() && inductions.step(test.getValue()).filter(step -> step.value(given) != 0).isPresent())
-                .mapToInt(Map.Entry::getKey).max();
+                .filter(test -> iteration.get(test.getKey()).leaves() && canEnd(test.getValue()))
+                .mapToInt(Map.Entry::getKey)
+                .max();
         solve(iterations, 0);
     }
 
+    /** Counting up to a constant may have to start below zero, which a loop that divides cannot pass. */
+    private boolean canEnd(Linear tested) {
+        long step = inductions.step(tested).orElse(Linear.ZERO).value(given);
+        return step != 0
+                && (tested.symbols().size() > 1
+                        || tested.constant() * step >= 0
+                        || iteration.where(each -> each.operation().variable()).isEmpty());
+    }
+
     private void chooseStrides(Linear value, int bytes) {
-        value.terms().forEach((symbol, times) -> inductions.step(symbol).ifPresent(step -> step.terms().forEach((stride, count) -> given.putIfAbsent(stride,
-                stride instanceof Linear.Held held && constants.containsKey(held.register()) ? requireNonNull(constants.get(held.register())) : Math.max(1, bytes / Math.abs(times * count))))));
+        value.terms()
+                .forEach((symbol, times) -> inductions
+                        .step(symbol)
+                        .ifPresent(step -> step.terms()
+                                .forEach((stride, count) -> given.putIfAbsent(
+                                        stride,
+                                        stride instanceof Linear.Held held && constants.containsKey(held.register())
+                                                ? requireNonNull(constants.get(held.register()))
+                                                : Math.max(1, bytes / Math.abs(times * count))))));
     }
 
     /** Those with the fewest unknowns come first. */
@@ -83,13 +108,26 @@ final class LoopState {
         for (Inductions.Use use : inductions.uses()) {
             Linear address = inductions.withoutCopies(use.address());
             if (!address.symbols().isEmpty()) {
-                byBase.computeIfAbsent(address.plus(-address.constant()), _ -> new ArrayList<>()).add(new Inductions.Use(use.instruction(), address, use.access()));
+                byBase.computeIfAbsent(address.plus(-address.constant()), _ -> new ArrayList<>())
+                        .add(new Inductions.Use(use.instruction(), address, use.access()));
             }
         }
-        return byBase.entrySet().stream().map(each -> new Streams.Walk(each.getKey(), each.getValue(),
-                each.getKey().terms().entrySet().stream().mapToLong(term -> term.getValue() * inductions.step(term.getKey()).orElse(Linear.ZERO).value(given)).sum(),
-                inductions.step(each.getKey()).isPresent() && each.getValue().stream().allMatch(use -> use.access().lanes() < 0)))
-                .sorted(Comparator.comparingInt(walk -> walk.base().symbols().size())).toList();
+        return byBase.entrySet().stream()
+                .map(each -> new Streams.Walk(
+                        each.getKey(),
+                        each.getValue(),
+                        each.getKey().terms().entrySet().stream()
+                                .mapToLong(term -> term.getValue()
+                                        * inductions
+                                                .step(term.getKey())
+                                                .orElse(Linear.ZERO)
+                                                .value(given))
+                                .sum(),
+                        inductions.step(each.getKey()).isPresent()
+                                && each.getValue().stream()
+                                        .allMatch(use -> use.access().lanes() < 0)))
+                .sorted(Comparator.comparingInt(walk -> walk.base().symbols().size()))
+                .toList();
     }
 
     /** Whether a symbol can place a walk: it is added once, and changes only by a step. */
@@ -100,62 +138,106 @@ final class LoopState {
     /** A walk that has no anchor follows pointers that it loads. Whatever else varies in an address is an index. */
     private void chooseRoles(Streams.Walk walk) {
         Linear base = walk.base();
-        Optional<Linear.Symbol> chased = base.symbols().stream().filter(symbol -> base.times(symbol) == 1 && !(symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES))
-                .findFirst().filter(_ -> base.symbols().stream().noneMatch(symbol -> isAnchor(base, symbol)));
+        Optional<Linear.Symbol> chased = base.symbols().stream()
+                .filter(symbol ->
+                        base.times(symbol) == 1 && !(symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES))
+                .findFirst()
+                .filter(_ -> base.symbols().stream().noneMatch(symbol -> isAnchor(base, symbol)));
         chased.ifPresent(symbol -> spread(symbol, pointers, true));
-        base.symbols().stream().filter(symbol -> inductions.step(symbol).isEmpty() && !chased.equals(Optional.of(symbol))).forEach(symbol -> spread(symbol, indices, false));
+        base.symbols().stream()
+                .filter(symbol -> inductions.step(symbol).isEmpty() && !chased.equals(Optional.of(symbol)))
+                .forEach(symbol -> spread(symbol, indices, false));
         for (Inductions.Use use : walk.uses()) {
             if (use.access().lanes() >= 0) {
                 spread(before(use.instruction(), use.access().lanes()), indices, false);
             }
-            iteration.get(use.instruction()).operation().masks().forEach(mask -> spread(before(use.instruction(), mask), masks, false));
+            iteration
+                    .get(use.instruction())
+                    .operation()
+                    .masks()
+                    .forEach(mask -> spread(before(use.instruction(), mask), masks, false));
         }
     }
 
     /** What a register that holds no sum has when an instruction starts. */
     private Linear.Symbol before(int instruction, int register) {
-        return IntStream.range(0, instruction).filter(index -> iteration.get(index).operation().writes().contains(register)).boxed().max(Integer::compare)
-                .<Linear.Symbol>map(index -> new Linear.Opaque(index, register)).orElse(new Linear.Held(register));
+        return IntStream.range(0, instruction)
+                .filter(index -> iteration.get(index).operation().writes().contains(register))
+                .boxed()
+                .max(Integer::compare)
+                .<Linear.Symbol>map(index -> new Linear.Opaque(index, register))
+                .orElse(new Linear.Held(register));
     }
 
     /** Of a pointer that something is added to, only the pointer is one. */
     private void spread(Linear.Symbol symbol, Set<Linear.Symbol> role, boolean pointing) {
         boolean narrow = symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES;
-        if (!(pointing && (narrow || symbol.equals(new Linear.Held(target.flags())) || (symbol instanceof Linear.Opaque opaque && opaque.register() == target.flags()))) && role.add(symbol)) {
+        if (!(pointing
+                        && (narrow
+                                || symbol.equals(new Linear.Held(target.flags()))
+                                || (symbol instanceof Linear.Opaque opaque && opaque.register() == target.flags())))
+                && role.add(symbol)) {
             Linear next = inductions.next(symbol);
             if (!pointing || symbol instanceof Linear.Opaque || next.times(symbol) == 0) {
-                inductions.sources(symbol).stream().limit(pointing && !(symbol instanceof Linear.Opaque) ? 1 : Long.MAX_VALUE).forEach(source -> spread(source, role, pointing));
+                inductions.sources(symbol).stream()
+                        .limit(pointing && !(symbol instanceof Linear.Opaque) ? 1 : Long.MAX_VALUE)
+                        .forEach(source -> spread(source, role, pointing));
             }
         }
     }
 
     private Streams.Content content(Streams.Walk walk) {
-        Predicate<Set<Linear.Symbol>> holds = role -> role.stream().anyMatch(symbol -> symbol instanceof Linear.Cell cell && !inductions.isSettable(cell)
-                && inductions.withoutCopies(cell.address()).terms().equals(walk.base().terms()));
+        Predicate<Set<Linear.Symbol>> holds = role -> role.stream()
+                .anyMatch(symbol -> symbol instanceof Linear.Cell cell
+                        && !inductions.isSettable(cell)
+                        && inductions
+                                .withoutCopies(cell.address())
+                                .terms()
+                                .equals(walk.base().terms()));
         // Branches can be held to one way only on data that is all alike.
-        boolean branches = iteration.where(Iteration.Instruction::isConditional).stream().anyMatch(index -> Optional.ofNullable(inductions.tests().get(index)).flatMap(inductions::step).isEmpty());
-        return holds.test(pointers) ? Streams.Content.POINTERS : holds.test(indices) && !branches ? Streams.Content.INDICES : Streams.Content.NUMBERS;
+        boolean branches = iteration.where(Iteration.Instruction::isConditional).stream()
+                .anyMatch(index -> Optional.ofNullable(inductions.tests().get(index))
+                        .flatMap(inductions::step)
+                        .isEmpty());
+        return holds.test(pointers)
+                ? Streams.Content.POINTERS
+                : holds.test(indices) && !branches ? Streams.Content.INDICES : Streams.Content.NUMBERS;
     }
 
     /** The values for a pass of so many iterations in one of the windows. */
     Map<Linear.Symbol, Long> solve(int trips, int window) {
         Map<Linear.Symbol, Long> values = new LinkedHashMap<>(given);
-        pointers.stream().filter(inductions::isSettable).filter(symbol -> inductions.step(symbol).isEmpty() || walks.stream().noneMatch(walk -> walk.base().times(symbol) != 0))
+        pointers.stream()
+                .filter(inductions::isSettable)
+                .filter(symbol -> inductions.step(symbol).isEmpty()
+                        || walks.stream().noneMatch(walk -> walk.base().times(symbol) != 0))
                 .forEach(symbol -> values.putIfAbsent(symbol, Streams.NODE));
-        Optional<Linear> atExit = exit.stream().mapToObj(index -> requireNonNull(inductions.tests().get(index))).findFirst()
-                .map(tested -> inductions.withoutCopies(tested).plus((trips - 1) * inductions.step(tested).orElseThrow().value(given)));
+        Optional<Linear> atExit = exit.stream()
+                .mapToObj(index -> requireNonNull(inductions.tests().get(index)))
+                .findFirst()
+                .map(tested -> inductions
+                        .withoutCopies(tested)
+                        .plus((trips - 1)
+                                * inductions.step(tested).orElseThrow().value(given)));
         for (Streams.Walk walk : walks) {
-            atExit.filter(tested -> open(tested, values).size() == 1 && open(walk.base(), values).size() > 1).ifPresent(tested -> settle(tested, 0, values, false));
-            atExit.filter(tested -> open(tested, values).size() == 1 && open(tested, values).equals(open(walk.base(), values)) && tested.symbols().size() > 1)
+            atExit.filter(tested -> open(tested, values).size() == 1
+                            && open(walk.base(), values).size() > 1)
                     .ifPresent(tested -> settle(tested, 0, values, false));
-            if (walk.base().symbols().stream().anyMatch(symbol -> isAnchor(walk.base(), symbol)) || walk.base().symbols().stream().noneMatch(pointers::contains)) {
+            atExit.filter(tested -> open(tested, values).size() == 1
+                            && open(tested, values).equals(open(walk.base(), values))
+                            && tested.symbols().size() > 1)
+                    .ifPresent(tested -> settle(tested, 0, values, false));
+            if (walk.base().symbols().stream().anyMatch(symbol -> isAnchor(walk.base(), symbol))
+                    || walk.base().symbols().stream().noneMatch(pointers::contains)) {
                 long start = streams.start(walk, content(walk), windows * iterations + OVERSHOOT);
                 settle(walk.base(), start + walk.stride() * iterations * window, values, true);
             }
         }
         atExit.ifPresent(tested -> settle(tested, 0, values, false));
-        Stream.concat(inductions.uses().stream().map(Inductions.Use::address), inductions.tests().values().stream()).flatMap(value -> value.symbols().stream())
-                .filter(inductions::isSettable).forEach(symbol -> {
+        Stream.concat(inductions.uses().stream().map(Inductions.Use::address), inductions.tests().values().stream())
+                .flatMap(value -> value.symbols().stream())
+                .filter(inductions::isSettable)
+                .forEach(symbol -> {
                     Linear original = inductions.withoutCopies(Linear.of(symbol));
                     values.putIfAbsent(symbol, original.times(symbol) == 0 ? original.value(values) : usual(symbol));
                 });
@@ -163,21 +245,28 @@ final class LoopState {
     }
 
     private List<Linear.Symbol> open(Linear value, Map<Linear.Symbol, Long> values) {
-        return value.symbols().stream().filter(symbol -> inductions.isSettable(symbol) && !values.containsKey(symbol)).toList();
+        return value.symbols().stream()
+                .filter(symbol -> inductions.isSettable(symbol) && !values.containsKey(symbol))
+                .toList();
     }
 
     /** Gives one open symbol the value that makes a sum right, and the others zero. What is fixed and added once is likeliest a pointer. */
     private void settle(Linear sum, long wanted, Map<Linear.Symbol, Long> values, boolean address) {
-        List<Linear.Symbol> open = open(sum, values).stream().sorted(Comparator.comparing((Linear.Symbol symbol) -> !(symbol instanceof Linear.Data))
-                .thenComparing(symbol -> Math.abs(sum.times(symbol)) != 1 || (address && inductions.step(symbol).isEmpty()))
-                .thenComparing(symbol -> inductions.isFixed(symbol) != (address || open(sum, values).stream().anyMatch(inductions::isFixed)))).toList();
+        List<Linear.Symbol> open = open(sum, values).stream()
+                .sorted(Comparator.comparing((Linear.Symbol symbol) -> !(symbol instanceof Linear.Data))
+                        .thenComparing(symbol -> Math.abs(sum.times(symbol)) != 1
+                                || (address && inductions.step(symbol).isEmpty()))
+                        .thenComparing(symbol -> inductions.isFixed(symbol)
+                                != (address || open(sum, values).stream().anyMatch(inductions::isFixed))))
+                .toList();
         open.stream().skip(1).forEach(symbol -> values.put(symbol, 0L));
         open.stream().limit(1).forEach(symbol -> values.put(symbol, (wanted - sum.value(values)) / sum.times(symbol)));
     }
 
     private long usual(Linear.Symbol symbol) {
         if (symbol instanceof Linear.Held(int register)) {
-            boolean zeroed = iteration.instructions().stream().anyMatch(each -> each.operation().zeroed().contains(register));
+            boolean zeroed = iteration.instructions().stream()
+                    .anyMatch(each -> each.operation().zeroed().contains(register));
             return zeroed ? 0 : inductions.isFixed(symbol) ? constants.getOrDefault(register, SMALL) : SMALL;
         }
         return symbol instanceof Linear.Data ? Streams.NODE : SMALL;
@@ -187,10 +276,21 @@ final class LoopState {
     Value value(int register) {
         var symbol = new Linear.Held(register);
         if (assumptions.registers().containsKey(register) || register < target.generalRegisters()) {
-            return assumptions.registers().getOrDefault(register, Value.of(solve(iterations, 0).getOrDefault(symbol, usual(symbol))));
+            return assumptions
+                    .registers()
+                    .getOrDefault(register, Value.of(solve(iterations, 0).getOrDefault(symbol, usual(symbol))));
         }
-        boolean masking = masks.contains(symbol) || iteration.instructions().stream().anyMatch(each -> each.operation().masks().contains(register));
-        return masking ? Value.ONES : indices.contains(symbol) ? Value.ZERO : Value.of(Streams.element(iteration) == LoopCode.Element.SINGLE ? Streams.SINGLES : Streams.DOUBLE);
+        boolean masking = masks.contains(symbol)
+                || iteration.instructions().stream()
+                        .anyMatch(each -> each.operation().masks().contains(register));
+        return masking
+                ? Value.ONES
+                : indices.contains(symbol)
+                        ? Value.ZERO
+                        : Value.of(
+                                Streams.element(iteration) == LoopCode.Element.SINGLE
+                                        ? Streams.SINGLES
+                                        : Streams.DOUBLE);
     }
 
     /** What is set before each pass of so many iterations. Whatever else the loop changes goes on from pass to pass. */
@@ -202,7 +302,8 @@ final class LoopState {
             long step = second.getOrDefault(symbol, value) - value;
             if (symbol instanceof Linear.Held(int register) && register < target.generalRegisters()) {
                 starts.add(new LoopCode.Start(register, 0, value, step));
-            } else if (symbol instanceof Linear.Cell cell && streams.memory().isMapped(cell.address().value(first), cell.bytes())) {
+            } else if (symbol instanceof Linear.Cell cell
+                    && streams.memory().isMapped(cell.address().value(first), cell.bytes())) {
                 starts.add(new LoopCode.Start(cell.address().value(first), cell.bytes(), value, step));
             }
         });
@@ -247,8 +348,16 @@ final class LoopState {
     /** What was assumed of its data that may change its time. */
     List<String> notes() {
         List<String> notes = new ArrayList<>();
-        if (given.keySet().stream().anyMatch(symbol -> !(symbol instanceof Linear.Held held && (constants.containsKey(held.register()) || assumptions.registers().containsKey(held.register())))
-                && walks.stream().anyMatch(walk -> inductions.step(walk.base()).orElse(Linear.ZERO).times(symbol) != 0))) {
+        if (given.keySet().stream()
+                .anyMatch(symbol -> !(symbol instanceof Linear.Held held
+                                && (constants.containsKey(held.register())
+                                        || assumptions.registers().containsKey(held.register())))
+                        && walks.stream()
+                                .anyMatch(walk -> inductions
+                                                .step(walk.base())
+                                                .orElse(Linear.ZERO)
+                                                .times(symbol)
+                                        != 0))) {
             notes.add("an unknown stride is taken to be a cache line");
         }
         if (!pointers.isEmpty()) {
@@ -260,7 +369,8 @@ final class LoopState {
         if (iteration.instructions().stream().anyMatch(each -> each.operation().variable())) {
             notes.add("the time of a division or a root depends on its values");
         }
-        if (walks.stream().filter(walk -> walk.stride() != 0).count() > 1 && walks.stream().anyMatch(Streams.Walk::isWritten)) {
+        if (walks.stream().filter(walk -> walk.stride() != 0).count() > 1
+                && walks.stream().anyMatch(Streams.Walk::isWritten)) {
             notes.add(assumptions.aliased() ? "its pointers alias" : "its pointers do not alias");
         }
         return notes;

@@ -1,34 +1,37 @@
 package dev.exegete.loops;
 
-import java.util.LongSummaryStatistics;
-import java.util.stream.Stream;
-import dev.exegete.llvm.Bytes;
-import dev.exegete.failure.BadInputException;
-import java.util.Collections;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Map;
-import dev.exegete.target.LoopCode;
-import java.util.HashMap;
-import dev.exegete.code.Value;
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.MemoryFill;
+import dev.exegete.code.Value;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.target.LoopCode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.List;
-import dev.exegete.code.AddressSpace;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /** Sorts a loop's accesses into streams, whose addresses differ only by constants, and gives each its memory and its data. */
 final class Streams {
     /** Where the loop's own words, thread-local data and the node that all unknown pointers point at lie. */
     static final long CELLS = 0x2000_0000L;
+
     static final long THREAD_DATA = CELLS + 0x12000;
     static final long NODE = CELLS + 0x22000;
 
     /** Numbers just above one with all their digits in use: products and sums stay normal, and no division takes a shortcut. */
     static final long DOUBLE = 0x3ff0_0000_0012_3457L;
+
     static final long SINGLES = 0x3f80_0001_3f80_0001L;
 
     private static final int NODE_BYTES = 0x4000;
@@ -49,7 +52,11 @@ final class Streams {
      */
     record Walk(Linear base, List<Inductions.Use> uses, long stride, boolean regular) {
         LongSummaryStatistics offsets() {
-            return uses.stream().flatMapToLong(use -> LongStream.of(use.address().constant(), use.address().constant() + use.access().bytes())).summaryStatistics();
+            return uses.stream()
+                    .flatMapToLong(use -> LongStream.of(
+                            use.address().constant(),
+                            use.address().constant() + use.access().bytes()))
+                    .summaryStatistics();
         }
 
         boolean isWritten() {
@@ -58,12 +65,22 @@ final class Streams {
 
         /** The bytes of cache that an iteration adds. */
         long touched() {
-            return Math.min(Math.abs(stride), (long) LINE * uses.stream().map(use -> Math.floorDiv(use.address().constant(), LINE)).distinct().count());
+            return Math.min(
+                    Math.abs(stride),
+                    (long) LINE
+                            * uses.stream()
+                                    .map(use -> Math.floorDiv(use.address().constant(), LINE))
+                                    .distinct()
+                                    .count());
         }
     }
 
     /** What a stream's memory must hold. */
-    enum Content { NUMBERS, INDICES, POINTERS }
+    enum Content {
+        NUMBERS,
+        INDICES,
+        POINTERS
+    }
 
     private final Iteration iteration;
     private final Assumptions assumptions;
@@ -91,7 +108,8 @@ final class Streams {
     }
 
     private void map(long address, long size, Bytes pattern) {
-        memory = memory.with(new AddressSpace.Mapping(new AddressSpace.Storage("at-" + Long.toHexString(address), (int) size, pattern), address));
+        memory = memory.with(new AddressSpace.Mapping(
+                new AddressSpace.Storage("at-" + Long.toHexString(address), (int) size, pattern), address));
     }
 
     /** The value that a stream's base has at first, for a walk of so many iterations. Its memory is mapped on the first call. */
@@ -104,24 +122,50 @@ final class Streams {
             long walk = Math.abs(stream.stride()) * iterations;
             boolean shared = assumptions.aliased() && stream.stride() != 0;
             long before = MARGIN + (stream.stride() < 0 || shared ? Math.ceilDiv(walk, MARGIN) * MARGIN : 0);
-            long size = Math.ceilDiv(before + offsets.getMax() - offsets.getMin() + (shared ? Long.BYTES * walk : stream.stride() > 0 ? walk : 0) + 2L * MARGIN, MARGIN) * MARGIN;
-            if (offsets.getMax() - offsets.getMin() > Assumptions.Footprint.MOST_BYTES || free + size > REGIONS_END || free + size - FIRST_REGION > 2 * Assumptions.Footprint.MOST_BYTES) {
+            long size = Math.ceilDiv(
+                            before
+                                    + offsets.getMax()
+                                    - offsets.getMin()
+                                    + (shared ? Long.BYTES * walk : stream.stride() > 0 ? walk : 0)
+                                    + 2L * MARGIN,
+                            MARGIN)
+                    * MARGIN;
+            if (offsets.getMax() - offsets.getMin() > Assumptions.Footprint.MOST_BYTES
+                    || free + size > REGIONS_END
+                    || free + size - FIRST_REGION > 2 * Assumptions.Footprint.MOST_BYTES) {
                 throw new BadInputException("its addresses lie too far apart");
             }
             // Loads run ahead of stores within a page, so that none is taken for a load of what has just been stored.
-            long first = free + before + (stream.isWritten() && stream.stride() != 0 ? 0 : 5L * LINE * (1 + starts.size() % 8));
-            LoopCode.Access widest = stream.uses().stream().map(Inductions.Use::access).max(Comparator.comparing(LoopCode.Access::mustAlign).thenComparingInt(LoopCode.Access::bytes)).orElseThrow();
-            long aligned = stream.uses().stream().filter(use -> use.access().mustAlign() == widest.mustAlign() && use.access().bytes() == widest.bytes())
-                    .mapToLong(use -> use.address().constant()).min().orElseThrow();
+            long first = free
+                    + before
+                    + (stream.isWritten() && stream.stride() != 0 ? 0 : 5L * LINE * (1 + starts.size() % 8));
+            LoopCode.Access widest = stream.uses().stream()
+                    .map(Inductions.Use::access)
+                    .max(Comparator.comparing(LoopCode.Access::mustAlign).thenComparingInt(LoopCode.Access::bytes))
+                    .orElseThrow();
+            long aligned = stream.uses().stream()
+                    .filter(use -> use.access().mustAlign() == widest.mustAlign()
+                            && use.access().bytes() == widest.bytes())
+                    .mapToLong(use -> use.address().constant())
+                    .min()
+                    .orElseThrow();
             long start = first - aligned + Math.ceilDiv(aligned - offsets.getMin(), LINE) * LINE;
-            Optional<Bytes> constant = stream.base().symbols().stream().flatMap(symbol -> symbol instanceof Linear.Data data && content != Content.POINTERS && !stream.isWritten()
-                    ? iteration.loop().function().constants().apply(data.place()).stream() : Stream.empty()).findFirst();
-            map(free, size, constant.map(bytes -> placed(bytes, start - free)).orElseGet(() -> pattern(stream, content)));
+            Optional<Bytes> constant = stream.base().symbols().stream()
+                    .flatMap(symbol ->
+                            symbol instanceof Linear.Data data && content != Content.POINTERS && !stream.isWritten()
+                                    ? iteration.loop().function().constants().apply(data.place()).stream()
+                                    : Stream.empty())
+                    .findFirst();
+            map(
+                    free,
+                    size,
+                    constant.map(bytes -> placed(bytes, start - free)).orElseGet(() -> pattern(stream, content)));
             if (stream.stride() != 0) {
                 walked.add(Map.entry(free, size));
                 aliasedStart = start;
             }
-            free += Math.ceilDiv(size, AddressSpace.LARGEST_PAGE) * AddressSpace.LARGEST_PAGE + AddressSpace.LARGEST_PAGE;
+            free += Math.ceilDiv(size, AddressSpace.LARGEST_PAGE) * AddressSpace.LARGEST_PAGE
+                    + AddressSpace.LARGEST_PAGE;
             return start;
         });
     }
@@ -141,17 +185,34 @@ final class Streams {
         if (assumptions.fill().isPresent()) {
             return assumptions.fill().get();
         }
-        Inductions.Use first = stream.uses().stream().filter(use -> use.access().reads()).findFirst().orElse(stream.uses().getFirst());
-        int bytes = first.access().bytes() > Long.BYTES ? Integer.BYTES : Integer.highestOneBit(first.access().bytes());
+        Inductions.Use first = stream.uses().stream()
+                .filter(use -> use.access().reads())
+                .min(Comparator.comparing(
+                        use -> iteration.get(use.instruction()).operation().element() != LoopCode.Element.EXTENDED))
+                .orElse(stream.uses().getFirst());
+        int bytes = first.access().bytes() > Long.BYTES
+                ? Integer.BYTES
+                : Integer.highestOneBit(first.access().bytes());
         if (content == Content.INDICES) {
             // Each index once in a shuffled round, so that none is met again soon and a chase goes through all.
             List<Integer> order = IntStream.range(0, INDICES).boxed().collect(Collectors.toCollection(ArrayList::new));
             Collections.shuffle(order, new Random(0));
-            int size = first.access().bytes() > Long.BYTES && iteration.instructions().stream().anyMatch(each -> each.operation().mnemonic().matches(".*(gather|scatter)q.*")) ? Long.BYTES : bytes;
-            return Bytes.join(order.stream().map(index -> Value.of(index).bytes(size)).toList());
+            int size = first.access().bytes() > Long.BYTES
+                            && iteration.instructions().stream()
+                                    .anyMatch(
+                                            each -> each.operation().mnemonic().matches(".*(gather|scatter)q.*"))
+                    ? Long.BYTES
+                    : bytes;
+            return Bytes.join(
+                    order.stream().map(index -> Value.of(index).bytes(size)).toList());
         }
         LoopCode.Element own = iteration.get(first.instruction()).operation().element();
-        boolean inVectors = iteration.get(first.instruction()).operation().mnemonic().matches("v?(mov[ausdhl]\\w*|broadcast.*|insert.*|gather.*|.*p[sd])") && !iteration.get(first.instruction()).operation().mnemonic().startsWith("movsx");
+        boolean inVectors = iteration
+                        .get(first.instruction())
+                        .operation()
+                        .mnemonic()
+                        .matches("v?(mov[ausdhl]\\w*|broadcast.*|insert.*|gather.*|.*p[sd])")
+                && !iteration.get(first.instruction()).operation().mnemonic().startsWith("movsx");
         return switch (own != LoopCode.Element.NONE || !inVectors ? own : element(iteration)) {
             case DOUBLE -> Value.of(DOUBLE).bytes(Long.BYTES);
             case SINGLE -> Value.of(SINGLES).bytes(Long.BYTES);
@@ -162,7 +223,10 @@ final class Streams {
 
     /** The widest kind of number that the loop computes on. */
     static LoopCode.Element element(Iteration iteration) {
-        return iteration.instructions().stream().map(each -> each.operation().element()).max(Comparator.naturalOrder()).orElse(LoopCode.Element.NONE);
+        return iteration.instructions().stream()
+                .map(each -> each.operation().element())
+                .max(Comparator.naturalOrder())
+                .orElse(LoopCode.Element.NONE);
     }
 
     AddressSpace memory() {

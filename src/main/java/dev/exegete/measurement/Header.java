@@ -57,9 +57,12 @@ public record Header(
 
     /** Whether the results are for users' code, and not for opcodes. */
     public boolean holdsSnippets() {
-        return command.equals("snippet") || command.equals("blocks") || holdsLoops(); }
+        return command.equals("snippet") || command.equals("blocks") || holdsLoops();
+    }
 
-public boolean holdsLoops() { return command.equals("loops"); }
+    public boolean holdsLoops() {
+        return command.equals("loops");
+    }
 
     public Header forSweep(List<String> newMatch, @Nullable Shard newShard) {
         return with(command, newMatch, newShard, portMap);

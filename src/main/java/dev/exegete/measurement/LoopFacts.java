@@ -1,9 +1,11 @@
 package dev.exegete.measurement;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.util.List;
-import static java.util.Objects.requireNonNull;
+
 /**
  * What a result for a loop has beyond one for a snippet.
  *
@@ -13,8 +15,16 @@ import static java.util.Objects.requireNonNull;
  * @param stride the most bytes that any of its addresses advances by in an iteration
  * @param listing the instructions of the iteration that ran
  */
-public record LoopFacts(String function, String place, int depth, boolean innermost, @Nullable Double percent, @Nullable String footprint, @Nullable Long stride,
-        @Nullable String bottleneck, List<Line> listing) {
+public record LoopFacts(
+        String function,
+        String place,
+        int depth,
+        boolean innermost,
+        @Nullable Double percent,
+        @Nullable String footprint,
+        @Nullable Long stride,
+        @Nullable String bottleneck,
+        List<Line> listing) {
     /** An instruction, and whether the bottleneck is about it. */
     public record Line(String place, String text, boolean critical) {}
 

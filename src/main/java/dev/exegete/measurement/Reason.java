@@ -27,8 +27,8 @@ public enum Reason {
     INVALID_VALUES,
     /** A line of a block file holds nothing to run. */
     BAD_INPUT,
-/** A loop that has others within it, which are measured in its place. */
-OUTER_LOOP,
+    /** A loop that has others within it, which are measured in its place. */
+    OUTER_LOOP,
 
     // Unstable.
     /** Another thread used the core in nearly every round. */

@@ -1,10 +1,10 @@
 package dev.exegete.measurement;
 
-import java.util.stream.Stream;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,9 @@ public record SnippetResult(
         List<MemoryMapping> memoryMappings,
         List<String> declaredMemory,
         List<String> inferred,
-        List<Experiment> evidence, @Nullable LoopFacts loop) implements Result {
+        List<Experiment> evidence,
+        @Nullable LoopFacts loop)
+        implements Result {
 
     public SnippetResult {
         requireNonNull(input, "input");
@@ -56,17 +58,52 @@ public record SnippetResult(
                 null,
                 null,
                 null,
-                List.of(), List.of(), List.of(), List.of(), List.of(), null); }
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                null);
+    }
 
-/** One that has no memory of the user's choosing. */
-public static SnippetResult of(String input, Trial trial, List<String> notes, @Nullable Double predicted, @Nullable String encoding, @Nullable LoopFacts loop) {
- return new SnippetResult(input, null, trial.status(), trial.reason(), Stream.concat(Stream.ofNullable(trial.detail()), notes.stream()).distinct().toList(),
-   trial.estimate(), predicted, encoding, List.of(), List.of(), List.of(), List.of(), trial.evidence(), loop);
-}
+    /** One that has no memory of the user's choosing. */
+    public static SnippetResult of(
+            String input,
+            Trial trial,
+            List<String> notes,
+            @Nullable Double predicted,
+            @Nullable String encoding,
+            @Nullable LoopFacts loop) {
+        return new SnippetResult(
+                input,
+                null,
+                trial.status(),
+                trial.reason(),
+                Stream.concat(Stream.ofNullable(trial.detail()), notes.stream())
+                        .distinct()
+                        .toList(),
+                trial.estimate(),
+                predicted,
+                encoding,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                trial.evidence(),
+                loop);
+    }
 
     @Override
     public String key() {
-        if (loop != null) { return String.join(":", input, loop.function(), loop.place(), Integer.toString(loop.depth()), Objects.requireNonNullElse(loop.footprint(), "")); }
-return line == null ? input : line + ":" + input;
+        if (loop != null) {
+            return String.join(
+                    ":",
+                    input,
+                    loop.function(),
+                    loop.place(),
+                    Integer.toString(loop.depth()),
+                    Objects.requireNonNullElse(loop.footprint(), ""));
+        }
+        return line == null ? input : line + ":" + input;
     }
 }

@@ -22,7 +22,8 @@ public final class Cpus {
 
     /** Globs for all the files that are read. */
     static final String FILES =
-            "/proc/self/status /proc/cpuinfo /proc/sys/kernel/osrelease /sys/devices/system/cpu/cpu*/cpu_capacity /sys/devices/system/cpu/cpu*/topology/thread_siblings_list /sys/devices/system/cpu/cpu*/cache/index*/type /sys/devices/system/cpu/cpu*/cache/index*/size " + COUNTERS + "/*/type " + COUNTERS + "/*/cpus " + COUNTERS + "/*/caps/branches";
+            "/proc/self/status /proc/cpuinfo /proc/sys/kernel/osrelease /sys/devices/system/cpu/cpu*/cpu_capacity /sys/devices/system/cpu/cpu*/topology/thread_siblings_list /sys/devices/system/cpu/cpu*/cache/index*/type /sys/devices/system/cpu/cpu*/cache/index*/size "
+                    + COUNTERS + "/*/type " + COUNTERS + "/*/cpus " + COUNTERS + "/*/caps/branches";
 
     private final SystemFiles files;
 
@@ -83,13 +84,19 @@ public final class Cpus {
     }
 
     /** The bytes of each level of a CPU's caches for data, from the first on; none where the kernel does not say. */
-public List<Long> caches(int cpu) {
- String folder = "/sys/devices/system/cpu/cpu" + cpu + "/cache";
- return files.names(folder).stream().sorted().map(index -> folder + "/" + index).filter(index -> text(index + "/type").matches("Data|Unified"))
-   .map(index -> text(index + "/size")).filter(size -> size.matches("\\d{1,9}K")).map(size -> Long.parseLong(size.replace("K", "")) << 10).toList();
-}
+    public List<Long> caches(int cpu) {
+        String folder = "/sys/devices/system/cpu/cpu" + cpu + "/cache";
+        return files.names(folder).stream()
+                .sorted()
+                .map(index -> folder + "/" + index)
+                .filter(index -> text(index + "/type").matches("Data|Unified"))
+                .map(index -> text(index + "/size"))
+                .filter(size -> size.matches("\\d{1,9}K"))
+                .map(size -> Long.parseLong(size.replace("K", "")) << 10)
+                .toList();
+    }
 
-public String kernel() {
+    public String kernel() {
         return "Linux " + text("/proc/sys/kernel/osrelease");
     }
 

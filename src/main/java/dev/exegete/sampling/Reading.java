@@ -44,17 +44,29 @@ public sealed interface Reading {
     }
 
     /** The same for each of so many equal parts of a copy. */
-default Reading per(int parts) {
- return switch (this) {
-  case Steady steady -> new Steady(steady.statistics().per(parts), steady.witness(),
-    steady.counts().stream().map(count -> new Count(count.event(), count.value() == null ? null : Double.valueOf(count.value() / parts))).toList());
-  case Unsteady unsteady -> new Unsteady(timed().map(whole -> whole.per(parts)).orElse(null), unsteady.reason(),
-    unsteady.detail() + (unsteady.reason().isLackOfEvidence() ? "" : ", for " + parts + " iterations"), unsteady.witness());
-  case Executed _, Assembled _, Faulted _, TimedOut _ -> this;
- };
-}
+    default Reading per(int parts) {
+        return switch (this) {
+            case Steady steady ->
+                new Steady(
+                        steady.statistics().per(parts),
+                        steady.witness(),
+                        steady.counts().stream()
+                                .map(count -> new Count(
+                                        count.event(),
+                                        count.value() == null ? null : Double.valueOf(count.value() / parts)))
+                                .toList());
+            case Unsteady unsteady ->
+                new Unsteady(
+                        timed().map(whole -> whole.per(parts)).orElse(null),
+                        unsteady.reason(),
+                        unsteady.detail()
+                                + (unsteady.reason().isLackOfEvidence() ? "" : ", for " + parts + " iterations"),
+                        unsteady.witness());
+            case Executed _, Assembled _, Faulted _, TimedOut _ -> this;
+        };
+    }
 
-/** The fault that stopped the code, if one was reported. */
+    /** The fault that stopped the code, if one was reported. */
     default Optional<Fault> signalled() {
         return this instanceof Faulted faulted ? Optional.ofNullable(faulted.fault()) : Optional.empty();
     }

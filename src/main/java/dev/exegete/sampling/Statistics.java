@@ -52,11 +52,23 @@ public record Statistics(
     }
 
     Statistics per(int parts) {
- return new Statistics(median / parts, low / parts, high / parts, spread / parts, slack / parts, samples.stream().map(sample -> sample / parts).toList(),
-   new Repeatability(processes.processes().stream().map(vote -> new Repeatability.Vote(vote.cycles().stream().map(cycles -> cycles / parts).findFirst(), vote.steady())).toList()));
-}
+        return new Statistics(
+                median / parts,
+                low / parts,
+                high / parts,
+                spread / parts,
+                slack / parts,
+                samples.stream().map(sample -> sample / parts).toList(),
+                new Repeatability(processes.processes().stream()
+                        .map(vote -> new Repeatability.Vote(
+                                vote.cycles().stream()
+                                        .map(cycles -> cycles / parts)
+                                        .findFirst(),
+                                vote.steady()))
+                        .toList()));
+    }
 
-Statistics reachingDown(double newSlack) {
+    Statistics reachingDown(double newSlack) {
         return new Statistics(median, low, high, spread, newSlack, samples, processes);
     }
 

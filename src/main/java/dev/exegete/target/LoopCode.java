@@ -1,15 +1,16 @@
 package dev.exegete.target;
 
 import dev.exegete.code.RegisterValue;
-import dev.exegete.llvm.Bytes;
-import java.util.Optional;
 import dev.exegete.code.Value;
+import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.Set;
-import java.util.OptionalInt;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.IntFunction;
+
 /** Reads the instructions of a loop, and gives the code that makes it run as one. Registers are numbered, general ones first. */
 public interface LoopCode {
     /** In a {@link Sum}: the value at the instruction's memory operand. */
@@ -21,14 +22,22 @@ public interface LoopCode {
     /** A constant, plus each of some registers so many times. */
     record Sum(Map<Integer, Long> terms, long constant) {}
 
-    /** @param lanes the vector register that holds the indices of a gather or a scatter, or -1 */
+    /**
+ * An access to memory.
+ *
+ * @param lanes the vector register that holds the indices of a gather or a scatter, or -1 */
     record Access(Sum address, int bytes, boolean reads, boolean writes, boolean mustAlign, int lanes) {}
 
     /** Four bytes that hold an address, or a distance from the end of the instruction. */
     record Field(int offset, boolean relative, long value) {}
 
     /** The bytes of a floating-point element. */
-    enum Element { NONE, SINGLE, DOUBLE, EXTENDED }
+    enum Element {
+        NONE,
+        SINGLE,
+        DOUBLE,
+        EXTENDED
+    }
 
     /**
      * What one instruction does.
@@ -40,8 +49,19 @@ public interface LoopCode {
      * @param variable whether its time depends on the values, as that of a division does
      * @param refusal why it cannot run in a loop that is timed
      */
-    record Operation(String mnemonic, Set<Integer> reads, Set<Integer> writes, List<Access> accesses, Map<Integer, Sum> results, Optional<Sum> tested,
-            Optional<Field> field, Set<Integer> masks, Set<Integer> zeroed, Element element, boolean variable, Optional<String> refusal) {}
+    record Operation(
+            String mnemonic,
+            Set<Integer> reads,
+            Set<Integer> writes,
+            List<Access> accesses,
+            Map<Integer, Sum> results,
+            Optional<Sum> tested,
+            Optional<Field> field,
+            Set<Integer> masks,
+            Set<Integer> zeroed,
+            Element element,
+            boolean variable,
+            Optional<String> refusal) {}
 
     /** A register, or with a size the memory at an address, that is set to a value plus a step for each window. */
     record Start(long where, int bytes, long value, long step) {}
@@ -56,7 +76,11 @@ public interface LoopCode {
     record Pass(List<Start> starts, long cells, long windows, int advance, List<Map.Entry<Long, Long>> touched) {}
 
     /** An instruction that is put into a loop to see what moves. */
-    enum Extra { NOP, LOAD, STORE }
+    enum Extra {
+        NOP,
+        LOAD,
+        STORE
+    }
 
     int generalRegisters();
 

@@ -1,7 +1,7 @@
 package dev.exegete.target;
 
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
 
 /** Tells the assembly dialects of an instruction set apart. */
 @FunctionalInterface
@@ -11,6 +11,8 @@ public interface Syntax {
     /** LLVM's numbers for all of the dialects, with the one that the text is likeliest to be in first. */
     List<Integer> dialects(String text);
 
-/** A line of assembly for a form that names kinds of operand, in lower case. Empty if the text is no such form. */
-default Optional<String> example(String form) { return Optional.empty(); }
+    /** A line of assembly for a form that names kinds of operand, in lower case. Empty if the text is no such form. */
+    default Optional<String> example(String form) {
+        return Optional.empty();
+    }
 }

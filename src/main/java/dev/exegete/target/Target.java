@@ -12,4 +12,5 @@ public record Target(
         Syntax syntax,
         UserCode userCode,
         Optional<Effects> effects,
-        Optional<CoreProbes> coreProbes, Optional<LoopCode> loopCode) {}
+        Optional<CoreProbes> coreProbes,
+        Optional<LoopCode> loopCode) {}

@@ -94,7 +94,7 @@ class SnippetCommandTest {
             push rax # not %rax~pop rax                           | 5058
             .intel_syntax noprefix~/* a~b */ add rax, 1 // c      | 4883c001
             f: .cfi_startproc~imull %eax, %eax~ret~.cfi_endproc   | 0fafc0
-            top: decl %ecx~jne top                                | ffc97500
+            top: decl %ecx~jne top                                | ffc975fc
             ud2~# LLVM-MCA-BEGIN~je out~nop # LLVM-MCA-END~ud2~out: | 740190
             """)
     void theBytesRunAreTheBytesWrittenButForWhereTheyWouldLeave(String text, String bytes) {

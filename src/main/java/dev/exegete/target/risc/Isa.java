@@ -24,6 +24,8 @@ public record Isa(
                 abi,
                 Syntax.SINGLE,
                 new RiscUserCode(this),
-                Optional.empty(), Optional.empty(), Optional.empty());
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
     }
 }

@@ -1,8 +1,8 @@
 package dev.exegete.target.x86;
 
-import java.util.Optional;
 import dev.exegete.target.Syntax;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tells AT&amp;T syntax from Intel's. */
@@ -20,6 +20,8 @@ final class X86Syntax implements Syntax {
         return SIGIL.matcher(COMMENT.matcher(text).replaceAll(" ")).find() ? List.of(ATT, INTEL) : List.of(INTEL, ATT);
     }
 
-@Override
-public Optional<String> example(String form) { return X86Forms.example(form); }
+    @Override
+    public Optional<String> example(String form) {
+        return X86Forms.example(form);
+    }
 }

@@ -1,11 +1,11 @@
 package dev.exegete.target.x86;
 
-import dev.exegete.target.Syntax;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
 import dev.exegete.target.Generation;
+import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import java.util.Set;
 public final class X86Target {
     public static final Syntax SYNTAX = new X86Syntax();
 
-private static final int SA_RESTORER = 0x0400_0000;
+    private static final int SA_RESTORER = 0x0400_0000;
     static final Abi ABI = new Abi(
             DataModel.LITTLE_64,
             new Abi.Identity(62, 0, Map.of()),
@@ -38,7 +38,8 @@ private static final int SA_RESTORER = 0x0400_0000;
                 SYNTAX,
                 new X86UserCode(registers, features),
                 Optional.of(new X86Effects(llvm.tables())),
-                Optional.of(new X86CoreProbes(registers)), Optional.of(new X86LoopCode(llvm, registers, features)));
+                Optional.of(new X86CoreProbes(registers)),
+                Optional.of(new X86LoopCode(llvm, registers, features)));
     }
 
     /** Has iced build its tables, which takes a tenth of a second that other start-up work can overlap. */
