@@ -34,6 +34,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -123,7 +126,6 @@ public final class LoopsJob {
                 work,
                 site,
                 output,
-                request.lists() ? 0 : site.batches().threads(),
                 each -> request.lists()
                         ? List.of(LoopResults.listed(each.input(), each.loop()))
                         : site.results().of(each.input(), each.loop(), assumptions, footprints));
@@ -157,22 +159,24 @@ public final class LoopsJob {
 
     /** Results are saved in order, as they arrive. */
     private List<SnippetResult> measure(
-            List<Work> work,
-            Site site,
-            Optional<RunOutput> output,
-            int threads,
-            Function<Work, List<SnippetResult>> each) {
+            List<Work> work, Site site, Optional<RunOutput> output, Function<Work, List<SnippetResult>> each) {
         List<SnippetResult> results = new ArrayList<>();
         progress.begin("measuring", work.size());
+        ExecutorService pool = Executors.newFixedThreadPool(site.batches().threads());
         try (RunWriter writer = RunOutput.open(output, site.header(), _ -> {})) {
-            (threads == 0 ? work.stream().map(each) : work.stream().gather(Gatherers.mapConcurrent(threads, each)))
-                    .forEachOrdered(own -> {
-                        results.addAll(own);
-                        own.stream()
-                                .filter(_ -> writer != null)
-                                .forEach(result -> requireNonNull(writer).add(result));
-                        progress.advance(1);
-                    });
+            List<CompletableFuture<List<SnippetResult>>> pending = work.stream()
+                    .map(one -> CompletableFuture.supplyAsync(() -> each.apply(one), pool))
+                    .toList();
+            pending.stream().map(Batches::join).forEachOrdered(own -> {
+                results.addAll(own);
+                own.stream()
+                        .filter(_ -> writer != null)
+                        .forEach(result -> requireNonNull(writer).add(result));
+                progress.advance(1);
+            });
+        } finally {
+            pool.shutdownNow();
+            pool.close();
         }
         return results;
     }

@@ -35,8 +35,8 @@ import java.util.stream.IntStream;
 public final class LoopBenchmarker {
     private static final int MOST_INSTRUCTIONS = 2000;
 
-    /** So many bytes before a loop are searched for the constants that it is given. */
-    private static final int LONGEST_FUNCTION = 1 << 16;
+    /** The code before a loop is searched for its constants if it has no more bytes than this. */
+    private static final int LONGEST_FUNCTION = 1 << 13;
 
     /** A branch goes one way if it does so in all but this share of the iterations. */
     private static final double STRAY = 0.05;
@@ -160,16 +160,19 @@ public final class LoopBenchmarker {
         if (failed.isPresent()) {
             return new Outcome(trial(failed.get(), state), state.notes(), Optional.empty(), Set.of(), 0);
         }
-        // Unlike the vector units, those for extended precision are slow on what is no ordinary number.
-        List<String> exceptions = trials.getLast().exceptions();
-        if (!exceptions.isEmpty()
+        checkValues(iteration, trials.getLast());
+        return time(ready(state, layout, pages, trials), new Repeater(timed, effort), explains);
+    }
+
+    /** Unlike the vector units, those for extended precision are slow on what is no ordinary number. */
+    private static void checkValues(Iteration iteration, Reading reading) {
+        if (!reading.exceptions().isEmpty()
                 && !iteration
                         .where(each -> each.operation().mnemonic().startsWith("f"))
                         .isEmpty()) {
             throw new BadInputException(
-                    "its values did not stay ordinary numbers (" + String.join(", ", exceptions) + ")");
+                    "its values did not stay ordinary numbers (" + String.join(", ", reading.exceptions()) + ")");
         }
-        return time(ready(state, layout, pages, trials), new Repeater(timed, effort), explains);
     }
 
     /** Each pass, stopped just before its exit and just after. Pages that they fault on are mapped. */
@@ -204,7 +207,7 @@ public final class LoopBenchmarker {
         return new Snippet(
                 title,
                 new Setup(
-                        code.setUp(iteration.code(), state::value, Streams.THREAD_DATA),
+                        state.setUp(),
                         iteration.where(Iteration.Instruction::stores).isEmpty() ? List.of() : List.of(Streams.node()),
                         List.of()),
                 List.of(body),
@@ -290,6 +293,7 @@ public final class LoopBenchmarker {
     private Outcome time(Ready ready, Repeater repeater, boolean explains) {
         LoopState state = ready.state();
         Reading reading = read(ready, List.of(ready.version()), repeater).getFirst();
+        checkValues(state.iteration(), reading);
         List<String> notes = new ArrayList<>(ready.notes());
         if (!reading.exceptions().isEmpty()) {
             notes.add("floating-point exceptions: " + String.join(", ", reading.exceptions()));

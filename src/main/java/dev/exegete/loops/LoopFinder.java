@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -23,7 +24,7 @@ import java.util.stream.Collectors;
 /** Finds the natural loops of a function: cycles that are entered at one block, which dominates the others. */
 public final class LoopFinder {
     private final FunctionCode function;
-    private final List<Branch> calls;
+    private final NavigableMap<Integer, Branch> calls = new TreeMap<>();
     private final List<FoundLoop.Block> blocks = new ArrayList<>();
     private final List<List<Integer>> successors = new ArrayList<>();
     private final List<List<Integer>> predecessors = new ArrayList<>();
@@ -35,9 +36,9 @@ public final class LoopFinder {
 
     private LoopFinder(FunctionCode function, List<Branch> branches) {
         this.function = function;
-        this.calls = branches.stream()
+        branches.stream()
                 .filter(branch -> branch.kind() == Branch.Kind.CALL)
-                .toList();
+                .forEach(call -> calls.put(call.place(), call));
         Map<Integer, Branch> byEnd = branches.stream()
                 .filter(branch -> branch.kind() != Branch.Kind.CALL)
                 .collect(Collectors.toMap(Branch::end, branch -> branch));
@@ -66,9 +67,10 @@ public final class LoopFinder {
         return branch.kind() != Branch.Kind.END
                         && branch.target() >= 0
                         && branch.target() < function.code().size()
-                        && function.references()
-                                .subMap(branch.place(), branch.end())
-                                .isEmpty()
+                        && (function.references().isEmpty()
+                                || function.references()
+                                        .subMap(branch.place(), branch.end())
+                                        .isEmpty())
                 ? OptionalInt.of((int) branch.target())
                 : OptionalInt.empty();
     }
@@ -96,6 +98,8 @@ public final class LoopFinder {
                 }
             }
         }
+        int[] around = new int[blocks.size()];
+        bodies.values().forEach(body -> body.stream().forEach(block -> around[block]++));
         return bodies.entrySet().stream()
                 .map(loop -> {
                     BitSet body = loop.getValue();
@@ -107,15 +111,10 @@ public final class LoopFinder {
                             function,
                             own,
                             innermost ? path(loop.getKey(), body) : List.of(),
-                            (int) bodies.values().stream()
-                                            .filter(other -> other.get(loop.getKey()))
-                                            .count()
-                                    - 1,
-                            calls.stream()
-                                    .filter(call -> innermost
-                                            && own.stream()
-                                                    .anyMatch(block -> block.start() <= call.place()
-                                                            && call.place() < block.end()))
+                            around[loop.getKey()] - 1,
+                            own.stream()
+                                    .filter(_ -> innermost)
+                                    .flatMap(block -> calls.subMap(block.start(), block.end()).values().stream())
                                     .findFirst());
                 })
                 .sorted(Comparator.comparingInt(

@@ -68,7 +68,6 @@ final class LoopLayout {
     private final LoopCode target;
     private final OptionalInt counter;
     private final Map<List<Object>, Bytes> beginnings = new HashMap<>();
-    private final Map<Integer, Map<Linear.Symbol, Long>> values = new HashMap<>();
 
     LoopLayout(LoopState state, LoopCode target) {
         this.state = state;
@@ -116,8 +115,7 @@ final class LoopLayout {
     private Piece linked(Iteration.Instruction instruction, int trips) {
         return new Plain(instruction.bytes(), instruction.data().map(place -> {
             LoopCode.Field field = instruction.operation().field().orElseThrow();
-            long address = values.computeIfAbsent(trips, _ -> state.solve(trips, 0))
-                    .getOrDefault(new Linear.Data(place), Streams.NODE);
+            long address = state.solve(trips, 0).getOrDefault(new Linear.Data(place), Streams.NODE);
             return field.relative()
                     ? new Code.Distance(
                             field.offset(), address - (instruction.bytes().size() - field.offset()))

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,24 +44,29 @@ public record LoopResults(
     /** A footprint limits a loop if that takes this many times as long there as in the first-level cache. */
     private static final double SLOWER = 1.15;
 
-    /** The loops of some functions, in order. */
+    /** The loops of some functions, in order. LLVM decodes one batch while the loops of another are found. */
     public List<FoundLoop> find(Stream<FunctionCode> functions) {
-        List<FoundLoop> found = new ArrayList<>();
-        List<FunctionCode> batch = new ArrayList<>();
-        long bytes = 0;
-        for (Iterator<FunctionCode> all = functions.iterator(); all.hasNext(); ) {
-            batch.add(all.next());
-            bytes += batch.getLast().code().size();
-            if (bytes > Binaries.BYTES_AT_ONCE / 2 || !all.hasNext()) {
-                Iterator<List<Branch>> branches = llvm.binaries()
-                        .branches(batch.stream().map(FunctionCode::code).toList())
-                        .iterator();
-                batch.forEach(function -> found.addAll(LoopFinder.of(function, branches.next())));
-                batch.clear();
+        List<List<FunctionCode>> batches = new ArrayList<>();
+        long bytes = Long.MAX_VALUE;
+        for (FunctionCode function : functions.toList()) {
+            if (bytes > Binaries.BYTES_AT_ONCE / 2) {
+                batches.add(new ArrayList<>());
                 bytes = 0;
             }
+            batches.getLast().add(function);
+            bytes += function.code().size();
         }
-        return found;
+        return batches.stream()
+                .gather(Gatherers.mapConcurrent(3, batch -> {
+                    Iterator<List<Branch>> branches = llvm.binaries()
+                            .branches(batch.stream().map(FunctionCode::code).toList())
+                            .iterator();
+                    return batch.stream()
+                            .flatMap(function -> LoopFinder.of(function, branches.next()).stream())
+                            .toList();
+                }))
+                .flatMap(List::stream)
+                .toList();
     }
 
     private static LoopFacts facts(

@@ -2,10 +2,12 @@ package dev.exegete.loops;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.target.LoopCode;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -52,6 +54,8 @@ final class LoopState {
     private final OptionalInt exit;
     private final int iterations;
     private final long windows;
+    private final Map<List<Integer>, Map<Linear.Symbol, Long>> solutions = new HashMap<>();
+    private final List<RegisterValue> setUp;
 
     /** {@code constants} are what the code before the loop leaves in registers. */
     LoopState(Iteration iteration, Map<Integer, Long> constants, Assumptions assumptions, LoopCode target) {
@@ -79,6 +83,7 @@ final class LoopState {
                 .mapToInt(Map.Entry::getKey)
                 .max();
         solve(iterations, 0);
+        this.setUp = target.setUp(iteration.code(), this::value, Streams.THREAD_DATA);
     }
 
     /** Counting up to a constant may have to start below zero, which a loop that divides cannot pass. */
@@ -206,6 +211,14 @@ final class LoopState {
 
     /** The values for a pass of so many iterations in one of the windows. */
     Map<Linear.Symbol, Long> solve(int trips, int window) {
+        return solutions.computeIfAbsent(List.of(trips, window), _ -> solved(trips, window));
+    }
+
+    List<RegisterValue> setUp() {
+        return setUp;
+    }
+
+    private Map<Linear.Symbol, Long> solved(int trips, int window) {
         Map<Linear.Symbol, Long> values = new LinkedHashMap<>(given);
         pointers.stream()
                 .filter(inductions::isSettable)

@@ -23,9 +23,9 @@ public interface LoopCode {
     record Sum(Map<Integer, Long> terms, long constant) {}
 
     /**
- * An access to memory.
- *
- * @param lanes the vector register that holds the indices of a gather or a scatter, or -1 */
+     * An access to memory.
+     *
+     * @param lanes the vector register that holds the indices of a gather or a scatter, or -1 */
     record Access(Sum address, int bytes, boolean reads, boolean writes, boolean mustAlign, int lanes) {}
 
     /** Four bytes that hold an address, or a distance from the end of the instruction. */

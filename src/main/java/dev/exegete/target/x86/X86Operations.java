@@ -52,6 +52,12 @@ final class X86Operations {
     private static final Pattern REFUSED = Pattern.compile(
             "syscall|sysenter|int\\d?|ud\\d|hlt|cpuid|x(begin|end|abort)|loop.*|j[er]?cxz|wr[fg]sbase|wrpkru|[ft]?x?(save|rstor).*|u?mwaitx?|tpause");
 
+    private static final String ARITHMETIC =
+            "v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\\w*|u?comi|cmp|round|rcp|rsqrt)[ps]%1$s|v?cvtt?[ps]%1$s2.*";
+    private static final Pattern DOUBLES = Pattern.compile(ARITHMETIC.formatted("d"));
+    private static final Pattern SINGLES = Pattern.compile(ARITHMETIC.formatted("s"));
+    private static final Pattern X87_NUMBERS = Pattern.compile("f(ld|st|add|sub|mul|div).*");
+
     private final Instruction decoded;
     private final Optional<LoopCode.Field> field;
     private final String mnemonic;
@@ -142,19 +148,20 @@ final class X86Operations {
         if (decoded.isStackInstruction() && decoded.getStackPointerIncrement() != 0) {
             results.put(X86Registers.RSP, new Sum(Map.of(X86Registers.RSP, 1L), decoded.getStackPointerIncrement()));
         }
-        boolean divides = mnemonic.matches("i?div");
+        boolean divides = Set.of("div", "idiv").contains(mnemonic);
         return new LoopCode.Operation(
                 mnemonic,
                 reads,
                 writes,
                 accesses,
                 results,
-                value.filter(_ -> writes.contains(FLAGS) && !mnemonic.matches("and|imul|shl")),
+                value.filter(_ ->
+                        writes.contains(FLAGS) && !Set.of("and", "imul", "shl").contains(mnemonic)),
                 field,
                 masks(),
                 divides ? Set.of(X86Registers.RDX) : Set.of(),
                 element(),
-                mnemonic.matches(".*(div|sqrt).*|fprem.*"),
+                Stream.of("div", "sqrt", "fprem").anyMatch(mnemonic::contains),
                 refusal());
     }
 
@@ -261,12 +268,14 @@ final class X86Operations {
         }
         return mnemonic.contains("gather") && decoded.getOpCount() == 3
                 ? Set.of(number(decoded.getOp2Register()))
-                : mnemonic.matches("vp?maskmov(p[sd]|[dq])") ? Set.of(number(decoded.getOp1Register())) : Set.of();
+                : mnemonic.contains("maskmov") && decoded.getOpCount() == 3 && !mnemonic.endsWith("dqu")
+                        ? Set.of(number(decoded.getOp1Register()))
+                        : Set.of();
     }
 
     /** Moves and logic say little, since compilers use the shortest for any type. */
     private LoopCode.Element element() {
-        if (mnemonic.matches("fi?(ld|st|stp|add|sub|mul|div).*")) {
+        if (X87_NUMBERS.matcher(mnemonic).matches()) {
             int size = MemorySize.getSize(decoded.getMemorySize() & 0xff);
             return size == Float.BYTES
                     ? LoopCode.Element.SINGLE
@@ -274,11 +283,9 @@ final class X86Operations {
                             ? LoopCode.Element.DOUBLE
                             : size == 0 ? LoopCode.Element.NONE : LoopCode.Element.EXTENDED;
         }
-        String arithmetic =
-                "v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\\w*|u?comi|cmp|round|rcp|rsqrt)[ps]%1$s|v?cvtt?[ps]%1$s2.*";
-        return mnemonic.matches(arithmetic.formatted("d"))
+        return DOUBLES.matcher(mnemonic).matches()
                 ? LoopCode.Element.DOUBLE
-                : mnemonic.matches(arithmetic.formatted("s")) ? LoopCode.Element.SINGLE : LoopCode.Element.NONE;
+                : SINGLES.matcher(mnemonic).matches() ? LoopCode.Element.SINGLE : LoopCode.Element.NONE;
     }
 
     private Optional<String> refusal() {
