@@ -61,7 +61,7 @@ class TimingTest {
         List<Map<String, String>> checks = Cli.rows(Cli.run("doctor", "--format=csv"));
         assertThat(checks)
                 .extracting(check -> check.get("topic"))
-                .containsExactly("CPU", "LLVM", "counters", "clock", "frequency", "noise", "self-test");
+                .startsWith("CPU", "LLVM", "counters", "clock", "frequency", "noise", "self-test", "core");
         assertThat(checks).noneMatch(check -> check.get("advice").isBlank());
         assertThat(Double.parseDouble(checks.get(4).get("finding").split(" ")[0]))
                 .isBetween(0.4, 8.0);

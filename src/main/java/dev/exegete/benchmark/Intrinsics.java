@@ -1,12 +1,9 @@
 package dev.exegete.benchmark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
-import java.io.IOException;
-import java.io.Writer;
+import dev.exegete.run.CCompiler;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +32,7 @@ final class Intrinsics {
     static List<String> lines(String name) {
         Map<String, List<String>> declared = new HashMap<>();
         DECLARATION
-                .matcher(compiled(HEADER, "-E")
+                .matcher(CCompiler.output(HEADER, "-E")
                         .orElseThrow(() -> new EnvironmentException(
                                 "the C compiler has no x86intrin.h, so intrinsics cannot be looked up")))
                 .results()
@@ -64,7 +61,7 @@ final class Intrinsics {
             Optional<String> assembly = parameters.stream().anyMatch(parameter -> parameter.startsWith("const int"))
                             && immediate.isEmpty()
                     ? Optional.empty()
-                    : compiled(
+                    : CCompiler.output(
                             HEADER + "__typeof__(" + name + zeros + ") f" + signature + " { return " + call + "; }\n",
                             "-S");
             if (assembly.isPresent()) {
@@ -85,25 +82,5 @@ final class Intrinsics {
         }
         throw new BadInputException(
                 "the C compiler cannot compile '" + name + "' for this CPU, which may lack its extension");
-    }
-
-    private static Optional<String> compiled(String source, String stage) {
-        String compiler = System.getenv().getOrDefault("CC", "cc");
-        try {
-            Process process = new ProcessBuilder(
-                            compiler, "-x", "c", "-O2", "-march=native", "-fno-stack-protector", stage, "-o", "-", "-")
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            try (Writer in = process.outputWriter(UTF_8)) {
-                in.write(source);
-            }
-            String out = process.inputReader(UTF_8).readAllAsString();
-            return Optional.of(out).filter(_ -> process.onExit().join().exitValue() == 0);
-        } catch (IOException e) {
-            throw new EnvironmentException(
-                    "an intrinsic takes a C compiler, and " + compiler
-                            + " cannot be run; install one, or name it in CC",
-                    e);
-        }
     }
 }

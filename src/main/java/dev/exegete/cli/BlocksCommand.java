@@ -8,6 +8,7 @@ import dev.exegete.measurement.SnippetResult;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -50,7 +51,7 @@ final class BlocksCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Optional<RunOutput> saved = output.run(resume);
+        Optional<RunOutput> saved = output.run(resume, List.of(file));
         Effort effort = machineOptions.effort(Effort.BULK);
         Tally tally;
         try (Machine machine = Machine.open(

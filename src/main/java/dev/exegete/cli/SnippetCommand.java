@@ -60,7 +60,7 @@ final class SnippetCommand implements Callable<Integer> {
                 .toList();
         try (Machine machine = Machine.open(machineOptions.settings(console), model.value())) {
             SnippetJob.Done done = machine.snippetJob(effort, code.observer(machine.llvm(), console, output))
-                    .run(sources, allowInclude, output.run(false));
+                    .run(sources, allowInclude, output.run(false, files));
             print(done.header(), done.results(), machine.llvm().tables().commentMark());
             return done.complete() ? Exit.DONE : Exit.NOT_MEASURED;
         }

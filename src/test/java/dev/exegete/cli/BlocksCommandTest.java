@@ -9,10 +9,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BlocksCommandTest {
     private static final String BLOCKS = "480fafc0,0.5\n,0.1\n0f0b,1\nxyz,2\n480f,3\n\"48,4\n488b3f,5\n";
@@ -42,6 +45,19 @@ class BlocksCommandTest {
                         "skipped line 5: the bytes from offset 0 are not a whole instruction",
                         "skipped line 6: its quotes do not match",
                         "executed ");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"blocks, 480fafc0", "snippet, nop"})
+    void theInputIsNotReplacedEvenThroughALink(String command, String text) throws IOException {
+        Fixtures.needX86Host();
+        Path input = Files.writeString(folder.resolve("input"), text);
+        for (Path output : List.of(input, Files.createSymbolicLink(folder.resolve("link"), input))) {
+            Processes.Done done = Cli.run(command, input, "-o", output, "--force");
+            assertThat(done.code()).isEqualTo(2);
+            assertThat(done.err()).contains("also an input");
+            assertThat(input).hasContent(text);
+        }
     }
 
     @Test
