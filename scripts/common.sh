@@ -32,8 +32,8 @@ find_digests() {
   local stamp=$cache/checkout-${root//\//%} changed
   if [[ -s $stamp ]] && changed=$(cd "$root" && find . pom.xml scripts src/main -cnewer "$stamp" -print -quit -o -name . -prune) &&
     [[ -z $changed ]]; then
-    read -r jar_digest bridge_digest <"$stamp"
-    return
+    read -r jar_digest bridge_digest <"$stamp" || true
+    [[ ! "$jar_digest $bridge_digest" =~ ^[0-9a-f]{16}\ [0-9a-f]{16}$ ]] || return 0
   fi
   # The stamp is dated from before the sources are read, so that a change while they are read is seen next time.
   local draft=$cache/checkout.$$
@@ -68,10 +68,42 @@ name_bridge() {
   bridge=$cache/bridge-${llvm%% *}-$bridge_digest/bridge
 }
 
-# Succeeds when $bridge exists and is newer than every LLVM library that it was linked with.
+# built_files FOLDER ACTION...: applies an action of find's to each file of a build.
+built_files() {
+  local folders=("$1/")
+  [[ ! -d $1/lib ]] || folders+=("$1/lib")
+  find -L "${folders[@]}" -maxdepth 1 -type f ! -name 'seal*' "${@:2}"
+}
+
+stamps() {
+  built_files "$1" -printf '%f %s %C@\n'
+}
+
+checksums() {
+  (cd "$1" && built_files . -exec cksum {} + | LC_ALL=C sort)
+}
+
+# seal FOLDER: marks a build as complete, with what it takes to notice damage later.
+seal() {
+  stamps "$1" >"$1/seal-stamps" && checksums "$1" >"$1/seal"
+}
+
+# Succeeds when the files of a build are as they were sealed. They are read only if their times have changed.
+is_sealed() {
+  [[ -s $1/seal && -e $1/seal-stamps ]] || return 1
+  [[ $(stamps "$1") != "$(<"$1/seal-stamps")" ]] || return 0
+  [[ $(checksums "$1") == "$(<"$1/seal")" ]] || return 1
+  { stamps "$1" >"$1/seal-stamps"; } 2>/dev/null || true
+}
+
+jar_is_current() {
+  [[ -x $build/jdk/bin/java ]] && is_sealed "$build"
+}
+
+# Succeeds when $bridge is whole, and newer than every LLVM library that it was linked with.
 bridge_is_current() {
   local library
-  [[ -x $bridge ]] || return 1
+  [[ -x $bridge ]] && is_sealed "${bridge%/*}" || return 1
   while IFS= read -r library; do
     [[ -e $library && ! $library -nt $bridge ]] || return 1
   done <"$bridge.libraries"

@@ -8,8 +8,7 @@ import dev.exegete.format.TextInput;
 import dev.exegete.measurement.Labels;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
+import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,8 +50,7 @@ public final class Accepted {
 
     public static Accepted read(Path file) {
         List<Entry> entries = new ArrayList<>();
-        try (InputStream in = Files.newInputStream(file)) {
-            BufferedReader lines = TextInput.reader(in);
+        try (BufferedReader lines = new BufferedReader(new StringReader(TextInput.settings(file)))) {
             int number = 1;
             for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
                 String text = line.split("#", 2)[0].strip();

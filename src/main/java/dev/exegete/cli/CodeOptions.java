@@ -1,6 +1,6 @@
 package dev.exegete.cli;
 
-import dev.exegete.failure.BadInputException;
+import dev.exegete.format.OutputFile;
 import dev.exegete.harness.Listing;
 import dev.exegete.harness.Program;
 import dev.exegete.llvm.Llvm;
@@ -40,7 +40,7 @@ final class CodeOptions {
             try {
                 Files.createDirectories(keep);
             } catch (IOException e) {
-                throw BadInputException.cannot("create the folder", keep, e);
+                throw OutputFile.failure(keep, e);
             }
         }
         PrintWriter screen = output.asides(console);
@@ -81,7 +81,7 @@ final class CodeOptions {
             Files.write(folder.resolve(name + ".input"), ProcessExecution.replay(program));
             return file;
         } catch (IOException e) {
-            throw BadInputException.cannot("write", file, e);
+            throw OutputFile.failure(file, e);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.exegete.cli;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.EnvironmentException;
+import java.nio.file.InvalidPathException;
 
 /** The exit codes. */
 public final class Exit {
@@ -16,7 +17,7 @@ public final class Exit {
     private Exit() {}
 
     public static int code(Throwable failure) {
-        return failure instanceof BadInputException
+        return failure instanceof BadInputException || failure instanceof InvalidPathException
                 ? BAD_INPUT
                 : failure instanceof EnvironmentException || failure instanceof OutOfMemoryError
                         ? ENVIRONMENT
@@ -26,6 +27,9 @@ public final class Exit {
     public static String message(Throwable failure) {
         if (failure instanceof OutOfMemoryError) {
             return "out of memory; allow more with, say, JAVA_TOOL_OPTIONS=-Xmx8g";
+        }
+        if (failure instanceof InvalidPathException name) {
+            return "cannot use the file name " + name.getInput() + " in this locale: " + name.getReason();
         }
         return code(failure) == INTERNAL
                 ? "internal error: " + failure + "; --verbose shows where"

@@ -6,6 +6,7 @@ import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Json;
 import dev.exegete.format.JsonDocument;
 import dev.exegete.format.LoopReport;
+import dev.exegete.format.Measurements;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Source;
@@ -117,6 +118,7 @@ final class LoopsCommand implements Callable<Integer> {
         OutputFile.keepApart(
                 Stream.concat(files.stream(), Stream.of(baseline)).toList(),
                 List.of(html, saved.map(run -> run.file().toString()).orElse("")));
+        OutputFile.spare(List.of(html), Measurements.values());
         var request = new LoopsJob.Request(
                 List.copyOf(functions),
                 List.copyOf(footprints),

@@ -7,7 +7,6 @@ import dev.exegete.engine.Settings;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunReader;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.measurement.Header;
 import dev.exegete.sampling.Effort;
 import dev.exegete.target.Generation;
 import java.nio.file.Path;
@@ -58,7 +57,8 @@ public final class MachineOptions {
     Integer pin;
 
     @Option(names = "--seed", paramLabel = "N", description = "Choose other registers (default: 0).")
-    long seed;
+    @Nullable
+    Long seed;
 
     @Option(
             names = "--budget",
@@ -94,16 +94,20 @@ public final class MachineOptions {
         return Machine.open(settings(console));
     }
 
-    /** A file that is resumed keeps the clock that it began with. */
+    /** A file that is resumed keeps the clock and the seed that it began with, unless others are asked for. */
     Machine resume(Console console, Path file) {
         return Machine.open(resuming(console, file));
     }
 
     Settings resuming(Console console, Path file) {
-        if (clock == CounterOptions.Clock.AUTO
-                && RunReader.header(file).filter(Header::hasCalibratedClock).isPresent()) {
-            clock = CounterOptions.Clock.CALIBRATED;
-        }
+        RunReader.header(file).ifPresent(stored -> {
+            if (clock == CounterOptions.Clock.AUTO && stored.hasCalibratedClock()) {
+                clock = CounterOptions.Clock.CALIBRATED;
+            }
+            if (seed == null) {
+                seed = stored.seed();
+            }
+        });
         return settings(console);
     }
 
@@ -117,7 +121,7 @@ public final class MachineOptions {
                 subtarget(),
                 runner == null ? List.of() : words(runner),
                 pin == null ? OptionalInt.empty() : OptionalInt.of(pin),
-                seed,
+                seed == null ? 0 : seed,
                 Generation.USUAL,
                 new CounterOptions(clock, List.copyOf(events), counterFile, branchPeriod),
                 ExecutionLevel.TIME);

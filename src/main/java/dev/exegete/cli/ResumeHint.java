@@ -1,5 +1,7 @@
 package dev.exegete.cli;
 
+import dev.exegete.format.GrowingFile;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /** While it is open, Ctrl-C ends the process with a word on how to go on. */
@@ -8,7 +10,7 @@ final class ResumeHint implements AutoCloseable {
 
     ResumeHint(Console console, Path file) {
         hook = new Thread(() -> console.err()
-                .println("\nexegete: interrupted; what was finished is in " + file
+                .println("\nexegete: interrupted; what was finished is in " + current(file)
                         + ", and --resume goes on from there"));
         Runtime.getRuntime().addShutdownHook(hook);
     }
@@ -19,6 +21,14 @@ final class ResumeHint implements AutoCloseable {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException e) {
             // The process is already ending.
+        }
+    }
+
+    private static Path current(Path file) {
+        try {
+            return GrowingFile.resuming(file).current();
+        } catch (IOException e) {
+            return file;
         }
     }
 }

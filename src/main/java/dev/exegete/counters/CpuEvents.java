@@ -8,8 +8,8 @@ import dev.exegete.format.Json;
 import dev.exegete.format.TextInput;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ public record CpuEvents(
     /** The entries that come with Exegete. */
     public static List<CpuEvents> builtIn() {
         try (InputStream in = requireNonNull(CpuEvents.class.getResourceAsStream("cpus.json"))) {
-            return read(in);
+            return Json.strictList(TextInput.reader(in), CpuEvents.class);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -56,8 +56,8 @@ public record CpuEvents(
         if (file == null) {
             return find(builtIn(), cpu).orElse(NONE);
         }
-        try (InputStream in = Files.newInputStream(file)) {
-            return find(read(in), cpu)
+        try {
+            return find(Json.strictList(new StringReader(TextInput.settings(file)), CpuEvents.class), cpu)
                     .orElseThrow(() -> new BadInputException(file + " has no entry whose cpus hold " + cpu));
         } catch (JsonProcessingException e) {
             throw new BadInputException(
@@ -70,9 +70,5 @@ public record CpuEvents(
 
     private static Optional<CpuEvents> find(List<CpuEvents> all, String cpu) {
         return all.stream().filter(entry -> entry.cpus.contains(cpu)).findFirst();
-    }
-
-    private static List<CpuEvents> read(InputStream in) throws IOException {
-        return Json.strictList(TextInput.reader(in), CpuEvents.class);
     }
 }

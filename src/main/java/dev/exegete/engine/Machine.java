@@ -302,6 +302,7 @@ public final class Machine implements AutoCloseable {
                 userCodeHeader("blocks"),
                 llvm,
                 simulator,
+                syntax(),
                 snippets(observer),
                 platform().batches(),
                 effort);

@@ -6,6 +6,7 @@ import dev.exegete.analysis.Point;
 import dev.exegete.cli.Console;
 import dev.exegete.cli.Exit;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Measurements;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Spool;
@@ -118,6 +119,7 @@ final class AnalysisFlags {
             throw new BadInputException("--analysis-numpoints and the two epsilons must be numbers from 0 up");
         }
         OutputFile.keepApart(List.of(benchmarksFile), List.of(clustersFile, inconsistenciesFile));
+        OutputFile.spare(List.of(clustersFile, inconsistenciesFile), Measurements.values());
         return settings;
     }
 

@@ -2,9 +2,7 @@ package dev.exegete.exegesis;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.TextInput;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -38,8 +36,8 @@ final class ExegesisArguments {
             throw new BadInputException("@" + file + " includes itself");
         }
         StringMatcherFactory matchers = StringMatcherFactory.INSTANCE;
-        try (BufferedReader in = TextInput.reader(Files.newInputStream(file))) {
-            return new StringTokenizer(in.readAllAsString(), matchers.splitMatcher(), matchers.quoteMatcher())
+        try {
+            return new StringTokenizer(TextInput.settings(file), matchers.splitMatcher(), matchers.quoteMatcher())
                     .getTokenList();
         } catch (IOException e) {
             throw BadInputException.cannot("read", file, e);

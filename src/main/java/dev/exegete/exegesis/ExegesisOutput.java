@@ -1,18 +1,23 @@
 package dev.exegete.exegesis;
 
 import dev.exegete.cli.Console;
-import dev.exegete.failure.BadInputException;
+import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.format.GrowingFile;
+import dev.exegete.format.OutputFile;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkWriter;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Llvm;
 import java.io.IOException;
-import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IORunnable;
 
 /** Writes what llvm-exegesis writes for each benchmark: its record, and the listing or object that was asked for. */
 final class ExegesisOutput implements AutoCloseable {
@@ -22,24 +27,24 @@ final class ExegesisOutput implements AutoCloseable {
     private final Console console;
     private final ExegesisFlags flags;
     private final Llvm llvm;
-    private final String name;
-    private final PrintWriter out;
+    private final Optional<GrowingFile> file;
+    private final Writer out;
 
     /** The file is opened now, so that a bad one is found before any measuring. */
-    ExegesisOutput(Console console, ExegesisFlags flags, Llvm llvm, String file) {
+    ExegesisOutput(Console console, ExegesisFlags flags, Llvm llvm, String name) {
         this.console = console;
         this.flags = flags;
         this.llvm = llvm;
-        this.name = file;
         try {
-            this.out = isStdout() ? console.out() : new PrintWriter(Files.newBufferedWriter(Path.of(file)));
+            this.file = name.isEmpty() || name.equals("-")
+                    ? Optional.empty()
+                    : Optional.of(GrowingFile.replacing(Path.of(name)));
+            this.out = file.isEmpty()
+                    ? console.out()
+                    : Files.newBufferedWriter(file.get().current());
         } catch (IOException e) {
-            throw BadInputException.cannot("write", Path.of(file), e);
+            throw OutputFile.failure(Path.of(name), e);
         }
-    }
-
-    private boolean isStdout() {
-        return name.isEmpty() || name.equals("-");
     }
 
     void add(ExegesisBenchmarker.Answer answer) {
@@ -53,15 +58,29 @@ final class ExegesisOutput implements AutoCloseable {
     }
 
     void add(Benchmark benchmark) {
-        out.print(BenchmarkWriter.of(benchmark));
-        if (out.checkError() && !isStdout()) {
-            throw new EnvironmentException("cannot write " + name + "; is the disk full?");
+        writing(() -> out.append(BenchmarkWriter.of(benchmark)).flush());
+    }
+
+    /** Says that all records are there, so that they may replace an earlier file. */
+    void finish() {
+        file.ifPresent(whole -> writing(() -> {
+            out.close();
+            whole.finish();
+        }));
+    }
+
+    /** Standard output keeps its failures to itself. */
+    private void writing(IORunnable step) {
+        try {
+            step.run();
+        } catch (IOException e) {
+            throw OutputFile.failure(file.orElseThrow().place(), e);
         }
     }
 
     /** False once nobody reads the records. */
     boolean isWanted() {
-        return !out.checkError();
+        return file.isPresent() || !console.out().checkError();
     }
 
     private void list(List<String> lines) {
@@ -79,18 +98,16 @@ final class ExegesisOutput implements AutoCloseable {
 
     private void dump(Bytes object, String wanted) {
         try {
-            Path file = Files.write(
-                    wanted.isEmpty() ? Files.createTempFile("snippet-", ".o") : Path.of(wanted), object.toArray());
-            console.out().println("Check generated assembly with: objdump -d " + file);
+            Path place = wanted.isEmpty() ? Files.createTempFile("snippet-", ".o") : Path.of(wanted);
+            OutputFile.writeBytes(place, stream -> stream.write(object.toArray()));
+            console.out().println("Check generated assembly with: objdump -d " + place);
         } catch (IOException e) {
-            throw BadInputException.cannot("write", Path.of(wanted), e);
+            throw new EnvironmentException("cannot create a temporary file: " + Causes.of(e), e);
         }
     }
 
     @Override
     public void close() {
-        if (!isStdout()) {
-            out.close();
-        }
+        file.ifPresent(_ -> IOUtils.closeQuietly(out));
     }
 }

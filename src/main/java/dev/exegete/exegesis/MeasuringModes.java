@@ -7,6 +7,7 @@ import dev.exegete.cli.Console;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
+import dev.exegete.format.Measurements;
 import dev.exegete.format.OutputFile;
 import dev.exegete.input.SnippetFile;
 import dev.exegete.input.UserSnippet;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -54,10 +56,14 @@ final class MeasuringModes {
 
     /** The input is read and checked before the output is opened, so a mistake costs no earlier results. */
     void measureInto(String file) {
-        OutputFile.keepApart(List.of(flags.snippetsFile), List.of(file));
+        String object = Objects.requireNonNullElse(flags.objectFile, "");
+        OutputFile.keepApart(List.of(flags.snippetsFile), List.of(file, object));
+        OutputFile.spare(List.of(file), Measurements.RUN);
+        OutputFile.spare(List.of(object), Measurements.values());
         Consumer<ExegesisOutput> work = flags.snippetsFile.isEmpty() ? opcodes(templates()) : snippets(sources());
         try (var output = new ExegesisOutput(console, flags, llvm, file)) {
             work.accept(output);
+            output.finish();
         }
     }
 

@@ -31,6 +31,9 @@ public enum Compression {
     /** Higher presets take longer to write a sweep than it takes to measure. */
     private static final int XZ_PRESET = 1;
 
+    /** Twice what the highest preset needs to be read. */
+    private static final int XZ_MEMORY_KIB = 130 << 10;
+
     private final String suffix;
     private final String magic;
 
@@ -72,7 +75,7 @@ public enum Compression {
         return switch (of(in)) {
             case GZIP -> new ToTheCut(new GZIPInputStream(in, BUFFER));
             case XZ ->
-                new ToTheCut(new XZInputStream(in) {
+                new ToTheCut(new XZInputStream(in, XZ_MEMORY_KIB) {
                     /** A read that goes past the end of a chunk loses what it had if no other follows. */
                     @Override
                     public int read(byte[] into, int offset, int length) throws IOException {

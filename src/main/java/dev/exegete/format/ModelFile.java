@@ -14,7 +14,7 @@ public final class ModelFile {
     public static final String NAME = "model.json";
 
     /** Twenty times that of the largest instruction set. */
-    private static final long MOST_BYTES = 32 << 20;
+    private static final int MOST_BYTES = 32 << 20;
 
     private record Version(int format) {}
 
@@ -49,7 +49,7 @@ public final class ModelFile {
     }
 
     private static <T> T parse(Path file, Class<T> type) throws IOException {
-        try (Reader in = TextInput.reader(Files.newInputStream(file))) {
+        try (Reader in = TextInput.reader(Files.newInputStream(file), MOST_BYTES)) {
             return Optional.ofNullable(Json.MAPPER.readValue(in, type))
                     .orElseThrow(() -> new BadInputException("it is empty").at(file.toString()));
         }

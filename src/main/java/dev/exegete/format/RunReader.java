@@ -103,9 +103,9 @@ public final class RunReader {
         }
     }
 
-    /** The header alone, if the file has one that can be read. */
+    /** The header that resuming the file would go on under, if there is one that can be read. */
     public static Optional<Header> header(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = Files.newInputStream(GrowingFile.resuming(file).current())) {
             RunReader reader = new RunReader(file);
             return Optional.ofNullable(reader.next(TextInput.reader(Compression.unpacked(in))))
                     .map(reader::parseHeader);

@@ -21,38 +21,55 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
+import org.jspecify.annotations.Nullable;
 
-/** Appends results to a RUN file as they arrive, each as one write, and keeps other writers out. */
+/**
+ * Appends results to a RUN file as they arrive, each as one write, and keeps other writers out. A file that it replaces stays
+ * whole until {@link #finish}.
+ */
 public final class RunWriter implements AutoCloseable {
     private final Path file;
+    private final GrowingFile growing;
     private final FileChannel channel;
-    private final OutputStream out;
-    private final Header header;
 
-    private RunWriter(Path file, FileChannel channel, Header header) throws IOException {
+    /** Holds the lock on the file that is to be replaced. */
+    private @Nullable FileChannel earlier;
+
+    private OutputStream out;
+    private Header header;
+
+    private RunWriter(Path file, GrowingFile growing, FileChannel channel, Header header) throws IOException {
         this.file = file;
-        this.out = Compression.of(file).packing(new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16));
+        this.growing = growing;
         this.channel = channel;
+        this.out = packed(file, channel);
         this.header = header;
+    }
+
+    private static OutputStream packed(Path file, FileChannel channel) throws IOException {
+        return Compression.of(file).packing(new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16));
     }
 
     /** Starts a new file. One that exists is replaced only if {@code overwrite} says so. */
     public static RunWriter create(Path file, Header header, boolean overwrite) {
         refuseToReplace(file, header, overwrite);
-        return open(file, EnumSet.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE), channel -> {
-            if (channel.size() > 0) {
-                channel.truncate(0);
-            }
-            RunWriter writer = new RunWriter(file, channel, header);
-            writer.write(header);
-            return writer;
-        });
+        return guarding(file, GrowingFile::replacing, growing -> start(file, growing, header));
+    }
+
+    private static RunWriter start(Path file, GrowingFile growing, Header header) throws IOException {
+        return open(
+                file, growing.current(), EnumSet.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE), channel -> {
+                    RunWriter writer = new RunWriter(file, growing, channel, header);
+                    writer.restart(header);
+                    return writer;
+                });
     }
 
     /**
@@ -61,60 +78,78 @@ public final class RunWriter implements AutoCloseable {
      * @param present describes this machine; a file from one that differs is refused
      */
     public static RunWriter resume(Path file, Header present, Consumer<Result> each) {
-        if (holdsNothing(file)) {
-            return create(file, present, true);
-        }
-        // Closing any other descriptor of the file would drop the lock, so it is read through this one.
-        return open(file, EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE), channel -> {
-            if (Compression.of(file) != Compression.NONE
-                    || Compression.of(new BufferedInputStream(Channels.newInputStream(channel))) != Compression.NONE) {
-                return rewritten(file, channel.position(0), present, each);
-            }
-            // Both UTF-16 marks start with a byte that UTF-8 never has.
-            if (Byte.toUnsignedInt(byteAt(channel, 0)) >= 0xfe) {
-                throw new BadInputException(
-                        "cannot resume " + file + ": it has been saved as UTF-16; save it as UTF-8");
-            }
-            RunReader.Summary found = RunReader.scan(
-                    file,
-                    Channels.newInputStream(channel.position(0)),
-                    stored -> checkAlike(file, stored, present),
-                    each);
-            if (found.cutLine().isPresent()) {
-                channel.truncate(startOfLastLine(channel));
-            }
-            channel.position(channel.size());
-            if (byteAt(channel, channel.size() - 1) != '\n') {
-                channel.write(ByteBuffer.wrap(new byte[] {'\n'}));
-            }
-            return new RunWriter(file, channel, found.header());
-        });
+        return guarding(
+                file,
+                GrowingFile::resuming,
+                growing -> holdsNothing(growing.current())
+                        ? start(file, growing, present)
+                        // Closing any other descriptor of the file would drop the lock, so it is read through this one.
+                        : open(
+                                file,
+                                growing.current(),
+                                EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE),
+                                channel -> resume(file, growing, channel, present, each)));
     }
 
-    /** A compressed stream that was cut off cannot be added to, so its results go into a new one, which then takes its place. */
-    private static RunWriter rewritten(Path file, FileChannel old, Header present, Consumer<Result> each)
+    private static RunWriter resume(
+            Path file, GrowingFile growing, FileChannel channel, Header present, Consumer<Result> each)
             throws IOException {
-        Path place = file.toRealPath();
+        if (Compression.of(file) != Compression.NONE
+                || Compression.of(new BufferedInputStream(Channels.newInputStream(channel))) != Compression.NONE
+                // Both UTF-16 marks start with a byte that UTF-8 never has.
+                || Byte.toUnsignedInt(byteAt(channel, 0)) >= 0xfe) {
+            return rewritten(file, growing, channel.position(0), present, each);
+        }
+        RunReader.Summary found = RunReader.scan(
+                file, Channels.newInputStream(channel.position(0)), stored -> checkAlike(file, stored, present), each);
+        if (found.cutLine().isPresent()) {
+            channel.truncate(startOfLastLine(channel));
+        }
+        channel.position(channel.size());
+        if (byteAt(channel, channel.size() - 1) != '\n') {
+            channel.write(ByteBuffer.wrap(new byte[] {'\n'}));
+        }
+        return new RunWriter(file, growing, channel, found.header());
+    }
+
+    /** A stream that cannot be added to, such as a compressed one that was cut off, gives its results to a new one. */
+    private static RunWriter rewritten(
+            Path file, GrowingFile growing, FileChannel old, Header present, Consumer<Result> each) throws IOException {
+        Path place = growing.current().toRealPath();
         Path draft = OutputFile.draft(place);
-        List<RunWriter> started = new ArrayList<>();
         try (old) {
-            RunReader.scan(
-                    file,
-                    Channels.newInputStream(old),
-                    stored -> {
-                        checkAlike(file, stored, present);
-                        started.add(open(
-                                draft,
-                                EnumSet.of(StandardOpenOption.WRITE),
-                                channel -> new RunWriter(file, channel, stored)));
-                        started.getFirst().write(stored);
-                    },
-                    each.andThen(result -> started.getFirst().add(result)));
-            OutputFile.replace(place, draft);
-            return started.removeFirst();
+            return open(file, draft, EnumSet.of(StandardOpenOption.WRITE), channel -> {
+                RunWriter writer = new RunWriter(file, growing, channel, present);
+                RunReader.scan(
+                        file,
+                        Channels.newInputStream(old),
+                        stored -> {
+                            checkAlike(file, stored, present);
+                            writer.restart(stored);
+                        },
+                        each.andThen(writer::add));
+                OutputFile.replace(place, draft);
+                return writer;
+            });
         } finally {
-            started.forEach(RunWriter::close);
             Files.deleteIfExists(draft);
+        }
+    }
+
+    /** Locks the file that a writer is to replace, before the writer is opened. */
+    private static RunWriter guarding(
+            Path file, IOFunction<Path, GrowingFile> locate, IOFunction<GrowingFile, RunWriter> opener) {
+        try {
+            GrowingFile growing = locate.apply(file);
+            return !growing.isBeside()
+                    ? opener.apply(growing)
+                    : open(file, growing.place(), EnumSet.of(StandardOpenOption.WRITE), earlier -> {
+                        RunWriter writer = opener.apply(growing);
+                        writer.earlier = earlier;
+                        return writer;
+                    });
+        } catch (IOException e) {
+            throw OutputFile.failure(file, e);
         }
     }
 
@@ -130,7 +165,7 @@ public final class RunWriter implements AutoCloseable {
     }
 
     private static void refuseToReplace(Path file, Header header, boolean overwrite) {
-        if (!overwrite && Files.isRegularFile(file) && file.toFile().length() > 0) {
+        if (!overwrite && OutputFile.holdsData(file)) {
             boolean resumable = List.of("sweep", "blocks", "ports").contains(header.command());
             throw new BadInputException(file + " exists; pass " + (resumable ? "--resume to go on with it, or " : "")
                     + "--force to replace it");
@@ -142,7 +177,9 @@ public final class RunWriter implements AutoCloseable {
             throw new BadInputException(
                     "cannot resume " + file + ": it was written by 'exegete " + stored.command() + "'");
         }
-        stored.difference(present).ifPresent(difference -> {
+        Optional<String> seed = Optional.of("another --seed (" + stored.seed() + ", not " + present.seed() + ")")
+                .filter(_ -> stored.seed() != present.seed());
+        stored.difference(present).or(() -> seed).ifPresent(difference -> {
             throw new BadInputException("cannot resume " + file + ": it comes from " + difference);
         });
     }
@@ -182,29 +219,36 @@ public final class RunWriter implements AutoCloseable {
         return one.get(0);
     }
 
-    private interface Opener {
-        RunWriter open(FileChannel channel) throws IOException;
-    }
-
-    private static RunWriter open(Path file, Set<StandardOpenOption> options, Opener opener) {
+    private static RunWriter open(
+            Path name, Path file, Set<StandardOpenOption> options, IOFunction<FileChannel, RunWriter> opener)
+            throws IOException {
+        FileChannel channel = FileChannel.open(file, options);
         try {
-            FileChannel channel = FileChannel.open(file, options);
-            try {
-                if (Files.isRegularFile(file) && channel.tryLock() == null) {
-                    throw new BadInputException(file + " is being written by another process");
-                }
-                return opener.open(channel);
-            } catch (IOException | RuntimeException e) {
-                channel.close();
-                throw e;
+            if (Files.isRegularFile(file) && channel.tryLock() == null) {
+                throw new BadInputException(name + " is being written by another process");
             }
-        } catch (IOException e) {
-            throw BadInputException.cannot("write", file, e);
+            return opener.apply(channel);
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
         }
     }
 
+    /** Empties the file, and begins it with this header. */
+    public synchronized void restart(Header newHeader) {
+        try {
+            if (channel.size() > 0) {
+                out = packed(file, channel.truncate(0));
+            }
+        } catch (IOException e) {
+            throw OutputFile.failure(file, e);
+        }
+        header = newHeader;
+        write(header);
+    }
+
     /** The header that the file has. */
-    public Header header() {
+    public synchronized Header header() {
         return header;
     }
 
@@ -219,18 +263,31 @@ public final class RunWriter implements AutoCloseable {
         } catch (IOException e) {
             IOUtils.closeQuietly(channel); // Another line behind half of this one would damage the file.
             throw new EnvironmentException(
-                    "cannot write " + file + ": " + Causes.of(e) + "; the results before this one are saved", e);
+                    "cannot write " + file + ": " + Causes.of(e) + "; the results before this one are saved"
+                            + (growing.isBeside() ? " in " + growing.current() : ""),
+                    e);
+        }
+    }
+
+    /** Says that all results are there, so that the file may replace an earlier one. */
+    public synchronized void finish() {
+        try {
+            out.close();
+            growing.finish();
+        } catch (IOException e) {
+            throw OutputFile.failure(file, e);
         }
     }
 
     @Override
     public synchronized void close() {
-        try (channel) {
+        try (channel;
+                FileChannel _ = earlier) {
             if (channel.isOpen()) {
                 out.close();
             }
         } catch (IOException e) {
-            throw new EnvironmentException("cannot write " + file + ": " + Causes.of(e), e);
+            throw OutputFile.failure(file, e);
         }
     }
 }

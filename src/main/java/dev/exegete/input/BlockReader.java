@@ -7,19 +7,19 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads hex-encoded basic blocks a line at a time: alone on the line, first in a row without a header, or in the column
- * that a header calls "hex". Each line is parsed by itself, so a bad one cannot swallow the next.
+ * that a header names. Each line is parsed by itself, so a bad one cannot swallow the next.
  */
 public final class BlockReader {
     /** A line of the file: a block, or why it is not one. */
@@ -38,79 +38,111 @@ public final class BlockReader {
         record Bad(int line, String text, String problem) implements Row {}
     }
 
-    private static final Pattern DECORATION = Pattern.compile("(?i)^0x|(?<=\\s)0x|\\\\x|[\\s\\h]");
-    private static final Pattern SEPARATOR = Pattern.compile("[,;\t|]");
-    private static final Pattern NOT_HEX = Pattern.compile("\\P{XDigit}");
-    private static final int LONGEST_LINE = 1 << 20;
+    private static final Pattern SEPARATOR = Pattern.compile("\"[^\"]*+\"|([,;\t|])");
+    private static final Pattern NOTHING = Pattern.compile("[,;|\"\\s\\h\\x1a]*+");
+    private static final Pattern MARGINS = Pattern.compile("^[\\h\\uFEFF]++|(?<!\\h)\\h++$");
+    private static final int LONGEST_ROW = 1 << 20;
+    private static final int MOST_TITLE_ROWS = 20;
     private static final int SHOWN = 60;
 
     private final BufferedReader in;
+    private final Deque<Row> ready = new ArrayDeque<>();
     private int line;
-    private int column;
-    private boolean started;
+    private BlockColumns columns = BlockColumns.UNNAMED;
+    private List<String> header = List.of();
     private String separator = "";
 
+    /**
+     * Reads as far as the header or the first block.
+     *
+     * @throws BadInputException if it cannot be told which column has the code
+     */
     public BlockReader(InputStream in) throws IOException {
         this.in = TextInput.reader(in);
+        boolean underNames = false;
+        while (ready.size() < MOST_TITLE_ROWS && !(ready.peekLast() instanceof Row.Block)) {
+            String text = nextLine();
+            if (text == null) {
+                return;
+            }
+            separator = "";
+            List<String> cells = cells(text).orElse(List.of());
+            try {
+                if (takeHeader(cells)) {
+                    ready.clear(); // What stands above a header is a title.
+                    return;
+                }
+                checkUnnamed(cells, underNames);
+            } catch (BadInputException e) {
+                throw e.at("line " + line);
+            }
+            underNames |= cells.size() > 1 && cells.stream().noneMatch(HexCell::isHex);
+            ready.add(row(text));
+        }
     }
 
     /** The next row; blank lines, comments and the header are passed over. */
     public Optional<Row> next() throws IOException {
-        for (String text = readLine(); text != null; text = readLine()) {
-            line++;
-            if (text.replaceAll("[,;|\"]", "").isBlank() || text.strip().startsWith("#")) {
-                continue;
-            }
-            if (text.length() > LONGEST_LINE) {
-                return Optional.of(bad(text, "the line is longer than " + LONGEST_LINE + " characters"));
-            }
-            try {
-                List<String> cells = cells(text);
-                int header = started
-                        ? -1
-                        : cells.stream()
-                                .map(cell -> cell.strip().toLowerCase(Locale.ROOT))
-                                .toList()
-                                .indexOf("hex");
-                if (header < 0) {
-                    Row row = column < cells.size() ? row(cells.get(column)) : bad(text, "the row has no hex column");
-                    started |= row instanceof Row.Block;
-                    return Optional.of(row);
-                }
-                column = header;
-                started = true;
-            } catch (IOException | UncheckedIOException e) {
-                return Optional.of(bad(text, "its quotes do not match"));
+        if (!ready.isEmpty()) {
+            return Optional.of(ready.removeFirst());
+        }
+        for (String text = nextLine(); text != null; text = nextLine()) {
+            // Files that were joined repeat their header.
+            if (header.isEmpty() || !cells(text).equals(Optional.of(header))) {
+                return Optional.of(row(text));
             }
         }
         return Optional.empty();
     }
 
-    /** Keeps only the start of an endless line. Gives null at the end of the input. */
-    private @Nullable String readLine() throws IOException {
-        StringBuilder text = new StringBuilder();
-        int next = in.read();
-        for (; next >= 0 && next != '\n' && next != '\r'; next = in.read()) {
-            if (text.length() <= LONGEST_LINE) {
-                text.append((char) next);
-            }
+    private boolean takeHeader(List<String> cells) {
+        if (cells.isEmpty() || HexCell.isHex(cells.getFirst())) {
+            return false;
         }
-        if (next == '\r') {
-            in.mark(1);
-            if (in.read() != '\n') {
-                in.reset();
-            }
-        }
-        return next < 0 && text.isEmpty() ? null : text.toString();
+        BlockColumns.named(cells).ifPresent(named -> {
+            columns = named;
+            header = cells;
+        });
+        return !header.isEmpty();
     }
 
-    /** The separator is the first one that the header, or else any line, has. */
-    private List<String> cells(String text) throws IOException {
-        if (separator.isEmpty() || !started) {
+    /** Under a header with other names, a first column of numbers is likelier to hold ids than code. */
+    private void checkUnnamed(List<String> cells, boolean underNames) {
+        if (cells.size() < 2) {
+            return;
+        }
+        if (underNames && HexCell.isNumber(cells.getFirst())) {
+            throw new BadInputException("the first column may hold ids or code; " + BlockColumns.ADVICE);
+        }
+        if (!cells.stream().allMatch(HexCell::isByte) && !HexCell.isByte(cells.getLast())) {
+            columns.cell(cells);
+        }
+    }
+
+    private @Nullable String nextLine() throws IOException {
+        String text;
+        do {
+            line++;
+            text = in.readLine();
+        } while (text != null
+                && (NOTHING.matcher(text).matches() || trimmed(text).startsWith("#")));
+        return text;
+    }
+
+    private static String trimmed(String text) {
+        return MARGINS.matcher(text).replaceAll("");
+    }
+
+    /** Without the empty ones at the end. The separator is the first one that the header, or else any line, has. */
+    private Optional<List<String>> cells(String text) {
+        if (text.length() > LONGEST_ROW) {
+            return Optional.empty();
+        }
+        if (separator.isEmpty()) {
             separator = SEPARATOR
                     .matcher(text)
                     .results()
-                    .map(MatchResult::group)
+                    .flatMap(found -> Stream.ofNullable(found.group(1)))
                     .findFirst()
                     .orElse("");
         }
@@ -120,27 +152,31 @@ public final class BlockReader {
                 .setIgnoreSurroundingSpaces(true)
                 .get();
         try (CSVParser parser = CSVParser.parse(text, format)) {
-            return parser.getRecords().getFirst().toList();
+            return Optional.of(parser.getRecords().getFirst().toList().reversed().stream()
+                    .map(BlockReader::trimmed)
+                    .dropWhile(String::isEmpty)
+                    .toList()
+                    .reversed());
+        } catch (IOException | UncheckedIOException e) {
+            return Optional.empty();
         }
     }
 
-    private Row row(String cell) {
-        String hex = DECORATION.matcher(cell).replaceAll("").toLowerCase(Locale.ROOT);
-        Matcher wrong = NOT_HEX.matcher(hex);
-        if (wrong.find()) {
-            return bad(cell, "'" + wrong.group() + "' is not a hex digit");
-        }
-        if (hex.isEmpty() || hex.length() % 2 != 0) {
-            return bad(cell, hex.isEmpty() ? "the block is empty" : "it has an odd number of hex digits");
-        }
+    private Row row(String text) {
+        String shown = text;
         try {
-            return new Row.Block(line, hex, Limits.code(Bytes.ofHex(hex)));
+            shown = columns.cell(cells(text)
+                    .orElseThrow(() -> new BadInputException(
+                            text.length() > LONGEST_ROW
+                                    ? "the line is longer than " + LONGEST_ROW + " characters"
+                                    : "its quotes do not match")));
+            Bytes code = HexCell.parse(shown);
+            return new Row.Block(line, code.hex(), code);
         } catch (BadInputException e) {
-            return bad(cell, String.valueOf(e.getMessage()));
+            return new Row.Bad(
+                    line,
+                    shown.length() > SHOWN ? shown.substring(0, SHOWN) + "..." : shown,
+                    String.valueOf(e.getMessage()));
         }
-    }
-
-    private Row bad(String text, String problem) {
-        return new Row.Bad(line, text.length() > SHOWN ? text.substring(0, SHOWN) + "..." : text, problem);
     }
 }

@@ -12,7 +12,6 @@ import dev.exegete.llvm.LlvmException;
 import dev.exegete.llvm.ObjectCode;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.UserCode;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -62,13 +61,10 @@ public final class SnippetFile {
     /** As {@link #read}, but a file with no instructions gives no snippets. */
     public static List<UserSnippet> readPossiblyEmpty(
             String name, InputStream in, Llvm llvm, Syntax syntax, @Nullable Path includeFolder) throws IOException {
-        byte[] bytes = in.readNBytes(Limits.SOURCE_BYTES + 1);
-        if (bytes.length > Limits.SOURCE_BYTES) {
-            throw new BadInputException(name + " is larger than the limit of " + Limits.SOURCE_BYTES + " bytes");
-        }
-        String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
+        String text = TextInput.whole(in, Limits.SOURCE_BYTES);
         if (text.indexOf('\0') >= 0) {
-            throw new BadInputException(name + " is not assembly text: it holds a zero byte");
+            throw new BadInputException(
+                    name + " is not assembly text, or is UTF-16 without a byte-order mark: it holds a zero byte");
         }
         SourceText source = new SourceText(name, text, llvm.tables(), includeFolder != null);
         // Each label's section and offset come back as a relocation in a section of their own.
@@ -84,11 +80,19 @@ public final class SnippetFile {
                 assemble(name, assembly.toString(), llvm, syntax.dialects(source.assembly()), includeFolder),
                 source.annotations(),
                 llvm.tables().dataModel());
-        return source.regions().isEmpty()
+        List<UserSnippet> snippets = source.regions().isEmpty()
                 ? file.whole().stream().toList()
                 : IntStream.range(0, source.regions().size())
                         .mapToObj(i -> file.region(source.regions().get(i).name(), i))
                         .toList();
+        for (UserSnippet snippet : snippets) {
+            try {
+                WholeCode.checkEnd(snippet.code(), llvm, syntax);
+            } catch (BadInputException e) {
+                throw e.at(snippet.name());
+            }
+        }
+        return snippets;
     }
 
     /** Tries each dialect in turn. If all fail, the error is that of the likeliest. */

@@ -6,12 +6,11 @@ import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
-import dev.exegete.format.RunWriter;
 import dev.exegete.format.Source;
 import dev.exegete.format.Tally;
 import dev.exegete.input.BlockReader;
 import dev.exegete.input.UserSnippet;
-import dev.exegete.llvm.Decoded;
+import dev.exegete.input.WholeCode;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.measurement.Header;
@@ -19,6 +18,7 @@ import dev.exegete.measurement.Result;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.sampling.Effort;
 import dev.exegete.simulation.Simulator;
+import dev.exegete.target.Syntax;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -43,6 +43,7 @@ public final class BlocksJob {
     private final Header header;
     private final Llvm llvm;
     private final Simulator simulator;
+    private final Syntax syntax;
     private final Batches batches;
     private final Effort effort;
     private final Optional<SnippetBenchmarker> benchmarker;
@@ -52,9 +53,11 @@ public final class BlocksJob {
             Header header,
             Llvm llvm,
             Simulator simulator,
+            Syntax syntax,
             Optional<SnippetBenchmarker> benchmarker,
             Batches batches,
             Effort effort) {
+        this.syntax = syntax;
         this.batches = batches;
         this.header = header;
         this.llvm = llvm;
@@ -81,12 +84,14 @@ public final class BlocksJob {
                 passOver(reader, (SnippetResult) result);
                 show.accept((SnippetResult) result);
             };
-            try (RunWriter writer = RunOutput.open(output, header, earlier)) {
-                measure(
-                        reader,
-                        writer == null ? show : ((Consumer<SnippetResult>) writer::add).andThen(show),
-                        () -> writer != null || wanted.getAsBoolean());
-            }
+            RunOutput.saving(
+                    output,
+                    header,
+                    earlier,
+                    save -> measure(
+                            reader,
+                            ((Consumer<SnippetResult>) save::accept).andThen(show),
+                            () -> output.isPresent() || wanted.getAsBoolean()));
         } catch (IOException e) {
             throw BadInputException.cannot("read", Path.of(file.name()), e);
         }
@@ -169,17 +174,11 @@ public final class BlocksJob {
         return results;
     }
 
-    /** A block that ends within an instruction would run on into its next copy as something else. */
     private UserSnippet source(BlockReader.Row row) {
         return switch (row) {
             case BlockReader.Row.Bad bad -> throw new BadInputException(bad.problem());
             case BlockReader.Row.Block block -> {
-                int decoded = llvm.decode(block.code()).stream()
-                        .mapToInt(Decoded::size)
-                        .sum();
-                if (decoded < block.code().size()) {
-                    throw new BadInputException("the bytes from offset " + decoded + " are not a whole instruction");
-                }
+                WholeCode.checkAll(block.code(), llvm, syntax);
                 yield block.source();
             }
         };

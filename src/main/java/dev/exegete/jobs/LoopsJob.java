@@ -10,7 +10,6 @@ import dev.exegete.failure.Causes;
 import dev.exegete.format.LoopReport;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
-import dev.exegete.format.RunWriter;
 import dev.exegete.format.Source;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
@@ -163,16 +162,16 @@ public final class LoopsJob {
         List<SnippetResult> results = new ArrayList<>();
         progress.begin("measuring", work.size());
         ExecutorService pool = Executors.newFixedThreadPool(site.batches().threads());
-        try (RunWriter writer = RunOutput.open(output, site.header(), _ -> {})) {
-            List<CompletableFuture<List<SnippetResult>>> pending = work.stream()
-                    .map(one -> CompletableFuture.supplyAsync(() -> each.apply(one), pool))
-                    .toList();
-            pending.stream().map(Batches::join).forEachOrdered(own -> {
-                results.addAll(own);
-                own.stream()
-                        .filter(_ -> writer != null)
-                        .forEach(result -> requireNonNull(writer).add(result));
-                progress.advance(1);
+        try {
+            RunOutput.saving(output, site.header(), _ -> {}, save -> {
+                List<CompletableFuture<List<SnippetResult>>> pending = work.stream()
+                        .map(one -> CompletableFuture.supplyAsync(() -> each.apply(one), pool))
+                        .toList();
+                pending.stream().map(Batches::join).forEachOrdered(own -> {
+                    results.addAll(own);
+                    own.forEach(save);
+                    progress.advance(1);
+                });
             });
         } finally {
             pool.shutdownNow();

@@ -6,7 +6,6 @@ import dev.exegete.benchmark.Campaign;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.benchmark.Selection;
-import dev.exegete.format.RunWriter;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.ports.PortFinder;
@@ -52,12 +51,10 @@ public final class MeasureJob {
     public Done run(List<String> selectors, Optional<PortFinder> ports, Optional<RunOutput> output) {
         Selection selection = catalog.select(selectors);
         Map<String, OpcodeResult> found = new ConcurrentHashMap<>();
-        try (RunWriter writer = RunOutput.open(output, header, _ -> {})) {
+        RunOutput.saving(output, header, _ -> {}, keep -> {
             Consumer<OpcodeResult> save = result -> {
                 found.put(result.key(), result);
-                if (writer != null) {
-                    writer.add(result);
-                }
+                keep.accept(result);
             };
             List<RunnableOpcode> subjects = selection.plan().subjects();
             selection.plan().skipped().forEach(save);
@@ -65,7 +62,7 @@ public final class MeasureJob {
             ports.filter(_ -> !subjects.isEmpty())
                     .ifPresent(
                             finder -> finder.add(subjects, key -> requireNonNull(found.get(key)), finder.map(), save));
-        }
+        });
         return new Done(header, selection, found);
     }
 }

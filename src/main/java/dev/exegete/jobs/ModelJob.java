@@ -178,7 +178,7 @@ public final class ModelJob {
                 Files.deleteIfExists(folder.resolve(PAGE));
             }
         } catch (IOException e) {
-            throw BadInputException.cannot("write", folder, e);
+            throw OutputFile.failure(folder, e);
         }
     }
 }

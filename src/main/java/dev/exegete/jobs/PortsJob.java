@@ -7,7 +7,6 @@ import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.ExistingFile;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.RunWriter;
@@ -96,19 +95,17 @@ public final class PortsJob {
 
     private Done run(Header bare, Path input, RunOutput output, int mixes) {
         // The file is opened before the map is learned, so that a bad one is found at once.
-        PortMap map;
         try (RunWriter writer = open(output, bare)) {
             if (!writer.header().created().equals(bare.created())) {
                 throw new BadInputException(
                         "cannot resume " + output.file() + ": it was made from another file than " + input);
             }
             PortMap stored = writer.header().portMap();
-            map = stored == null ? finder.map(swept.keySet(), this::result) : stored;
-        }
-        List<RunnableOpcode> subjects = subjects();
-        try (RunWriter writer = open(
-                new RunOutput(output.file(), saved.isEmpty() ? ExistingFile.REPLACE : ExistingFile.RESUME),
-                bare.forPorts(map))) {
+            PortMap map = stored == null ? finder.map(swept.keySet(), this::result) : stored;
+            if (saved.isEmpty()) {
+                writer.restart(bare.forPorts(map));
+            }
+            List<RunnableOpcode> subjects = subjects();
             Consumer<OpcodeResult> save = result -> {
                 writer.add(result);
                 saved.put(result.key(), result.usage());
@@ -125,7 +122,9 @@ public final class PortsJob {
                     this::result,
                     map,
                     save);
-            return check(finder.selfCheck(subjects, this::result, inferred(), map), map, mixes, save);
+            Done done = check(finder.selfCheck(subjects, this::result, inferred(), map), map, mixes, save);
+            writer.finish();
+            return done;
         }
     }
 

@@ -7,13 +7,21 @@ import dev.exegete.measurement.Result;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The RUN file that a job saves its results in as they arrive. */
 public record RunOutput(Path file, ExistingFile existing) {
-    /** A writer that is null where nothing is to be saved, which try-with-resources allows. */
-    static @Nullable RunWriter open(Optional<RunOutput> output, Header header, Consumer<Result> earlier) {
-        return output.map(run -> run.open(header, earlier)).orElse(null);
+
+    /** Runs a job that saves its results through what it is handed, which drops them if there is no output. */
+    static void saving(
+            Optional<RunOutput> output, Header header, Consumer<Result> earlier, Consumer<Consumer<Result>> job) {
+        if (output.isEmpty()) {
+            job.accept(_ -> {});
+            return;
+        }
+        try (RunWriter writer = output.get().open(header, earlier)) {
+            job.accept(writer::add);
+            writer.finish();
+        }
     }
 
     RunWriter open(Header header, Consumer<Result> earlier) {

@@ -2,7 +2,6 @@ package dev.exegete.jobs;
 
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.RunWriter;
 import dev.exegete.format.Source;
 import dev.exegete.input.SnippetFile;
 import dev.exegete.input.UserSnippet;
@@ -62,14 +61,12 @@ public final class SnippetJob {
                         .map(this::prepare)
                         .toList();
         List<SnippetResult> results = new ArrayList<>();
-        try (RunWriter writer = RunOutput.open(output, header, _ -> {})) {
+        RunOutput.saving(output, header, _ -> {}, save -> {
             for (Supplier<SnippetResult> step : steps) {
                 results.add(step.get());
-                if (writer != null) {
-                    writer.add(results.getLast());
-                }
+                save.accept(results.getLast());
             }
-        }
+        });
         return new Done(
                 header,
                 results,

@@ -79,6 +79,7 @@ public final class SweepJob {
                         return plan.subjects();
                     },
                     save);
+            writer.finish();
         }
         Tally tally = new Tally();
         standings.values().forEach(standing -> tally.add(standing.status(), standing.reason()));

@@ -5,8 +5,8 @@ import dev.exegete.cli.Console;
 import dev.exegete.cli.Exit;
 import dev.exegete.engine.Machine;
 import dev.exegete.exegesis.ExegesisCommand;
+import dev.exegete.format.TextInput;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -53,7 +53,7 @@ public final class Main {
 
     private static boolean startsWithCommand(String file) {
         try {
-            return Files.readString(Path.of(file)).strip().matches("(?s)(#[^\\n]*\\s+)*[a-z].*");
+            return TextInput.settings(Path.of(file)).strip().matches("(?s)(#[^\\n]*+\\s++)*+[a-z].*");
         } catch (IOException e) {
             return false;
         }

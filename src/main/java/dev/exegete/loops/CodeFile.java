@@ -12,6 +12,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,8 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** A file of code, whatever its kind: which instruction set it is for, and its functions. */
 public final class CodeFile {
@@ -30,6 +32,10 @@ public final class CodeFile {
     public static final int LONGEST_LINE = 8192;
 
     private static final Bytes ELF = Bytes.ofHex("7f454c46");
+
+    /** Comments, strings and debug data, which may be of any length. */
+    private static final Pattern UNNEEDED =
+            Pattern.compile("\\s*+(#|;|//|\\.(ascii|asciz|string|base64|file|ident)\\s)");
 
     /** An instruction set to try a text on, with the dialects that the text may be in. */
     public record Candidate(Llvm llvm, Syntax syntax) {}
@@ -57,7 +63,9 @@ public final class CodeFile {
                 }
                 Path file = Path.of(source.name());
                 if (!Files.isRegularFile(file)) {
-                    Files.write(copy, in.readNBytes(MOST_TEXT_BYTES));
+                    try (OutputStream out = Files.newOutputStream(copy)) {
+                        IOUtils.copyLarge(in, out, 0, MOST_BINARY_BYTES + 1);
+                    }
                 }
                 return read(Files.isRegularFile(file) ? file : copy, candidates, Map.of());
             } finally {
@@ -91,10 +99,15 @@ public final class CodeFile {
             throw new BadInputException(
                     "it is neither text nor an ELF file; take the objects out of an archive with 'ar x'");
         }
-        // Only strings and names in debug data are that long, and neither is needed.
-        return text.lines()
-                .map(line -> line.length() > LONGEST_LINE ? ".ident" : line)
-                .collect(Collectors.joining("\n"));
+        List<String> lines = new ArrayList<>();
+        for (String line : text.lines().toList()) {
+            if (line.length() > LONGEST_LINE && !UNNEEDED.matcher(line).lookingAt()) {
+                throw new BadInputException("line " + (lines.size() + 1) + " is longer than the limit of "
+                        + LONGEST_LINE + " characters; pass the binary itself");
+            }
+            lines.add(line.length() > LONGEST_LINE ? "" : line);
+        }
+        return String.join("\n", lines);
     }
 
     /** If none does, the error is that of the one that got furthest. */

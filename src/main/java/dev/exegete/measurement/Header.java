@@ -132,21 +132,30 @@ public record Header(
                         holdsSnippets() == other.holdsSnippets() && holdsLoops() == other.holdsLoops()
                                 ? Optional.<String>empty()
                                 : differs("command", command, other.command),
+                        differs("--mtriple", triple, other.triple),
+                        differs("--runner", running(), other.running()),
                         differs("CPU", cpuSignature, other.cpuSignature),
-                        differs("triple", triple, other.triple),
-                        differs("CPU model", mcpu, other.mcpu),
-                        differs("feature set", mattr, other.mattr),
+                        differs("--mcpu", mcpu, other.mcpu),
+                        differs("--mattr", features(), other.features()),
                         differs(
                                 "--model",
                                 Objects.requireNonNullElse(model, "none"),
                                 Objects.requireNonNullElse(other.model, "none")),
                         differs("LLVM", llvm, other.llvm),
-                        differs("clock", clock, other.clock),
+                        differs("--clock", clock, other.clock),
                         portMap == null || other.portMap == null
                                 ? Optional.<String>empty()
                                 : differs("set of ports", portMap.names(), other.portMap.names()))
                 .flatMap(Optional::stream)
                 .findFirst();
+    }
+
+    private String running() {
+        return clock.equals(NO_CLOCK) ? "one that times nothing" : "timing on the CPU itself";
+    }
+
+    private String features() {
+        return mattr.isEmpty() ? "none" : String.join(",", mattr);
     }
 
     private static Optional<String> differs(String what, @Nullable Object mine, @Nullable Object theirs) {

@@ -11,6 +11,11 @@ public interface Syntax {
     /** LLVM's numbers for all of the dialects, with the one that the text is likeliest to be in first. */
     List<Integer> dialects(String text);
 
+    /** Whether LLVM's disassembler gives this opcode for bytes that only modify the next instruction. */
+    default boolean isPrefix(String opcode) {
+        return false;
+    }
+
     /** A line of assembly for a form that names kinds of operand, in lower case. Empty if the text is no such form. */
     default Optional<String> example(String form) {
         return Optional.empty();

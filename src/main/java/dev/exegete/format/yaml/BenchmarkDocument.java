@@ -28,8 +28,10 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
  * taken for a number. Keys that other LLVM versions may add are passed over.
  */
 final class BenchmarkDocument {
-    private static final LoadSettings SETTINGS =
-            LoadSettings.builder().setSchema(new FailsafeSchema()).build();
+    /** Longer numbers take quadratic time to read. */
+    static final int LONGEST_NUMBER = 400;
+
+    private static final FailsafeSchema SCHEMA = new FailsafeSchema();
     private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
     private static final int QUOTED_CHARACTERS = 40;
 
@@ -48,7 +50,7 @@ final class BenchmarkDocument {
     static BenchmarkReader.Entry parse(String text, int firstLine) {
         try {
             return new BenchmarkReader.Entry.Read(
-                    benchmark(new Compose(SETTINGS)
+                    benchmark(new Compose(settings(text))
                             .composeString(text)
                             .orElseThrow(() -> new YamlEngineException("it is empty"))),
                     firstLine);
@@ -64,6 +66,15 @@ final class BenchmarkDocument {
         } catch (StackOverflowError e) {
             return new BenchmarkReader.Entry.Damaged("the record is nested too deeply", firstLine);
         }
+    }
+
+    /** The parser copies a token each time that it refills its buffer, so the buffer holds the whole text. */
+    private static LoadSettings settings(String text) {
+        return LoadSettings.builder()
+                .setSchema(SCHEMA)
+                .setBufferSize(text.length() + 2)
+                .setCodePointLimit(BenchmarkReader.LONGEST_RECORD)
+                .build();
     }
 
     private static Benchmark benchmark(Node root) {
@@ -195,7 +206,7 @@ final class BenchmarkDocument {
 
     private static double number(Node node) {
         try {
-            double value = new BigDecimal(text(node)).doubleValue();
+            double value = text(node).length() > LONGEST_NUMBER ? Double.NaN : new BigDecimal(text(node)).doubleValue();
             if (Double.isFinite(value)) {
                 return value;
             }

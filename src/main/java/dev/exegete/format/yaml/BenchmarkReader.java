@@ -13,6 +13,12 @@ public final class BenchmarkReader {
     /** Documents that are parsed together, on all cores. */
     private static final int BATCH = 512;
 
+    /** Room for a function that holds four copies of the longest snippet, and its data. */
+    private static final int LONGEST_LINE = 2 << 20;
+
+    /** In characters. */
+    static final int LONGEST_RECORD = 8 << 20;
+
     /** What came of one document. */
     public sealed interface Entry {
         /**
@@ -42,6 +48,7 @@ public final class BenchmarkReader {
     private final List<Document> batch = new ArrayList<>();
     private final StringBuilder text = new StringBuilder();
     private int firstLine;
+    private int held;
 
     private BenchmarkReader(Consumer<Entry> each) {
         this.each = each;
@@ -49,7 +56,7 @@ public final class BenchmarkReader {
 
     /** Hands over each document in turn. Memory does not grow with the file. */
     public static void read(InputStream in, Consumer<Entry> each) throws IOException {
-        new BenchmarkReader(each).split(TextInput.reader(in));
+        new BenchmarkReader(each).split(TextInput.reader(in, LONGEST_LINE));
     }
 
     /** In YAML a marker at the start of a line ends a document, whatever is open at that point. */
@@ -70,7 +77,10 @@ public final class BenchmarkReader {
                 }
                 firstLine = number;
             }
-            text.append(line).append('\n');
+            if (text.append(line).append('\n').length() > LONGEST_RECORD) {
+                throw new IOException("the record at line " + firstLine + " is longer than the limit of "
+                        + LONGEST_RECORD + " characters");
+            }
         }
         endDocument();
         flush();
@@ -83,9 +93,10 @@ public final class BenchmarkReader {
     private void endDocument() {
         if (!text.isEmpty()) {
             batch.add(new Document(text.toString(), firstLine));
+            held += text.length();
             text.setLength(0);
         }
-        if (batch.size() == BATCH) {
+        if (batch.size() == BATCH || held > LONGEST_RECORD) {
             flush();
         }
     }
@@ -93,5 +104,6 @@ public final class BenchmarkReader {
     private void flush() {
         batch.parallelStream().map(Document::parse).toList().forEach(each);
         batch.clear();
+        held = 0;
     }
 }

@@ -131,7 +131,10 @@ final class UsualLayout {
 
     private double number() {
         try {
-            double value = new BigDecimal(word()).doubleValue();
+            String digits = word();
+            double value = digits.length() > BenchmarkDocument.LONGEST_NUMBER
+                    ? Double.NaN
+                    : new BigDecimal(digits).doubleValue();
             return Double.isFinite(value) ? value : unusual(0.0);
         } catch (NumberFormatException e) {
             return unusual(0.0);

@@ -5,6 +5,7 @@ import com.github.icedland.iced.x86.FlowControl;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.Mnemonic;
 import com.github.icedland.iced.x86.dec.Decoder;
+import com.github.icedland.iced.x86.dec.DecoderError;
 import dev.exegete.code.Code;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
@@ -90,12 +91,21 @@ final class X86Relinker {
         return all.stream().anyMatch(each -> each.instruction().isCallNear());
     }
 
+    /** Code with a branch may jump over data. */
+    private static boolean isStraight(List<Located> all) {
+        return all.stream().allMatch(each -> each.instruction().getFlowControl() == FlowControl.NEXT);
+    }
+
     /** Stops at bytes that iced does not know. */
     private static List<Located> decode(byte[] bytes) {
         List<Located> all = new ArrayList<>();
         Decoder decoder = new Decoder(64, bytes);
         while (decoder.getIP() < bytes.length) {
             Instruction instruction = decoder.decode();
+            if (decoder.getLastError() == DecoderError.NO_MORE_BYTES && isStraight(all)) {
+                throw new BadInputException(
+                        "the bytes from offset " + instruction.getIP() + " are not a whole instruction");
+            }
             if (instruction.isInvalid()) {
                 break;
             }

@@ -24,4 +24,9 @@ final class X86Syntax implements Syntax {
     public Optional<String> example(String form) {
         return X86Forms.example(form);
     }
+
+    @Override
+    public boolean isPrefix(String opcode) {
+        return opcode.endsWith("_PREFIX");
+    }
 }
