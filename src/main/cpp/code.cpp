@@ -12,6 +12,7 @@
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/SourceMgr.h"
 #include <sys/resource.h>
+#include <sys/time.h>
 
 using namespace llvm;
 
@@ -48,6 +49,19 @@ public:
 
 private:
   rlimit Before;
+};
+
+/// While one of these lives, the process ends once it has worked for so long. Zero is no limit.
+class WorkLimit {
+public:
+  explicit WorkLimit(int64_t Millis) { set(Millis); }
+  ~WorkLimit() { set(0); }
+
+private:
+  static void set(int64_t Millis) {
+    itimerval Timer{{0, 0}, {Millis / 1000, Millis % 1000 * 1000}};
+    setitimer(ITIMER_PROF, &Timer, nullptr);
+  }
 };
 
 /// The first error, and the line of the main file that led to it.
@@ -154,6 +168,7 @@ void assemble(Machine &M, Request &In, Reply &Out) {
   StringRef IncludeFolder = In.text();
   uint64_t MaxObjectBytes = In.number();
   bool AsFile = In.number();
+  WorkLimit Limit(In.number());
   Sources.setIncludeDirs({IncludeFolder.str()});
 
   FirstError Error;

@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import dev.exegete.engine.Machine;
+import dev.exegete.exegesis.ExegesisCommand;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -99,7 +100,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(
                         "dev.exegete.engine", "dev.exegete.api", "dev.exegete.cli", "dev.exegete.launch")
                 .and()
-                .doNotHaveSimpleName("ExegesisCommand")
+                .doNotBelongToAnyOf(ExegesisCommand.class)
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Machine.class)

@@ -6,16 +6,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Times what is in {@code examples/}, and checks the lesson of each with a wide margin. */
-@Tag("timing")
+@Timed
 class ExamplesTest {
     private static List<Map<String, String>> rows(String command, String... files) {
         Fixtures.needX86Host();
         return Cli.rows(Cli.run(Stream.concat(
-                        Stream.of(command, "--format=csv", "--budget=60"),
+                        Stream.of(command, "--format=csv", "--budget=20"),
                         Arrays.stream(files).map("examples/"::concat))
                 .toArray()));
     }

@@ -15,6 +15,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -204,5 +205,25 @@ class LauncherTest {
                 LAUNCHER,
                 Fixtures.ROOT.resolve("src/test/resources/format-1.run").toString()));
         assertThat(done).isEqualTo(new Processes.Done(0, "", ""));
+    }
+
+    @Test
+    void aDamagedBuildIsBuiltAgainAndOneThatWasOnlyCopiedIsNot() throws IOException {
+        Fixtures.needDefaultLlvm();
+        Path cache = emptyCache();
+        Function<String, Processes.Done> after = change -> Processes.run(
+                Map.of("EXEGETE_CACHE", cache.toString()),
+                "bash",
+                "-c",
+                "cd \"$EXEGETE_CACHE\" && " + change + " && \"$0\" snippet \"$1\" --mtriple=x86_64 --mcpu=btver2",
+                LAUNCHER,
+                Fixtures.ROOT.resolve("examples/latency-chain.s").toString());
+        assertThat(after.apply("cp -r '" + Fixtures.CACHE + "'/{jar,bridge}-* .")
+                        .err())
+                .isEmpty();
+        Processes.Done done = after.apply(
+                "for jar in jar-*/exegete.jar; do echo damage | dd of=$jar conv=notrunc status=none; done && truncate -s 9000 bridge-*/bridge");
+        assertThat(done.err()).contains("compiling the LLVM bridge", "building the jar");
+        assertThat(done.code()).isZero();
     }
 }

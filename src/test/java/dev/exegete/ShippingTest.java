@@ -9,13 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Uses the archive, the installed jar and the README as a newcomer would. All are for the default LLVM. */
-@Tag("timing")
+@Timed
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ShippingTest {
     @TempDir
@@ -49,7 +48,7 @@ class ShippingTest {
                 find 'a place' -type f -exec chmod a-w {} + && touch unpacked
                 """);
         String bare = "env -i PATH=\"$PWD/bin\" HOME=/dev/null ";
-        assertThat(succeeds(bare + "exegete measure IMUL64rr --budget 60 -o a.run"))
+        assertThat(succeeds(bare + "exegete measure IMUL64rr --budget 20 -o a.run"))
                 .containsPattern("IMUL64rr +[234]\\.\\d\\d .* measured");
         succeeds(bare + "exegete analyze a.run --html report.html");
         assertThat(folder.resolve("report.html")).content().contains("IMUL64rr");

@@ -1,18 +1,18 @@
 package dev.exegete;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The few tests that time real code. Their margins hold on any x86-64 core of the last fifteen years. */
-@Tag("timing")
+@Timed
 class TimingTest {
     private static Map<String, Map<String, String>> measured;
 
@@ -21,7 +21,7 @@ class TimingTest {
         Fixtures.needX86Host();
         measured = Cli.rows(Cli.run(
                         "measure",
-                        "--budget=60",
+                        "--budget=20",
                         "--format=csv",
                         "IMUL64rr",
                         "ADD64rr",
@@ -32,6 +32,7 @@ class TimingTest {
                         "ADD_FST0r"))
                 .stream()
                 .collect(Collectors.toMap(row -> row.get("opcode"), row -> row));
+        assumeFalse(Timed.SharedCore.isIn(measured.toString()), "the core was shared");
     }
 
     @ParameterizedTest

@@ -169,7 +169,7 @@ final class YamlObservations {
                 new Subject(
                         quantity,
                         name,
-                        point.benchmark().config(),
+                        point.benchmark().variant(),
                         point.benchmark().isInferred()),
                 point.first().resolution().id(),
                 bound);

@@ -220,7 +220,8 @@ final class LatencyBenchmark {
         return compared(best, slowed.get(), readings).backedBy(best, slowed.get());
     }
 
-    /** A whole number of cycles on which two spaced chains agree, without their NOPs being the limit; or else the plain chain. */
+    /** A whole number of cycles on which two spaced chains agree, without their NOPs being the limit; or else the plain chain,
+     * or through memory the quickest. */
     private Trial evened(Readings readings) {
         Trial first = readings.trial(plain);
         Set<Long> seen = new HashSet<>();
@@ -238,9 +239,19 @@ final class LatencyBenchmark {
                 return readings.trial(chain);
             }
         }
-        return shortCut && !path.kind().isBetweenRegisters()
-                ? bounded(first, "with other work between the copies, the core forwards the value sooner")
-                : first;
+        if (path.kind().isBetweenRegisters()) {
+            return first;
+        }
+        if (shortCut) {
+            return bounded(first, "with other work between the copies, the core forwards the value sooner");
+        }
+        // Forwarding need not settle on whole cycles: Ice Lake's narrowing stores take 10.07 when spaced, and 11.17
+        // when not.
+        Trial best = first;
+        for (SerialSnippetGenerator.Chain chain : spaced) {
+            best = Trials.isBetter(readings.trial(chain), best) ? readings.trial(chain) : best;
+        }
+        return best;
     }
 
     private Trial compared(Trial first, Trial second, Readings readings) {

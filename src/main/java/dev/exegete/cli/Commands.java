@@ -1,6 +1,8 @@
 package dev.exegete.cli;
 
 import dev.exegete.engine.Machine;
+import dev.exegete.format.TextInput;
+import java.io.File;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +72,12 @@ public final class Commands {
                 return failed(console, e, false);
             } finally {
                 console.out().flush();
+            }
+        }
+        for (String word : args) {
+            if (word.startsWith("@") && new File(word.substring(1)).length() > TextInput.SETTINGS_BYTES) {
+                console.warn(word + " is larger than the limit of " + (TextInput.SETTINGS_BYTES >> 20) + " MiB");
+                return Exit.BAD_INPUT;
             }
         }
         CommandLine line = commandLine(console, args);

@@ -95,9 +95,11 @@ public final class Machine implements AutoCloseable {
         if (runner.isBare()) {
             runner.remoteArchitecture().ifPresent(this::checkRemote);
         }
-        ExecutionLevel possible = !runner.isBare()
-                ? ExecutionLevel.EXECUTE
-                : llvm.isNative() || !runner.isDirect() ? ExecutionLevel.TIME : ExecutionLevel.ASSEMBLE;
+        ExecutionLevel possible = settings.generation().neverRun()
+                ? ExecutionLevel.ASSEMBLE
+                : !runner.isBare()
+                        ? ExecutionLevel.EXECUTE
+                        : llvm.isNative() || !runner.isDirect() ? ExecutionLevel.TIME : ExecutionLevel.ASSEMBLE;
         this.level = Collections.min(List.of(possible, settings.farthest()));
         this.target = Targets.of(llvm, features(possible), settings.generation());
         this.modelFolder = model.map(NamedModel::folder);
@@ -127,7 +129,9 @@ public final class Machine implements AutoCloseable {
     public static Machine open(Settings settings, Optional<Path> folder) {
         Optional<NamedModel> model = folder.map(path -> new NamedModel(path.toString(), ModelFile.read(path)));
         Llvm llvm = Llvm.open(
-                settings.bridge(), settings.subtarget(), settings.runner().isEmpty());
+                settings.bridge(),
+                settings.subtarget(),
+                settings.runner().isEmpty() && !settings.generation().neverRun());
         if (model.isPresent()
                 && settings.subtarget().triple() == null
                 && !LoadedModel.isFor(model.get().model(), llvm)) {

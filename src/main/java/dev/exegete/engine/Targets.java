@@ -22,10 +22,10 @@ final class Targets {
     static Optional<Target> of(Llvm llvm, Set<String> features, Generation generation) {
         return switch (llvm.tables().architecture()) {
             case "x86_64" -> Optional.of(X86Target.of(llvm, features, generation));
-            case "aarch64" -> Optional.of(A64Target.of(llvm));
+            case "aarch64" -> Optional.of(A64Target.of(llvm, generation));
             case "riscv64" -> Optional.of(RvTarget.of(llvm, generation));
-            case "powerpc64le" -> Optional.of(PpcTarget.of(llvm));
-            case "mips", "mipsel", "mips64", "mips64el" -> MipsTarget.of(llvm);
+            case "powerpc64le" -> Optional.of(PpcTarget.of(llvm, generation));
+            case "mips", "mipsel", "mips64", "mips64el" -> MipsTarget.of(llvm, generation);
             default -> Optional.empty();
         };
     }

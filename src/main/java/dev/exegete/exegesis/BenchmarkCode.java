@@ -1,36 +1,55 @@
 package dev.exegete.exegesis;
 
-import dev.exegete.harness.ObjectDump;
+import dev.exegete.benchmark.Platform;
+import dev.exegete.harness.PlainFunction;
 import dev.exegete.harness.Program;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.UserCode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /** The code behind one of llvm-exegesis's benchmarks. */
-record BenchmarkCode(Program program, Program.Pair pair) {
+record BenchmarkCode(Platform platform, Program program, Program.Pair pair, boolean accessesMemory) {
     private static final int COPIES_IN_EXCERPT = 4;
+    private static final int BYTES_IN_LINE = 1024;
 
-    /** The set-up and a few copies. */
-    Bytes source() {
-        Program.Parts parts = pair.longer().parts();
-        return Bytes.join(List.of(
-                parts.before(),
-                parts.perTrip(),
-                Bytes.join(Collections.nCopies(
-                        Math.ceilDiv(COPIES_IN_EXCERPT, pair.snippet().copies()), parts.body()))));
+    BenchmarkCode of(Opcode opcode) {
+        return new BenchmarkCode(
+                platform, program, pair, opcode.is(Opcode.Trait.LOADS) || opcode.is(Opcode.Trait.STORES));
     }
 
-    /** The long loop as an ELF file, under the name that llvm-exegesis gives its function. */
-    public Bytes object() {
-        return ObjectDump.of(program, pair.longer(), "foo");
+    private Bytes function(int repeats) {
+        return new PlainFunction(platform.target(), platform.assembler(), program, pair, accessesMemory).code(repeats);
+    }
+
+    /** A function with a few copies. */
+    Bytes excerpt() {
+        return function(Math.ceilDiv(COPIES_IN_EXCERPT, pair.snippet().copies()));
+    }
+
+    /** An object file whose function, named as llvm-exegesis names it, has as many copies as the long loop. */
+    Bytes object(Llvm llvm) {
+        byte[] code = function(pair.longer().repeats()).toArray();
+        StringJoiner text = new StringJoiner("\n").add(".text\n.p2align 6\n.globl foo\n.type foo,%function\nfoo:");
+        HexFormat bytes = HexFormat.ofDelimiter(",").withPrefix("0x");
+        for (int at = 0; at < code.length; at += BYTES_IN_LINE) {
+            text.add(".byte " + bytes.formatHex(code, at, Math.min(at + BYTES_IN_LINE, code.length)));
+        }
+        return llvm.binaries()
+                .object(
+                        text.add(".size foo,.-foo\n.section .note.GNU-stack,\"\"")
+                                .toString(),
+                        0);
     }
 
     /** Every instruction of the long loop, with its offset and its bytes. */

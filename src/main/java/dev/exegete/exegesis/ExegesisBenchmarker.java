@@ -36,6 +36,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,6 +46,9 @@ import java.util.stream.Stream;
 final class ExegesisBenchmarker {
     /** A record, and the code that it is about. */
     record Answer(Benchmark benchmark, BenchmarkCode code) {}
+
+    /** The two forms of LEA whose base, scale, index and displacement llvm-exegesis varies. */
+    private static final Pattern ADDRESS = Pattern.compile("LEA64(?:_32)?r \\S+ (\\S+) i_0x(\\d) (\\S+) i_0x(\\w+) .*");
 
     private final Benchmarkers benchmarkers;
     private final Llvm llvm;
@@ -78,7 +83,9 @@ final class ExegesisBenchmarker {
         return benchmarkers.runner(
                 counters,
                 unrolling,
-                program -> program.subjects().forEach(pair -> seen.accept(new BenchmarkCode(program, pair))));
+                program -> program.subjects()
+                        .forEach(
+                                pair -> seen.accept(new BenchmarkCode(benchmarkers.platform(), program, pair, false))));
     }
 
     /** The layouts share the budget. */
@@ -137,18 +144,31 @@ final class ExegesisBenchmarker {
                     request.mode() == Benchmark.Mode.LATENCY ? path.map(PathLatency::trial) : Optional.of(rates.get(i));
             answers.add(trial.map(found -> {
                 BenchmarkCode code = requireNonNull(
-                        byExperiment.get(found.source().orElseThrow().name()));
+                                byExperiment.get(found.source().orElseThrow().name()))
+                        .of(template.opcode());
                 String strategy = path.map(chain -> Benchmark.SLOWEST_PATH + " "
                                 + chain.from().name() + " to " + chain.to().name() + "; any helper's cost is taken out")
                         .orElse("instruction is parallel, repeating independent copies");
+                List<String> instruction = instruction(code, template, result);
                 return answer(
-                        record().key(instruction(code, template, result), template.variant()),
+                        record().key(instruction, config(template, instruction.getFirst()))
+                                .variant(template.variant()),
                         counted.map(all -> all.get(index)).orElseGet(() -> figures.cycles(found, 1)),
                         strategy,
                         code);
             }));
         }
         return answers;
+    }
+
+    /** Scripts and clusters take the config as part of the key, so it has only what llvm-exegesis puts there. */
+    private static String config(InstructionTemplate template, String instruction) {
+        Matcher address = ADDRESS.matcher(instruction);
+        if (address.matches()) {
+            return Long.parseUnsignedLong(address.group(4), 16) + "(%" + address.group(1) + ", %"
+                    + address.group(3).replace("%noreg", "") + ", " + address.group(2) + ")";
+        }
+        return template.variant().startsWith("vtype") ? template.variant() : "";
     }
 
     /** The first copy as it ran. A pseudo runs as other opcodes, and then its example stands. */
@@ -210,7 +230,7 @@ final class ExegesisBenchmarker {
                         .assembled(
                                 request.phase() == ExegesisRequest.Phase.PREPARE_SNIPPET
                                         ? ""
-                                        : code.source().hex())
+                                        : code.excerpt().hex())
                         .build(verdict.measurements(), verdict.error(), info),
                 code);
     }

@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -170,7 +171,8 @@ public final class ExegesisCommand implements Callable<Integer> {
             return misused(misuse.get());
         }
         ExegesisRequest request = flags.request(Benchmark.Mode.valueOf(mode.name()), machineOptions);
-        try (Machine machine = Machine.open(flags.added(machineOptions.settings(console)))) {
+        try (Machine machine = Machine.open(flags.added(machineOptions.settings(console), request.phase()));
+                Unrunnable unrunnable = new Unrunnable(request.unrun())) {
             if (machineOptions.subtarget().cpu() == null && !machine.llvm().isNative()) {
                 throw new BadInputException(
                         "A CPU must be explicitly specified when cross compiling. To see all possible options for "
@@ -187,10 +189,47 @@ public final class ExegesisCommand implements Callable<Integer> {
                     : Optional.empty();
             var benchmarker = new ExegesisBenchmarker(
                     machine.benchmarkers(), machine.header("measure"), machine.counters(), request, uops);
-            new MeasuringModes(console, flags, machine.llvm(), machine.syntax(), machine.catalog(), benchmarker)
+            new MeasuringModes(
+                            console,
+                            flags,
+                            machine.llvm(),
+                            machine.syntax(),
+                            new MeasuringModes.Generator(machine.catalog(), benchmarker),
+                            request.phase() == ExegesisRequest.Phase.MEASURE
+                                    ? Optional.of(unrunnable)
+                                    : Optional.empty())
                     .measureInto(benchmarksFile);
         }
         return Exit.DONE;
+    }
+
+    /** Writes code for the opcodes that cannot run here. It starts LLVM only if there is one. */
+    private final class Unrunnable implements Supplier<MeasuringModes.Generator>, AutoCloseable {
+        private final ExegesisRequest request;
+        private @Nullable Machine machine;
+
+        Unrunnable(ExegesisRequest request) {
+            this.request = request;
+        }
+
+        @Override
+        public MeasuringModes.Generator get() {
+            Machine open = machine == null
+                    ? Machine.open(flags.added(machineOptions.settings(console), request.phase()))
+                    : machine;
+            machine = open;
+            return new MeasuringModes.Generator(
+                    open.catalog(),
+                    new ExegesisBenchmarker(
+                            open.benchmarkers(), open.header("measure"), open.counters(), request, Optional.empty()));
+        }
+
+        @Override
+        public void close() {
+            if (machine != null) {
+                machine.close();
+            }
+        }
     }
 
     private int listCpus() {

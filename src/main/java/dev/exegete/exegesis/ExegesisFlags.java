@@ -220,8 +220,8 @@ final class ExegesisFlags {
     }
 
     /** Adds what these flags say about the machine to Exegete's own options. */
-    Settings added(Settings own) {
-        ExecutionLevel farthest = phase != ExegesisRequest.Phase.MEASURE
+    Settings added(Settings own, ExegesisRequest.Phase last) {
+        ExecutionLevel farthest = last != ExegesisRequest.Phase.MEASURE
                 ? ExecutionLevel.ASSEMBLE
                 : dummyCounters ? ExecutionLevel.EXECUTE : ExecutionLevel.TIME;
         boolean timed = farthest == ExecutionLevel.TIME;
@@ -237,7 +237,7 @@ final class ExegesisFlags {
                 own.runner(),
                 processCpu >= 0 ? OptionalInt.of(processCpu) : own.pin(),
                 seed == null ? own.seed() : seed,
-                new Generation(longestVectors, roundingModes, lowVectors),
+                new Generation(longestVectors, roundingModes, lowVectors, farthest == ExecutionLevel.ASSEMBLE),
                 new CounterOptions(counters.clock(), events, counters.file(), timed ? counters.branchPeriod() : 0),
                 farthest);
     }

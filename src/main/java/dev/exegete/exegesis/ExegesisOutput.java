@@ -52,7 +52,7 @@ final class ExegesisOutput implements AutoCloseable {
             list(answer.code().listing(llvm));
         }
         if (flags.objectFile != null) {
-            dump(answer.code().object(), flags.objectFile);
+            dump(answer.code().object(llvm), flags.objectFile);
         }
         add(answer.benchmark());
     }

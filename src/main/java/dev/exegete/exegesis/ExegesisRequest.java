@@ -51,6 +51,20 @@ record ExegesisRequest(
     /** Twice this is the longest loop that every target can close. Longer runs go round it more often. */
     private static final int LONGEST_SHORT_LOOP = 10_000;
 
+    /** The same, for code that is not to run. */
+    ExegesisRequest unrun() {
+        return new ExegesisRequest(
+                mode,
+                Phase.PREPARE_AND_ASSEMBLE_SNIPPET,
+                repetition,
+                minInstructions,
+                loopBodySize,
+                runs,
+                aggregation,
+                subprocess,
+                effort);
+    }
+
     /** The ways to lay the code out; the lowest figure counts. Each has two lengths, so set-up never counts. */
     List<Unrolling> unrollings() {
         if (phase.compareTo(Phase.ASSEMBLE_MEASURED_CODE) < 0) {

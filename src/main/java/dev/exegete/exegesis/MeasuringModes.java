@@ -1,5 +1,7 @@
 package dev.exegete.exegesis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.OpcodePlan;
 import dev.exegete.benchmark.RunnableOpcode;
@@ -13,22 +15,35 @@ import dev.exegete.input.SnippetFile;
 import dev.exegete.input.UserSnippet;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
+import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.target.InstructionTemplate;
 import dev.exegete.target.Syntax;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** llvm-exegesis's three measuring modes. */
 final class MeasuringModes {
+    /** Opcodes, and what makes records of them. */
+    record Generator(OpcodeCatalog catalog, ExegesisBenchmarker benchmarker) {}
+
+    /** A record to be made, with why its code is not run if it is not. */
+    private record Task(InstructionTemplate template, ExegesisBenchmarker benchmarker, String refusal) {}
+
     /** Records are written after each so many, in order. */
     private static final int TEMPLATES_AT_ONCE = 80;
 
@@ -39,19 +54,23 @@ final class MeasuringModes {
     private final OpcodeCatalog catalog;
     private final ExegesisBenchmarker run;
 
+    /** Where code is run, what gives a record with an error to an opcode that cannot be. */
+    private final Optional<Supplier<Generator>> unrunnable;
+
     MeasuringModes(
             Console console,
             ExegesisFlags flags,
             Llvm llvm,
             Syntax syntax,
-            OpcodeCatalog catalog,
-            ExegesisBenchmarker run) {
+            Generator usual,
+            Optional<Supplier<Generator>> unrunnable) {
+        this.unrunnable = unrunnable;
         this.console = console;
         this.flags = flags;
         this.llvm = llvm;
         this.syntax = syntax;
-        this.catalog = catalog;
-        this.run = run;
+        this.catalog = usual.catalog();
+        this.run = usual.benchmarker();
     }
 
     /** The input is read and checked before the output is opened, so a mistake costs no earlier results. */
@@ -60,7 +79,7 @@ final class MeasuringModes {
         OutputFile.keepApart(List.of(flags.snippetsFile), List.of(file, object));
         OutputFile.spare(List.of(file), Measurements.RUN);
         OutputFile.spare(List.of(object), Measurements.values());
-        Consumer<ExegesisOutput> work = flags.snippetsFile.isEmpty() ? opcodes(templates()) : snippets(sources());
+        Consumer<ExegesisOutput> work = flags.snippetsFile.isEmpty() ? opcodes(tasks()) : snippets(sources());
         try (var output = new ExegesisOutput(console, flags, llvm, file)) {
             work.accept(output);
             output.finish();
@@ -124,50 +143,80 @@ final class MeasuringModes {
         return ids;
     }
 
-    private List<InstructionTemplate> templates() {
-        OpcodePlan plan = catalog.plan(chosen());
-        plan.skipped().forEach(skip -> skip(skip.opcode(), skip.notes().getFirst()));
-
-        List<InstructionTemplate> templates = new ArrayList<>();
-        for (RunnableOpcode subject : plan.subjects()) {
-            List<InstructionTemplate> kept = subject.templates().stream()
-                    .filter(template -> !setsVectorType(template)
-                            || flags.configFilter.matcher(template.variant()).find())
-                    .limit(flags.maxConfigs)
-                    .toList();
-            if (kept.isEmpty()) {
-                skip(subject.name(), "no config matches --riscv-filter-config");
-            } else if (flags.needsClass && catalog.classes(kept).getFirst().isEmpty()) {
-                skip(subject.name(), "ignoring instruction without sched class");
-            } else {
-                templates.addAll(kept);
-            }
+    private List<Task> tasks() {
+        List<Integer> chosen = chosen();
+        OpcodePlan plan = catalog.plan(chosen);
+        Map<String, String> refusals = new HashMap<>();
+        for (OpcodeResult skipped : plan.skipped()) {
+            skip(skipped.opcode(), skipped.notes().getFirst());
+            refusals.put(skipped.opcode(), "not run: " + skipped.notes().getFirst());
         }
-        return templates;
+        List<Task> tasks = new ArrayList<>();
+        plan.subjects().stream()
+                .flatMap(subject -> templates(catalog, subject))
+                .forEach(template -> tasks.add(new Task(template, run, "")));
+        unrunnable.filter(_ -> !refusals.isEmpty()).map(Supplier::get).ifPresent(other -> {
+            for (RunnableOpcode subject : other.catalog().named(refusals.keySet())) {
+                String refusal = requireNonNull(refusals.get(subject.name()));
+                templates(other.catalog(), subject)
+                        .forEach(template -> tasks.add(new Task(template, other.benchmarker(), refusal)));
+            }
+            Map<Integer, Integer> places = new HashMap<>();
+            chosen.forEach(id -> places.putIfAbsent(id, places.size()));
+            tasks.sort(Comparator.comparing(
+                    task -> requireNonNull(places.get(task.template().opcode().id()))));
+        });
+        return tasks;
     }
 
-    private Consumer<ExegesisOutput> opcodes(List<InstructionTemplate> templates) {
+    private Stream<InstructionTemplate> templates(OpcodeCatalog from, RunnableOpcode subject) {
+        List<InstructionTemplate> kept = subject.templates().stream()
+                .filter(template -> !setsVectorType(template)
+                        || flags.configFilter.matcher(template.variant()).find())
+                .limit(flags.maxConfigs)
+                .toList();
+        if (kept.isEmpty()) {
+            skip(subject.name(), "no config matches --riscv-filter-config");
+        } else if (flags.needsClass && from.classes(kept).getFirst().isEmpty()) {
+            skip(subject.name(), "ignoring instruction without sched class");
+            return Stream.empty();
+        }
+        return kept.stream();
+    }
+
+    private void write(List<Task> tasks, ExegesisOutput output) {
+        Map<ExegesisBenchmarker, Iterator<Optional<ExegesisBenchmarker.Answer>>> answers = new HashMap<>();
+        tasks.stream()
+                .collect(Collectors.groupingBy(
+                        Task::benchmarker, Collectors.mapping(Task::template, Collectors.toList())))
+                .forEach((benchmarker, own) ->
+                        answers.put(benchmarker, benchmarker.opcodes(own).iterator()));
+        for (Task task : tasks) {
+            Optional<ExegesisBenchmarker.Answer> answer =
+                    requireNonNull(answers.get(task.benchmarker())).next();
+            if (!task.refusal().isEmpty()) {
+                answer.ifPresent(unrun -> output.add(unrun.benchmark().failed(task.refusal())));
+            } else if (answer.isPresent()) {
+                output.add(answer.get());
+            } else {
+                skip(task.template().opcode().name(), "No strategy found to make the execution serial");
+            }
+        }
+    }
+
+    private Consumer<ExegesisOutput> opcodes(List<Task> tasks) {
         return output -> {
             long start = System.nanoTime();
-            for (int from = 0; from < templates.size() && output.isWanted(); from += TEMPLATES_AT_ONCE) {
-                int to = Math.min(from + TEMPLATES_AT_ONCE, templates.size());
-                Iterator<Optional<ExegesisBenchmarker.Answer>> answers =
-                        run.opcodes(templates.subList(from, to)).iterator();
-                for (InstructionTemplate template : templates.subList(from, to)) {
-                    answers.next()
-                            .ifPresentOrElse(
-                                    output::add,
-                                    () -> skip(
-                                            template.opcode().name(),
-                                            "No strategy found to make the execution serial"));
-                }
+            for (int from = 0; from < tasks.size() && output.isWanted(); from += TEMPLATES_AT_ONCE) {
+                int to = Math.min(from + TEMPLATES_AT_ONCE, tasks.size());
+                write(tasks.subList(from, to), output);
                 if (flags.progress) {
-                    Duration left = Duration.ofNanos((System.nanoTime() - start) / to * (templates.size() - to));
+                    Duration left = Duration.ofNanos((System.nanoTime() - start) / to * (tasks.size() - to));
                     console.err()
                             .printf(
                                     Locale.ROOT,
                                     "Processing... %d%%, ETA %02d:%02d%n",
-                                    100 * to / templates.size(),
+                                    100 * to / tasks.size(),
                                     left.toMinutes(),
                                     left.toSecondsPart());
                 }

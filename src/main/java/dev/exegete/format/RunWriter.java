@@ -156,6 +156,24 @@ public final class RunWriter implements AutoCloseable {
     /** Writes a run that is already whole, such that a failure leaves an earlier file as it was. */
     public static void writeWhole(Path file, SpooledRun run, boolean overwrite) {
         refuseToReplace(file, run.header(), overwrite);
+        try (FileChannel earlier =
+                OutputFile.holdsData(file) ? FileChannel.open(file, StandardOpenOption.WRITE) : null) {
+            if (earlier != null) {
+                lock(file, earlier);
+            }
+            writeWhole(file, run);
+        } catch (IOException e) {
+            throw OutputFile.failure(file, e);
+        }
+    }
+
+    private static void lock(Path name, FileChannel channel) throws IOException {
+        if (channel.tryLock() == null) {
+            throw new BadInputException(name + " is being written by another process");
+        }
+    }
+
+    private static void writeWhole(Path file, SpooledRun run) {
         OutputFile.write(file, out -> {
             out.write(Json.of(run.header()) + "\n");
             for (Spool.Entry entry : run.entries().values()) {
@@ -224,8 +242,8 @@ public final class RunWriter implements AutoCloseable {
             throws IOException {
         FileChannel channel = FileChannel.open(file, options);
         try {
-            if (Files.isRegularFile(file) && channel.tryLock() == null) {
-                throw new BadInputException(name + " is being written by another process");
+            if (Files.isRegularFile(file)) {
+                lock(name, channel);
             }
             return opener.apply(channel);
         } catch (IOException | RuntimeException e) {

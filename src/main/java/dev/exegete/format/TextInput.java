@@ -12,6 +12,7 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
@@ -21,7 +22,9 @@ public final class TextInput {
     public static final int LONGEST_LINE = 16 << 20;
 
     /** For lists and flags that a person keeps. */
-    private static final int SETTINGS_BYTES = 16 << 20;
+    public static final int SETTINGS_BYTES = 16 << 20;
+
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*+[mK]");
 
     private TextInput() {}
 
@@ -51,6 +54,12 @@ public final class TextInput {
             throw new IOException("it is larger than the limit of " + (mostBytes >> 20) + " MiB");
         }
         return reader(new ByteArrayInputStream(bytes), mostBytes).readAllAsString();
+    }
+
+    /** Without what a paste from a page or a terminal adds: no-break spaces and colour codes. */
+    public static String unpasted(String text) {
+        String spaced = text.replace('\u00a0', ' ');
+        return spaced.indexOf('\u001b') < 0 ? spaced : COLOUR.matcher(spaced).replaceAll("");
     }
 
     public static String settings(Path file) throws IOException {

@@ -2,7 +2,6 @@ package dev.exegete.harness;
 
 import static dev.exegete.target.Primitives.Temp.A;
 import static dev.exegete.target.Primitives.Temp.B;
-import static dev.exegete.target.Primitives.Temp.C;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.AddressSpace;
@@ -14,21 +13,16 @@ import dev.exegete.code.Scratch;
 import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Encoding;
 import dev.exegete.target.Primitives;
 import dev.exegete.target.Target;
 import java.io.ByteArrayOutputStream;
-import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /** Lays snippets out as kernels behind the interpreter, and wraps the whole as an ELF file. */
 public final class ProgramBuilder {
@@ -202,24 +196,9 @@ public final class ProgramBuilder {
         });
     }
 
+    /** A load that meets one of these stores in flight teaches the core to hold that load back from then on. */
     private Code fill(MemoryFill fill) {
-        Primitives cpu = target.primitives();
-        int period = fill.value().words().size();
-        int words = Math.ceilDiv(fill.size(), Long.BYTES);
-        StringJoiner lines = new StringJoiner("\n").add(cpu.constant(B, fill.address()));
-        DataModel model = target.abi().model();
-        LongBuffer image =
-                model.wrap(fill.value().bytes(period * Long.BYTES).toArray()).asLongBuffer();
-        IntConsumer store = word ->
-                lines.add(Interpreter.storeWord(cpu, model, image.get(word))).add(cpu.add(B, Long.BYTES));
-        if (words >= period) {
-            lines.add(cpu.constant(C, words / period)).add("1:");
-            IntStream.range(0, period).forEach(store);
-            lines.add(cpu.add(C, -1)).add(cpu.jumpIfPositive(C, "1b"));
-        }
-        IntStream.range(0, words % period).forEach(store);
-        // A load that meets one of these stores in flight teaches the core to hold that load back from then on.
-        return new Code.Text(lines.add(cpu.drainStores()).toString());
+        return Code.text(FillLoop.of(target, fill), target.primitives().drainStores());
     }
 
     private static Code readClock(Primitives cpu, long into) {

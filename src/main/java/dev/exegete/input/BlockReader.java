@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads hex-encoded basic blocks a line at a time: alone on the line, first in a row without a header, or in the column
- * that a header names. Each line is parsed by itself, so a bad one cannot swallow the next.
+ * that a header names. Each line is parsed by itself, so a bad one cannot swallow the next; only under a header may
+ * a quoted cell go on over several.
  */
 public final class BlockReader {
     /** A line of the file: a block, or why it is not one. */
@@ -39,14 +41,16 @@ public final class BlockReader {
     }
 
     private static final Pattern SEPARATOR = Pattern.compile("\"[^\"]*+\"|([,;\t|])");
-    private static final Pattern NOTHING = Pattern.compile("[,;|\"\\s\\h\\x1a]*+");
+    private static final Pattern NOTHING = Pattern.compile("[,;|\"\\s\\h\\x1a]*+|sep=.|```\\w*+");
     private static final Pattern MARGINS = Pattern.compile("^[\\h\\uFEFF]++|(?<!\\h)\\h++$");
     private static final int LONGEST_ROW = 1 << 20;
     private static final int MOST_TITLE_ROWS = 20;
+    private static final int MOST_LINES_IN_ROW = 1000;
     private static final int SHOWN = 60;
 
     private final BufferedReader in;
     private final Deque<Row> ready = new ArrayDeque<>();
+    private final Deque<String> ahead = new ArrayDeque<>();
     private int line;
     private BlockColumns columns = BlockColumns.UNNAMED;
     private List<String> header = List.of();
@@ -77,7 +81,7 @@ public final class BlockReader {
                 throw e.at("line " + line);
             }
             underNames |= cells.size() > 1 && cells.stream().noneMatch(HexCell::isHex);
-            ready.add(row(text));
+            ready.add(row(line, text));
         }
     }
 
@@ -88,8 +92,12 @@ public final class BlockReader {
         }
         for (String text = nextLine(); text != null; text = nextLine()) {
             // Files that were joined repeat their header.
-            if (header.isEmpty() || !cells(text).equals(Optional.of(header))) {
-                return Optional.of(row(text));
+            Optional<List<String>> cells = cells(text);
+            if (header.isEmpty() || !cells.equals(Optional.of(header))) {
+                int first = line;
+                return Optional.of(row(
+                        first,
+                        cells.isEmpty() && header.size() > 1 ? continued(text).orElse(text) : text));
             }
         }
         return Optional.empty();
@@ -123,10 +131,41 @@ public final class BlockReader {
         String text;
         do {
             line++;
-            text = in.readLine();
+            text = ahead.isEmpty() ? readLine() : ahead.removeFirst();
         } while (text != null
                 && (NOTHING.matcher(text).matches() || trimmed(text).startsWith("#")));
         return text;
+    }
+
+    private @Nullable String readLine() throws IOException {
+        String text = in.readLine();
+        return text == null ? null : TextInput.unpasted(text);
+    }
+
+    /** The row that a line begins whose quoted cell holds line breaks, if that row fits the header. */
+    private Optional<String> continued(String start) throws IOException {
+        StringBuilder row = new StringBuilder(start);
+        List<String> taken = new ArrayList<>();
+        long quotes = quotes(start);
+        while (quotes % 2 != 0 && taken.size() < MOST_LINES_IN_ROW && row.length() <= LONGEST_ROW) {
+            String next = ahead.isEmpty() ? readLine() : ahead.removeFirst();
+            if (next == null) {
+                break;
+            }
+            taken.add(next);
+            row.append('\n').append(next);
+            quotes += quotes(next);
+        }
+        if (cells(row.toString()).filter(cells -> cells.size() <= header.size()).isPresent()) {
+            line += taken.size();
+            return Optional.of(row.toString());
+        }
+        taken.reversed().forEach(ahead::addFirst);
+        return Optional.empty();
+    }
+
+    private static long quotes(String text) {
+        return text.chars().filter(each -> each == '"').count();
     }
 
     private static String trimmed(String text) {
@@ -162,7 +201,7 @@ public final class BlockReader {
         }
     }
 
-    private Row row(String text) {
+    private Row row(int number, String text) {
         String shown = text;
         try {
             shown = columns.cell(cells(text)
@@ -171,10 +210,10 @@ public final class BlockReader {
                                     ? "the line is longer than " + LONGEST_ROW + " characters"
                                     : "its quotes do not match")));
             Bytes code = HexCell.parse(shown);
-            return new Row.Block(line, code.hex(), code);
+            return new Row.Block(number, code.hex(), code);
         } catch (BadInputException e) {
             return new Row.Bad(
-                    line,
+                    number,
                     shown.length() > SHOWN ? shown.substring(0, SHOWN) + "..." : shown,
                     String.valueOf(e.getMessage()));
         }

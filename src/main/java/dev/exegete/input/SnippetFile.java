@@ -101,7 +101,7 @@ public final class SnippetFile {
         List<LlvmException> errors = new ArrayList<>();
         for (int dialect : dialects) {
             try {
-                return llvm.assemble(text, dialect, includeFolder);
+                return llvm.assembleBounded(text, dialect, includeFolder);
             } catch (LlvmException e) {
                 errors.add(e);
                 if (e.line().isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.exegete.input;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.TextInput;
 import dev.exegete.llvm.Tables;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ final class SourceText {
         // A hash starts a comment on every target when it stands first in a line.
         this.commentOrString = Pattern.compile("\"[^\"\\n]*\"|/\\*(?s:(.*?))\\*/|(?://|(?m:^)[ \\t]*[#;]|"
                 + Pattern.quote(tables.commentMark()) + ")(.*)");
-        scan(text.replace("\r\n", "\n").replace('\r', '\n').replace('\u00a0', ' '));
+        scan(TextInput.unpasted(text).replace("\r\n", "\n").replace('\r', '\n'));
     }
 
     /** What LLVM is given: the same lines, without comments, and with a label at each region's ends. */

@@ -34,7 +34,7 @@ public final class Binaries {
 
     /** Assembly as an object file. No other file can be opened. Throws {@link LlvmException} with the first error. */
     public Bytes object(String text, int dialect) {
-        return llvm.assembled(text, dialect, null, true).bytes();
+        return llvm.assembled(text, dialect, null, true, Llvm.workMillis(text)).bytes();
     }
 
     /** The branches of each piece of code. */

@@ -43,6 +43,7 @@ final class Bridge implements AutoCloseable {
 
     private static final int HEADER_BYTES = 16;
     private static final int KILLED_BY_ALARM = 128 + 14;
+    private static final int KILLED_BY_WORK_LIMIT = 128 + 27;
 
     private final Path program;
     private @Nullable Process process;
@@ -110,6 +111,9 @@ final class Bridge implements AutoCloseable {
         try (BufferedReader errors = dead.errorReader(UTF_8)) {
             String said = errors.lines().findFirst().orElse("");
             int status = reap(dead);
+            if (status == KILLED_BY_WORK_LIMIT) {
+                return "it expands past the limit, which is what LLVM assembles in 0.8 s, and 1 s more for each MB of text";
+            }
             if (status == KILLED_BY_ALARM) {
                 return "LLVM took more than 5 seconds";
             }

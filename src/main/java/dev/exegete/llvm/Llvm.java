@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 public final class Llvm implements AutoCloseable {
     private static final int MAX_OBJECT_BYTES = 16 << 20;
 
+    /** Several times what the most lines that a snippet may expand to take, and what compiler output of any length does. */
+    private static final int WORK_MILLIS = 800;
+
+    private static final int CHARACTERS_PER_MILLI = 1000;
+
     private static final int POINTER_CLASS = -2;
     private static final Pattern BLANKS = Pattern.compile("\\s+");
 
@@ -256,7 +261,19 @@ public final class Llvm implements AutoCloseable {
      * @throws LlvmException with the first error
      */
     public ObjectCode assemble(String text, int dialect, @Nullable Path includeFolder) {
-        Wire.In in = assembled(text, dialect, includeFolder, false);
+        return parts(assembled(text, dialect, includeFolder, false, 0));
+    }
+
+    /** The same for a user's text, which is refused if its macros and repeats keep the assembler at work for long. */
+    public ObjectCode assembleBounded(String text, int dialect, @Nullable Path includeFolder) {
+        return parts(assembled(text, dialect, includeFolder, false, includeFolder == null ? workMillis(text) : 0));
+    }
+
+    static long workMillis(String text) {
+        return WORK_MILLIS + text.length() / CHARACTERS_PER_MILLI;
+    }
+
+    private static ObjectCode parts(Wire.In in) {
         return new ObjectCode(
                 in.whileFlagged(
                         () -> new ObjectCode.Section(in.integer(), in.text(), in.flag(), in.number(), in.bytes())),
@@ -264,7 +281,7 @@ public final class Llvm implements AutoCloseable {
     }
 
     /** The reply from its object on, which is a whole ELF file or its parts. */
-    Wire.In assembled(String text, int dialect, @Nullable Path includeFolder, boolean asFile) {
+    Wire.In assembled(String text, int dialect, @Nullable Path includeFolder, boolean asFile, long workMillis) {
         String folder =
                 includeFolder == null ? "" : includeFolder.toAbsolutePath().toString();
         Wire.In in = bridge.call(
@@ -274,7 +291,8 @@ public final class Llvm implements AutoCloseable {
                         .number(dialect)
                         .text(folder)
                         .number(MAX_OBJECT_BYTES)
-                        .number(asFile ? 1 : 0));
+                        .number(asFile ? 1 : 0)
+                        .number(workMillis));
         if (in.flag()) {
             int line = in.integer();
             throw new LlvmException(in.text(), line);

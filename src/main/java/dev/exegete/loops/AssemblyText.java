@@ -1,5 +1,6 @@
 package dev.exegete.loops;
 
+import dev.exegete.format.TextInput;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +48,7 @@ final class AssemblyText {
 
     AssemblyText(String text) {
         List<String> written =
-                text.replace('\u00a0', ' ').replace('\0', ' ').lines().toList();
+                TextInput.unpasted(text).replace('\0', ' ').lines().toList();
         statements = Listing.is(written) ? Listing.statements(written) : statements(written);
         boolean marked = written.stream().noneMatch(line -> MARK.matcher(line).find());
         Set<String> defined = statements.stream()

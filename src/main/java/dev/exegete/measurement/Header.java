@@ -132,17 +132,17 @@ public record Header(
                         holdsSnippets() == other.holdsSnippets() && holdsLoops() == other.holdsLoops()
                                 ? Optional.<String>empty()
                                 : differs("command", command, other.command),
-                        differs("--mtriple", triple, other.triple),
+                        differs("triple or --mtriple", triple, other.triple),
                         differs("--runner", running(), other.running()),
                         differs("CPU", cpuSignature, other.cpuSignature),
-                        differs("--mcpu", mcpu, other.mcpu),
-                        differs("--mattr", features(), other.features()),
+                        differs("CPU model or --mcpu", mcpu, other.mcpu),
+                        differs("feature set or --mattr", features(), other.features()),
                         differs(
                                 "--model",
                                 Objects.requireNonNullElse(model, "none"),
                                 Objects.requireNonNullElse(other.model, "none")),
                         differs("LLVM", llvm, other.llvm),
-                        differs("--clock", clock, other.clock),
+                        differs("clock or --clock", clock, other.clock),
                         portMap == null || other.portMap == null
                                 ? Optional.<String>empty()
                                 : differs("set of ports", portMap.names(), other.portMap.names()))

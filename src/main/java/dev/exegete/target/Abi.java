@@ -50,7 +50,7 @@ public record Abi(
 
     /** The table that newer instruction sets share. */
     public static final Map<Syscall, Integer> GENERIC_SYSCALLS =
-            numbered(63, 64, 94, 222, 62, 46, 279, 134, 132, 103, 167, 261, 277, 122, 241, 29);
+            numbered(63, 64, 94, 222, 62, 46, 279, 134, 132, 103, 167, 261, 277, 122, 241, 29, 215);
 
     public enum Syscall {
         READ,
@@ -68,7 +68,8 @@ public record Abi(
         SECCOMP,
         SCHED_SETAFFINITY,
         PERF_EVENT_OPEN,
-        IOCTL
+        IOCTL,
+        MUNMAP
     }
 
     /** Takes the numbers in the order of {@link Syscall}. */

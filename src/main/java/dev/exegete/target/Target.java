@@ -8,6 +8,7 @@ public record Target(
         Helpers helpers,
         Frames frames,
         Primitives primitives,
+        Linkage linkage,
         Abi abi,
         Syntax syntax,
         UserCode userCode,

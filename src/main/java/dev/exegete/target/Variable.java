@@ -23,7 +23,7 @@ public record Variable(
             return file() == RegisterFile.FLAGS;
         }
 
-        /** The bytes of a vector that is wide enough for a core to throttle it; otherwise zero. */
+        /** The bytes of the vectors that the instruction works on, if they are wide enough for a core to throttle it; otherwise zero. */
         default int wideBytes() {
             return 0;
         }

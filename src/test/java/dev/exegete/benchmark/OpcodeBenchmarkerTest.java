@@ -194,6 +194,13 @@ class OpcodeBenchmarkerTest {
     }
 
     @Test
+    void throughMemoryTheQuickestSpacedChainStandsThoughItIsNotWhole() {
+        OpcodeResult result = measure(
+                "DEC32m", "memory, spaced = 10.12\nmemory -> memory$ = 11.17\nhelper = 1\nthroughput = 1\n. = 6");
+        assertThat(path(result, "memory->memory").estimate().cycles()).isEqualTo(10.12);
+    }
+
+    @Test
     void aBoundIsNeverLowerThanWhatWasSeen() {
         OpcodeResult result = measure("MOV64mr", "throughput = 1\nhelper = NaN\n. = 7.06");
         assertThat(path(result, "src->memory").estimate())

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BlocksCommandTest {
     private static final String BLOCKS = "480fafc0,0.5\n,0.1\n0f0b,1\nxyz,2\n480f,3\n\"48,4\n488b3f,5\n";
@@ -87,5 +88,21 @@ class BlocksCommandTest {
         assertThat(blocks("hex\n"))
                 .extracting(Processes.Done::code, Processes.Done::out)
                 .containsExactly(2, "");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"48", "66", "f0", "f3", "2e", "67", "6648", "0f"})
+    void codeThatEndsInAPrefixIsNotRun(String end) {
+        assertThat(Cli.rows(Cli.withInput("4801d8" + end, "blocks", "-", "--runner=env", "--format=csv")))
+                .singleElement()
+                .satisfies(row -> assertThat(row.get("status") + ": " + row.get("note"))
+                        .matches("skipped: .*(a prefix with no instruction|not a whole instruction).*"));
+        Processes.Done snippet = Cli.withInput(
+                "addq %rbx, %rax\n.byte " + end.replaceAll("..", "0x$0,").replaceFirst(",$", ""),
+                "snippet",
+                "-",
+                "--runner=env");
+        assertThat(snippet.err()).containsAnyOf("a prefix with no instruction", "not a whole instruction");
+        assertThat(snippet.code()).isEqualTo(2);
     }
 }

@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.Timed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Counters through the command line, with the kernel's software events standing in where hardware is not needed. */
-@Tag("timing")
+@Timed
 class CountersCommandTest {
     @BeforeAll
     static void needSoftwareEvents() {
@@ -34,7 +34,7 @@ class CountersCommandTest {
                                 "imul rax, rax",
                                 "snippet",
                                 "-",
-                                "--budget=60",
+                                "--budget=20",
                                 "--counter=page-faults",
                                 "--counter=task-clock",
                                 "-o",
@@ -43,7 +43,7 @@ class CountersCommandTest {
                 .containsPattern("stdin +page-faults +0\n");
         assertThat(Cli.rows(Cli.run("export", run)).getFirst().get("counters"))
                 .matches("page-faults=0; task-clock=\\d+\\.\\d+");
-        assertThat(Cli.rows(Cli.run("measure", "IMUL64rr", "--budget=60", "--counter=page-faults", "--format=csv"))
+        assertThat(Cli.rows(Cli.run("measure", "IMUL64rr", "--budget=20", "--counter=page-faults", "--format=csv"))
                         .getFirst())
                 .containsEntry("counters", "page-faults=0");
     }
@@ -55,7 +55,7 @@ class CountersCommandTest {
                   "ports": [{"name": "p0", "resource": "Unit0", "events": ["minor-faults", "major-faults"]}]}]
                 """.formatted(
                         Fixtures.WIDE.host().cpu()));
-        assertThat(Cli.run("-mode=uops", "-opcode-name=IMUL64rr", "--budget=60", "--counter-file", file)
+        assertThat(Cli.run("-mode=uops", "-opcode-name=IMUL64rr", "--budget=20", "--counter-file", file)
                         .out())
                 .contains("{ key: Unit0, value: 0, ", "{ key: NumMicroOps, value: ", "from counters");
     }

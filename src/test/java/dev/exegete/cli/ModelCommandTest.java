@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.Timed;
 import dev.exegete.analysis.Runs;
 import dev.exegete.api.Exegete;
 import dev.exegete.api.Options;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -241,7 +241,7 @@ class ModelCommandTest {
 
     /** The sweep is cut down to a few opcodes, and gets no ports: learning those takes minutes. */
     @Test
-    @Tag("timing")
+    @Timed
     void theCommandsOfTheManualLeadFromASweepToATimeline(@TempDir Path work) throws IOException {
         Fixtures.needX86Host();
         Fixtures.needLlvm22();

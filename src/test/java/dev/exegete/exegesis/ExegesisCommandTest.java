@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.Timed;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkReader;
 import dev.exegete.format.yaml.BenchmarkWriter;
@@ -25,7 +26,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,11 +92,11 @@ class ExegesisCommandTest {
     }
 
     @ParameterizedTest
-    @Tag("timing")
+    @Timed
     @ValueSource(strings = {"duplicate", "loop", "min", "middle-half-duplicate", "middle-half-loop"})
     void aMultiplicationTakesAboutThreeCyclesInEveryRepetitionMode(String mode) {
         Benchmark.Measurement figure = record(
-                        "", "-mode=latency -opcode-name=IMUL64rr --budget=60 -repetition-mode " + mode)
+                        "", "-mode=latency -opcode-name=IMUL64rr --budget=20 -repetition-mode " + mode)
                 .measurements()
                 .getFirst();
         assertThat(figure.key()).isEqualTo("latency");
@@ -104,13 +104,13 @@ class ExegesisCommandTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void llvmExegesisAnalysesWhatWasMeasured() throws IOException {
         Processes.Done done = theirAnalysis(Cli.run(
                         "-mode=inverse_throughput",
                         "-opcode-name=IMUL64rr,ADD64mi8,VADDPSrr",
                         "-mcpu=haswell",
-                        "--budget=60")
+                        "--budget=20")
                 .out());
         assertThat(done.code()).as(done.err()).isZero();
         assertThat(done.out())
@@ -119,9 +119,9 @@ class ExegesisCommandTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void aSnippetsValueIsPerInstructionAndItsMemorySurvivesARoundTrip() {
-        Benchmark record = record(MAPPED, "-mode=latency -snippets-file=- -execution-mode=subprocess --budget=60");
+        Benchmark record = record(MAPPED, "-mode=latency -snippets-file=- -execution-mode=subprocess --budget=20");
         assertThat(record.measurements().getFirst().perSnippetValue())
                 .isBetween(2.7, 4.4)
                 .isCloseTo(2 * record.measurements().getFirst().value(), within(1e-4));
@@ -198,7 +198,7 @@ class ExegesisCommandTest {
     void anEarlyPhaseRunsNothing(String phase, boolean assembled) {
         Benchmark record = record("ud2", "--mode latency --snippets-file - --benchmark-phase " + phase);
         assertThat(record.error()).isEqualTo("actual measurements skipped.");
-        assertThat(record.assembledSnippet().endsWith("0F0B".repeat(4))).isEqualTo(assembled);
+        assertThat(record.assembledSnippet().matches("55.*(0F0B){4}.*5DC3")).isEqualTo(assembled);
     }
 
     @ParameterizedTest
@@ -269,7 +269,7 @@ class ExegesisCommandTest {
                 .hasSize(3)
                 .allMatch(record -> record.mode() == Benchmark.Mode.INVERSE_THROUGHPUT)
                 .extracting(Benchmark::config)
-                .doesNotHaveDuplicates();
+                .containsExactly("8(%RSI, %, 1)", "0(%RSI, %, 1)", "0(%RSI, %RDI, 1)");
     }
 
     @Test
@@ -303,15 +303,90 @@ class ExegesisCommandTest {
                 .contains("more instructions)");
     }
 
-    @Test
-    void aDumpedObjectHasTheFunctionFoo() {
-        Fixtures.need("objdump");
+    @ParameterizedTest
+    @CsvSource({
+        "IMUL64rr, 0",
+        "PUSH64r, 0",
+        "DIVPDrm, 0",
+        "ADD64mr, 0",
+        "DIV_FST0r, 0",
+        "MMX_PADDBrr, 0",
+        "STD, 0",
+        "REP_MOVSB_64, 0",
+        "MOV64o64a, 0",
+        "TRAP, 132"
+    })
+    void aDumpedObjectHasAFunctionThatCCanCall(String opcode, int code) throws IOException {
         Path object = folder.resolve("a.o");
-        assertThat(Cli.run("-mode=latency", "-opcode-name=IMUL64rr", RUN, "-dump-object-to-disk=" + object)
+        assertThat(Cli.run(
+                                "-mode=inverse_throughput",
+                                "-opcode-name=" + opcode,
+                                ASSEMBLE,
+                                "-dump-object-to-disk=" + object)
                         .out())
                 .contains("objdump -d " + object);
-        assertThat(Processes.run(Map.of(), "objdump", "-d", object.toString()).out())
-                .contains("<foo>:", "imul");
+        assertThat(call(object)).isEqualTo(code);
+    }
+
+    @Test
+    void aSnippetsFunctionMapsItsOwnMemory() throws IOException {
+        Path object = folder.resolve("a.o");
+        for (int expected : List.of(0xff, 0xfe)) {
+            Cli.withInput(
+                    MAPPED + "cmpw $" + expected + ", %ax\nje 1f\nud2\n1: nop",
+                    "-mode=latency",
+                    "-snippets-file=-",
+                    "-execution-mode=subprocess",
+                    ASSEMBLE,
+                    "-dump-object-to-disk=" + object);
+            assertThat(call(object)).isEqualTo(expected == 0xff ? 0 : 132);
+        }
+    }
+
+    /** The exit code of a program that calls the object's function, with values in the registers that it must keep. */
+    private int call(Path object) throws IOException {
+        Fixtures.need("cc");
+        Path caller = Files.writeString(folder.resolve("main.c"), """
+                void foo(void);
+                int main(int one, char **unused) {
+                  long a = one, b = one, c = one, d = one, e = one;
+                  for (int i = 0; i < 3 * one; i++) { foo(); a += b * one; b += c; c += d; d += e; e += i; }
+                  volatile long double half = 0.5L;
+                  return a != 8 || b != 8 || c != 7 || d != 5 || e != 4 || half + half != 1;
+                }
+                """);
+        String program = folder.resolve("main").toString();
+        assertThat(Processes.run(Map.of(), "cc", "-O2", caller.toString(), object.toString(), "-o", program))
+                .isEqualTo(new Processes.Done(0, "", ""));
+        return Processes.run(Map.of(), program).code();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"HLT", "VADDPHZrr", "ADD64rr_ND", "VMINMAXPDZrmik", "TDPBSSD", "INT3"})
+    void anEarlyPhaseDoesNotAskWhatCanRun(String opcode) {
+        Benchmark record = record("", "-mode=uops -mcpu=haswell " + ASSEMBLE + " -opcode-name=" + opcode);
+        assertThat(record.instructions().getFirst()).startsWith(opcode);
+        assertThat(record.error()).isEqualTo("actual measurements skipped.");
+        assertThat(record.assembledSnippet()).endsWith("C3");
+    }
+
+    @Test
+    void anOpcodeThatCannotRunHasARecordWithTheReasonInItsPlace() {
+        assertThat(records("", "-mode=inverse_throughput -opcode-name=NOOP,HLT,ADD64rr " + RUN))
+                .extracting(Benchmark::error)
+                .containsExactly("", "not run: only the kernel may run it", "");
+    }
+
+    @Test
+    void aVariantIsNoPartOfTheKeyAndIsReadFromEitherPlace() {
+        List<Benchmark> records =
+                records("", "-mode=latency -opcode-name=DIV64r -max-configs-per-opcode=2 " + ASSEMBLE);
+        assertThat(records).extracting(Benchmark::config).containsOnly("");
+        assertThat(records).extracting(Benchmark::variant).containsExactly("fast values", "slow values");
+        String older = BenchmarkWriter.of(records.getLast())
+                .replace("; variant slow values", "")
+                .replace("config:          ''", "config: slow values");
+        assertThat(read(older).getFirst().variant()).isEqualTo("slow values");
     }
 
     @Test
@@ -321,7 +396,7 @@ class ExegesisCommandTest {
                         "-mode=inverse_throughput -mtriple=riscv64 -mcpu=sifive-p670 -max-configs-per-opcode=99 "
                                 + ASSEMBLE + " " + flags)
                 .stream()
-                .map(Benchmark::config);
+                .map(Benchmark::variant);
         assertThat(configs.apply("-opcode-name=FADD_D")).hasSizeGreaterThan(4);
         assertThat(configs.apply("-opcode-name=FADD_D -riscv-enumerate-rounding-modes=0"))
                 .hasSize(1);

@@ -2,7 +2,9 @@ package dev.exegete.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -12,11 +14,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BlockReaderTest {
     private static List<BlockReader.Row> read(byte[] file) throws IOException {
@@ -74,5 +79,50 @@ class BlockReaderTest {
     @Provide
     Arbitrary<String> lines() {
         return Arbitraries.strings().withChars("0af\"x,;\t #\\hex\u00e9\0").ofMaxLength(12);
+    }
+
+    private static String summary(String file) throws IOException {
+        return read(file.replace("/", "\n").getBytes(UTF_8)).stream()
+                .map(row -> row instanceof BlockReader.Row.Bad bad ? bad.problem() : row.text())
+                .collect(Collectors.joining(" + "));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '~', quoteCharacter = '^', textBlock = """
+        0x90,0x48,0x0f,0xaf,0xc0            ~ 90480fafc0
+        0x90, 0x48, 0xf, 0xaf, 0xc0,        ~ 90480fafc0
+        [0x48,0x01,0xd8]                    ~ 4801d8
+        48,01,d8                            ~ 4801d8
+        0x90,0x90                           ~ 9090
+        0x1 0xd8                            ~ 01d8
+        b'\\x48\\x01\\xd8'                  ~ 4801d8
+        90,12/4801d8,1.5e-05                ~ 90 + 4801d8
+        id,bytes/50,4801d8/51,90            ~ 4801d8 + 90
+        Block ID;Hex code/50;90             ~ 90
+        Export of May/id,hex/50,90/id,hex   ~ 90
+        id,hex/50,0x90,0x90/51,"0x90,0x90"  ~ 9090 + 9090
+        sep=;/90;1                          ~ 90
+        hex,text/90,"nop/50"/c3,ret         ~ 90 + c3
+        hex,text/90,"nop/c3,ret             ~ its quotes do not match + c3
+        90/90,50,51                         ~ 90 + its cells may be bytes or other columns; write the bytes as one cell
+        name,hex/a,50,90                    ~ the row has more cells than the header; quote a cell that holds a separator
+        4801d8 50                           ~ its last digits may be code or a count; take the blank out, or put a comma in its place
+        4.80E+06                            ~ a spreadsheet has turned it into a number; import the column as text
+        """)
+    void aRowGivesAllOfItsCodeOrTheCause(String file, String expected) throws IOException {
+        assertThat(summary(file)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '~', textBlock = """
+        id,data/50,90          ~ line 2: the first column may hold ids or code
+        50,4801d8              ~ line 1: a later cell than the first may be the code
+        add,4801d8             ~ line 1: a later cell than the first may be the code
+        block,bytes/50,4801d8  ~ line 1: the code may be under 'block' or 'bytes'
+        """)
+    void aFileWhoseColumnsAreInDoubtIsRefused(String file, String message) {
+        assertThatThrownBy(() -> summary(file))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageStartingWith(message);
     }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.Timed;
 import dev.exegete.analysis.Runs;
 import dev.exegete.benchmark.Trials;
 import dev.exegete.format.Json;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,7 +47,7 @@ class RunningTest {
         Fixtures.needX86Host();
         Processes.Done done = Cli.withInput(
                 code.replace("; ", "\n") + "\n",
-                Stream.concat(Stream.of(command, "-", "--format=csv", "--budget=60"), Stream.of(more))
+                Stream.concat(Stream.of(command, "-", "--format=csv", "--budget=20"), Stream.of(more))
                         .toArray());
         assertThat(done.out()).as(done.err()).isNotEmpty();
         return Cli.rows(done);
@@ -122,7 +122,7 @@ class RunningTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void neitherSetUpNorASkippedBodyIsWhatIsTimed() {
         double one = cycles(timed("snippet", "imul %rsi, %rax"));
         assertThat(cycles(timed("snippet", "xor %ecx, %ecx; 1: imul %rsi, %rax" + NEXT)))
@@ -134,7 +134,7 @@ class RunningTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void aDependenceThroughMemoryIsKeptAndAliasingMakesOne() {
         double product = cycles(timed("snippet", "mulsd %xmm0, %xmm1"));
         assertThat(cycles(timed("snippet", RECURRENCE))).isGreaterThan(product + 2);
@@ -143,7 +143,7 @@ class RunningTest {
     }
 
     @ParameterizedTest
-    @Tag("timing")
+    @Timed
     @CsvSource(
             delimiter = '|',
             value = {
@@ -162,7 +162,7 @@ class RunningTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void aLargeFootprintIsSlowerAndIsNamed() {
         List<Map<String, String>> rows =
                 rows("loops", "1: add (%rdi), %rax; add $64, %rdi; cmp %rdi, %rsi; jne 1b", "--footprint=L1,16M");
@@ -219,7 +219,7 @@ class RunningTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void aSlowerBuildFailsTheGate() throws IOException {
         Fixtures.needX86Host();
         Path fast = Files.writeString(folder.resolve("fast.s"), "f: 1: imul %rsi, %rax" + NEXT);

@@ -3,6 +3,7 @@ package dev.exegete.ports;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.Fixtures;
+import dev.exegete.Timed;
 import dev.exegete.cli.Console;
 import dev.exegete.format.RunReader;
 import dev.exegete.launch.Main;
@@ -18,11 +19,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("timing")
+@Timed
 class MeasurePortsTest {
     @TempDir
     Path cache;
@@ -39,6 +39,7 @@ class MeasurePortsTest {
                         cache),
                 Stream.concat(Stream.of("measure", "--budget", "20"), Stream.of(arguments))
                         .toArray(String[]::new));
+        Timed.SharedCore.isIn(out.toString());
         return out.toString();
     }
 

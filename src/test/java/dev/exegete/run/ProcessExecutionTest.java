@@ -174,7 +174,7 @@ class ProcessExecutionTest {
     @Test
     void anAArch64AddRunsUnderQemuAndFaultsComeBack() {
         Fixtures.need("qemu-aarch64");
-        Target target = A64Target.of(ARM);
+        Target target = A64Target.of(ARM, Generation.USUAL);
         Register sum = ARM.tables().register("X0");
         RegisterValue[] values = {
             new RegisterValue(sum, Value.of(1L << 40)),

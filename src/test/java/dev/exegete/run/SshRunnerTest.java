@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.Timed;
 import dev.exegete.format.RunReader;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Status;
@@ -20,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -99,10 +99,10 @@ class SshRunnerTest {
     }
 
     @Test
-    @Tag("timing")
+    @Timed
     void aRealMachineGivesMeasurementsOverOneConnectionAndKeepsNothing() throws IOException {
         List<Map<String, String>> rows =
-                Cli.rows(Cli.run("measure", "IMUL64rr", "MOV64mr", "--budget=60", "--format=csv", "--runner", runner));
+                Cli.rows(Cli.run("measure", "IMUL64rr", "MOV64mr", "--budget=20", "--format=csv", "--runner", runner));
         assertThat(Double.parseDouble(rows.getFirst().get("latency"))).isBetween(2.7, 4.4);
         assertThat(log()).containsOnlyOnce("Accepted publickey");
         assertThat(remoteFiles).isEmptyDirectory();

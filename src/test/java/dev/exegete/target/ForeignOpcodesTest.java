@@ -165,7 +165,7 @@ class ForeignOpcodesTest {
 
     @Test
     void shortVectorsAndEveryRoundingModeCanBeAskedFor() {
-        try (Machine machine = Foreign.RISCV64.open(new Generation(false, true, false))) {
+        try (Machine machine = Foreign.RISCV64.open(new Generation(false, true, false, false))) {
             List<RunnableOpcode> subjects = Stream.of("PseudoVFADD_VV_M1_E32", "PseudoVAADD_VV_MF8", "FADD_S")
                     .map(name -> new RunnableOpcode(templates(machine, name), null))
                     .toList();

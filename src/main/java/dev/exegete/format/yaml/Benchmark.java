@@ -30,9 +30,11 @@ public record Benchmark(
         String error,
         String info,
         String assembledSnippet) {
-    // The format has no key for these two facts, and llvm-exegesis refuses a key that it does not know.
+    // The format has no key for these facts, and llvm-exegesis refuses a key that it does not know.
     public static final String SLOWEST_PATH = "Repeating a single instruction, serial from";
     public static final String INFERRED = "inferred from timing";
+
+    static final String VARIANT = "; variant ";
 
     public enum Mode {
         LATENCY,
@@ -73,5 +75,29 @@ public record Benchmark(
     /** Whether Exegete wrote the record, with uops and ports that no counter gave. */
     public boolean isInferred() {
         return info.contains(INFERRED);
+    }
+
+    /** What sets the record apart from others of its opcode. Exegete's own name for that ends the info, or in older files is the config. */
+    public String variant() {
+        int at = info.lastIndexOf(VARIANT);
+        return at < 0 ? config : info.substring(at + VARIANT.length());
+    }
+
+    /** The same record with no measurements, and this error. */
+    public Benchmark failed(String newError) {
+        return new Benchmark(
+                mode,
+                instructions,
+                config,
+                registerValues,
+                memoryValues,
+                memoryMappings,
+                cpu,
+                triple,
+                minInstructions,
+                List.of(),
+                newError,
+                info,
+                assembledSnippet);
     }
 }

@@ -11,6 +11,7 @@ public final class BenchmarkBuilder {
     private final Benchmark.Mode mode;
     private List<String> instructions = List.of();
     private String config = "";
+    private String variant = "";
     private List<String> registers = List.of();
     private long minInstructions;
     private String hex = "";
@@ -22,10 +23,15 @@ public final class BenchmarkBuilder {
         this.mode = mode;
     }
 
-    /** The instructions as llvm-exegesis spells them, and the variant that they are. */
+    /** The instructions as llvm-exegesis spells them, and its config for them. */
     public BenchmarkBuilder key(List<String> newInstructions, String newConfig) {
         instructions = newInstructions;
         config = newConfig;
+        return this;
+    }
+
+    public BenchmarkBuilder variant(String name) {
+        variant = name;
         return this;
     }
 
@@ -68,7 +74,7 @@ public final class BenchmarkBuilder {
                 minInstructions,
                 measurements,
                 error,
-                info,
+                variant.isEmpty() || variant.equals(config) ? info : info + Benchmark.VARIANT + variant,
                 hex);
     }
 }

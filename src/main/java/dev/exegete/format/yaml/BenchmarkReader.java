@@ -65,7 +65,7 @@ public final class BenchmarkReader {
         for (String read = lines.readLine(); read != null; read = lines.readLine()) {
             number++;
             // Files that were joined have a byte-order mark where each began.
-            String line = read.startsWith("\uFEFF") ? read.substring(1) : read;
+            String line = TextInput.unpasted(read.startsWith("\uFEFF") ? read.substring(1) : read);
             if (startsWithMarker(line, "---") || startsWithMarker(line, "...")) {
                 endDocument();
                 line = "   " + line.substring(3);

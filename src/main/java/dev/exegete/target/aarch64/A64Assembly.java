@@ -6,6 +6,8 @@ import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The harness's assembly for AArch64. Its loop never touches the flags. */
 final class A64Assembly implements Assembly {
@@ -17,6 +19,8 @@ final class A64Assembly implements Assembly {
             case ADD_CONSTANT -> "add {0}, {0}, #{1}";
             case ADD -> "add {0}, {0}, {1}";
             case SUBTRACT -> "sub {0}, {0}, {1}";
+            case MOVE -> "mov {0}, {1}";
+            case RETURN -> "ret";
             case JUMP -> "b {0}";
             case JUMP_IF_POSITIVE -> "cmp {0}, #0\nb.gt {1}";
             case JUMP_TO -> "br {0}";
@@ -45,6 +49,19 @@ final class A64Assembly implements Assembly {
     @Override
     public String closeLoop(String counter, boolean keepsFlags, int loopBytes) {
         return "1: sub %1$s, %1$s, #1\ncbnz %1$s, 1b-%2$s".formatted(counter, loopBytes);
+    }
+
+    @Override
+    public String stackPointer() {
+        return "sp";
+    }
+
+    @Override
+    public List<Kept> kept() {
+        return Stream.concat(
+                        Kept.all("str", "ldr", "x%s, [sp, #{0}]", IntStream.rangeClosed(18, 30)),
+                        Kept.all("str", "ldr", "d%s, [sp, #{0}]", IntStream.rangeClosed(8, 15)))
+                .toList();
     }
 
     @Override

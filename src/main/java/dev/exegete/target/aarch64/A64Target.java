@@ -5,6 +5,7 @@ import dev.exegete.code.Code;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
+import dev.exegete.target.Generation;
 import dev.exegete.target.Target;
 import dev.exegete.target.risc.Isa;
 import dev.exegete.target.risc.Linking;
@@ -24,10 +25,10 @@ public final class A64Target {
 
     private A64Target() {}
 
-    public static Target of(Llvm llvm) {
+    public static Target of(Llvm llvm, Generation generation) {
         Registers registers = A64Registers.of(llvm.tables());
         return new Isa(llvm, ABI, registers, new A64Assembly(), new A64Semantics(llvm.tables(), registers), linking())
-                .target();
+                .target(generation);
     }
 
     private static Linking linking() {

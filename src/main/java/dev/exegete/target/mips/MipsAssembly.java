@@ -7,6 +7,8 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The harness's assembly for MIPS. The assembler fills delay slots. */
 record MipsAssembly(DataModel model, boolean msa) implements Assembly {
@@ -21,6 +23,8 @@ record MipsAssembly(DataModel model, boolean msa) implements Assembly {
             case ADD_CONSTANT -> wide + "addiu {0}, {0}, {1}";
             case ADD -> wide + "addu {0}, {0}, {1}";
             case SUBTRACT -> wide + "subu {0}, {0}, {1}";
+            case MOVE -> "move {0}, {1}";
+            case RETURN -> "jr $31";
             case JUMP -> "b {0}";
             case JUMP_IF_POSITIVE -> "bgtz {0}, {1}";
             case JUMP_TO -> "jr {0}";
@@ -56,6 +60,28 @@ record MipsAssembly(DataModel model, boolean msa) implements Assembly {
         }
         return "1: %3$saddiu %1$s, %1$s, -1\nbnez %1$s, 1b-%2$s"
                 .formatted(counter, loopBytes, model.isWide() ? "d" : "");
+    }
+
+    @Override
+    public String stackPointer() {
+        return "$29";
+    }
+
+    @Override
+    public List<Kept> kept() {
+        boolean wide = model.isWide();
+        return Stream.concat(
+                        Kept.all(
+                                wide ? "sd" : "sw",
+                                wide ? "ld" : "lw",
+                                "$%s, {0}($29)",
+                                IntStream.concat(IntStream.range(16, 24), IntStream.of(28, 30, 31))),
+                        Kept.all(
+                                "sdc1",
+                                "ldc1",
+                                "$f%s, {0}($29)",
+                                wide ? IntStream.range(24, 32) : IntStream.of(20, 22, 24, 26, 28, 30)))
+                .toList();
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.Abi;
+import dev.exegete.target.Generation;
 import dev.exegete.target.Struct;
 import dev.exegete.target.Target;
 import dev.exegete.target.risc.Isa;
@@ -28,7 +29,7 @@ public final class MipsTarget {
     private MipsTarget() {}
 
     /** Empty before release 2, which cannot read a clock, and in the compressed encodings. */
-    public static Optional<Target> of(Llvm llvm) {
+    public static Optional<Target> of(Llvm llvm, Generation generation) {
         Tables tables = llvm.tables();
         Set<String> features = tables.enabledFeatures();
         if (!features.contains("mips32r2") || features.contains("micromips") || features.contains("mips16")) {
@@ -43,13 +44,13 @@ public final class MipsTarget {
                         assembly,
                         new MipsSemantics(tables, registers),
                         linking())
-                .target());
+                .target(generation));
     }
 
     private static Abi abi(DataModel model, Set<String> features) {
         int[] calls = model.isWide()
-                ? new int[] {0, 1, 205, 9, 8, 75, 314, 13, 129, 36, 153, 297, 312, 195, 292, 15}
-                : new int[] {3, 4, 246, 90, 19, 93, 354, 194, 206, 104, 192, 338, 352, 239, 333, 54};
+                ? new int[] {0, 1, 205, 9, 8, 75, 314, 13, 129, 36, 153, 297, 312, 195, 292, 15, 11}
+                : new int[] {3, 4, 246, 90, 19, 93, 354, 194, 206, 104, 192, 338, 352, 239, 333, 54, 91};
         int first = model.isWide() ? 5000 : 4000;
         return new Abi(
                 model,

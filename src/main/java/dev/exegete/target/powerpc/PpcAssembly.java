@@ -7,6 +7,8 @@ import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The harness's assembly for PowerPC 64. */
 record PpcAssembly(List<Register> loopFlags) implements Assembly {
@@ -20,6 +22,8 @@ record PpcAssembly(List<Register> loopFlags) implements Assembly {
             case ADD_CONSTANT -> "addi {0}, {0}, {1}";
             case ADD -> "add {0}, {0}, {1}";
             case SUBTRACT -> "sub {0}, {0}, {1}";
+            case MOVE -> "mr {0}, {1}";
+            case RETURN -> "blr";
             case JUMP -> "b {0}";
             case JUMP_IF_POSITIVE -> "cmpdi {0}, 0\nbgt {1}";
             case JUMP_TO -> "mtctr {0}\nbctr";
@@ -53,6 +57,24 @@ record PpcAssembly(List<Register> loopFlags) implements Assembly {
         String near = (keepsFlags ? "bdnz" : "bne 7,") + " 1b-%2$s";
         String far = (keepsFlags ? "bdz" : "beq 7,") + " 2f\nb 1b-%2$s\n2:";
         return ("1: " + count + (loopBytes < BRANCH_REACH ? near : far)).formatted(counter, loopBytes);
+    }
+
+    @Override
+    public String stackPointer() {
+        return "1";
+    }
+
+    @Override
+    public List<Kept> kept() {
+        return Stream.of(
+                        Kept.all("std", "ld", "%s, {0}(1)", IntStream.concat(IntStream.of(2), IntStream.range(13, 32))),
+                        Kept.all("stfd", "lfd", "%s, {0}(1)", IntStream.range(14, 32)),
+                        Kept.all("li 12, {0}\nstvx", "li 12, {0}\nlvx", "%s, 1, 12", IntStream.range(20, 32)),
+                        Stream.of(
+                                new Kept("mflr 0\nstd 0, {0}(1)", "ld 0, {0}(1)\nmtlr 0"),
+                                new Kept("mfcr 0\nstd 0, {0}(1)", "ld 0, {0}(1)\nmtcr 0")))
+                .flatMap(kind -> kind)
+                .toList();
     }
 
     @Override

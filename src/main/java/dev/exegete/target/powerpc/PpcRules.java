@@ -31,7 +31,7 @@ final class PpcRules {
                 .skip(
                         Reason.PSEUDO,
                         "a compiler placeholder for a symbol that the linker fills in",
-                        ".*TLS(_|_32)?|.*(only)?(?<!no)pc")
+                        "(?!ICB).*TLS(_|_32)?|.*(only)?(?<!no)pc")
                 .skip(Reason.PSEUDO, "a compiler placeholder with no encoding", "ATOMIC_.*|GETtls.*|CTRL_DEP")
                 .skip(Reason.CONTROL_TRANSFER, "a branch, whose cost is that of its prediction", "gBC.*|RFEBB")
                 .needs("booke", EMBEDDED)

@@ -6,6 +6,7 @@ import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
 import dev.exegete.target.Abi;
+import dev.exegete.target.Generation;
 import dev.exegete.target.Target;
 import dev.exegete.target.risc.Isa;
 import dev.exegete.target.risc.Linking;
@@ -23,11 +24,11 @@ public final class PpcTarget {
             Abi.Signals.usual(488, 0),
             AddressSpace.LARGEST_PAGE,
             1 << 29,
-            Abi.numbered(3, 4, 234, 90, 19, 93, 360, 173, 185, 104, 171, 325, 358, 222, 319, 54));
+            Abi.numbered(3, 4, 234, 90, 19, 93, 360, 173, 185, 104, 171, 325, 358, 222, 319, 54, 91));
 
     private PpcTarget() {}
 
-    public static Target of(Llvm llvm) {
+    public static Target of(Llvm llvm, Generation generation) {
         Tables tables = llvm.tables();
         Registers registers = PpcRegisters.of(tables);
         return new Isa(
@@ -37,7 +38,7 @@ public final class PpcTarget {
                         new PpcAssembly(List.of(tables.register("CR7"))),
                         new PpcSemantics(tables, registers),
                         linking())
-                .target();
+                .target(generation);
     }
 
     private static Linking linking() {

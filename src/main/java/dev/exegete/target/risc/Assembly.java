@@ -7,6 +7,8 @@ import dev.exegete.target.UserCode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The little assembly that the harness needs of an instruction set. Registers are given by their names in it. */
 public interface Assembly {
@@ -19,6 +21,9 @@ public interface Assembly {
         ADD_CONSTANT,
         ADD,
         SUBTRACT,
+        /** Two registers, either of which may be the stack pointer. */
+        MOVE,
+        RETURN,
         /** A label. */
         JUMP,
         /** A register and a label. */
@@ -32,7 +37,21 @@ public interface Assembly {
         TAKE_STATUS
     }
 
+    /** How a register that callers expect to be kept goes to and from 16 bytes at the offset {@code {0}} from the stack pointer. */
+    record Kept(String save, String restore) {
+        /** For registers that one instruction moves. The operands are a pattern with {@code %s} for the register. */
+        public static Stream<Kept> all(String store, String load, String operands, IntStream numbers) {
+            return numbers.mapToObj(number -> " " + operands.formatted(Integer.toString(number)))
+                    .map(text -> new Kept(store + text, load + text));
+        }
+    }
+
     String pattern(Idiom idiom);
+
+    String stackPointer();
+
+    /** What a function must give back as it found it, and its return address. */
+    List<Kept> kept();
 
     String constant(String register, long value);
 

@@ -2,6 +2,7 @@ package dev.exegete.target.risc;
 
 import dev.exegete.llvm.Llvm;
 import dev.exegete.target.Abi;
+import dev.exegete.target.Generation;
 import dev.exegete.target.Syntax;
 import dev.exegete.target.Target;
 import dev.exegete.target.Templates;
@@ -10,8 +11,8 @@ import java.util.Optional;
 /** All that an instruction set says of itself, for one CPU. */
 public record Isa(
         Llvm llvm, Abi abi, Registers registers, Assembly assembly, OperandSemantics semantics, Linking linking) {
-    public Target target() {
-        return target(new RiscTemplates(this));
+    public Target target(Generation generation) {
+        return target(new RiscTemplates(this, generation));
     }
 
     /** For an instruction set that describes some of its opcodes itself. */
@@ -21,6 +22,7 @@ public record Isa(
                 new RiscHelpers(this),
                 new RiscFrames(this),
                 new RiscPrimitives(this),
+                new RiscLinkage(this),
                 abi,
                 Syntax.SINGLE,
                 new RiscUserCode(this),

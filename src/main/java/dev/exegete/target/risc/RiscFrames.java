@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Set-up, loop and clean-up. */
@@ -41,19 +42,24 @@ final class RiscFrames implements Frames {
 
     @Override
     public List<Code> setRegisters(List<RegisterValue> values, Pool pool) {
+        return setRegisters(values, (register, bytes) -> assembly.constant(register, pool.addressOf(bytes)));
+    }
+
+    /** {@code locate} puts the address of a constant in a register. */
+    List<Code> setRegisters(List<RegisterValue> values, BiFunction<String, Bytes, String> locate) {
         List<Code> code = new ArrayList<>();
         for (RiscBank file : registers.files().reversed()) {
             for (RegisterValue wanted : values) {
                 if (registers.file(wanted.register()).orElseThrow().equals(file)) {
                     file.parts(wanted.register())
-                            .forEach(part -> code.add(set(file, part.text(), wanted.value(), pool)));
+                            .forEach(part -> code.add(set(file, part.text(), wanted.value(), locate)));
                 }
             }
         }
         return code;
     }
 
-    private Code set(RiscBank file, String name, Value value, Pool pool) {
+    private Code set(RiscBank file, String name, Value value, BiFunction<String, Bytes, String> locate) {
         if (file.kind() == RiscBank.Kind.GENERAL) {
             return Code.text(assembly.constant(name, value.word(0)));
         }
@@ -67,7 +73,7 @@ final class RiscFrames implements Frames {
         }
         IntStream.range(0, file.bytes() / Long.BYTES).forEach(word -> image.int64(value.word(word)));
         return Code.text(
-                assembly.constant(address, pool.addressOf(image.bytes())),
+                locate.apply(address, image.bytes()),
                 AssemblyText.fill(file.pattern(RiscBank.Move.SET).orElseThrow(), name, address, spare));
     }
 

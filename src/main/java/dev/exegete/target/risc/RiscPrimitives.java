@@ -18,7 +18,7 @@ final class RiscPrimitives implements Primitives {
         this.lowOffset = isa.abi().model().lowOffset();
     }
 
-    private String name(Temp temp) {
+    String name(Temp temp) {
         return switch (temp) {
             case A -> names.get(0);
             case B -> names.get(1);

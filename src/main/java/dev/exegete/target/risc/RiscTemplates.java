@@ -5,6 +5,7 @@ import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.Reason;
+import dev.exegete.target.Generation;
 import dev.exegete.target.InstructionTemplate;
 import dev.exegete.target.Skip;
 import dev.exegete.target.Templates;
@@ -22,11 +23,15 @@ public final class RiscTemplates implements Templates {
 
     private static final Set<Reason> EARLY = Set.of(Reason.PSEUDO, Reason.CPU_LACKS, Reason.CONTROL_TRANSFER);
 
+    private static final Set<Reason> NO_CODE = Set.of(Reason.PSEUDO, Reason.CONTROL_TRANSFER);
+
     private final Isa isa;
     private final OperandSemantics semantics;
     private final Prober prober;
+    private final boolean neverRun;
 
-    public RiscTemplates(Isa isa) {
+    public RiscTemplates(Isa isa, Generation generation) {
+        this.neverRun = generation.neverRun();
         this.isa = isa;
         this.semantics = isa.semantics();
         this.prober = new Prober(isa);
@@ -61,13 +66,15 @@ public final class RiscTemplates implements Templates {
         if (opcode.is(Opcode.Trait.PSEUDO) || !prober.isSpelled(opcode)) {
             return Optional.of(new Skip(Reason.PSEUDO, "a compiler placeholder with no encoding"));
         }
-        return semantics
-                .rules()
-                .skip(opcode)
+        return rule(opcode)
                 .filter(skip -> EARLY.contains(skip.reason()))
                 .or(() -> Optional.of(
                                 new Skip(Reason.CONTROL_TRANSFER, "a branch, whose cost is that of its prediction"))
                         .filter(_ -> opcode.is(Opcode.Trait.TRANSFERS_CONTROL)));
+    }
+
+    private Optional<Skip> rule(Opcode opcode) {
+        return semantics.rules().skip(opcode).filter(skip -> !neverRun || NO_CODE.contains(skip.reason()));
     }
 
     private Opcode classed(Opcode opcode) {
@@ -85,7 +92,7 @@ public final class RiscTemplates implements Templates {
     }
 
     private Answer answer(Instance instance) {
-        Optional<Skip> skip = semantics.rules().skip(instance.opcode()).or(() -> unusable(instance));
+        Optional<Skip> skip = rule(instance.opcode()).or(() -> unusable(instance));
         if (skip.isPresent()) {
             return skip.get();
         }

@@ -5,9 +5,11 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.target.risc.Assembly;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The harness's assembly for RISC-V 64. {@code floats} says whether the CPU has floating-point state. */
-record RvAssembly(boolean floats) implements Assembly {
+record RvAssembly(boolean floats, boolean doubles) implements Assembly {
     private static final int BRANCH_REACH = 4000;
 
     @Override
@@ -18,6 +20,8 @@ record RvAssembly(boolean floats) implements Assembly {
             case ADD_CONSTANT -> "addi {0}, {0}, {1}";
             case ADD -> "add {0}, {0}, {1}";
             case SUBTRACT -> "sub {0}, {0}, {1}";
+            case MOVE -> "mv {0}, {1}";
+            case RETURN -> "ret";
             case JUMP -> "j {0}";
             case JUMP_IF_POSITIVE -> "bgtz {0}, {1}";
             case JUMP_TO -> "jr {0}";
@@ -40,6 +44,25 @@ record RvAssembly(boolean floats) implements Assembly {
     public String closeLoop(String counter, boolean keepsFlags, int loopBytes) {
         String back = loopBytes < BRANCH_REACH ? "bnez %1$s, 1b-%2$s" : "beqz %1$s, 2f\nj 1b-%2$s\n2:";
         return ("1: addi %1$s, %1$s, -1\n" + back).formatted(counter, loopBytes);
+    }
+
+    @Override
+    public String stackPointer() {
+        return "sp";
+    }
+
+    @Override
+    public List<Kept> kept() {
+        return Stream.of(
+                        Kept.all("sd", "ld", "x%s, {0}(sp)", IntStream.of(1, 3, 4)),
+                        Kept.all("sd", "ld", "s%s, {0}(sp)", IntStream.range(0, 12)),
+                        Kept.all(
+                                doubles ? "fsd" : "fsw",
+                                doubles ? "fld" : "flw",
+                                "fs%s, {0}(sp)",
+                                IntStream.range(0, floats ? 12 : 0)))
+                .flatMap(kind -> kind)
+                .toList();
     }
 
     @Override

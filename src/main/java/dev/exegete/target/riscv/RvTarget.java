@@ -38,7 +38,9 @@ public final class RvTarget {
                 llvm,
                 ABI,
                 registers,
-                new RvAssembly(tables.enabledFeatures().contains("f")),
+                new RvAssembly(
+                        tables.enabledFeatures().contains("f"),
+                        tables.enabledFeatures().contains("d")),
                 new RvSemantics(tables, registers, generation),
                 linking());
         return isa.target(new RvTemplates(isa, generation));

@@ -43,7 +43,7 @@ final class RvTemplates implements Templates {
         this.tables = isa.llvm().tables();
         this.features = tables.enabledFeatures();
         this.generation = generation;
-        this.scalar = new RiscTemplates(isa);
+        this.scalar = new RiscTemplates(isa, generation);
     }
 
     @Override
@@ -113,8 +113,9 @@ final class RvTemplates implements Templates {
 
     private List<InstructionTemplate> templates(VectorPseudo named, Opcode pseudo, Instance real, boolean asReal) {
         VectorTemplates templates = new VectorTemplates(isa, generation, named, pseudo, real);
+        List<Integer> widths = named.legalWidths(features);
         return templates.templates(
-                named.legalWidths(features),
+                widths.isEmpty() && generation.neverRun() ? named.legalWidths(tables.knownFeatures()) : widths,
                 scalar.prober().draft(new Request(templates.pseudo(), null), List.of(0)),
                 asReal);
     }

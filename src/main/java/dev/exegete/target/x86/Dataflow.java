@@ -80,7 +80,8 @@ final class Dataflow {
             flagsSet |= straight ? facts.decoded().getRflagsModified() : 0;
         }
         if (!whole) {
-            IntStream.range(0, 16).forEach(number -> live.add(DecodedFacts.storage(RegisterFile.GENERAL, number)));
+            IntStream.range(0, features.contains("egpr") ? 32 : 16)
+                    .forEach(number -> live.add(DecodedFacts.storage(RegisterFile.GENERAL, number)));
             readsFlags = true;
         }
     }

@@ -22,13 +22,18 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * What iced reads from an instruction's bytes.
+ * What iced reads from an instruction's bytes, or {@link NewerOpcodes} from LLVM's tables.
  *
+ * @param decoded the instruction; or, if iced does not know it, an older one that does the same kind of work
  * @param registers how each register is used, by its whole storage, in iced's order
  * @param anyMemory whether it reads and writes memory at all, through a register or not
  */
 record DecodedFacts(
-        Instruction decoded, Map<X86Registers.Place, Access> registers, List<MemoryUse> memory, Access anyMemory) {
+        Instruction decoded,
+        Map<X86Registers.Place, Access> registers,
+        List<MemoryUse> memory,
+        Access anyMemory,
+        Flags flags) {
     private static final Set<Integer> SHIFTS = Set.of(
             Mnemonic.SHL,
             Mnemonic.SAL,
@@ -80,6 +85,9 @@ record DecodedFacts(
         }
     }
 
+    /** As iced's {@code RflagsBits}. A flag that is cleared or left undefined is changed, but not computed. */
+    record Flags(int read, int computed, int changed) {}
+
     /** An access through the general register {@code base}; the size is zero when it varies. */
     record MemoryUse(int base, int size, Access access) {}
 
@@ -108,7 +116,12 @@ record DecodedFacts(
             storage(used.getBase())
                     .ifPresent(base -> memory.add(new MemoryUse(base.number(), size(used), access(used.getAccess()))));
         }
-        return new DecodedFacts(decoded, registers, memory, anyMemory);
+        return new DecodedFacts(
+                decoded,
+                registers,
+                memory,
+                anyMemory,
+                new Flags(decoded.getRflagsRead(), decoded.getRflagsWritten(), decoded.getRflagsModified()));
     }
 
     /** iced keeps the kinds of size in signed bytes, so most broadcast kinds come back negative. */

@@ -19,6 +19,11 @@ import java.util.Set;
 
 /** Decides beforehand which instructions cannot be run here, and why. */
 final class OpcodeFilter {
+    static final Skip TRANSFERS =
+            new Skip(Reason.CONTROL_TRANSFER, "a call, return or indirect jump costs what its prediction does");
+    static final Skip KERNELS =
+            new Skip(Reason.PRIVILEGED, "it belongs to the kernel, or the kernel must switch it on");
+
     private static final Skip EMULATED =
             new Skip(Reason.PRIVILEGED, "the kernel traps and emulates it, so its time is the kernel's");
     private static final Skip WAITS = new Skip(Reason.UNSAFE, "it waits for an event");
@@ -62,19 +67,23 @@ final class OpcodeFilter {
         for (int feature : decoded.getCpuidFeatures()) {
             String need = requireNonNull(needs.get(feature));
             if (need.equals("kernel")) {
-                return skip(Reason.PRIVILEGED, "it belongs to the kernel, or the kernel must switch it on");
+                return Optional.of(KERNELS);
             }
             if (!need.equals("always") && !features.contains(need)) {
-                return skip(Reason.CPU_LACKS, "this CPU lacks " + need);
+                return Optional.of(lacks(need));
             }
         }
         return switch (decoded.getFlowControl()) {
             case FlowControl.CALL, FlowControl.INDIRECT_CALL, FlowControl.INDIRECT_BRANCH, FlowControl.RETURN ->
-                skip(Reason.CONTROL_TRANSFER, "a call, return or indirect jump costs what its prediction does");
+                Optional.of(TRANSFERS);
             case FlowControl.INTERRUPT, FlowControl.EXCEPTION -> skip(Reason.UNSAFE, "it raises an exception");
             case FlowControl.XBEGIN_XABORT_XEND -> skip(Reason.UNSAFE, "it starts or ends a transaction");
             default -> Optional.ofNullable(EXCLUDED.get(decoded.getMnemonic()));
         };
+    }
+
+    static Skip lacks(String feature) {
+        return new Skip(Reason.CPU_LACKS, "this CPU lacks " + feature);
     }
 
     private static Optional<Skip> skip(Reason reason, String detail) {

@@ -69,7 +69,8 @@ final class OpcodeVariants {
     }
 
     List<InstructionTemplate> of(InstructionTemplate template) {
-        if (facts.decoded().getFlowControl() != FlowControl.NEXT) {
+        int flow = facts.decoded().getFlowControl();
+        if (flow == FlowControl.CONDITIONAL_BRANCH || flow == FlowControl.UNCONDITIONAL_BRANCH) {
             return branches(template);
         }
         if (isLea(facts)) {

@@ -16,6 +16,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Set-up, loop and clean-up for x86-64. */
@@ -26,7 +28,7 @@ final class X86Frames implements Frames {
     private static final Code.Raw SHORT_NOP = new Code.Raw(Bytes.ofHex("0f1f4000"), "nopl 0(%rax)");
     private static final Code.Raw BYTE_NOP = new Code.Raw(Bytes.ofHex("90"), "nop");
 
-    private static final long DEFAULT_MXCSR = 0x1f80;
+    static final long DEFAULT_MXCSR = 0x1f80;
     private static final List<String> EXCEPTIONS =
             List.of("invalid operation", "denormal operand", "division by zero", "overflow", "underflow");
 
@@ -40,6 +42,17 @@ final class X86Frames implements Frames {
 
     @Override
     public List<Code> setRegisters(List<RegisterValue> values, Pool pool) {
+        return setRegisters(
+                values,
+                bytes -> Long.toString(pool.addressOf(bytes)),
+                (register, value) -> setControl(register, value, pool));
+    }
+
+    /** {@code operand} gives the memory operand that holds a constant, and {@code control} sets a register outside any file. */
+    List<Code> setRegisters(
+            List<RegisterValue> values,
+            Function<Bytes, String> operand,
+            BiFunction<Register, Value, Optional<String>> control) {
         List<String> borrowing = new ArrayList<>();
         List<String> plain = new ArrayList<>();
         NavigableMap<Integer, Value> stack = new TreeMap<>();
@@ -48,19 +61,19 @@ final class X86Frames implements Frames {
             Value value = wanted.value();
             Optional<X86Registers.Place> place = registers.find(register);
             if (place.isEmpty()) {
-                setControl(register, value, pool).ifPresent(borrowing::add);
+                control.apply(register, value).ifPresent(borrowing::add);
             } else if (place.get().file() == RegisterFile.GENERAL) {
                 plain.add(registers.move(value.word(0), register));
             } else if (place.get().file() == RegisterFile.X87) {
                 stack.put(place.get().number(), value);
             } else {
-                long address = pool.addressOf(value.bytes(place.get().bytes()));
+                String address = operand.apply(value.bytes(place.get().bytes()));
                 plain.add(wholeMove(place.get()) + " " + address + ", " + registers.text(register));
             }
         }
         for (int depth = stack.isEmpty() ? -1 : stack.lastKey(); depth >= 0; depth--) {
             plain.add("fldt "
-                    + pool.addressOf(stack.getOrDefault(depth, Value.ZERO).bytes(16)));
+                    + operand.apply(stack.getOrDefault(depth, Value.ZERO).bytes(16)));
         }
         return Stream.concat(borrowing.stream(), plain.stream())
                 .<Code>map(Code.Text::new)

@@ -8,7 +8,7 @@ final class X86Primitives implements Primitives {
         return value >>> Integer.SIZE == 0 ? "movl $" + value + ", " + narrow : "movabsq $" + value + ", " + wide;
     }
 
-    private static String name(Temp temp) {
+    static String name(Temp temp) {
         return switch (temp) {
             case A -> "%rax";
             case B -> "%rbx";

@@ -20,6 +20,9 @@ final class X86Registers {
     record Place(RegisterFile file, int number, int bytes) {
         /** LLVM's name for the feature that a CPU needs to have the register. */
         String feature() {
+            if (file == RegisterFile.GENERAL && number >= 16) {
+                return "egpr";
+            }
             boolean vector = file == RegisterFile.VECTOR;
             return file == RegisterFile.MASK || (vector && (bytes == 64 || number >= 16))
                     ? "avx512f"
@@ -61,7 +64,7 @@ final class X86Registers {
                 add("MM" + number, RegisterFile.MMX, number, 8);
                 add("K" + number, RegisterFile.MASK, number, 8);
                 add("ST" + number, RegisterFile.X87, number, 10);
-            } else if (number < 16) {
+            } else {
                 String name = "R" + number;
                 addGeneral(number, name, name + "D", name + "W", name + "B");
             }

@@ -64,6 +64,12 @@ final class X86Relinker {
         X86Relinker linker = new X86Relinker(bytes, references, spare, placed);
         List<Located> all = decode(bytes);
         boolean whole = all.isEmpty() ? bytes.length == 0 : all.getLast().end() == bytes.length;
+        int known = all.isEmpty() ? 0 : all.getLast().end();
+        if (references.stream().anyMatch(reference -> reference.offset() >= known)) {
+            throw new BadInputException(
+                    "it refers to a symbol beyond offset " + known
+                            + ", where it has data or an instruction of APX or AVX10.2; address memory through a register there");
+        }
         long returns = all.stream()
                 .filter(each -> each.instruction().getMnemonic() == Mnemonic.RET)
                 .count();

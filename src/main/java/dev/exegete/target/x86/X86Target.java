@@ -22,7 +22,7 @@ public final class X86Target {
             Abi.Signals.usual(168, SA_RESTORER),
             AddressSpace.PAGE,
             0,
-            Abi.numbered(0, 1, 231, 9, 8, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298, 16));
+            Abi.numbered(0, 1, 231, 9, 8, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298, 16, 11));
 
     private X86Target() {}
 
@@ -30,13 +30,14 @@ public final class X86Target {
     public static Target of(Llvm llvm, Set<String> features, Generation generation) {
         X86Registers registers = new X86Registers(llvm.tables(), generation.onlyLowVectors() ? 8 : 16);
         return new Target(
-                new X86Templates(llvm, registers, features),
+                new X86Templates(llvm, registers, features, generation.neverRun()),
                 new X86Helpers(registers),
                 new X86Frames(registers, features),
                 new X86Primitives(),
+                new X86Linkage(registers, new X86Frames(registers, features)),
                 ABI,
                 SYNTAX,
-                new X86UserCode(registers, features),
+                new X86UserCode(registers, generation.neverRun() ? llvm.tables().knownFeatures() : features),
                 Optional.of(new X86Effects(llvm.tables())),
                 Optional.of(new X86CoreProbes(registers)),
                 Optional.of(new X86LoopCode(llvm, registers, features)));

@@ -32,8 +32,12 @@ final class X86Templates implements Templates {
     private final Llvm llvm;
     private final X86Registers registers;
     private final OpcodeFilter screen;
+    private final NewerOpcodes newer;
+    private final boolean neverRun;
 
-    X86Templates(Llvm llvm, X86Registers registers, Set<String> features) {
+    X86Templates(Llvm llvm, X86Registers registers, Set<String> features, boolean neverRun) {
+        this.neverRun = neverRun;
+        this.newer = new NewerOpcodes(llvm, registers, features);
         this.llvm = llvm;
         this.registers = registers;
         this.screen = new OpcodeFilter(features);
@@ -85,24 +89,44 @@ final class X86Templates implements Templates {
         if (!(encoding instanceof Encoding.Encoded encoded)) {
             return new Skip(Reason.OTHER_MODE, "LLVM cannot encode it in 64-bit mode");
         }
-        Optional<Instruction> decoded = DecodedFacts.decode(encoded.bytes());
-        if (decoded.isEmpty()) {
-            return isMisread(encoded)
-                    ? NOT_64_BIT
-                    : new Skip(
-                            Reason.UNKNOWN_EXTENSION,
-                            "it belongs to an extension, such as APX or AVX10.2, that Exegete cannot check for");
+        Instruction decoded = DecodedFacts.decode(encoded.bytes()).orElse(null);
+        if (decoded == null) {
+            return isMisread(encoded) ? NOT_64_BIT : describeNewer(probe, encoded, example);
         }
-        Optional<Skip> objection = screen.objection(decoded.get());
+        Optional<Skip> objection = heeded(probe, screen.objection(decoded));
         if (objection.isPresent()) {
             return objection.get();
         }
-        DecodedFacts facts = DecodedFacts.of(decoded.get());
-        boolean legacyInteger = decoded.get().getEncoding() == EncodingKind.LEGACY && !facts.uses(RegisterFile.VECTOR);
-        if (decoded.get().getLength() != encoded.bytes().size() || (legacyInteger && isMisread(encoded))) {
+        DecodedFacts facts = DecodedFacts.of(decoded);
+        boolean legacyInteger = decoded.getEncoding() == EncodingKind.LEGACY && !facts.uses(RegisterFile.VECTOR);
+        if (decoded.getLength() != encoded.bytes().size() || (legacyInteger && isMisread(encoded))) {
             return NOT_64_BIT;
         }
-        InstructionTemplate plain = X86Variables.template(probe, facts, registers, example);
+        return variants(probe, facts, encoded, example);
+    }
+
+    private Answer describeNewer(Probe probe, Encoding.Encoded encoded, @Nullable Inst example) {
+        Optional<Skip> objection = heeded(probe, newer.objection(probe.opcode()));
+        if (objection.isPresent()) {
+            return objection.get();
+        }
+        Optional<Instruction> older = newer.older(probe.opcode())
+                .or(() -> DecodedFacts.decode(X86Frames.NOP.bytes()).filter(_ -> neverRun));
+        if (older.isEmpty()) {
+            return new Skip(Reason.UNSUPPORTED, "Exegete does not know which values are safe in it");
+        }
+        return heeded(probe, screen.objection(older.get()))
+                .<Answer>map(skip -> skip)
+                .orElseGet(() -> variants(probe, newer.facts(probe, older.get()), encoded, example));
+    }
+
+    /** Code that is never run may do anything but leave for somewhere else. */
+    private Optional<Skip> heeded(Probe probe, Optional<Skip> objection) {
+        return neverRun ? objection.filter(_ -> probe.opcode().is(Opcode.Trait.TRANSFERS_CONTROL)) : objection;
+    }
+
+    private Answer variants(Probe probe, DecodedFacts facts, Encoding.Encoded encoded, @Nullable Inst example) {
+        InstructionTemplate plain = X86Variables.template(probe, facts, encoded.bytes(), registers, example);
         List<InstructionTemplate> templates = new ArrayList<>();
         for (InstructionTemplate shape : new OpcodeVariants(registers, facts, encoded.bytes(), example).of(plain)) {
             templates.addAll(

@@ -4,6 +4,7 @@ import com.github.icedland.iced.x86.OpKind;
 import com.github.icedland.iced.x86.RflagsBits;
 import dev.exegete.code.Scratch;
 import dev.exegete.code.Value;
+import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
@@ -46,20 +47,22 @@ final class X86Variables {
 
     private final DecodedFacts facts;
     private final X86Registers registers;
+    private final int vectorLength;
     private final Map<X86Registers.Place, DecodedFacts.Access> unclaimed;
     private final List<Variable> variables = new ArrayList<>();
     private final List<InstructionTemplate.Field> fields = new ArrayList<>();
     private InstructionTemplate.@Nullable Memory memory;
 
-    private X86Variables(DecodedFacts facts, X86Registers registers) {
+    private X86Variables(DecodedFacts facts, Bytes encoded, X86Registers registers) {
+        this.vectorLength = facts.memory().isEmpty() ? 0 : vectorLength(encoded.toArray());
         this.facts = facts;
         this.registers = registers;
         this.unclaimed = new LinkedHashMap<>(facts.registers());
     }
 
     static InstructionTemplate template(
-            Probe probe, DecodedFacts facts, X86Registers registers, @Nullable Inst example) {
-        X86Variables builder = new X86Variables(facts, registers);
+            Probe probe, DecodedFacts facts, Bytes encoded, X86Registers registers, @Nullable Inst example) {
+        X86Variables builder = new X86Variables(facts, encoded, registers);
         for (int i = 0; i < probe.parts().size(); i++) {
             Operand operand = probe.inst().operands().get(i);
             builder.fields.add(
@@ -74,7 +77,8 @@ final class X86Variables {
                             new InstructionTemplate.Field.Fixed(
                                     example != null
                                             ? example.operands().get(i)
-                                            : new Operand.Immediate(builder.immediate(probe.opcode())));
+                                            : new Operand.Immediate(NewerOpcodes.immediate(probe.opcode(), i)
+                                                    .orElse(builder.immediate(probe.opcode()))));
                     });
         }
         builder.implicit();
@@ -90,6 +94,21 @@ final class X86Variables {
                 builder.hasLengthChangingPrefix()
                         ? InstructionTemplate.Context.NONE.slowToDecode()
                         : InstructionTemplate.Context.NONE);
+    }
+
+    /**
+     * The bytes that a VEX or EVEX prefix gives, if they are over 16. A memory form may name no register that is so wide, and is
+     * throttled all the same: VCVTQQ2PSZ256rm writes an XMM register, and VFPCLASSPSZmi a mask.
+     */
+    private static int vectorLength(byte[] code) {
+        int length =
+                switch (code[0]) {
+                    case 0x62 -> code[3] >> 5 & 3;
+                    case (byte) 0xc4 -> code[2] >> 2 & 1;
+                    case (byte) 0xc5 -> code[1] >> 2 & 1;
+                    default -> 0;
+                };
+        return length == 0 ? 0 : 16 << length;
     }
 
     /**
@@ -184,7 +203,9 @@ final class X86Variables {
                         place.file(),
                         facts.isVex(),
                         "",
-                        place.file() == RegisterFile.VECTOR && place.bytes() > 16 ? place.bytes() : 0,
+                        Math.max(
+                                vectorLength,
+                                place.file() == RegisterFile.VECTOR && place.bytes() > 16 ? place.bytes() : 0),
                         merged),
                 choices,
                 access.reads(),
@@ -206,9 +227,9 @@ final class X86Variables {
     }
 
     private void flags(Register group, int bits) {
-        int computed = facts.decoded().getRflagsWritten() & bits;
-        boolean changes = (facts.decoded().getRflagsModified() & bits) != 0;
-        boolean reads = (facts.decoded().getRflagsRead() & bits) != 0 || (changes && facts.countsInCl());
+        int computed = facts.flags().computed() & bits;
+        boolean changes = (facts.flags().changed() & bits) != 0;
+        boolean reads = (facts.flags().read() & bits) != 0 || (changes && facts.countsInCl());
         if (reads || computed != 0) {
             var bank = new X86Bank(RegisterFile.FLAGS, facts.isVex(), condition(computed));
             variables.add(

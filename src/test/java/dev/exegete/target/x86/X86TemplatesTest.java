@@ -32,7 +32,7 @@ class X86TemplatesTest {
         "ARPL16rr, OTHER_MODE",
         "VADDPSZrr, CPU_LACKS",
         "VPROTBrr, CPU_LACKS",
-        "ADD64rr_ND, UNKNOWN_EXTENSION",
+        "ADD64rr_ND, CPU_LACKS",
         "HLT, PRIVILEGED",
         "IN8rr, PRIVILEGED",
         "SGDT64m, PRIVILEGED",
@@ -84,5 +84,21 @@ class X86TemplatesTest {
     void aFixUpAsksForNoException(String opcode) {
         assertThat(Fixtures.templates(opcode).getFirst().fields().getLast())
                 .isEqualTo(new InstructionTemplate.Field.Fixed(new Operand.Immediate(0)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "VCVTQQ2PSZ256rmb, 32",
+        "VFPCLASSPSZmi, 64",
+        "VCVTPD2DQZrm, 64",
+        "VCVTPD2PSYrm, 32",
+        "VADDSSZrm, 0",
+        "KANDWkk, 0"
+    })
+    void aMemoryFormIsAsWideAsItsWorkAndNotAsItsRegisters(String opcode, int bytes) {
+        assertThat(Fixtures.templates(opcode).getFirst().variables().stream()
+                        .mapToInt(each -> each.bank().wideBytes())
+                        .max())
+                .hasValue(bytes);
     }
 }
