@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.exc.InvalidFormatException;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The JSON spelling of results: keys in snake case, and nothing written for what is unknown. */
 public final class Json {
     static final ObjectMapper MAPPER = JsonMapper.builder()
+            .annotationIntrospector(new RequiredKeys())
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
@@ -99,6 +101,9 @@ public final class Json {
             String key = wrong.getPath().stream()
                     .map(step -> step.getFieldName() == null ? Integer.toString(step.getIndex()) : step.getFieldName())
                     .collect(Collectors.joining("."));
+            if (wrong instanceof InvalidNullException) {
+                return "it lacks " + key;
+            }
             return wrong instanceof InvalidFormatException value
                     ? key + " cannot be '" + value.getValue() + "'"
                     : key + " is missing, or of the wrong kind";
