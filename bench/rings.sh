@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Rings of two instructions that cross register files or memory, timed whole, beside the sum of their typical latencies.
+# A load counts with its path from memory, since its typical latency is that from its address.
 # Target: within one cycle. A ring that this CPU cannot run is left out.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 
 while IFS='|' read -r there back; do
   sum=$("$exegete" measure --budget 60 --format csv "$there" "$back" 2>/dev/null |
-    awk -F, 'NR > 1 { sum += $(NF - 2) } END { print sum }') || continue
+    awk -F, 'NR > 1 { sum += match($0, /memory->dst [~=] /) ? substr($0, RSTART + RLENGTH) : $(NF - 2) } END { print sum }') || continue
   printf '%s\n%s\n' "$there" "$back" | "$exegete" snippet - --budget 60 --format csv 2>/dev/null |
     awk -F, -v sum="$sum" -v ring="$there; $back" 'NR == 2 { printf "%6.2f whole, %6.2f summed: %s\n", $3, sum, ring }' || true
 done <<'RINGS'

@@ -23,7 +23,7 @@ public final class Llvm implements AutoCloseable {
     private static final int MAX_OBJECT_BYTES = 16 << 20;
 
     /** Several times what the most lines that a snippet may expand to take, and what compiler output of any length does. */
-    private static final int WORK_MILLIS = 800;
+    private static final long WORK_MILLIS = 800;
 
     private static final int CHARACTERS_PER_MILLI = 1000;
 
