@@ -67,7 +67,7 @@ public final class OutputFile {
 
     private static boolean isSame(Path one, Path other) {
         try {
-            return Files.exists(one) && Files.exists(other)
+            return (Files.exists(one) && Files.exists(other))
                     ? Files.isSameFile(one, other)
                     : one.toFile().getCanonicalFile().equals(other.toFile().getCanonicalFile());
         } catch (IOException e) {

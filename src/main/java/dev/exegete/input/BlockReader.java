@@ -42,6 +42,10 @@ public final class BlockReader {
 
     private static final Pattern SEPARATOR = Pattern.compile("\"[^\"]*+\"|([,;\t|])");
     private static final Pattern NOTHING = Pattern.compile("[,;|\"\\s\\h\\x1a]*+|sep=.|```\\w*+");
+
+    /** A hash alone in the first cell is the name of a column. */
+    private static final Pattern COMMENT = Pattern.compile("#(?![,;|])");
+
     private static final Pattern MARGINS = Pattern.compile("^[\\h\\uFEFF]++|(?<!\\h)\\h++$");
     private static final int LONGEST_ROW = 1 << 20;
     private static final int MOST_TITLE_ROWS = 20;
@@ -57,7 +61,7 @@ public final class BlockReader {
     private String separator = "";
 
     /**
-     * Reads as far as the header or the first block.
+     * Reads as far as the first block.
      *
      * @throws BadInputException if it cannot be told which column has the code
      */
@@ -69,19 +73,24 @@ public final class BlockReader {
             if (text == null) {
                 return;
             }
+            String known = separator;
             separator = "";
             List<String> cells = cells(text).orElse(List.of());
             try {
                 if (takeHeader(cells)) {
                     ready.clear(); // What stands above a header is a title.
-                    return;
+                    continue;
                 }
-                checkUnnamed(cells, underNames);
+                if (header.isEmpty()) {
+                    checkUnnamed(cells, underNames);
+                } else {
+                    separator = known;
+                }
             } catch (BadInputException e) {
                 throw e.at("line " + line);
             }
             underNames |= cells.size() > 1 && cells.stream().noneMatch(HexCell::isHex);
-            ready.add(row(line, text));
+            ready.add(row(text, cells(text)));
         }
     }
 
@@ -94,24 +103,23 @@ public final class BlockReader {
             // Files that were joined repeat their header.
             Optional<List<String>> cells = cells(text);
             if (header.isEmpty() || !cells.equals(Optional.of(header))) {
-                int first = line;
-                return Optional.of(row(
-                        first,
-                        cells.isEmpty() && header.size() > 1 ? continued(text).orElse(text) : text));
+                return Optional.of(row(text, cells));
             }
         }
         return Optional.empty();
     }
 
+    /** A title can look like a header, so a later one replaces it. */
     private boolean takeHeader(List<String> cells) {
-        if (cells.isEmpty() || HexCell.isHex(cells.getFirst())) {
+        if (cells.stream().limit(header.isEmpty() ? 1 : cells.size()).anyMatch(HexCell::isHex)) {
             return false;
         }
-        BlockColumns.named(cells).ifPresent(named -> {
-            columns = named;
+        Optional<BlockColumns> named = BlockColumns.named(cells);
+        named.ifPresent(found -> {
+            columns = found;
             header = cells;
         });
-        return !header.isEmpty();
+        return named.isPresent();
     }
 
     /** Under a header with other names, a first column of numbers is likelier to hold ids than code. */
@@ -133,7 +141,8 @@ public final class BlockReader {
             line++;
             text = ahead.isEmpty() ? readLine() : ahead.removeFirst();
         } while (text != null
-                && (NOTHING.matcher(text).matches() || trimmed(text).startsWith("#")));
+                && (NOTHING.matcher(text).matches()
+                        || COMMENT.matcher(trimmed(text)).lookingAt()));
         return text;
     }
 
@@ -143,7 +152,7 @@ public final class BlockReader {
     }
 
     /** The row that a line begins whose quoted cell holds line breaks, if that row fits the header. */
-    private Optional<String> continued(String start) throws IOException {
+    private Optional<List<String>> continued(String start) throws IOException {
         StringBuilder row = new StringBuilder(start);
         List<String> taken = new ArrayList<>();
         long quotes = quotes(start);
@@ -156,12 +165,13 @@ public final class BlockReader {
             row.append('\n').append(next);
             quotes += quotes(next);
         }
-        if (cells(row.toString()).filter(cells -> cells.size() <= header.size()).isPresent()) {
+        Optional<List<String>> whole = cells(row.toString()).filter(cells -> cells.size() <= header.size());
+        if (whole.isPresent()) {
             line += taken.size();
-            return Optional.of(row.toString());
+        } else {
+            taken.reversed().forEach(ahead::addFirst);
         }
-        taken.reversed().forEach(ahead::addFirst);
-        return Optional.empty();
+        return whole;
     }
 
     private static long quotes(String text) {
@@ -201,14 +211,18 @@ public final class BlockReader {
         }
     }
 
-    private Row row(int number, String text) {
+    private Row row(String text, Optional<List<String>> cells) throws IOException {
+        int number = line;
+        return row(number, text, cells.isEmpty() && header.size() > 1 ? continued(text) : cells);
+    }
+
+    private Row row(int number, String text, Optional<List<String>> cells) {
         String shown = text;
         try {
-            shown = columns.cell(cells(text)
-                    .orElseThrow(() -> new BadInputException(
-                            text.length() > LONGEST_ROW
-                                    ? "the line is longer than " + LONGEST_ROW + " characters"
-                                    : "its quotes do not match")));
+            shown = columns.cell(cells.orElseThrow(() -> new BadInputException(
+                    text.length() > LONGEST_ROW
+                            ? "the line is longer than " + LONGEST_ROW + " characters"
+                            : "its quotes do not match")));
             Bytes code = HexCell.parse(shown);
             return new Row.Block(number, code.hex(), code);
         } catch (BadInputException e) {

@@ -101,6 +101,8 @@ class BlockReaderTest {
         Block ID;Hex code/50;90             ~ 90
         Export of May/id,hex/50,90/id,hex   ~ 90
         id,hex/50,0x90,0x90/51,"0x90,0x90"  ~ 9090 + 9090
+        Hex dump/#,hex/50,90                ~ 90
+        kind,hex/code,90                    ~ 90
         sep=;/90;1                          ~ 90
         hex,text/90,"nop/50"/c3,ret         ~ 90 + c3
         hex,text/90,"nop/c3,ret             ~ its quotes do not match + c3
