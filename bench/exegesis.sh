@@ -13,7 +13,7 @@ records() {
 }
 
 keys() {
-  grep -oE '^ *[a-z_]+:' "$1" | sort -u
+  sed -n '/^---$/,/^\.\.\.$/p' "$1" | grep -oE '^ *[a-z_]+:' | sort -u
 }
 
 # both FLAG...: runs the two side by side, and sets $codes.
@@ -23,8 +23,8 @@ both() {
   (cd "$work" && llvm-exegesis-22 "$@" >theirs 2>/dev/null </dev/null) 2>/dev/null || theirs=$?
   wait $! || ours=$?
   codes="exit $theirs and $ours"
-  # It sometimes crashes, and Exegete need not.
-  ((ours == theirs || (theirs > 128 && ours == 0))) || failed=1
+  # It sometimes gives up part of the way through, and Exegete need not.
+  ((ours == theirs)) || { ((ours == 0)) && [[ -s $work/theirs ]]; } || failed=1
 }
 
 compare() {

@@ -194,12 +194,12 @@ final class MeasuringModes {
         for (Task task : tasks) {
             Optional<ExegesisBenchmarker.Answer> answer =
                     requireNonNull(answers.get(task.benchmarker())).next();
-            if (!task.refusal().isEmpty()) {
-                answer.ifPresent(unrun -> output.add(unrun.benchmark().failed(task.refusal())));
-            } else if (answer.isPresent()) {
+            if (answer.isEmpty()) {
+                skip(task.template().opcode().name(), "No strategy found to make the execution serial");
+            } else if (task.refusal().isEmpty()) {
                 output.add(answer.get());
             } else {
-                skip(task.template().opcode().name(), "No strategy found to make the execution serial");
+                output.add(answer.get().benchmark().failed(task.refusal()));
             }
         }
     }

@@ -59,8 +59,11 @@ record BlockColumns(int code, int count) {
         if (code > 0) {
             throw new BadInputException("the row has more cells than the header; quote a cell that holds a separator");
         }
-        if (bytes && rest.size() > 2) {
-            throw new BadInputException("its cells may be bytes or other columns; write the bytes as one cell");
+        // A list of bytes with a slip in it must not pass for its first byte.
+        String second = rest.get(1).toLowerCase(Locale.ROOT);
+        if (HexCell.isByte(rest.getFirst())
+                && (second.startsWith("0x") || (HexCell.isByte(second) && rest.size() > 2))) {
+            throw new BadInputException("its cells may be bytes or other columns; write only bytes, in one cell");
         }
         if (rest.stream().skip(count).anyMatch(HexCell::isCode)) {
             throw new BadInputException("a later cell than the first may be the code; " + ADVICE);

@@ -130,7 +130,7 @@ public final class BlockReader {
         if (underNames && HexCell.isNumber(cells.getFirst())) {
             throw new BadInputException("the first column may hold ids or code; " + BlockColumns.ADVICE);
         }
-        if (!cells.stream().allMatch(HexCell::isByte) && !HexCell.isByte(cells.getLast())) {
+        if (!HexCell.isByte(cells.get(1))) {
             columns.cell(cells);
         }
     }

@@ -106,7 +106,9 @@ class BlockReaderTest {
         sep=;/90;1                          ~ 90
         hex,text/90,"nop/50"/c3,ret         ~ 90 + c3
         hex,text/90,"nop/c3,ret             ~ its quotes do not match + c3
-        90/90,50,51                         ~ 90 + its cells may be bytes or other columns; write the bytes as one cell
+        90/90,50,51                         ~ 90 + its cells may be bytes or other columns; write only bytes, in one cell
+        0x90,0x48,0x0g                      ~ its cells may be bytes or other columns; write only bytes, in one cell
+        90/0x0f,0x400xc0                    ~ 90 + its cells may be bytes or other columns; write only bytes, in one cell
         name,hex/a,50,90                    ~ the row has more cells than the header; quote a cell that holds a separator
         4801d8 50                           ~ its last digits may be code or a count; take the blank out, or put a comma in its place
         4.80E+06                            ~ a spreadsheet has turned it into a number; import the column as text
