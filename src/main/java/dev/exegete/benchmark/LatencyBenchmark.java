@@ -132,7 +132,9 @@ final class LatencyBenchmark {
                 cycles < Heuristics.CLEARLY_SLOWER * rate || cycles - cost.get().low() < Heuristics.ONE_CYCLE;
         boolean uneven = cycles >= Heuristics.ONE_CYCLE
                 && cycles <= Heuristics.SLOWEST_TO_SPACE
-                && readings.isInDoubt(plain.snippet(), LatencyBenchmark::isEven);
+                && readings.isInDoubt(
+                        plain.snippet(),
+                        path.kind().isBetweenRegisters() ? LatencyBenchmark::isEven : Readings::isWhole);
         if ((limitedByThroughput || uneven)
                 && path.kind().isBetweenRegisters()
                 && rate <= Heuristics.SLOWEST_TO_DELAY) {
@@ -220,38 +222,35 @@ final class LatencyBenchmark {
         return compared(best, slowed.get(), readings).backedBy(best, slowed.get());
     }
 
-    /** A whole number of cycles on which two spaced chains agree, without their NOPs being the limit; or else the plain chain,
-     * or through memory the quickest. */
+    /** A whole number of cycles on which two spaced chains agree; or else the plain chain, or through memory the quickest. */
     private Trial evened(Readings readings) {
         Trial first = readings.trial(plain);
         Set<Long> seen = new HashSet<>();
-        boolean shortCut = false;
+        List<Trial> clear = new ArrayList<>();
         for (SerialSnippetGenerator.Chain chain : spaced) {
             Snippet snippet = chain.snippet();
             double cycles = readings.total(snippet).orElse(Double.NaN);
             if (cycles
                     < Heuristics.CLEAR_OF_DISPATCH * snippet.instructions() / snippet.copies() / readings.coreWidth()) {
-                shortCut = true;
-            } else if (Readings.isWhole(cycles)
+                continue; // Its NOPs may be what was timed.
+            }
+            clear.add(readings.trial(chain));
+            if (Readings.isWhole(cycles)
                     && !seen.add(Math.round(cycles))
-                    && Trials.isBetter(readings.trial(chain), first)
-                    && (!path.kind().isBetweenRegisters() || evens(readings.trial(chain), first))) {
-                return readings.trial(chain);
+                    && Trials.isBetter(clear.getLast(), first)
+                    && (!path.kind().isBetweenRegisters() || evens(clear.getLast(), first))) {
+                return clear.getLast();
             }
         }
         if (path.kind().isBetweenRegisters()) {
             return first;
         }
-        if (shortCut) {
-            return bounded(first, "with other work between the copies, the core forwards the value sooner");
-        }
         // Forwarding need not settle on whole cycles: Ice Lake's narrowing stores take 10.07 when spaced, and 11.17
         // when not.
-        Trial best = first;
-        for (SerialSnippetGenerator.Chain chain : spaced) {
-            best = Trials.isBetter(readings.trial(chain), best) ? readings.trial(chain) : best;
-        }
-        return best;
+        Trial best = clear.stream().reduce(first, (held, other) -> Trials.isBetter(other, held) ? other : held);
+        return clear.size() < spaced.size()
+                ? bounded(best, "with other work between the copies, the core forwards the value sooner")
+                : best;
     }
 
     private Trial compared(Trial first, Trial second, Readings readings) {
@@ -265,7 +264,12 @@ final class LatencyBenchmark {
         if (other.cycles() < Heuristics.NO_TIME) {
             return second.with(other.with(0, 0, other.high(), CycleEstimate.Kind.EXACT), null);
         }
-        // The delay can add a bypass between execution domains, so it counts only when it shows less.
+        // The delay can add a bypass between execution domains, so it counts only when it shows less. No path takes
+        // part of
+        // a cycle: that is left when the helpers ran faster in the chain than in their ring.
+        if (other.cycles() < Heuristics.ONE_CYCLE) {
+            return limitedByThroughput ? bounded(first, NO_SLOWER) : first;
+        }
         if (Trials.isBetter(second, first)
                 && (limitedByThroughput
                         || (Math.abs(other.cycles() - Math.rint(other.cycles())) < Heuristics.NO_TIME

@@ -73,8 +73,7 @@ final class SampleSeries {
     }
 
     private boolean collectsAny() {
-        double cycles = cyclesPerTrip / (work.subjectLong() - work.subjectShort());
-        return cycles >= SamplingHeuristics.UNCONFIRMED * work.timing().sharedFrom()
+        return cyclesPerCopy() >= SamplingHeuristics.UNCONFIRMED * work.timing().sharedFrom()
                 && any.size() < 2 * effort.samples();
     }
 
@@ -98,12 +97,21 @@ final class SampleSeries {
             return 1;
         }
         return Math.max(
-                repeats, effort.stopsEarly() && visits == 0 && needsSecondVisit() ? SamplingHeuristics.VISITS : 1);
+                repeats, effort.stopsEarly() && visits == 0 && isDenseAndWide() ? SamplingHeuristics.VISITS : 1);
     }
 
     /** Copies that keep wide units busy never stand on one visit, since a throttled rate can be a simple fraction too. */
-    private boolean needsSecondVisit() {
+    private boolean isDenseAndWide() {
         return mayBeThrottled() && !work.timing().isSparse();
+    }
+
+    /** Nor does a chain that is as slow as a throttled one. Its second visit comes in a later pass. */
+    private boolean needsSecondVisit() {
+        return isDenseAndWide() || (mayBeThrottled() && cyclesPerCopy() >= SamplingHeuristics.THROTTLED_CHAIN);
+    }
+
+    private double cyclesPerCopy() {
+        return cyclesPerTrip / (work.subjectLong() - work.subjectShort());
     }
 
     /** Its next visit, which follows one of {@code before} unless it is the first of a pass. */
@@ -193,7 +201,7 @@ final class SampleSeries {
         if (collectsAny()) {
             any.addAll(samples);
             boolean enough = keptVisits >= SamplingHeuristics.VISITS && any.size() >= effort.samples();
-            undisturbed = (enough || (effort.stopsEarly() && isSimple(any)))
+            undisturbed = (enough || (effort.stopsEarly() && (keptVisits > 1 || !needsSecondVisit()) && isSimple(any)))
                     && isUndisturbed(statistics(any, Sample::cycles));
             return samples.size();
         }

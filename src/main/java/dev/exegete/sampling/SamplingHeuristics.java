@@ -96,6 +96,9 @@ final class SamplingHeuristics {
     /** Intel cores run wider vectors at a quarter of their rate for up to half a millisecond, while they change licence. */
     static final double WIDE_WARM_UP_CYCLES = 1_500_000;
 
+    /** A throttled chain moves in steps of 4.5 cycles on Ice Lake, so from two steps on it can pass for a whole latency. */
+    static final double THROTTLED_CHAIN = 8.5;
+
     /** What keeps the core warm, or fills its uop cache, for a loop that follows another of its kind. */
     static final double KEEP_WARM_CYCLES = 150_000;
 

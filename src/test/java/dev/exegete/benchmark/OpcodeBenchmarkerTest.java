@@ -201,6 +201,13 @@ class OpcodeBenchmarkerTest {
     }
 
     @Test
+    void partOfACycleThatIsLeftOfADelayedChainIsNoLatency() {
+        assertThat(measure("BSWAP32r", "helper = 3\ndelay = 6.27\n. = 1").latency())
+                .extracting(CycleEstimate::cycles, CycleEstimate::upperBound)
+                .containsExactly(1.0, true);
+    }
+
+    @Test
     void aBoundIsNeverLowerThanWhatWasSeen() {
         OpcodeResult result = measure("MOV64mr", "throughput = 1\nhelper = NaN\n. = 7.06");
         assertThat(path(result, "src->memory").estimate())
