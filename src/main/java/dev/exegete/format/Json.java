@@ -101,7 +101,7 @@ public final class Json {
             String key = wrong.getPath().stream()
                     .map(step -> step.getFieldName() == null ? Integer.toString(step.getIndex()) : step.getFieldName())
                     .collect(Collectors.joining("."));
-            if (wrong instanceof InvalidNullException) {
+            if (wrong instanceof InvalidNullException && wrong.getPath().size() == 1) {
                 return "it lacks " + key;
             }
             return wrong instanceof InvalidFormatException value

@@ -55,6 +55,7 @@ public interface Execution extends AutoCloseable {
      *
      * @param loopInstructions roughly what a trip runs besides the subject
      * @param heavy how many more power-hungry instructions the long loop has than the short one
+     * @param evicts whether it is so long that the clock's loops have to be brought back into the uop cache after it
      */
     record Work(
             int filler,
@@ -64,7 +65,8 @@ public interface Execution extends AutoCloseable {
             int subjectLong,
             int loopInstructions,
             int heavy,
-            Timing timing) {
+            Timing timing,
+            boolean evicts) {
         public Work stretched(int by) {
             return new Work(
                     by * filler,
@@ -74,7 +76,8 @@ public interface Execution extends AutoCloseable {
                     subjectLong,
                     loopInstructions,
                     heavy,
-                    timing);
+                    timing,
+                    evicts);
         }
     }
 

@@ -89,7 +89,13 @@ public final class ProcessExecution implements Execution {
                         + 2 * subject.snippet().setup().perTrip().size(),
                 subject.snippet().heavy()
                         * (subject.longer().repeats() - subject.shorter().repeats()),
-                subject.snippet().timing());
+                subject.snippet().timing(),
+                evicts(subject));
+    }
+
+    /** Long code pushes the clock's own loops out of the uop cache, and they would never again pass for quiet. */
+    private static boolean evicts(Program.Pair subject) {
+        return subject.longer().repeats() * subject.snippet().instructions() > CACHED_INSTRUCTIONS;
     }
 
     private Program.Pair pair(int snippet) {
@@ -163,10 +169,8 @@ public final class ProcessExecution implements Execution {
                 counters.ifPresentOrElse(counter -> counter.count(kernel, trips), () -> script.run(kernel, trips));
         long referenceTrips = (long) visit.stretch() * referenceTrips();
         long fillerTrips = (long) visit.stretch() * FILLER_TRIPS;
-        // Long code pushes the clock's own loops out of the uop cache, and they would never again pass for quiet.
-        boolean evicts = subject.longer().repeats() * subject.snippet().instructions() > CACHED_INSTRUCTIONS;
         Runnable reload = () -> {
-            if (evicts) {
+            if (evicts(subject)) {
                 Stream.of(
                                 program.reference().shorter(),
                                 program.reference().longer(),

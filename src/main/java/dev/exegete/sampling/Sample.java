@@ -17,6 +17,7 @@ import java.util.List;
  * @param signal the cycles by which the subject's two loops differed
  * @param narrowest the lower rate, in instructions per cycle, of the fillers before and after
  * @param widest the higher of those rates
+ * @param tolerance the share by which a quiet filler may fall short of the full width
  */
 public record Sample(
         double cycles,
@@ -25,7 +26,8 @@ public record Sample(
         double signal,
         double narrowest,
         double widest,
-        double ticksPerCycle) {
+        double ticksPerCycle,
+        double tolerance) {
 
     /** A median over a pass needs no more rounds than this. */
     private static final int ROUNDS_FOR_OVERHEAD = 200;
@@ -46,8 +48,7 @@ public record Sample(
 
     /** Whether both fillers ran at the given width. One that ran faster had a disturbed reference. */
     boolean isQuiet(double width) {
-        return narrowest >= width * (1 - SamplingHeuristics.QUIET_TOLERANCE)
-                && widest <= width * (1 + SamplingHeuristics.QUIET_TOLERANCE);
+        return narrowest >= width * (1 - tolerance) && widest <= width * (1 + SamplingHeuristics.QUIET_TOLERANCE);
     }
 
     /** The rounds of one visit, less those in which the reference made no sense or the counter was multiplexed. */
@@ -74,7 +75,8 @@ public record Sample(
                     signal,
                     Math.min(before, after),
                     Math.max(before, after),
-                    ticksPerCycle));
+                    ticksPerCycle,
+                    work.evicts() ? SamplingHeuristics.RELOADED_TOLERANCE : SamplingHeuristics.QUIET_TOLERANCE));
         }
         return samples;
     }

@@ -13,6 +13,9 @@ final class SamplingHeuristics {
     /** How far a quiet round's filler may be from the full width: those steps, and as many again in the reference. */
     static final double QUIET_TOLERANCE = 0.025;
 
+    /** The same after code that has pushed the filler out of the uop cache: on Ice Lake it then stays 5% slower. A busy sibling costs 20% or more. */
+    static final double RELOADED_TOLERANCE = 0.075;
+
     /** A sibling thread can be busy for a second on end, so no width is believed before the core was watched this long. */
     static final Duration WATCH = Duration.ofSeconds(2);
 

@@ -13,7 +13,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RecordedRoundsTest {
-    private static final Execution.Work WORK = new Execution.Work(24704, 1920, 7680, 48, 192, 1, 0, Timing.USUAL);
+    private static final Execution.Work WORK =
+            new Execution.Work(24704, 1920, 7680, 48, 192, 1, 0, Timing.USUAL, false);
 
     private static List<Sample> recorded() throws IOException {
         try (BufferedReader lines =
@@ -53,5 +54,18 @@ class RecordedRoundsTest {
                 .isInstanceOfSatisfying(
                         Reading.Steady.class,
                         steady -> assertThat(steady.statistics().median()).isCloseTo(0.25, withinPercentage(1)));
+    }
+
+    /** The filler runs at 4.7 a cycle, as on a quiet Ice Lake after 10,000 multiplications, and then at 3.9, as beside a sibling. */
+    @Test
+    void aFillerThatWasEvictedMayFallALittleShort() {
+        List<Execution.Round> rounds = List.of(
+                new Execution.Round(5256, 1920, 7680, 5000, 10_000, 5256),
+                new Execution.Round(5256, 1920, 7680, 5000, 10_000, 6334));
+        var evicting = new Execution.Work(24704, 1920, 7680, 5000, 10_000, 1, 0, Timing.USUAL, true);
+        assertThat(Sample.of(rounds, evicting, 1, 0))
+                .map(sample -> sample.isQuiet(4.94))
+                .containsExactly(true, false);
+        assertThat(Sample.of(rounds, WORK, 1, 0)).noneMatch(sample -> sample.isQuiet(4.94));
     }
 }

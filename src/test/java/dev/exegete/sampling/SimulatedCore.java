@@ -124,7 +124,7 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
 
         @Override
         public Work work(int snippet) {
-            return new Work(24704, 1920, 7680, 48, 192, 1, 0, subject(snippet).timing());
+            return new Work(24704, 1920, 7680, 48, 192, 1, 0, subject(snippet).timing(), false);
         }
 
         @Override
