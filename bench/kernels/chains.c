@@ -36,6 +36,7 @@ CHAIN(long_conversion, "vcvtdq2pd %%xmm0, %%ymm0")
 CHAIN(pair_sum, "vhaddpd %%xmm0, %%xmm0, %%xmm0")
 CHAIN(dot_product, "vdpps $1, %%xmm0, %%xmm0, %%xmm0")
 CHAIN(cipher, "vaesenclast %%xmm1, %%xmm0, %%xmm0")
+CHAIN(loaded_cipher, "vmovdqa (%%rdi), %%xmm1; vaesenclast %%xmm1, %%xmm0, %%xmm0")
 CHAIN(increments, ".irp at, 0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44\n incl \\at(%%rdi)\n .endr")
 CHAIN(exchanges, "xchg %%r8, %%r9; xchg %%r10, %%r11; xchg %%rcx, %%rdx")
 CHAIN(wide_sums, "vaddps %%zmm0, %%zmm0, %%zmm1")
@@ -89,7 +90,8 @@ int main(int count, char **arguments) {
   report("vcvtdq2pd ymm", long_conversion, 1);
   report("vhaddpd", pair_sum, 1);
   report("vdpps", dot_product, 1);
-  report("vaesenclast", cipher, 1);
+  report("vaesenclast, with a key that vzeroall left", cipher, 1);
+  report("vaesenclast, with a loaded key", loaded_cipher, 1);
   report("independent inc of memory", increments, 12);
   report("independent xchg", exchanges, 3);
   if (!__builtin_cpu_supports("avx512bw"))
