@@ -8,6 +8,7 @@ import dev.exegete.benchmark.OpcodePlan;
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.code.Code;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Reason;
 import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.target.Generation;
@@ -25,7 +26,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** No machine or emulator at hand runs these, so they are held against the manuals and against iced's view of their older forms. */
 class NewerOpcodesTest {
-    private static final Llvm LLVM = Fixtures.open("x86_64-linux-gnu", "diamondrapids");
+    private static final Llvm LLVM =
+            Llvm.open(Fixtures.BRIDGE, new Subtarget("x86_64-linux-gnu", "diamondrapids", List.of("+cf")));
     private static final Target TARGET = X86Target.of(LLVM, LLVM.tables().enabledFeatures(), Generation.USUAL);
     private static final OpcodePlan PLAN = new OpcodeCatalog(LLVM, TARGET)
             .plan(IntStream.range(0, LLVM.tables().opcodeNames().size()).boxed().toList());
