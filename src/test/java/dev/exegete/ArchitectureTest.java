@@ -25,7 +25,7 @@ class ArchitectureTest {
     /** Each package may use only those before it. */
     private static final List<String> LAYERS = List.of(
             "failure",
-            "model",
+            "scheduling",
             "measurement",
             "format",
             "llvm",
@@ -33,8 +33,8 @@ class ArchitectureTest {
             "modelling",
             "page",
             "code",
-            "target",
-            "simulation",
+            "isa",
+            "prediction",
             "input",
             "snippet",
             "counters",
@@ -43,7 +43,7 @@ class ArchitectureTest {
             "sampling",
             "benchmark",
             "ports",
-            "pipeline",
+            "microarch",
             "loops",
             "jobs",
             "engine",
@@ -77,19 +77,18 @@ class ArchitectureTest {
     void onlyTheWiringKnowsAnInstructionSet() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.exegete.target.*")
+                .resideOutsideOfPackage("dev.exegete.isa.*")
                 .and()
                 .doNotHaveSimpleName("Targets")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.exegete.target.*", "com.github.icedland..")
+                .resideInAnyPackage("dev.exegete.isa.*", "com.github.icedland..")
                 .check(CODE);
-        slices().matching("dev.exegete.target.(*)")
+        slices().matching("dev.exegete.isa.(*)")
                 .should()
                 .notDependOnEachOther()
                 .ignoreDependency(
-                        DescribedPredicate.alwaysTrue(),
-                        JavaClass.Predicates.resideInAPackage("dev.exegete.target.risc"))
+                        DescribedPredicate.alwaysTrue(), JavaClass.Predicates.resideInAPackage("dev.exegete.isa.risc"))
                 .check(CODE);
     }
 

@@ -12,8 +12,8 @@ import dev.exegete.llvm.Host;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.CycleEstimate;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.SchedClass;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -57,12 +57,12 @@ public final class Analysis {
         }
     }
 
-    private final Model model;
+    private final ProcessorModel model;
     private final Options options;
     private final ComparedOpcodes collected;
     private final OpcodeCounts counts;
 
-    private Analysis(Model model, Options options, ComparedOpcodes collected) {
+    private Analysis(ProcessorModel model, Options options, ComparedOpcodes collected) {
         this.model = model;
         this.options = options;
         this.collected = collected;
@@ -75,9 +75,9 @@ public final class Analysis {
         try (Spool spool = new Spool()) {
             Inputs inputs = Inputs.read(sources, spool, warn);
             Subtarget subtarget = subtarget(inputs, options.subtarget());
-            try (Model model = generated
-                    .map(own -> Model.open(options.bridge(), subtarget, own))
-                    .orElseGet(() -> Model.open(options.bridge(), subtarget))) {
+            try (ProcessorModel model = generated
+                    .map(own -> ProcessorModel.open(options.bridge(), subtarget, own))
+                    .orElseGet(() -> ProcessorModel.open(options.bridge(), subtarget))) {
                 return new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn))
                         .report(inputs, warn);
             }
@@ -85,7 +85,7 @@ public final class Analysis {
     }
 
     /** The TableGen that would mend LLVM's model, the costliest findings first. */
-    public static String patch(Model model, SpooledRun sweep, Options options) {
+    public static String patch(ProcessorModel model, SpooledRun sweep, Options options) {
         return new Analysis(
                         model,
                         options,

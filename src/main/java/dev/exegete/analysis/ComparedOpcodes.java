@@ -10,8 +10,8 @@ import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,14 +33,14 @@ final class ComparedOpcodes {
     /** A result, with what is needed of it before any can be judged. */
     private record Saved(Header header, Spool.Entry entry, OpcodeResult.Instance instance, List<PortUsage> usage) {}
 
-    private final Model model;
+    private final ProcessorModel model;
     private final Analysis.Options options;
     private final PortObservations ports;
     private final Map<String, OpcodeReport> opcodes = new TreeMap<>();
     private final Map<Integer, SchedClass> classes = new TreeMap<>();
     private final Map<String, Instruction> examples = new HashMap<>();
 
-    ComparedOpcodes(Model model, Inputs inputs, Analysis.Options options, Consumer<String> warn) {
+    ComparedOpcodes(ProcessorModel model, Inputs inputs, Analysis.Options options, Consumer<String> warn) {
         this.model = model;
         this.options = options;
         Map<String, Saved> saved = new LinkedHashMap<>();

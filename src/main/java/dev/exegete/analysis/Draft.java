@@ -1,6 +1,6 @@
 package dev.exegete.analysis;
 
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Set;
 record Draft(DraftedLatencies latencies, DraftedResources resources, boolean variant) {
     /** Opcodes that need the same records share a draft. */
     static Map<Draft, List<OpcodeReport>> of(
-            Model model, ComparedOpcodes collected, SchedClass described, List<List<OpcodeReport>> groups) {
+            ProcessorModel model, ComparedOpcodes collected, SchedClass described, List<List<OpcodeReport>> groups) {
         Map<Draft, List<OpcodeReport>> drafts = new LinkedHashMap<>();
         for (List<OpcodeReport> alike : groups) {
             for (OpcodeReport opcode : alike) {
@@ -29,7 +29,7 @@ record Draft(DraftedLatencies latencies, DraftedResources resources, boolean var
         return drafts;
     }
 
-    boolean changesNothing(Model model, SchedClass described) {
+    boolean changesNothing(ProcessorModel model, SchedClass described) {
         return latencies.equals(DraftedLatencies.of(described, List.of()))
                 && resources.uops() == described.uops()
                 && Set.copyOf(resources.uses()).equals(Set.copyOf(model.declared(described)));

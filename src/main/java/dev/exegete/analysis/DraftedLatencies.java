@@ -2,7 +2,7 @@ package dev.exegete.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package dev.exegete.analysis;
 
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.model.Resource;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +28,11 @@ record DraftedResources(int uops, List<SchedClass.ResourceUse> uses, List<String
 
     /** @param alike the opcodes that behave as this one does; their median rate keeps noise from splitting a draft */
     static DraftedResources of(
-            Model model, PortObservations ports, SchedClass described, OpcodeReport opcode, List<OpcodeReport> alike) {
+            ProcessorModel model,
+            PortObservations ports,
+            SchedClass described,
+            OpcodeReport opcode,
+            List<OpcodeReport> alike) {
         Resources resources = model.resources();
         int advance = DraftedLatencies.of(described, opcode.comparisons()).advances().values().stream()
                 .reduce(0, Math::max);

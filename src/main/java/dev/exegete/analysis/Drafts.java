@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
 import dev.exegete.format.Rows;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,11 +18,11 @@ final class Drafts {
     private static final int EVIDENCE_LINES = 8;
     private static final int NAMES_A_LINE = 4;
 
-    private final Model model;
+    private final ProcessorModel model;
     private final ComparedOpcodes collected;
     private final Set<String> drafted = new HashSet<>();
 
-    Drafts(Model model, ComparedOpcodes collected) {
+    Drafts(ProcessorModel model, ComparedOpcodes collected) {
         this.model = model;
         this.collected = collected;
     }

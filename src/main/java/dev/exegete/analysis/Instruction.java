@@ -3,7 +3,7 @@ package dev.exegete.analysis;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
-import dev.exegete.model.Resolution;
+import dev.exegete.scheduling.Resolution;
 import java.util.ArrayList;
 import java.util.List;
 

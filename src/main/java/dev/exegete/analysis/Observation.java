@@ -1,7 +1,7 @@
 package dev.exegete.analysis;
 
 import dev.exegete.measurement.CycleEstimate;
-import dev.exegete.model.Resolution;
+import dev.exegete.scheduling.Resolution;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
 import dev.exegete.measurement.PathLatency;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

@@ -2,7 +2,7 @@ package dev.exegete.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +16,12 @@ final class Patch {
     /** The name of a class that is one SchedWrite and some reads. Those of read-modify-writes are sequences of others. */
     private static final Pattern ONE_WRITE = Pattern.compile("(Write(?:(?!RMW)[A-Za-z0-9])+)(?:_Read\\w+)?");
 
-    private final Model model;
+    private final ProcessorModel model;
     private final ComparedOpcodes collected;
     private final Map<Integer, Behaviours> behaviours;
     private final Drafts drafts;
 
-    Patch(Model model, ComparedOpcodes collected, Map<Integer, Behaviours> behaviours) {
+    Patch(ProcessorModel model, ComparedOpcodes collected, Map<Integer, Behaviours> behaviours) {
         this.model = model;
         this.collected = collected;
         this.behaviours = behaviours;

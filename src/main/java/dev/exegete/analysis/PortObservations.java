@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.Resource;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -34,10 +34,10 @@ final class PortObservations {
     /** The model's ports that a usage can be held against, and its uses of them. */
     record Seen(Set<String> ports, List<SchedClass.ResourceUse> uses) {}
 
-    private final Model model;
+    private final ProcessorModel model;
     private final Map<PortUsage.Source, Map<PortGroup, Resource>> agreed = new EnumMap<>(PortUsage.Source.class);
 
-    PortObservations(Model model, Collection<PortUsage> all) {
+    PortObservations(ProcessorModel model, Collection<PortUsage> all) {
         this.model = model;
         for (PortUsage.Source source : PortUsage.Source.values()) {
             Map<PortGroup, Resource> named = new TreeMap<>(

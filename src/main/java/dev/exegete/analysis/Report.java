@@ -1,6 +1,6 @@
 package dev.exegete.analysis;
 
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -10,8 +10,8 @@ import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,12 +22,12 @@ import java.util.Optional;
 final class RunObservations {
     private static final Resolution UNKNOWN = new Resolution(0, null, true, null);
 
-    private final Model model;
+    private final ProcessorModel model;
     private final OpcodeResult result;
     private final Instruction example;
     private final Map<String, Instruction> variants = new HashMap<>();
 
-    RunObservations(Model model, OpcodeResult result, Instruction example) {
+    RunObservations(ProcessorModel model, OpcodeResult result, Instruction example) {
         this.model = model;
         this.result = result;
         this.example = example;

@@ -4,8 +4,8 @@ import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
-import dev.exegete.model.Resource;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -27,10 +27,10 @@ final class YamlObservations {
     /** A read and a write that a chain passes through. */
     private record Link(Instruction.Access read, Instruction.Access write, int cycles) {}
 
-    private final Model model;
+    private final ProcessorModel model;
     private final Map<Question, Repeats> questions = new LinkedHashMap<>();
 
-    YamlObservations(Model model) {
+    YamlObservations(ProcessorModel model) {
         this.model = model;
     }
 
@@ -54,7 +54,7 @@ final class YamlObservations {
                         "",
                         measurement.value(),
                         () -> described == null ? List.of() : Expectation.throughput(described));
-            } else if (key.equals(Model.UOPS_KEY)) {
+            } else if (key.equals(ProcessorModel.UOPS_KEY)) {
                 add(
                         point,
                         Quantity.UOPS,

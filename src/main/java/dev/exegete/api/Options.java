@@ -1,9 +1,9 @@
 package dev.exegete.api;
 
 import dev.exegete.engine.Settings;
+import dev.exegete.isa.Generation;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.sampling.Effort;
-import dev.exegete.target.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.exegete.benchmark;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.simulation.Simulator;
+import dev.exegete.prediction.Simulator;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;

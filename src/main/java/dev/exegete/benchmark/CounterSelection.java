@@ -2,8 +2,8 @@ package dev.exegete.benchmark;
 
 import dev.exegete.counters.CounterOptions;
 import dev.exegete.counters.Event;
+import dev.exegete.isa.Primitives;
 import dev.exegete.measurement.Header;
-import dev.exegete.target.Primitives;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,6 +2,8 @@ package dev.exegete.benchmark;
 
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Variable;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.PathKind;
@@ -10,8 +12,6 @@ import dev.exegete.snippet.OperandPath;
 import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.snippet.SameRegister;
 import dev.exegete.snippet.SerialSnippetGenerator;
-import dev.exegete.target.InstructionTemplate;
-import dev.exegete.target.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

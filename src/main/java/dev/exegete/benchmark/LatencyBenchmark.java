@@ -3,6 +3,7 @@ package dev.exegete.benchmark;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
@@ -12,7 +13,6 @@ import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.OperandPath;
 import dev.exegete.snippet.SerialSnippetGenerator;
-import dev.exegete.target.InstructionTemplate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

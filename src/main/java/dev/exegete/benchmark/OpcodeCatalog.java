@@ -1,15 +1,15 @@
 package dev.exegete.benchmark;
 
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Skip;
+import dev.exegete.isa.Target;
+import dev.exegete.isa.Templates;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.measurement.OpcodeResult;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import dev.exegete.snippet.ParallelSnippetGenerator;
-import dev.exegete.target.InstructionTemplate;
-import dev.exegete.target.Skip;
-import dev.exegete.target.Target;
-import dev.exegete.target.Templates;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

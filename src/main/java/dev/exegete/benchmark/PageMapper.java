@@ -3,8 +3,8 @@ package dev.exegete.benchmark;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.harness.Fault;
 import dev.exegete.input.Limits;
+import dev.exegete.isa.Abi;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.target.Abi;
 
 /** Maps the pages that user code faults on, all onto a few physical pages, so that they stay in the first-level cache. */
 public final class PageMapper {

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.Helpers;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.sampling.Reading;
 import dev.exegete.snippet.SerialSnippetGenerator;
-import dev.exegete.target.Helpers;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;

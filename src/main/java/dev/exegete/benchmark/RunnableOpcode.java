@@ -1,7 +1,7 @@
 package dev.exegete.benchmark;
 
+import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.measurement.OpcodeResult;
-import dev.exegete.target.InstructionTemplate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,14 +2,14 @@ package dev.exegete.benchmark;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Target;
+import dev.exegete.isa.Templates;
 import dev.exegete.llvm.Encoding;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.snippet.ParallelSnippetGenerator;
-import dev.exegete.target.InstructionTemplate;
-import dev.exegete.target.Target;
-import dev.exegete.target.Templates;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;

@@ -1,8 +1,8 @@
 package dev.exegete.benchmark;
 
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.Frames;
 import dev.exegete.sampling.Reading;
-import dev.exegete.target.Frames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;

@@ -1,6 +1,7 @@
 package dev.exegete.benchmark;
 
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.PathKind;
@@ -9,7 +10,6 @@ import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.OperandPath;
 import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.snippet.SerialSnippetGenerator;
-import dev.exegete.target.InstructionTemplate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.exegete.benchmark;
 
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.ParallelSnippetGenerator;
-import dev.exegete.target.InstructionTemplate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

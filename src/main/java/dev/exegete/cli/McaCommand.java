@@ -3,7 +3,7 @@ package dev.exegete.cli;
 import dev.exegete.engine.Models;
 import dev.exegete.format.ModelFile;
 import dev.exegete.jobs.McaJob;
-import dev.exegete.model.GeneratedModel;
+import dev.exegete.scheduling.GeneratedModel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.exegete.engine;
 
+import dev.exegete.isa.Effects;
+import dev.exegete.isa.Generation;
+import dev.exegete.isa.Target;
 import dev.exegete.jobs.McaJob;
 import dev.exegete.jobs.ModelJob;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.McaTool;
-import dev.exegete.target.Effects;
-import dev.exegete.target.Generation;
-import dev.exegete.target.Target;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package dev.exegete.engine;
 
 import dev.exegete.benchmark.ExecutionLevel;
 import dev.exegete.counters.CounterOptions;
+import dev.exegete.isa.Generation;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.target.Generation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

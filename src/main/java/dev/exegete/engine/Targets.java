@@ -1,14 +1,14 @@
 package dev.exegete.engine;
 
+import dev.exegete.isa.Generation;
+import dev.exegete.isa.Syntax;
+import dev.exegete.isa.Target;
+import dev.exegete.isa.aarch64.A64Target;
+import dev.exegete.isa.mips.MipsTarget;
+import dev.exegete.isa.powerpc.PpcTarget;
+import dev.exegete.isa.riscv.RvTarget;
+import dev.exegete.isa.x86.X86Target;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.target.Generation;
-import dev.exegete.target.Syntax;
-import dev.exegete.target.Target;
-import dev.exegete.target.aarch64.A64Target;
-import dev.exegete.target.mips.MipsTarget;
-import dev.exegete.target.powerpc.PpcTarget;
-import dev.exegete.target.riscv.RvTarget;
-import dev.exegete.target.x86.X86Target;
 import java.util.Optional;
 import java.util.Set;
 

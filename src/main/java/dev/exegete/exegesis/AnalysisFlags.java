@@ -1,8 +1,8 @@
 package dev.exegete.exegesis;
 
 import dev.exegete.analysis.Inputs;
-import dev.exegete.analysis.Model;
 import dev.exegete.analysis.Point;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.cli.Console;
 import dev.exegete.cli.Exit;
 import dev.exegete.failure.BadInputException;
@@ -132,7 +132,7 @@ final class AnalysisFlags {
     }
 
     private void analyse(Console console, Inputs inputs, Subtarget subtarget, Clustering.Settings settings) {
-        try (Model model = Model.open(console.bridge(), subtarget)) {
+        try (ProcessorModel model = ProcessorModel.open(console.bridge(), subtarget)) {
             String triple = Objects.requireNonNullElse(
                     subtarget.triple(), model.llvm().tables().triple());
             console.err()

@@ -1,10 +1,10 @@
 package dev.exegete.exegesis;
 
-import dev.exegete.analysis.Model;
 import dev.exegete.analysis.Point;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.format.yaml.Benchmark;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.SchedClass;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.LinkedHashMap;
@@ -35,12 +35,12 @@ final class ClusterHtml {
             </head>
             """;
 
-    private final Model model;
+    private final ProcessorModel model;
     private final Clustering clustering;
     private final PointSpelling spelling;
     private final Writer out;
 
-    public ClusterHtml(Model model, Clustering clustering, PointSpelling spelling, Writer out) {
+    public ClusterHtml(ProcessorModel model, Clustering clustering, PointSpelling spelling, Writer out) {
         this.model = model;
         this.clustering = clustering;
         this.spelling = spelling;

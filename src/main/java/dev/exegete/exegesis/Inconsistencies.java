@@ -1,9 +1,9 @@
 package dev.exegete.exegesis;
 
-import dev.exegete.analysis.Model;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.format.yaml.Benchmark;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -28,7 +28,7 @@ final class Inconsistencies {
 
     private record Subject(int schedClass, List<String> keys) {}
 
-    private final Model model;
+    private final ProcessorModel model;
     private final Clustering clustering;
     private final double epsilon;
     private final Set<String> unknownKeys = new LinkedHashSet<>();
@@ -40,7 +40,7 @@ final class Inconsistencies {
      *
      * @param stable whether to look at the stable clusters or at the others
      */
-    public Inconsistencies(Model model, Clustering clustering, double epsilon, boolean stable) {
+    public Inconsistencies(ProcessorModel model, Clustering clustering, double epsilon, boolean stable) {
         this.model = model;
         this.clustering = clustering;
         this.epsilon = epsilon;
@@ -109,7 +109,7 @@ final class Inconsistencies {
             case INVERSE_THROUGHPUT -> _ -> described.inverseThroughput();
             case UOPS -> {
                 Map<String, Double> pressure = model.resources().pressureInOnePass(model.declared(described));
-                yield key -> key.equals(Model.UOPS_KEY)
+                yield key -> key.equals(ProcessorModel.UOPS_KEY)
                         ? described.uops()
                         : model.resource(key)
                                 .map(port -> pressure.getOrDefault(port.name(), 0.0))

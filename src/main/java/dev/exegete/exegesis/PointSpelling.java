@@ -1,9 +1,9 @@
 package dev.exegete.exegesis;
 
-import dev.exegete.analysis.Model;
 import dev.exegete.analysis.Point;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.llvm.Disassembly;
-import dev.exegete.model.Resolution;
+import dev.exegete.scheduling.Resolution;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -14,7 +14,7 @@ final class PointSpelling {
     private final List<Disassembly> code;
 
     /** Disassembles each point's code, once for both reports. */
-    public PointSpelling(Model model, List<Point> points) {
+    public PointSpelling(ProcessorModel model, List<Point> points) {
         code = model.disassemble(points.stream()
                 .map(point -> point.benchmark().assembledSnippet())
                 .toList());

@@ -1,6 +1,6 @@
 package dev.exegete.format;
 
-import dev.exegete.model.CoreFigure;
+import dev.exegete.scheduling.CoreFigure;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -2,7 +2,7 @@ package dev.exegete.format;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.model.GeneratedModel;
+import dev.exegete.scheduling.GeneratedModel;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;

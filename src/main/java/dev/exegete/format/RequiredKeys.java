@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import dev.exegete.measurement.Header;
-import dev.exegete.model.CoreFigure;
+import dev.exegete.scheduling.CoreFigure;
 import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Map;

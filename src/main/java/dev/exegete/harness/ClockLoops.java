@@ -1,7 +1,7 @@
 package dev.exegete.harness;
 
 import dev.exegete.code.Snippet;
-import dev.exegete.target.Frames;
+import dev.exegete.isa.Frames;
 
 /**
  * The loops that every program has for the clock's sake.

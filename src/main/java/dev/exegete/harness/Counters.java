@@ -2,7 +2,7 @@ package dev.exegete.harness;
 
 import dev.exegete.counters.Event;
 import dev.exegete.failure.EnvironmentException;
-import dev.exegete.target.Abi;
+import dev.exegete.isa.Abi;
 import java.nio.LongBuffer;
 import java.util.List;
 import java.util.stream.IntStream;

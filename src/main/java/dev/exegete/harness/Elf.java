@@ -2,9 +2,9 @@ package dev.exegete.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Struct;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.target.Abi;
-import dev.exegete.target.Struct;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Comparator;

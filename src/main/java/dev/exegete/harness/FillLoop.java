@@ -1,12 +1,12 @@
 package dev.exegete.harness;
 
-import static dev.exegete.target.Primitives.Temp.B;
-import static dev.exegete.target.Primitives.Temp.C;
+import static dev.exegete.isa.Primitives.Temp.B;
+import static dev.exegete.isa.Primitives.Temp.C;
 
 import dev.exegete.code.MemoryFill;
+import dev.exegete.isa.Primitives;
+import dev.exegete.isa.Target;
 import dev.exegete.llvm.DataModel;
-import dev.exegete.target.Primitives;
-import dev.exegete.target.Target;
 import java.nio.LongBuffer;
 import java.util.StringJoiner;
 import java.util.function.IntConsumer;

@@ -1,15 +1,15 @@
 package dev.exegete.harness;
 
-import static dev.exegete.target.Primitives.Temp.A;
-import static dev.exegete.target.Primitives.Temp.B;
-import static dev.exegete.target.Primitives.Temp.C;
+import static dev.exegete.isa.Primitives.Temp.A;
+import static dev.exegete.isa.Primitives.Temp.B;
+import static dev.exegete.isa.Primitives.Temp.C;
 
 import dev.exegete.code.Code;
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Primitives;
+import dev.exegete.isa.Target;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.DataModel;
-import dev.exegete.target.Abi;
-import dev.exegete.target.Primitives;
-import dev.exegete.target.Target;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumMap;

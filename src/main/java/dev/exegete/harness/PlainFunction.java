@@ -1,7 +1,7 @@
 package dev.exegete.harness;
 
-import static dev.exegete.target.Primitives.Temp.A;
-import static dev.exegete.target.Primitives.Temp.B;
+import static dev.exegete.isa.Primitives.Temp.A;
+import static dev.exegete.isa.Primitives.Temp.B;
 
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Assembler;
@@ -11,12 +11,12 @@ import dev.exegete.code.Scratch;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Linkage;
+import dev.exegete.isa.Primitives;
+import dev.exegete.isa.Target;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
-import dev.exegete.target.Abi;
-import dev.exegete.target.Linkage;
-import dev.exegete.target.Primitives;
-import dev.exegete.target.Target;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

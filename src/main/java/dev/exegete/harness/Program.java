@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.Abi;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.target.Abi;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

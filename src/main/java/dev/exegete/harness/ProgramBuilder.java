@@ -1,7 +1,7 @@
 package dev.exegete.harness;
 
-import static dev.exegete.target.Primitives.Temp.A;
-import static dev.exegete.target.Primitives.Temp.B;
+import static dev.exegete.isa.Primitives.Temp.A;
+import static dev.exegete.isa.Primitives.Temp.B;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.AddressSpace;
@@ -12,10 +12,10 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Scratch;
 import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.isa.Primitives;
+import dev.exegete.isa.Target;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
-import dev.exegete.target.Primitives;
-import dev.exegete.target.Target;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;

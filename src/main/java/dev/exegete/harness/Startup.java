@@ -1,8 +1,8 @@
 package dev.exegete.harness;
 
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Struct;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.target.Abi;
-import dev.exegete.target.Struct;
 import java.time.Duration;
 import java.util.List;
 

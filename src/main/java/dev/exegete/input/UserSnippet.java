@@ -1,7 +1,7 @@
 package dev.exegete.input;
 
+import dev.exegete.isa.UserCode;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.target.UserCode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.exegete.input;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.isa.Syntax;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.target.Syntax;
 import java.util.List;
 
 /** Code that ends within an instruction would run on into its next copy as something else. */

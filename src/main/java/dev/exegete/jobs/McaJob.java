@@ -2,15 +2,15 @@ package dev.exegete.jobs;
 
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.isa.Effects;
 import dev.exegete.llvm.BridgeBuild;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.McaProcess;
 import dev.exegete.llvm.McaServer;
 import dev.exegete.llvm.McaTool;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.simulation.Sequences;
-import dev.exegete.target.Effects;
+import dev.exegete.prediction.Sequences;
+import dev.exegete.scheduling.GeneratedModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;

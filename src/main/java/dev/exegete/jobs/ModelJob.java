@@ -3,7 +3,7 @@ package dev.exegete.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.analysis.Analysis;
-import dev.exegete.analysis.Model;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ModelFile;
 import dev.exegete.format.OutputFile;
@@ -11,6 +11,7 @@ import dev.exegete.format.Rows;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Spool;
 import dev.exegete.format.SpooledRun;
+import dev.exegete.isa.Effects;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Host;
@@ -20,13 +21,12 @@ import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
-import dev.exegete.model.GeneratedModel;
 import dev.exegete.modelling.BlockCheck;
 import dev.exegete.modelling.ModelBuilder;
 import dev.exegete.modelling.TableGen;
 import dev.exegete.page.CheckPage;
-import dev.exegete.simulation.Simulator;
-import dev.exegete.target.Effects;
+import dev.exegete.prediction.Simulator;
+import dev.exegete.scheduling.GeneratedModel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,7 +92,7 @@ public final class ModelJob {
             SpooledRun sweep = RunReader.spool(request.sweep(), spool, warn);
             Subtarget subtarget = base(request, sweep.header());
             Optional<SpooledRun> blocks = request.blocks().map(file -> blocks(file, spool, sweep.header()));
-            try (Model base = Model.open(bridge, subtarget)) {
+            try (ProcessorModel base = ProcessorModel.open(bridge, subtarget)) {
                 built = ModelBuilder.of(base, sweep.header(), sweep.opcodes(), warn);
                 GeneratedModel model = built.model();
                 check = blocks.map(run -> check(base.llvm(), model, run));
@@ -147,8 +147,8 @@ public final class ModelJob {
                 .map(result -> {
                     Bytes code = Optional.of(result.input())
                             .filter(_ -> result.line() != null)
-                            .flatMap(Model::bytes)
-                            .or(() -> Model.bytes(requireNonNull(result.encoding())))
+                            .flatMap(ProcessorModel::bytes)
+                            .or(() -> ProcessorModel.bytes(requireNonNull(result.encoding())))
                             .orElseThrow(() ->
                                     new BadInputException("the code of " + Rows.plain(result.input()) + " is not hex"));
                     return new BlockCheck.Block(

@@ -11,7 +11,7 @@ import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Shard;
-import dev.exegete.model.CoreFigure;
+import dev.exegete.scheduling.CoreFigure;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.exegete.llvm;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

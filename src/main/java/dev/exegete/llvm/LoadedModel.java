@@ -1,14 +1,14 @@
 package dev.exegete.llvm;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.model.Assignment;
-import dev.exegete.model.BaseClasses;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.BaseClasses;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;

@@ -1,11 +1,11 @@
 package dev.exegete.llvm;
 
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resource;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,9 +1,9 @@
 package dev.exegete.llvm;
 
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.Resolution;
-import dev.exegete.model.Resource;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.Resolution;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.SchedClass;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

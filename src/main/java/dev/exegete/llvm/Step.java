@@ -1,6 +1,6 @@
 package dev.exegete.llvm;
 
-import dev.exegete.model.Behaviour;
+import dev.exegete.scheduling.Behaviour;
 import java.util.List;
 
 /**

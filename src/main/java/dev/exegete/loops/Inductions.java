@@ -1,6 +1,6 @@
 package dev.exegete.loops;
 
-import dev.exegete.target.LoopCode;
+import dev.exegete.isa.LoopCode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

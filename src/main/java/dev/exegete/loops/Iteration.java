@@ -1,11 +1,11 @@
 package dev.exegete.loops;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.target.LoopCode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

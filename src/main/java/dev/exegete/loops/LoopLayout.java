@@ -1,8 +1,8 @@
 package dev.exegete.loops;
 
 import dev.exegete.code.Code;
+import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.target.LoopCode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
-import dev.exegete.target.LoopCode;
+import dev.exegete.isa.LoopCode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.exegete.measurement;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.exegete.model.CoreFigure;
+import dev.exegete.scheduling.CoreFigure;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

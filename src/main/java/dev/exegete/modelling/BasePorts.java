@@ -2,11 +2,11 @@ package dev.exegete.modelling;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.analysis.Model;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resource;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.analysis.ProcessorModel;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class BasePorts {
     }
 
     /** {@code classes} are those of all opcodes; where there are too many resources, the commonest are kept. */
-    static PortPlan plan(Model base, List<SchedClass> classes, List<Measured> opcodes, int width) {
+    static PortPlan plan(ProcessorModel base, List<SchedClass> classes, List<Measured> opcodes, int width) {
         Map<String, Long> users = classes.stream()
                 .flatMap(each -> base.declared(each).stream())
                 .collect(Collectors.groupingBy(SchedClass.ResourceUse::resource, TreeMap::new, Collectors.counting()));

@@ -4,7 +4,7 @@ import dev.exegete.analysis.Instruction;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
-import dev.exegete.model.Assignment;
+import dev.exegete.scheduling.Assignment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

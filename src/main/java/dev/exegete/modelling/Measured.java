@@ -12,7 +12,7 @@ import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.RegisterFile;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

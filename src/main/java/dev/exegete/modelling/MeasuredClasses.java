@@ -1,18 +1,18 @@
 package dev.exegete.modelling;
 
 import dev.exegete.analysis.Comparison;
-import dev.exegete.analysis.Model;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PathKind;
-import dev.exegete.model.Assignment;
-import dev.exegete.model.BaseClasses;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.CoreFigure;
-import dev.exegete.model.CoreProperty;
+import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.BaseClasses;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreFigure;
+import dev.exegete.scheduling.CoreProperty;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,12 @@ import java.util.stream.Collectors;
 
 /** Makes the classes of a measured opcode. */
 record MeasuredClasses(
-        Model base, PortPlan plan, BaseClasses translated, Latencies latencies, Rates rates, List<CoreFigure> core) {
+        ProcessorModel base,
+        PortPlan plan,
+        BaseClasses translated,
+        Latencies latencies,
+        Rates rates,
+        List<CoreFigure> core) {
     /** A class for some operands. */
     record Special(List<Assignment.Condition> conditions, Behaviour behaviour) {}
 

@@ -3,7 +3,7 @@ package dev.exegete.modelling;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.analysis.Instruction;
-import dev.exegete.analysis.Model;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Rows;
 import dev.exegete.llvm.Inst;
@@ -15,14 +15,14 @@ import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.Status;
-import dev.exegete.model.Assignment;
-import dev.exegete.model.BaseClasses;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.CoreFigure;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.BaseClasses;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreFigure;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -46,18 +46,18 @@ public final class ModelBuilder {
     private static final List<String> COLUMNS =
             List.of("opcode", "origin", "kin", "class", "latencies_from", "uops_from", "resources_from");
 
-    private final Model base;
+    private final ProcessorModel base;
     private final Header header;
     private final Map<Behaviour, Integer> classes = new LinkedHashMap<>();
     private final Map<String, Assignment> assigned = new TreeMap<>();
     private final Map<String, MeasuredClasses.Evidence> evidence = new HashMap<>();
 
-    private ModelBuilder(Model base, Header header) {
+    private ModelBuilder(ProcessorModel base, Header header) {
         this.base = base;
         this.header = header;
     }
 
-    public static Built of(Model base, Header header, List<OpcodeResult> results, Consumer<String> warn) {
+    public static Built of(ProcessorModel base, Header header, List<OpcodeResult> results, Consumer<String> warn) {
         ModelBuilder builder = new ModelBuilder(base, header);
         return builder.build(builder.measured(results, warn));
     }
@@ -93,7 +93,8 @@ public final class ModelBuilder {
     }
 
     private Built build(List<Measured> measured) {
-        List<CoreFigure> core = Pipeline.of(header, base.llvm().scheduling().pipeline(), measured);
+        List<CoreFigure> core =
+                CoreParameters.of(header, base.llvm().scheduling().pipeline(), measured);
         int width = (int)
                 Math.round(CoreFigure.find(core, CoreProperty.DISPATCH_WIDTH).orElseThrow());
         List<Instruction> all =

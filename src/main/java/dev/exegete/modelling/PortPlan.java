@@ -1,12 +1,12 @@
 package dev.exegete.modelling;
 
-import dev.exegete.analysis.Model;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resource;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -65,7 +65,7 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
     }
 
     /** From measured ports. */
-    static PortPlan of(PortMap map, Model base, List<Measured> opcodes) {
+    static PortPlan of(PortMap map, ProcessorModel base, List<Measured> opcodes) {
         List<Resource> resources = resources(map.sets().stream()
                 .filter(set -> set.refuted() == null)
                 .map(set -> (long) set.ports().mask())
@@ -104,7 +104,7 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
                                         .anyMatch(resource -> resource.name().equals(use.resource()))));
     }
 
-    private Map<String, String> matches(Model base, List<Measured> opcodes) {
+    private Map<String, String> matches(ProcessorModel base, List<Measured> opcodes) {
         Map<String, Set<String>> theirs = new TreeMap<>();
         Map<String, Set<String>> ours = new TreeMap<>();
         for (Measured opcode : opcodes) {

@@ -1,10 +1,10 @@
 package dev.exegete.modelling;
 
 import dev.exegete.measurement.CycleEstimate;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,11 +1,11 @@
 package dev.exegete.modelling;
 
 import dev.exegete.format.Rows;
-import dev.exegete.model.Assignment;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resource;
+import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

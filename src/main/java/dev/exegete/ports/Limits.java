@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

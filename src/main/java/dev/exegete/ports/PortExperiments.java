@@ -6,10 +6,10 @@ import dev.exegete.benchmark.Repeater;
 import dev.exegete.code.Code;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
-import dev.exegete.model.Resources;
+import dev.exegete.isa.Target;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
-import dev.exegete.target.Target;
+import dev.exegete.scheduling.Resources;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
-import dev.exegete.model.Resource;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

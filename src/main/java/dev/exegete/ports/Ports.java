@@ -2,8 +2,8 @@ package dev.exegete.ports;
 
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.model.Resources;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.Resources;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

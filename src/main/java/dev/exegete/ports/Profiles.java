@@ -1,6 +1,9 @@
 package dev.exegete.ports;
 
 import dev.exegete.benchmark.RunnableOpcode;
+import dev.exegete.isa.Helpers;
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Variable;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.OpcodeResult;
@@ -9,11 +12,8 @@ import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import dev.exegete.snippet.MixSnippetGenerator;
-import dev.exegete.target.Helpers;
-import dev.exegete.target.InstructionTemplate;
-import dev.exegete.target.Variable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

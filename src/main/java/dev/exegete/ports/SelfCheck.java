@@ -3,7 +3,7 @@ package dev.exegete.ports;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -9,7 +9,7 @@ import dev.exegete.harness.Program;
 import dev.exegete.harness.Reply;
 import dev.exegete.harness.Script;
 import dev.exegete.harness.Startup;
-import dev.exegete.target.Abi;
+import dev.exegete.isa.Abi;
 import java.time.Duration;
 import java.util.List;
 

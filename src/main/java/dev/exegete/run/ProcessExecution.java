@@ -11,7 +11,7 @@ import dev.exegete.harness.Program;
 import dev.exegete.harness.Reply;
 import dev.exegete.harness.Script;
 import dev.exegete.harness.Startup;
-import dev.exegete.target.Frames;
+import dev.exegete.isa.Frames;
 import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.exegete.sampling;
 
 import dev.exegete.code.Snippet;
 import dev.exegete.harness.ClockLoops;
-import dev.exegete.target.Frames;
+import dev.exegete.isa.Frames;
 import java.util.Optional;
 
 /**

@@ -1,10 +1,10 @@
 package dev.exegete.snippet;
 
 import dev.exegete.code.Snippet;
+import dev.exegete.isa.Helpers;
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Variable;
 import dev.exegete.llvm.Register;
-import dev.exegete.target.Helpers;
-import dev.exegete.target.InstructionTemplate;
-import dev.exegete.target.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.exegete.snippet;
 
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Variable;
 import dev.exegete.measurement.PathEnd;
 import dev.exegete.measurement.PathKind;
-import dev.exegete.target.InstructionTemplate;
-import dev.exegete.target.Variable;
 import java.util.ArrayList;
 import java.util.List;
 

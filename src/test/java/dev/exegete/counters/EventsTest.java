@@ -7,7 +7,7 @@ import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.model.Resource;
+import dev.exegete.scheduling.Resource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

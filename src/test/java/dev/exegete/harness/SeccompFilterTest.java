@@ -3,8 +3,8 @@ package dev.exegete.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.engine.Machine;
-import dev.exegete.target.Abi;
-import dev.exegete.target.Foreign;
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Foreign;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.exegete.Fixtures;
-import dev.exegete.model.SchedClass;
+import dev.exegete.scheduling.SchedClass;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

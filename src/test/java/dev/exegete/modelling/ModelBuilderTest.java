@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.exegete.Fixtures;
-import dev.exegete.analysis.Model;
+import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.analysis.Runs;
 import dev.exegete.format.Json;
 import dev.exegete.format.RunReader;
@@ -19,12 +19,12 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
-import dev.exegete.model.Assignment;
-import dev.exegete.model.Behaviour;
-import dev.exegete.model.CoreProperty;
-import dev.exegete.model.GeneratedModel;
-import dev.exegete.model.Resources;
-import dev.exegete.simulation.Simulator;
+import dev.exegete.prediction.Simulator;
+import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.scheduling.Resources;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +39,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ModelBuilderTest {
-    private static final Model BASE =
-            Model.open(Fixtures.BRIDGE, new Subtarget("x86_64-unknown-linux-gnu", "znver3", List.of()));
+    private static final ProcessorModel BASE =
+            ProcessorModel.open(Fixtures.BRIDGE, new Subtarget("x86_64-unknown-linux-gnu", "znver3", List.of()));
 
     static ModelBuilder.Built built(String run) {
         try (Spool spool = new Spool()) {

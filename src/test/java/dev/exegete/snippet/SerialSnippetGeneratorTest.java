@@ -7,7 +7,7 @@ import dev.exegete.code.Assembler;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
-import dev.exegete.target.InstructionTemplate;
+import dev.exegete.isa.InstructionTemplate;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;

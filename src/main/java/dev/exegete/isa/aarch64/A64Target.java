@@ -1,0 +1,67 @@
+package dev.exegete.isa.aarch64;
+
+import dev.exegete.code.AddressSpace;
+import dev.exegete.code.Code;
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Generation;
+import dev.exegete.isa.Target;
+import dev.exegete.isa.risc.Isa;
+import dev.exegete.isa.risc.Linking;
+import dev.exegete.isa.risc.Registers;
+import dev.exegete.llvm.DataModel;
+import dev.exegete.llvm.Llvm;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Wires AArch64 together. */
+public final class A64Target {
+    private static final Abi ABI = new Abi(
+            DataModel.LITTLE_64,
+            new Abi.Identity(183, 0, Map.of()),
+            Abi.Signals.usual(440, 0),
+            AddressSpace.LARGEST_PAGE,
+            0,
+            Abi.GENERIC_SYSCALLS);
+
+    private A64Target() {}
+
+    public static Target of(Llvm llvm, Generation generation) {
+        Registers registers = A64Registers.of(llvm.tables());
+        return new Isa(llvm, ABI, registers, new A64Assembly(), new A64Semantics(llvm.tables(), registers), linking())
+                .target(generation);
+    }
+
+    private static Linking linking() {
+        Code.Patch page = (word, here, target) -> {
+            int pages = (int) ((target >> 12) - (here >> 12));
+            return word | (pages & 3) << 29 | (pages >> 2 & 0x7ffff) << 5;
+        };
+        return new Linking(
+                Pattern.compile("(b|bc?\\.\\w+|[ct]bn?z) .*"),
+                Pattern.compile("b .*"),
+                Pattern.compile("bl .*"),
+                Pattern.compile("ret.*"),
+                4,
+                0,
+                _ -> 4,
+                Map.of(
+                        275,
+                        page,
+                        277,
+                        withinPage(0),
+                        278,
+                        withinPage(0),
+                        284,
+                        withinPage(1),
+                        285,
+                        withinPage(2),
+                        286,
+                        withinPage(3),
+                        299,
+                        withinPage(4)));
+    }
+
+    private static Code.Patch withinPage(int shift) {
+        return (word, _, target) -> word | (int) (target & 0xfff) >> shift << 10;
+    }
+}

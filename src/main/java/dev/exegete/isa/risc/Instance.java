@@ -1,0 +1,38 @@
+package dev.exegete.isa.risc;
+
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Operand;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** An instruction with its row of LLVM's table and its printed form, which shows much that the table does not. */
+public record Instance(Opcode opcode, Inst inst, String text) {
+    public String name() {
+        return opcode.name();
+    }
+
+    /** The first word of the text, which may be that of an alias. */
+    public String mnemonic() {
+        int blank = text.indexOf(' ');
+        return blank < 0 ? text : text.substring(0, blank);
+    }
+
+    public Operand operand(int index) {
+        return inst.operands().get(index);
+    }
+
+    /** The places of the operands that are read and pass the test. */
+    public List<Integer> inputs(Predicate<Operand> test) {
+        return IntStream.range(opcode.outputs(), inst.operands().size())
+                .filter(index -> test.test(operand(index)))
+                .boxed()
+                .toList();
+    }
+
+    /** The places of the immediates. */
+    public List<Integer> immediates() {
+        return inputs(Operand.Immediate.class::isInstance);
+    }
+}

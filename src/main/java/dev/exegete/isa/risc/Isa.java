@@ -1,0 +1,33 @@
+package dev.exegete.isa.risc;
+
+import dev.exegete.isa.Abi;
+import dev.exegete.isa.Generation;
+import dev.exegete.isa.Syntax;
+import dev.exegete.isa.Target;
+import dev.exegete.isa.Templates;
+import dev.exegete.llvm.Llvm;
+import java.util.Optional;
+
+/** All that an instruction set says of itself, for one CPU. */
+public record Isa(
+        Llvm llvm, Abi abi, Registers registers, Assembly assembly, OperandSemantics semantics, Linking linking) {
+    public Target target(Generation generation) {
+        return target(new RiscTemplates(this, generation));
+    }
+
+    /** For an instruction set that describes some of its opcodes itself. */
+    public Target target(Templates templates) {
+        return new Target(
+                templates,
+                new RiscHelpers(this),
+                new RiscFrames(this),
+                new RiscPrimitives(this),
+                new RiscLinkage(this),
+                abi,
+                Syntax.SINGLE,
+                new RiscUserCode(this),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
+    }
+}

@@ -1,0 +1,156 @@
+package dev.exegete.isa.riscv;
+
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Value;
+import dev.exegete.isa.Generation;
+import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.risc.Access;
+import dev.exegete.isa.risc.Content;
+import dev.exegete.isa.risc.Instance;
+import dev.exegete.isa.risc.OperandSemantics;
+import dev.exegete.isa.risc.Registers;
+import dev.exegete.isa.risc.RiscBank;
+import dev.exegete.isa.risc.Rules;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Register;
+import dev.exegete.llvm.Tables;
+import dev.exegete.measurement.Reason;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What the operands of RISC-V's real opcodes mean. */
+final class RvSemantics implements OperandSemantics {
+    static final List<String> ROUNDING_MODES = List.of("rne", "rtz", "rdn", "rup", "rmm");
+
+    private static final int DYNAMIC = 7;
+    private static final List<String> NAMES = List.of(
+            "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6"
+                    .split(" "));
+    private static final Pattern ADDRESS = Pattern.compile("(?!jalr|jr)\\S+ .*\\((\\w+)\\)(, (?!v0\\.t)\\w+)?.*");
+    private static final Pattern SIZE = Pattern.compile("f?[ls]([bhwdq])u?(\\..*)?|(?:amo\\w+|lr|sc)\\.([bhwdq]).*");
+
+    /** Their results stay near 1 when all inputs but one are 1. */
+    private static final Pattern CLOSED =
+            Pattern.compile("F(ADD|SUB|MUL|N?MADD|N?MSUB|MINM?|MAXM?|SGNJ[NX]?|ROUND(NX)?)_[HSD]");
+
+    private final Tables tables;
+    private final Registers registers;
+    private final Generation generation;
+    private final Rules rules;
+
+    RvSemantics(Tables tables, Registers registers, Generation generation) {
+        this.tables = tables;
+        this.registers = registers;
+        this.generation = generation;
+        this.rules = new Rules(tables.enabledFeatures())
+                .skip(
+                        Reason.CONTROL_TRANSFER,
+                        "a jump, whose cost is that of its prediction",
+                        "(C_)?J(AL)?R?|CM_J(AL)?T|CM_POPRETZ?|[MSD]N?RET")
+                .skip(Reason.PSEUDO, "a compiler placeholder with no encoding", "Insn.*")
+                .traps("(C_)?(EBREAK|UNIMP)|ECALL|WRS_.*")
+                .privileged(
+                        "WFI|[SH]FENCE_.*|[SH]INVAL_.*|H[LS]VX?_.*|CBO_INVAL|SCTRCLR|SF_C(DISCARD|FLUSH|EASE).*|(C_)?SS(PUSH|POP|AMO).*")
+                .skip(Reason.UNSUPPORTED, "it uses registers that LLVM's table does not list", "CM_.*|(SF_)?VC_.*")
+                // fflags, of which a one sets only the flag for an inexact result.
+                .immediates("CSRR[WSC]I?", 1)
+                .immediates("FENCE", 3)
+                .immediates("C_ADDI(16SP|4SPN)", 16)
+                .immediates("C_(ADDI|LUI|S[LR][LA]I|NOP_HINT)", 1)
+                .immediates("FCVTMOD_W_D", 1)
+                .immediates("FLI_[HSD]", 16)
+                .immediates("VSETIVLI", 4, 0xd0)
+                .immediates("VSETVLI", 0xd0);
+    }
+
+    @Override
+    public Rules rules() {
+        return rules;
+    }
+
+    @Override
+    public Optional<Access> access(Instance instance) {
+        Matcher address = ADDRESS.matcher(instance.text());
+        if (!address.matches()) {
+            return Optional.empty();
+        }
+        String mnemonic = instance.mnemonic();
+        Register named = tables.register("X" + NAMES.indexOf(address.group(1)));
+        List<Integer> places = instance.inputs(named::equals);
+        boolean vector = mnemonic.startsWith("v");
+        int base = vector ? places.getFirst() : places.getLast();
+        Matcher letter = SIZE.matcher(mnemonic);
+        int size = letter.matches() ? 1 << "bhwdq".indexOf(letter.group(letter.group(1) == null ? 3 : 1)) : Long.BYTES;
+        boolean loads = instance.opcode().is(Opcode.Trait.LOADS);
+        Access.Kind kind = mnemonic.startsWith("amo")
+                ? Access.Kind.UPDATE
+                : !letter.matches() && !vector ? Access.Kind.OTHER : loads ? Access.Kind.LOAD : Access.Kind.STORE;
+        // A compressed instruction has five bits for its displacement, or fewer if it moves less than a word.
+        int span = !instance.name().startsWith("C_") ? 2048 : size < Integer.BYTES ? Integer.BYTES : 32 * size;
+        return Optional.of(new Access(
+                kind,
+                base,
+                vector && address.group(2) != null ? OptionalInt.of(base + 1) : OptionalInt.empty(),
+                Optional.of(new Access.Displacement(base + 1, 1, span))
+                        .filter(_ -> instance.immediates().contains(base + 1)),
+                size));
+    }
+
+    @Override
+    public Optional<Content> content(Instance instance, int operand, RiscBank file) {
+        Register register = (Register) instance.operand(operand);
+        if (registers.isGeneral(register)) {
+            return instance.name().matches("(DIV|REM)U?W?")
+                    ? Optional.of(operand == 1 ? Content.DIVIDEND : Content.DIVISOR)
+                    : Optional.of(Content.exact(Value.of(3)))
+                            .filter(_ -> instance.name().startsWith("FCVT_"));
+        }
+        if (register.name().startsWith("V")) {
+            return Optional.of(Content.bounded(Value.ZERO));
+        }
+        if (instance.opcode().is(Opcode.Trait.STORES) || instance.name().startsWith("FMV")) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                CLOSED.matcher(instance.name()).matches()
+                        ? Content.bounded(Content.one(RvRegisters.floatBits(register)))
+                        : Content.exact(Content.ORDINARY));
+    }
+
+    /** An instruction that can round takes the mode from FRM, as compiled code does. */
+    @Override
+    public List<InstructionTemplate> variants(InstructionTemplate template, Instance instance) {
+        int last = template.fields().size() - 1;
+        if (!instance.name().matches("F(?!ENCE|LI_|CVTMOD).*")
+                || template.memory() != null
+                || !instance.immediates().contains(last)) {
+            return List.of(template);
+        }
+        InstructionTemplate usual =
+                template.in(template.context().with(List.of(new RegisterValue(tables.register("FRM"), Value.ZERO))));
+        // One that the user has named stays.
+        if (!instance.operand(last).equals(new Operand.Immediate(0))) {
+            return List.of(usual);
+        }
+        InstructionTemplate dynamic = rounding(usual, DYNAMIC);
+        return !generation.everyRoundingMode()
+                ? List.of(dynamic)
+                : Stream.concat(
+                                Stream.of(dynamic.named("FRM: dyn")),
+                                IntStream.range(0, ROUNDING_MODES.size())
+                                        .mapToObj(mode ->
+                                                rounding(usual, mode).named("FRM: " + ROUNDING_MODES.get(mode))))
+                        .toList();
+    }
+
+    private static InstructionTemplate rounding(InstructionTemplate template, int mode) {
+        return template.withField(
+                template.fields().size() - 1, new InstructionTemplate.Field.Fixed(new Operand.Immediate(mode)));
+    }
+}

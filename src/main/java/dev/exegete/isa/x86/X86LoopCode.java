@@ -1,0 +1,254 @@
+package dev.exegete.isa.x86;
+
+import com.github.icedland.iced.x86.Instruction;
+import dev.exegete.code.Code;
+import dev.exegete.code.RegisterValue;
+import dev.exegete.code.Value;
+import dev.exegete.isa.LoopCode;
+import dev.exegete.isa.UserCode;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Register;
+import dev.exegete.measurement.RegisterFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The code around a loop on x86-64. All of its own addresses are below 2 GiB. */
+final class X86LoopCode implements LoopCode {
+    private static final Set<Bytes> MARKS = Set.of(Bytes.ofHex("bb6f000000"), Bytes.ofHex("bbde000000"));
+    private static final Bytes MARK_END = Bytes.ofHex("646790");
+    private static final List<String> NOPS = List.of(
+            "90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000", "0f1f8000000000", "0f1f840000000000");
+    private static final int TALLY_REGISTERS = 6;
+
+    private final Llvm llvm;
+    private final X86Registers registers;
+    private final Set<String> features;
+
+    X86LoopCode(Llvm llvm, X86Registers registers, Set<String> features) {
+        this.llvm = llvm;
+        this.registers = registers;
+        this.features = features;
+    }
+
+    @Override
+    public int generalRegisters() {
+        return X86Operations.GENERAL;
+    }
+
+    @Override
+    public int flags() {
+        return X86Operations.FLAGS;
+    }
+
+    @Override
+    public OptionalInt number(Register register) {
+        return registers.find(register).stream()
+                .mapToInt(X86Operations::number)
+                .filter(number -> number < X86Operations.FLAGS)
+                .findFirst();
+    }
+
+    @Override
+    public Operation read(Bytes instruction, OptionalInt named) {
+        return X86Operations.of(instruction, named);
+    }
+
+    @Override
+    public boolean isMark(Bytes first, Bytes second) {
+        return MARKS.contains(first) && second.equals(MARK_END);
+    }
+
+    private static List<Instruction> decoded(List<Bytes> code) {
+        return code.stream()
+                .flatMap(bytes -> DecodedFacts.decode(bytes).stream())
+                .toList();
+    }
+
+    @Override
+    public List<RegisterValue> setUp(List<Bytes> code, IntFunction<Value> values, long threadData) {
+        UserCode.Routine routine = new Dataflow(decoded(code), true, registers, features)
+                .routine(new Code.Raw(Bytes.EMPTY, ""), Bytes.EMPTY, List.of());
+        Stream<RegisterValue> stack = IntStream.range(0, x87Depth(decoded(code)))
+                .mapToObj(depth -> new RegisterValue(registers.named("ST" + depth), X87.ONE));
+        return Stream.concat(
+                        routine.inputs().stream()
+                                .filter(input -> !input.register().name().startsWith("ST"))
+                                .map(input -> new RegisterValue(
+                                        input.register(),
+                                        number(input.register()).stream()
+                                                .mapToObj(values)
+                                                .findFirst()
+                                                .orElse(
+                                                        input.use() == UserCode.Use.POINTER
+                                                                ? Value.of(threadData)
+                                                                : input.proposal()))),
+                        Stream.concat(stack, routine.floatMode().stream()))
+                .toList();
+    }
+
+    /** How many values some code expects on the x87 stack. */
+    private static int x87Depth(List<Instruction> code) {
+        int popped = 0;
+        int depth = 0;
+        for (Instruction each : code) {
+            for (var used : DecodedFacts.of(each).registers().entrySet()) {
+                depth = used.getKey().file() == RegisterFile.X87
+                                && used.getValue().reads()
+                        ? Math.max(depth, popped + used.getKey().number() + 1)
+                        : depth;
+            }
+            popped += each.getFpuStackIncrementInfo().increment;
+        }
+        return Math.min(depth, Byte.SIZE);
+    }
+
+    private Bytes assembled(String... lines) {
+        return llvm.assemble(String.join("\n", lines), 0, null).text();
+    }
+
+    private String name(long number) {
+        return registers.text(registers.general((int) number), Long.BYTES);
+    }
+
+    /** RAX is lent for all that needs a register, and is set last. */
+    @Override
+    public Bytes begin(Pass pass) {
+        long window = pass.cells();
+        long touched = window + Long.BYTES;
+        long spare = touched + Long.BYTES;
+        List<String> lines = new ArrayList<>(List.of("lfence", "movq %rax, " + spare));
+        if (pass.windows() > pass.advance()) {
+            lines.addAll(List.of("cmpb $0, " + touched, "jne 2f", "incb " + touched));
+            pass.touched()
+                    .forEach(range -> lines.addAll(List.of(
+                            "movl $" + range.getKey() + ", %eax",
+                            "1: orb $0, (%rax)",
+                            "addq $64, %rax",
+                            "cmpq $" + (range.getKey() + range.getValue()) + ", %rax",
+                            "jb 1b")));
+            lines.addAll(List.of(
+                    "2: cmpq $" + (pass.windows() - pass.advance()) + ", " + window,
+                    "jbe 3f",
+                    "movq $0, " + window,
+                    "3:"));
+        }
+        BiFunction<Start, String, String> load = (start, register) -> start.step() == 0
+                ? "movabsq $" + start.value() + ", " + register
+                : "imulq $" + (int) start.step() + ", " + window + ", " + register + "\naddq $" + (int) start.value()
+                        + ", " + register;
+        pass.starts().stream()
+                .filter(start -> start.bytes() > 0)
+                .forEach(start -> lines.addAll(List.of(
+                        load.apply(start, "%rax"),
+                        "mov " + registers.text(registers.general(0), start.bytes()) + ", " + start.where())));
+        lines.add("movq " + spare + ", %rax");
+        pass.starts().stream()
+                .filter(start -> start.bytes() == 0)
+                .forEach(start -> lines.add(load.apply(start, name(start.where()))));
+        lines.addAll(List.of("addq $" + pass.advance() + ", " + window, "lfence"));
+        return assembled(lines.toArray(String[]::new));
+    }
+
+    @Override
+    public Bytes branch(Optional<Bytes> like, boolean inverted, int distance, boolean mayBeShort) {
+        Optional<Integer> condition =
+                like.flatMap(DecodedFacts::decode).map(own -> (own.getConditionCode() - 1) ^ (inverted ? 1 : 0));
+        ByteBuffer bytes = ByteBuffer.allocate(6).order(ByteOrder.LITTLE_ENDIAN);
+        if (mayBeShort && distance == (byte) distance) {
+            bytes.put((byte) (int) condition.map(code -> 0x70 + code).orElse(0xeb))
+                    .put((byte) distance);
+        } else {
+            condition.ifPresentOrElse(
+                    code -> bytes.put((byte) 0x0f).put((byte) (0x80 + code)), () -> bytes.put((byte) 0xe9));
+            bytes.putInt(distance);
+        }
+        return Bytes.of(Arrays.copyOf(bytes.array(), bytes.position()));
+    }
+
+    @Override
+    public Bytes countDown(OptionalInt register, long address) {
+        return register.isPresent()
+                ? Bytes.of(new byte[] {
+                    (byte) (0x48 + register.getAsInt() / 8), (byte) 0xff, (byte) (0xc8 + register.getAsInt() % 8)
+                })
+                : at("48ff0c25", address);
+    }
+
+    @Override
+    public Bytes notZero() {
+        return Bytes.ofHex("7500");
+    }
+
+    /** An instruction that ends in an absolute address. */
+    private static Bytes at(String start, long address) {
+        return Bytes.join(List.of(Bytes.ofHex(start), Value.of(address).bytes(Integer.BYTES)));
+    }
+
+    /** Saves RAX, loads the count, adds by LEA, stores it, and restores RAX. */
+    @Override
+    public Bytes tally(long address, long spare) {
+        return Bytes.join(List.of(
+                at("48890425", spare),
+                at("0fb70425", address),
+                Bytes.ofHex("8d4001"),
+                at("66890425", address),
+                at("488b0425", spare)));
+    }
+
+    @Override
+    public Bytes reportTallies(long address) {
+        return Bytes.join(IntStream.range(0, TALLY_REGISTERS)
+                .mapToObj(number ->
+                        at("0f10" + HexFormat.of().toHexDigits((byte) (4 + 8 * number)) + "25", address + 16L * number))
+                .toList());
+    }
+
+    @Override
+    public List<Register> tallied() {
+        return IntStream.range(0, TALLY_REGISTERS)
+                .mapToObj(number -> registers.named("XMM" + number))
+                .toList();
+    }
+
+    @Override
+    public Bytes nop(int size) {
+        return Bytes.ofHex("66".repeat(Math.max(0, size - NOPS.size())) + NOPS.get(Math.min(size, NOPS.size()) - 1));
+    }
+
+    /** A prefetch takes a load port, and no register. */
+    @Override
+    public Bytes extra(Extra kind, long address) {
+        return switch (kind) {
+            case NOP -> nop(3);
+            case LOAD -> at("0f180c25", address);
+            case STORE -> at("892425", address);
+        };
+    }
+
+    @Override
+    public Optional<Bytes> breaker(int register, long value, List<Bytes> code) {
+        if (register < X86Operations.GENERAL) {
+            return Optional.of(assembled("movq $" + (int) value + ", " + name(register)));
+        }
+        String vector = "%xmm" + (register - X86Operations.VECTORS);
+        boolean vex = decoded(code).stream()
+                .map(DecodedFacts::of)
+                .anyMatch(facts -> facts.isVex() && facts.uses(RegisterFile.VECTOR));
+        return register < X86Operations.MASKS
+                ? Optional.of(assembled(
+                        vex ? "vxorps " + vector + ", " + vector + ", " + vector : "xorps " + vector + ", " + vector))
+                : Optional.of(Bytes.ofHex("f8")).filter(_ -> register == X86Operations.FLAGS);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.exegete.microarch;
+
+import dev.exegete.benchmark.Repeater;
+import dev.exegete.code.Code;
+import dev.exegete.code.Snippet;
+import dev.exegete.isa.CoreProbes;
+import dev.exegete.measurement.Labels;
+import dev.exegete.ports.PortExperiments;
+import dev.exegete.sampling.Reading;
+import dev.exegete.sampling.Statistics;
+import dev.exegete.scheduling.CoreFigure;
+import dev.exegete.scheduling.CoreProperty;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Measures every {@link CoreProperty}. */
+public final class CoreSurvey {
+    /** Random branches differ from round to round by their nature, and count if their interval is within this share. */
+    private static final double RANDOM_SPREAD = 0.1;
+
+    private final PortExperiments experiments;
+
+    public CoreSurvey(PortExperiments experiments) {
+        this.experiments = experiments;
+    }
+
+    /** Empty for an instruction set that has no probes. */
+    public List<CoreFigure> figures() {
+        return experiments.target().coreProbes().map(this::figures).orElse(List.of());
+    }
+
+    private List<CoreFigure> figures(CoreProbes pieces) {
+        Repeater repeater = new Repeater(experiments.runner(), experiments.effort());
+        PortExperiments.Filler filler = experiments.filler(repeater);
+        Code nop = experiments.fillers().get(filler.place());
+        return of(
+                probes -> {
+                    Iterator<Reading> readings = repeater.read(probes.stream()
+                                    .map(probe -> snippet(pieces, nop, probe))
+                                    .toList())
+                            .iterator();
+                    Map<Probe, Double> times = new HashMap<>();
+                    probes.forEach(
+                            probe -> cycles(probe, readings.next()).ifPresent(cycles -> times.put(probe, cycles)));
+                    return times;
+                },
+                filler.rate());
+    }
+
+    private Snippet snippet(CoreProbes pieces, Code nop, Probe probe) {
+        return Snippet.of(
+                "probe of the core",
+                pieces.setup(),
+                probe.runs().stream()
+                        .flatMap(run ->
+                                Collections.nCopies(
+                                        run.copies(),
+                                        run.piece().map(pieces::code).orElse(nop))
+                                        .stream())
+                        .toList(),
+                1,
+                experiments.target().helpers().loop(false));
+    }
+
+    private static Optional<Double> cycles(Probe probe, Reading reading) {
+        return reading.timed()
+                .filter(times -> reading instanceof Reading.Steady
+                        || (probe.has(CoreProbes.Piece.RANDOM_BITS)
+                                && reading.vote().isPresent()
+                                && times.high() - times.low() < 2 * RANDOM_SPREAD * times.median()))
+                .map(Statistics::median);
+    }
+
+    /** {@code fillerRate} is how many fillers run in a cycle; zero if that is unknown. */
+    static List<CoreFigure> of(Probe.Timer timer, double fillerRate) {
+        double width = Math.rint(fillerRate);
+        if (width < 1) {
+            return Stream.of(CoreProperty.values())
+                    .map(property -> new CoreFigure(property, null, "the core was not quiet for long enough"))
+                    .toList();
+        }
+        return Stream.of(
+                        List.of(new CoreFigure(
+                                CoreProperty.DISPATCH_WIDTH,
+                                width,
+                                "instructions that need no port run at " + Labels.cycles(fillerRate) + " a cycle")),
+                        new Buffers(timer).figures(width),
+                        Shortcuts.figures(timer, width))
+                .flatMap(List::stream)
+                .toList();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.exegete.modelling;
+
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.PathKind;
+import dev.exegete.scheduling.CoreFigure;
+import dev.exegete.scheduling.CoreProperty;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The properties of the core that a model uses: measured ones, and otherwise what the opcodes or the base say. */
+final class CoreParameters {
+    /** So many opcodes must run at a rate before the core is taken to be that wide. */
+    private static final int WITNESSES = 3;
+
+    private CoreParameters() {}
+
+    static List<CoreFigure> of(Header header, Map<CoreProperty, Integer> base, List<Measured> opcodes) {
+        Map<CoreProperty, CoreFigure> figures = new EnumMap<>(CoreProperty.class);
+        Consumer<CoreFigure> offer = figure -> figures.putIfAbsent(figure.property(), figure);
+        header.core().stream().filter(figure -> figure.value() != null).forEach(offer);
+        Optional.ofNullable(header.portMap()).ifPresent(map -> {
+            offer.accept(new CoreFigure(CoreProperty.DISPATCH_WIDTH, Math.rint(map.width()), "the port map's"));
+            Optional.ofNullable(map.window())
+                    .ifPresent(window -> offer.accept(new CoreFigure(
+                            CoreProperty.REORDER_BUFFER,
+                            Math.rint(window.nops() / window.nopsPerUop()),
+                            "the port map's")));
+        });
+        // NOPs may fuse in pairs, so only instructions with a result count.
+        opcodes.stream()
+                .filter(opcode -> opcode.instruction().opcode().outputs() > 0)
+                .flatMap(opcode -> opcode.plainest().throughput().stream())
+                .filter(rate -> rate.cycles() > 0)
+                .map(rate -> Math.rint(1 / rate.cycles()))
+                .sorted(Comparator.reverseOrder())
+                .skip(WITNESSES - 1)
+                .findFirst()
+                .filter(rate -> rate > base.getOrDefault(CoreProperty.DISPATCH_WIDTH, 0))
+                .ifPresent(rate -> offer.accept(
+                        new CoreFigure(CoreProperty.DISPATCH_WIDTH, rate, "at least the rate of the fastest opcodes")));
+        opcodes.stream()
+                .flatMap(opcode -> opcode.plainest().paths().stream())
+                .filter(path ->
+                        path.kind() == PathKind.ADDRESS && !path.figure().upperBound())
+                .map(path -> Math.rint(path.figure().cycles()))
+                .sorted()
+                .skip(WITNESSES - 1)
+                .findFirst()
+                .ifPresent(cycles ->
+                        offer.accept(new CoreFigure(CoreProperty.LOAD_LATENCY, cycles, "that of the quickest loads")));
+        base.forEach((property, value) ->
+                offer.accept(new CoreFigure(property, (double) value, "not measured: the base's")));
+        return List.copyOf(figures.values());
+    }
+}

@@ -1,0 +1,72 @@
+package dev.exegete.prediction;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.isa.Effects;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.LlvmException;
+import dev.exegete.llvm.LoadedModel;
+import dev.exegete.llvm.ModelWire;
+import dev.exegete.measurement.CycleEstimate;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs code through MCA's pipeline. Thread-safe. */
+public final class Simulator {
+    private static final int MOST_PASSES = 120;
+    private static final int FEWEST_PASSES = 4;
+    private static final int INSTRUCTIONS = 840;
+
+    /** Passes come in dozens where there are that many, which the rhythm of two, three, four or six ports divides. */
+    private static final int DOZEN = 12;
+
+    /** The simulator cannot follow a call; this is llvm-mca's own stand-in for one. */
+    private static final int CALL_LATENCY = 100;
+
+    private record Own(Sequences sequences, ModelWire wire) {}
+
+    private final Llvm llvm;
+    private final Optional<Own> own;
+
+    /** On LLVM's own model. */
+    public Simulator(Llvm llvm) {
+        this.llvm = llvm;
+        this.own = Optional.empty();
+    }
+
+    public Simulator(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
+        this.llvm = llvm;
+        this.own = Optional.of(new Own(new Sequences(llvm, model, effects), new ModelWire(model.model())));
+    }
+
+    public boolean hasModel() {
+        return own.isPresent() || llvm.modelWidth().isPresent();
+    }
+
+    /** The difference of two lengths, as in a measurement, so that filling the pipeline does not count. */
+    public Prediction predict(Bytes code) {
+        if (!hasModel()) {
+            return Prediction.none("LLVM has no scheduling model for " + llvm.cpu());
+        }
+        try {
+            List<Decoded> decoded = llvm.decode(code);
+            if (decoded.isEmpty() || decoded.stream().mapToInt(Decoded::size).sum() < code.size()) {
+                return Prediction.none("LLVM cannot decode all of it");
+            }
+            int passes = Math.clamp((long) DOZEN * (INSTRUCTIONS / DOZEN / decoded.size()), FEWEST_PASSES, MOST_PASSES);
+            List<Long> cycles = llvm.simulate(
+                    decoded.stream().map(Decoded::inst).toList(),
+                    List.of(passes, 2 * passes),
+                    CALL_LATENCY,
+                    own.map(model -> new ModelWire.Supplied(
+                            model.wire(), model.sequences().ofCode(code, decoded))));
+            return new Prediction(
+                    CycleEstimate.rounded((double) (cycles.getLast() - cycles.getFirst()) / passes), List.of());
+        } catch (LlvmException e) {
+            return Prediction.none(e.reason());
+        } catch (BadInputException e) {
+            return Prediction.none(String.valueOf(e.getMessage()));
+        }
+    }
+}

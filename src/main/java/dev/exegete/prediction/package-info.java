@@ -1,0 +1,5 @@
+/** Predicts code with LLVM's MCA simulator, on LLVM's own model or on a generated one. Nothing here measures. */
+@NullMarked
+package dev.exegete.prediction;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,38 @@
+package dev.exegete.scheduling;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one property of a core.
+ *
+ * @param value missing if it is unknown
+ * @param evidence where the value comes from, or why there is none
+ */
+public record CoreFigure(CoreProperty property, @Nullable Double value, String evidence) {
+    private static final int LARGEST = 10_000;
+
+    public CoreFigure {
+        requireNonNull(property, "property");
+        requireNonNull(evidence, "evidence");
+        if (value != null && !(value >= 0 && value <= LARGEST)) {
+            throw new IllegalArgumentException(property + " must be from 0 to " + LARGEST);
+        }
+    }
+
+    public static OptionalDouble find(List<CoreFigure> figures, CoreProperty property) {
+        return figures.stream()
+                .filter(figure -> figure.property == property)
+                .flatMap(figure -> Stream.ofNullable(figure.value))
+                .mapToDouble(value -> value)
+                .findFirst();
+    }
+
+    public String spelling() {
+        return value == null ? "unknown" : property.spell(value);
+    }
+}

@@ -1,0 +1,5 @@
+/** LLVM's scheduling model as plain records. */
+@NullMarked
+package dev.exegete.scheduling;
+
+import org.jspecify.annotations.NullMarked;

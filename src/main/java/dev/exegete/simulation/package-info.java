@@ -1,5 +1,0 @@
-/** Predicts code with LLVM's MCA simulator, on LLVM's own model or on a generated one. Nothing here measures. */
-@NullMarked
-package dev.exegete.simulation;
-
-import org.jspecify.annotations.NullMarked;

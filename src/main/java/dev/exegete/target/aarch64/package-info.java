@@ -1,5 +1,0 @@
-/** AArch64: general, floating-point, NEON and SVE instructions. */
-@NullMarked
-package dev.exegete.target.aarch64;
-
-import org.jspecify.annotations.NullMarked;

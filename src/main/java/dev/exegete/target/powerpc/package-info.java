@@ -1,5 +1,0 @@
-/** PowerPC 64, little-endian: integer, floating-point, decimal, VMX and VSX instructions, from POWER8 on. */
-@NullMarked
-package dev.exegete.target.powerpc;
-
-import org.jspecify.annotations.NullMarked;
