@@ -94,17 +94,17 @@ public final class Analysis {
     }
 
     private String patch() {
-        Map<Integer, Behaviours> behaviours =
+        Map<Integer, OpcodeGroups> behaviours =
                 behaviours(collected.opcodes().stream().map(this::settled).toList());
         return new Patch(model, collected, behaviours)
                 .of(ranked(behaviours).map(Map.Entry::getKey).toList());
     }
 
     /** The classes with a mismatch. Among those that no program was seen to use, the more wrong comes first. */
-    private Stream<Map.Entry<Integer, Behaviours>> ranked(Map<Integer, Behaviours> byClass) {
+    private Stream<Map.Entry<Integer, OpcodeGroups>> ranked(Map<Integer, OpcodeGroups> byClass) {
         return byClass.entrySet().stream()
                 .filter(each -> !each.getValue().wrong().isEmpty())
-                .sorted(Comparator.comparingDouble((Map.Entry<Integer, Behaviours> each) ->
+                .sorted(Comparator.comparingDouble((Map.Entry<Integer, OpcodeGroups> each) ->
                                 -counts.cost(each.getValue().wrong()))
                         .thenComparingDouble(each -> -each.getValue().score()));
     }
@@ -149,7 +149,7 @@ public final class Analysis {
                 .distinct()
                 .toList();
         Llvm llvm = model.llvm();
-        Map<Integer, Behaviours> behaviours = behaviours(opcodes);
+        Map<Integer, OpcodeGroups> behaviours = behaviours(opcodes);
         Drafts drafts = new Drafts(model, collected);
         List<Finding> findings = findings(behaviours, drafts);
         String late = collected.classes().values().stream()
@@ -237,7 +237,7 @@ public final class Analysis {
                 .toList();
     }
 
-    private Map<Integer, Behaviours> behaviours(List<OpcodeReport> opcodes) {
+    private Map<Integer, OpcodeGroups> behaviours(List<OpcodeReport> opcodes) {
         Map<Integer, List<OpcodeReport>> members = new HashMap<>();
         for (OpcodeReport opcode : opcodes) {
             opcode.comparisons().stream()
@@ -245,15 +245,15 @@ public final class Analysis {
                     .forEach((id, share) ->
                             members.computeIfAbsent(id, _ -> new ArrayList<>()).add(opcode.with(share)));
         }
-        Map<Integer, Behaviours> behaviours = new TreeMap<>();
-        members.forEach((id, each) -> behaviours.put(id, new Behaviours(each, options.tolerance())));
+        Map<Integer, OpcodeGroups> behaviours = new TreeMap<>();
+        members.forEach((id, each) -> behaviours.put(id, new OpcodeGroups(each, options.tolerance())));
         return behaviours;
     }
 
-    private List<Finding> findings(Map<Integer, Behaviours> byClass, Drafts drafts) {
+    private List<Finding> findings(Map<Integer, OpcodeGroups> byClass, Drafts drafts) {
         List<Finding> findings = new ArrayList<>();
         ranked(byClass).forEachOrdered(each -> {
-            Behaviours behaviours = each.getValue();
+            OpcodeGroups behaviours = each.getValue();
             SchedClass described = requireNonNull(collected.classes().get(each.getKey()));
             List<Finding.Behaviour> groups = behaviours.wrong().stream()
                     .map(group -> new Finding.Behaviour(

@@ -37,7 +37,7 @@ final class Drafts {
                 + comment("AcquireAtCycles steer the machine scheduler only in a model that sets EnableIntervals.");
     }
 
-    String ofFinding(int rank, String label, SchedClass described, Behaviours behaviours) {
+    String ofFinding(int rank, String label, SchedClass described, OpcodeGroups behaviours) {
         return comment("Finding " + rank + ": " + label + (behaviours.needSplit() ? ", which should be split" : ""))
                 + drafts("Draft" + rank, described, behaviours.wrong());
     }

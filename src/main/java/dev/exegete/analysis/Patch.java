@@ -18,10 +18,10 @@ final class Patch {
 
     private final ProcessorModel model;
     private final ComparedOpcodes collected;
-    private final Map<Integer, Behaviours> behaviours;
+    private final Map<Integer, OpcodeGroups> behaviours;
     private final Drafts drafts;
 
-    Patch(ProcessorModel model, ComparedOpcodes collected, Map<Integer, Behaviours> behaviours) {
+    Patch(ProcessorModel model, ComparedOpcodes collected, Map<Integer, OpcodeGroups> behaviours) {
         this.model = model;
         this.collected = collected;
         this.behaviours = behaviours;

@@ -21,12 +21,12 @@ import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
-import dev.exegete.modelling.BlockCheck;
-import dev.exegete.modelling.ModelBuilder;
-import dev.exegete.modelling.TableGen;
+import dev.exegete.modelgen.BlockCheck;
+import dev.exegete.modelgen.ModelBuilder;
 import dev.exegete.page.CheckPage;
 import dev.exegete.prediction.Simulator;
 import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.tablegen.ModelWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -165,7 +165,8 @@ public final class ModelJob {
     private static void write(Path folder, ModelBuilder.Built built, String patch, Optional<BlockCheck> check) {
         try {
             Files.createDirectories(folder);
-            OutputFile.write(folder.resolve(WHOLE), out -> out.write(TableGen.of(built.model(), built.unsupported())));
+            OutputFile.write(
+                    folder.resolve(WHOLE), out -> out.write(ModelWriter.of(built.model(), built.unsupported())));
             OutputFile.write(folder.resolve(PATCH), out -> out.write(patch));
             OutputFile.write(
                     folder.resolve(EVIDENCE), out -> out.write(built.evidence().csv()));

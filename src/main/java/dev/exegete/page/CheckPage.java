@@ -2,7 +2,7 @@ package dev.exegete.page;
 
 import com.samskivert.mustache.Mustache;
 import dev.exegete.measurement.Labels;
-import dev.exegete.modelling.BlockCheck;
+import dev.exegete.modelgen.BlockCheck;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -12,6 +12,7 @@ import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Trial;
+import dev.exegete.modelgen.PortPlan;
 import dev.exegete.scheduling.Assignment;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreFigure;

@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.analysis.Instruction;
 import dev.exegete.analysis.OperandPaths;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param variants the plainest first
  * @param sameRegister the zero idiom or dependency breaker that it is with one register in all inputs
  */
-record Measured(
+record MeasuredOpcode(
         Instruction instruction,
         List<Variant> variants,
         Optional<PortUsage> usage,
@@ -53,7 +53,7 @@ record Measured(
             @Nullable RegisterFile file,
             CycleEstimate figure) {}
 
-    static Measured of(Llvm llvm, Instruction instruction, OpcodeResult result) {
+    static MeasuredOpcode of(Llvm llvm, Instruction instruction, OpcodeResult result) {
         OperandPaths ends = new OperandPaths(llvm.tables(), instruction, result.paths());
         List<Variant> variants = new ArrayList<>();
         for (OpcodeResult.Throughput rate : result.throughputs()) {
@@ -70,7 +70,7 @@ record Measured(
                 .filter(each -> kinds.contains(each.kind()))
                 .map(each -> new Idiom(each.kind(), each.detail(), each.trial().with(List.of())))
                 .findFirst();
-        return new Measured(
+        return new MeasuredOpcode(
                 instruction,
                 variants,
                 result.usage(PortUsage.Source.INFERRED),

@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.format.Rows;
 import java.util.Arrays;

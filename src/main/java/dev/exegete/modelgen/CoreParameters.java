@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.PathKind;
@@ -18,7 +18,7 @@ final class CoreParameters {
 
     private CoreParameters() {}
 
-    static List<CoreFigure> of(Header header, Map<CoreProperty, Integer> base, List<Measured> opcodes) {
+    static List<CoreFigure> of(Header header, Map<CoreProperty, Integer> base, List<MeasuredOpcode> opcodes) {
         Map<CoreProperty, CoreFigure> figures = new EnumMap<>(CoreProperty.class);
         Consumer<CoreFigure> offer = figure -> figures.putIfAbsent(figure.property(), figure);
         header.core().stream().filter(figure -> figure.value() != null).forEach(offer);

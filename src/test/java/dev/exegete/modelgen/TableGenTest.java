@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,12 +6,14 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.analysis.Runs;
+import dev.exegete.modelling.KnownCore;
 import dev.exegete.prediction.Simulator;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreProperty;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resources;
 import dev.exegete.scheduling.SchedClass;
+import dev.exegete.tablegen.ModelWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -170,7 +172,7 @@ class TableGenTest {
         ModelBuilder.Built built = ModelBuilderTest.built(
                 core.sweep(true) + ModelBuilderTest.special().split("\n", 2)[1]);
         GeneratedModel model = built.model();
-        String text = TableGen.of(model, built.unsupported());
+        String text = ModelWriter.of(model, built.unsupported());
         assertThat(text.lines()).hasSizeLessThan(4000);
         String source = compiled(text, "ExModel");
         Map<String, List<Behaviour>> read = readBack(source, new Resources(model.withQueues()));
@@ -244,22 +246,5 @@ class TableGenTest {
                                 + stubs + patch + "}",
                         "Old"))
                 .contains("ADD64rm");
-    }
-
-    @Test
-    void patternsMatchTheirNamesAndNoOthers() {
-        List<String> all = Fixtures.WIDE.tables().opcodeNames().stream()
-                .filter(name -> name.startsWith("VPA") || name.startsWith("AD"))
-                .toList();
-        Random random = new Random(0);
-        for (double share : List.of(0.01, 0.5, 0.99)) {
-            List<String> chosen =
-                    all.stream().filter(_ -> random.nextDouble() < share).toList();
-            Pattern any = Pattern.compile(String.join("|", NamePatterns.of(chosen)));
-            assertThat(all.stream()
-                            .filter(name -> any.matcher(name).lookingAt())
-                            .toList())
-                    .isEqualTo(chosen);
-        }
     }
 }

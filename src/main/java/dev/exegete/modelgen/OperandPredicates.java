@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.analysis.Instruction;
 import dev.exegete.llvm.Inst;
@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The tests of operands that tell an opcode's variants apart. */
-final class Cases {
-    private Cases() {}
+final class OperandPredicates {
+    private OperandPredicates() {}
 
     /** What holds of one variant and of no other. Empty if the variants differ only in their values. */
     static List<Assignment.Condition> of(Inst own, List<Inst> all) {

@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +19,7 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
+import dev.exegete.modelling.KnownCore;
 import dev.exegete.prediction.Simulator;
 import dev.exegete.scheduling.Assignment;
 import dev.exegete.scheduling.Behaviour;

@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.measurement.PortGroup;
@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The resources of a generated model, and which of them stands for each of the base's. */
-record PortPlan(List<Resource> resources, Map<String, String> translation, List<PortMap.Cap> caps) {
+public record PortPlan(List<Resource> resources, Map<String, String> translation, List<PortMap.Cap> caps) {
     /** Resources of so many units hold back instructions that are slower than their ports explain. */
     static final List<Integer> LIMITS = List.of(1, 2, 3);
 
@@ -35,7 +35,7 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
     }
 
     /** A bit for each port. */
-    static String name(long ports) {
+    public static String name(long ports) {
         return members(ports)
                 .mapToObj(port -> Integer.toString(port, Character.MAX_RADIX).toUpperCase(Locale.ROOT))
                 .collect(Collectors.joining("", GeneratedModel.PORT, ""));
@@ -46,7 +46,7 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
     }
 
     /** Every port, the sets of several, the group of all, and the limits. */
-    static List<Resource> resources(Collection<Long> sets) {
+    public static List<Resource> resources(Collection<Long> sets) {
         long all = sets.stream().reduce(0L, (a, b) -> a | b);
         Function<Long, List<String>> ports =
                 set -> members(set).mapToObj(port -> name(1L << port)).toList();
@@ -65,7 +65,7 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
     }
 
     /** From measured ports. */
-    static PortPlan of(PortMap map, ProcessorModel base, List<Measured> opcodes) {
+    static PortPlan of(PortMap map, ProcessorModel base, List<MeasuredOpcode> opcodes) {
         List<Resource> resources = resources(map.sets().stream()
                 .filter(set -> set.refuted() == null)
                 .map(set -> (long) set.ports().mask())
@@ -104,10 +104,10 @@ record PortPlan(List<Resource> resources, Map<String, String> translation, List<
                                         .anyMatch(resource -> resource.name().equals(use.resource()))));
     }
 
-    private Map<String, String> matches(ProcessorModel base, List<Measured> opcodes) {
+    private Map<String, String> matches(ProcessorModel base, List<MeasuredOpcode> opcodes) {
         Map<String, Set<String>> theirs = new TreeMap<>();
         Map<String, Set<String>> ours = new TreeMap<>();
-        for (Measured opcode : opcodes) {
+        for (MeasuredOpcode opcode : opcodes) {
             opcode.base()
                     .ifPresent(described -> opcode.usage().flatMap(this::uses).ifPresent(uses -> {
                         base.declared(described)

@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.analysis.Instruction;
 import dev.exegete.llvm.Opcode;
@@ -10,10 +10,10 @@ import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Finds the measured opcode that an unmeasured one is most like: one of its class in the base, with operands of the same shape. */
-final class Kin {
-    private final Map<List<Object>, List<Measured>> families;
+final class SimilarOpcodes {
+    private final Map<List<Object>, List<MeasuredOpcode>> families;
 
-    Kin(List<Measured> measured) {
+    SimilarOpcodes(List<MeasuredOpcode> measured) {
         families = measured.stream()
                 .filter(opcode -> opcode.base().isPresent())
                 .collect(Collectors.groupingBy(opcode -> family(opcode.instruction())));
@@ -32,11 +32,11 @@ final class Kin {
     }
 
     /** Within a family, the name that is nearest. */
-    Optional<Measured> of(Instruction instruction) {
+    Optional<MeasuredOpcode> of(Instruction instruction) {
         String name = instruction.opcode().name();
         return families.getOrDefault(family(instruction), List.of()).stream()
-                .min(Comparator.comparingInt((Measured other) ->
+                .min(Comparator.comparingInt((MeasuredOpcode other) ->
                                 LevenshteinDistance.getDefaultInstance().apply(name, other.name()))
-                        .thenComparing(Measured::name));
+                        .thenComparing(MeasuredOpcode::name));
     }
 }

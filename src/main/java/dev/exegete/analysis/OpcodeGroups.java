@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Sorts the opcodes of one class by what they were measured to do. */
-final class Behaviours {
+final class OpcodeGroups {
     /** Opcodes for which one value a subject is right. Nearness to one member is not enough, so groups cannot chain. */
     private final class Group {
         private final List<OpcodeReport> members = new ArrayList<>();
@@ -41,7 +41,7 @@ final class Behaviours {
     private final List<OpcodeReport> agreeing;
 
     /** @param opcodes each with only its comparisons that are of this class */
-    Behaviours(List<OpcodeReport> opcodes, Tolerance tolerance) {
+    OpcodeGroups(List<OpcodeReport> opcodes, Tolerance tolerance) {
         this.tolerance = tolerance;
         agreeing = opcodes.stream()
                 .filter(opcode -> opcode.has(Verdict.MATCH)

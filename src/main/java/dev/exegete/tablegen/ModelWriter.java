@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.tablegen;
 
 import dev.exegete.format.Rows;
 import dev.exegete.scheduling.Assignment;
@@ -17,14 +17,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 
-/** Writes a whole model as TableGen: the machine, its resources, its write classes, and the opcodes of each. */
-public final class TableGen {
+/** Writes a whole model as ModelWriter: the machine, its resources, its write classes, and the opcodes of each. */
+public final class ModelWriter {
     private static final int LINE = 120;
 
     /** What the names of all records start with, so that they can stand beside any of LLVM's own. */
     private static final String PREFIX = "Ex";
 
-    /** What TableGen can say of an opcode: its operands' records. */
+    /** What ModelWriter can say of an opcode: its operands' records. */
     private record Operands(List<String> records, boolean variant) {}
 
     private final GeneratedModel model;
@@ -37,13 +37,13 @@ public final class TableGen {
     private final Set<Integer> latencies = new TreeSet<>();
     private final Set<Integer> advances = new TreeSet<>();
 
-    private TableGen(GeneratedModel model) {
+    private ModelWriter(GeneratedModel model) {
         this.model = model;
     }
 
     /** {@code unsupported} are the opcodes to mark as such. */
     public static String of(GeneratedModel model, List<String> unsupported) {
-        return new TableGen(model).text(unsupported);
+        return new ModelWriter(model).text(unsupported);
     }
 
     private String text(List<String> unsupported) {

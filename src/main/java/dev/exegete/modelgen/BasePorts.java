@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import static java.util.Objects.requireNonNull;
 
@@ -38,7 +38,7 @@ final class BasePorts {
     }
 
     /** {@code classes} are those of all opcodes; where there are too many resources, the commonest are kept. */
-    static PortPlan plan(ProcessorModel base, List<SchedClass> classes, List<Measured> opcodes, int width) {
+    static PortPlan plan(ProcessorModel base, List<SchedClass> classes, List<MeasuredOpcode> opcodes, int width) {
         Map<String, Long> users = classes.stream()
                 .flatMap(each -> base.declared(each).stream())
                 .collect(Collectors.groupingBy(SchedClass.ResourceUse::resource, TreeMap::new, Collectors.counting()));

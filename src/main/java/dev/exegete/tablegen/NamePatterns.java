@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.tablegen;
 
 import java.util.ArrayList;
 import java.util.Collection;

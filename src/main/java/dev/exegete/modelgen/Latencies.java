@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,7 +29,7 @@ final class Latencies {
     /** The quickest load into each register file. */
     private final Map<RegisterFile, Integer> plainLoads = new EnumMap<>(RegisterFile.class);
 
-    Latencies(List<Measured> all, int loadLatency) {
+    Latencies(List<MeasuredOpcode> all, int loadLatency) {
         this.loadLatency = loadLatency;
         all.stream()
                 .flatMap(opcode -> opcode.plainest().paths().stream())
@@ -46,8 +46,8 @@ final class Latencies {
     }
 
     /** A class with no resources and no uops yet. What no path shows stays as the base has it. */
-    Behaviour of(Measured opcode, Measured.Variant variant) {
-        List<Measured.Path> paths = variant.paths().stream()
+    Behaviour of(MeasuredOpcode opcode, MeasuredOpcode.Variant variant) {
+        List<MeasuredOpcode.Path> paths = variant.paths().stream()
                 .filter(path ->
                         path.kind().isBetweenRegisters() && !path.writes().isEmpty())
                 .toList();
@@ -78,7 +78,7 @@ final class Latencies {
 
         Map<Integer, Integer> advances = new TreeMap<>();
         List<Integer> destination = new ArrayList<>();
-        for (Measured.Path path : paths) {
+        for (MeasuredOpcode.Path path : paths) {
             int advance = requireNonNull(writes.get(path.writes().getFirst())) - cycles(opcode, path);
             path.reads().stream()
                     .filter(read -> read < Behaviour.MOST_OPERANDS)
@@ -103,7 +103,7 @@ final class Latencies {
     }
 
     /** Of a bound, the value nearest to the base's that it allows. */
-    private static int cycles(Measured opcode, Measured.Path path) {
+    private static int cycles(MeasuredOpcode opcode, MeasuredOpcode.Path path) {
         CycleEstimate figure = path.figure();
         double low = Math.min(figure.low(), figure.cycles());
         if (!figure.upperBound() || figure.cycles() - low < 1.5) {
@@ -127,8 +127,8 @@ final class Latencies {
     }
 
     /** A ring through a store also has a load; that of a read-modify-write goes from one issue to the next. */
-    private @Nullable Integer storeDelay(Measured.Variant variant) {
-        Function<PathKind, Optional<Measured.Path>> first = kind ->
+    private @Nullable Integer storeDelay(MeasuredOpcode.Variant variant) {
+        Function<PathKind, Optional<MeasuredOpcode.Path>> first = kind ->
                 variant.paths().stream().filter(path -> path.kind() == kind).findFirst();
         return first.apply(PathKind.MEMORY)
                 .map(path -> whole(path.figure().cycles()))

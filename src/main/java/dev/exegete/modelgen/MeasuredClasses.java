@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.analysis.Comparison;
 import dev.exegete.analysis.ProcessorModel;
@@ -34,15 +34,16 @@ record MeasuredClasses(
 
     record Classes(Behaviour usual, List<Special> specials, Evidence evidence) {}
 
-    Classes of(Measured opcode) {
+    Classes of(MeasuredOpcode opcode) {
         Rates.Fitted usual = of(opcode, opcode.plainest());
         List<Special> specials = new ArrayList<>();
         List<Inst> insts =
-                opcode.variants().stream().map(Measured.Variant::inst).toList();
-        List<Assignment.Condition> plain = Cases.of(opcode.plainest().inst(), insts);
-        for (Measured.Variant variant :
+                opcode.variants().stream().map(MeasuredOpcode.Variant::inst).toList();
+        List<Assignment.Condition> plain =
+                OperandPredicates.of(opcode.plainest().inst(), insts);
+        for (MeasuredOpcode.Variant variant :
                 opcode.variants().subList(1, opcode.variants().size())) {
-            List<Assignment.Condition> conditions = Cases.of(variant.inst(), insts);
+            List<Assignment.Condition> conditions = OperandPredicates.of(variant.inst(), insts);
             Behaviour own = of(opcode, variant).behaviour();
             // TableGen's variants of a write share their reads.
             Behaviour behaviour = usual.behaviour().with(own.uops(), own.uses()).withLatencies(own.latencies());
@@ -51,19 +52,19 @@ record MeasuredClasses(
             }
         }
         opcode.sameRegister()
-                .filter(_ -> !Cases.sameInputs(opcode.instruction()).isEmpty())
-                .ifPresent(idiom -> specials.addFirst(
-                        new Special(Cases.sameInputs(opcode.instruction()), idiom(idiom, usual.behaviour()))));
+                .filter(_ -> !OperandPredicates.sameInputs(opcode.instruction()).isEmpty())
+                .ifPresent(idiom -> specials.addFirst(new Special(
+                        OperandPredicates.sameInputs(opcode.instruction()), idiom(idiom, usual.behaviour()))));
         if (opcode.eliminated()
                 && opcode.instruction().inst().operands().size() == 2
                 && CoreFigure.find(core, CoreProperty.SELF_MOVE_ELIMINATION).orElse(1) == 0) {
-            specials.addFirst(
-                    new Special(List.of(Cases.same(0, 1)), usual.behaviour().withLatencies(List.of(1))));
+            specials.addFirst(new Special(
+                    List.of(OperandPredicates.same(0, 1)), usual.behaviour().withLatencies(List.of(1))));
         }
         return new Classes(usual.behaviour(), specials, evidence(opcode, usual.changes()));
     }
 
-    private Rates.Fitted of(Measured opcode, Measured.Variant variant) {
+    private Rates.Fitted of(MeasuredOpcode opcode, MeasuredOpcode.Variant variant) {
         List<Behaviour.Use> uses = opcode.usage()
                 .flatMap(plan::uses)
                 .or(() -> opcode.base().filter(_ -> !opcode.eliminated()).map(translated::uses))
@@ -87,7 +88,7 @@ record MeasuredClasses(
     }
 
     /** MCA dispatches by uops, so it gets the slots. A taken branch wastes some that are not its own. */
-    private static Optional<Double> slots(Measured opcode) {
+    private static Optional<Double> slots(MeasuredOpcode opcode) {
         return opcode.usage()
                 .filter(_ -> !opcode.instruction().opcode().is(Opcode.Trait.TRANSFERS_CONTROL))
                 .flatMap(usage -> Optional.ofNullable(usage.slots()).or(() -> Optional.ofNullable(usage.uops())));
@@ -112,7 +113,7 @@ record MeasuredClasses(
                 true);
     }
 
-    private Evidence evidence(Measured opcode, List<String> changes) {
+    private Evidence evidence(MeasuredOpcode opcode, List<String> changes) {
         String paths = opcode.plainest().paths().stream()
                 .filter(path -> path.kind() != PathKind.LOAD)
                 .map(path -> path.name() + " " + Comparison.spell(path.figure()))

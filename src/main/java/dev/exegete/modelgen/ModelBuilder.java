@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import static java.util.Objects.requireNonNull;
 
@@ -62,8 +62,8 @@ public final class ModelBuilder {
         return builder.build(builder.measured(results, warn));
     }
 
-    private List<Measured> measured(List<OpcodeResult> results, Consumer<String> warn) {
-        Map<String, Measured> measured = new TreeMap<>();
+    private List<MeasuredOpcode> measured(List<OpcodeResult> results, Consumer<String> warn) {
+        Map<String, MeasuredOpcode> measured = new TreeMap<>();
         int unknown = 0;
         for (OpcodeResult result : results) {
             if (result.status() == Status.MEASURED
@@ -76,7 +76,7 @@ public final class ModelBuilder {
                     // A result may be that of another opcode which it runs as.
                     measured.merge(
                             instruction.opcode().name(),
-                            Measured.of(base.llvm(), instruction, result),
+                            MeasuredOpcode.of(base.llvm(), instruction, result),
                             (old, next) -> next.name().equals(result.opcode()) ? next : old);
                 } catch (BadInputException e) {
                     unknown++;
@@ -92,7 +92,7 @@ public final class ModelBuilder {
         return List.copyOf(measured.values());
     }
 
-    private Built build(List<Measured> measured) {
+    private Built build(List<MeasuredOpcode> measured) {
         List<CoreFigure> core =
                 CoreParameters.of(header, base.llvm().scheduling().pipeline(), measured);
         int width = (int)
@@ -120,7 +120,7 @@ public final class ModelBuilder {
                         CoreFigure.find(core, CoreProperty.LOAD_LATENCY).orElseThrow())),
                 new Rates(resources, width),
                 core);
-        for (Measured opcode : measured) {
+        for (MeasuredOpcode opcode : measured) {
             MeasuredClasses.Classes own = maker.of(opcode);
             assigned.put(
                     opcode.name(),
@@ -135,7 +135,7 @@ public final class ModelBuilder {
             evidence.put(opcode.name(), own.evidence());
         }
 
-        Kin kin = new Kin(measured);
+        SimilarOpcodes kin = new SimilarOpcodes(measured);
         Map<Integer, Integer> fromBase = new HashMap<>();
         List<String> unsupported = new ArrayList<>();
         for (Instruction instruction : all.stream()
