@@ -33,15 +33,21 @@ public record PortGroup(@JsonValue String name, int mask) implements Comparable<
         return new PortGroup(
                 name,
                 NUMBERED.matcher(name).matches()
-                        ? name.chars()
-                                .skip(1)
-                                .map(digit -> 1 << Character.digit(digit, MOST_PORTS))
-                                .reduce(0, (a, b) -> a | b)
+                        ? union(name.chars().skip(1).map(digit -> 1 << Character.digit(digit, MOST_PORTS)))
                         : 0);
     }
 
     public static IntStream members(int mask) {
         return IntStream.range(0, MOST_PORTS).filter(port -> (mask >> port & 1) != 0);
+    }
+
+    /** Whether every port of one mask is in the other. */
+    public static boolean isWithin(int inner, int outer) {
+        return (inner & ~outer) == 0;
+    }
+
+    public static int union(IntStream masks) {
+        return masks.reduce(0, (a, b) -> a | b);
     }
 
     public int size() {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.exegete.scheduling.PortBound;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What timing has shown of a core as a whole: the yardsticks that each opcode is then held against.
+ * What timing has shown of a core as a whole: what each opcode is then timed against.
  *
  * @param nopRate NOPs per cycle
  * @param width dispatch slots per cycle, which is less than that where NOPs fuse
@@ -47,7 +49,10 @@ public record PortMap(
         BOTH;
 
         public static Access of(boolean loads, boolean stores) {
-            return loads ? (stores ? BOTH : LOAD) : stores ? STORE : NONE;
+            if (loads) {
+                return stores ? BOTH : LOAD;
+            }
+            return stores ? STORE : NONE;
         }
 
         public boolean includes(Access other) {
@@ -81,6 +86,11 @@ public record PortMap(
             if (requireNonNull(ports, "ports").size() == 0) {
                 throw new IllegalArgumentException("'" + ports + "' is not a set of ports");
             }
+        }
+
+        /** Whether its ports do something other than access memory. */
+        public boolean computes() {
+            return access == Access.NONE;
         }
 
         public PortSet refutedBy(String evidence) {
@@ -132,9 +142,11 @@ public record PortMap(
             requireNonNull(ports, "ports");
         }
 
-        /** What is left of a set. */
-        public PortGroup narrowed(PortGroup set) {
-            return sets.contains(set) ? PortGroup.of(set.mask() & ~ports.mask()) : set;
+        /** The use, on what is left of its set. */
+        public PortUsage.Use narrowed(PortUsage.Use use) {
+            return sets.contains(use.ports())
+                    ? new PortUsage.Use(use.count(), PortGroup.of(use.ports().mask() & ~ports.mask()), null)
+                    : use;
         }
     }
 
@@ -153,6 +165,26 @@ public record PortMap(
                 .filter(cap -> cap.sets().contains(set.ports()))
                 .mapToInt(Cap::perCycle)
                 .reduce(set.ports().size(), Math::min);
+    }
+
+    /** The cycles that uses need under a perfect scheduler: on each set, each union of sets that overlap, and under the caps. */
+    public double bound(List<PortUsage.Use> uses) {
+        List<Integer> masks =
+                uses.stream().map(use -> use.ports().mask()).distinct().toList();
+        List<Integer> unions = new ArrayList<>(masks);
+        for (int i = 0; i < unions.size(); i++) {
+            for (int mask : masks) {
+                if ((unions.get(i) & mask) != 0 && !unions.contains(unions.get(i) | mask)) {
+                    unions.add(unions.get(i) | mask);
+                }
+            }
+        }
+        Stream<PortBound<PortUsage.Use>> ports = unions.stream()
+                .map(union ->
+                        new PortBound<>(use -> PortGroup.isWithin(use.ports().mask(), union), Integer.bitCount(union)));
+        Stream<PortBound<PortUsage.Use>> capped =
+                caps.stream().map(cap -> new PortBound<>(use -> cap.sets().contains(use.ports()), cap.perCycle()));
+        return PortBound.tightest(Stream.concat(ports, capped), uses, PortUsage.Use::count);
     }
 
     public PortMap with(List<PortSet> newSets) {

@@ -89,7 +89,12 @@ public record PortUsage(
             @Nullable String resource,
             @Nullable Span acquire,
             @Nullable Span held,
-            String evidence) {}
+            String evidence) {
+        /** Zero if that is unknown. */
+        public double heldCycles() {
+            return held == null ? 0 : held.cycles();
+        }
+    }
 
     /** The same uops and slots, without the ports and intervals. */
     public PortUsage withheld(String why) {

@@ -152,7 +152,7 @@ final class Contention {
 
     private Stream<Integer> around(int place) {
         return tests.keySet().stream()
-                .filter(other -> mask(other) != mask(place) && Ports.isWithin(mask(place), mask(other)));
+                .filter(other -> mask(other) != mask(place) && PortGroup.isWithin(mask(place), mask(other)));
     }
 
     /** Chooses the next experiments; false if there are none. */
@@ -194,7 +194,7 @@ final class Contention {
     /** Whether a set lies within one that the example uses, and is not ruled out by this instruction's rate. */
     private boolean mayBeConfined(int place, Contention other) {
         return PortHeuristics.RATE_TOLERANCE * profile.throughput() * Integer.bitCount(mask(place))
-                >= places().filter(wider -> mask(wider) != mask(place) && Ports.isWithin(mask(place), mask(wider)))
+                >= places().filter(wider -> mask(wider) != mask(place) && PortGroup.isWithin(mask(place), mask(wider)))
                         .mapToInt(wider -> other.fit().count(wider))
                         .filter(count -> count > 0)
                         .min()

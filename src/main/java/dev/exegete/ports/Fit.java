@@ -3,6 +3,7 @@ package dev.exegete.ports;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.scheduling.PortBound;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ final class Fit {
     private final int mostComputing;
     private final int uops;
     private final int[] masks;
-    private final int[] rates;
+    private final List<PortBound<Integer>> bounds;
     private final int[] counts;
 
     private Fit(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, boolean limited) {
@@ -57,7 +58,10 @@ final class Fit {
         this.slots = cost.slots();
         this.readings = Map.copyOf(readings);
         this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
-        this.rates = map.sets().stream().mapToInt(map::rate).toArray();
+        this.bounds = map.sets().stream()
+                .map(set -> new PortBound<Integer>(
+                        used -> PortGroup.isWithin(masks[used], set.ports().mask()), map.rate(set)))
+                .toList();
         this.counts = start.clone();
     }
 
@@ -143,10 +147,8 @@ final class Fit {
     /** Whether a set whose blocker can show nothing has been given a uop that the instruction does not have. */
     private boolean guessesTooMany() {
         return computingCycles() > uops
-                && IntStream.range(0, counts.length)
-                        .anyMatch(set -> counts[set] > 0
-                                && map.sets().get(set).access() == PortMap.Access.NONE
-                                && !Blocking.leavesRoom(rates[set], map.width()));
+                && computing()
+                        .anyMatch(set -> !Blocking.leavesRoom(bounds.get(set).perCycle(), map.width()));
     }
 
     private void move(int from, int to) {
@@ -160,12 +162,10 @@ final class Fit {
 
     private double loss() {
         double loss = 0;
-        double bound = 0;
 
         for (int set = 0; set < masks.length; set++) {
             double least = least(set);
             loss += PER_UOP * counts[set];
-            bound = Math.max(bound, least / rates[set]);
 
             Double seen = reading(set);
             if (seen != null) {
@@ -174,7 +174,8 @@ final class Fit {
                         + (off > 0 ? Math.min(off * off, off) : -UNLIKE_BLOCKER * off);
             }
         }
-        double share = bound / profile.throughput();
+        List<Integer> used = used().boxed().toList();
+        double share = PortBound.tightest(bounds.stream(), used, this::count) / profile.throughput();
         loss += share > PortHeuristics.RATE_TOLERANCE
                 ? IMPOSSIBLE * share
                 : UNEXPLAINED_RATE * Math.max(0, 1 - Math.max(share, frontEndShare()));
@@ -210,7 +211,7 @@ final class Fit {
     private double least(int blocked) {
         double sum = 0;
         for (int set = 0; set < masks.length; set++) {
-            sum += Ports.isWithin(masks[set], masks[blocked]) ? counts[set] : 0;
+            sum += PortGroup.isWithin(masks[set], masks[blocked]) ? counts[set] : 0;
         }
         return sum;
     }
@@ -221,7 +222,7 @@ final class Fit {
             if (counts[set] > 0) {
                 sum += counts[set]
                         * Math.max(
-                                Ports.isWithin(masks[set], masks[blocked]) ? 1 : 0,
+                                PortGroup.isWithin(masks[set], masks[blocked]) ? 1 : 0,
                                 map.sets().get(set).signature().get(blocked));
             }
         }
@@ -249,11 +250,21 @@ final class Fit {
 
     /** The cycles that a copy needs on these ports. */
     double bound() {
-        return Ports.bound(uses(), map.caps());
+        return map.bound(uses());
     }
 
     boolean fitsRate() {
         return bound() <= PortHeuristics.RATE_TOLERANCE * profile.throughput();
+    }
+
+    /** The places of the sets that it uses. */
+    IntStream used() {
+        return IntStream.range(0, counts.length).filter(set -> counts[set] > 0);
+    }
+
+    /** Those of them that do not access memory. */
+    IntStream computing() {
+        return used().filter(set -> map.sets().get(set).computes());
     }
 
     int count(int set) {

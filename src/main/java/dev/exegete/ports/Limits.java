@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.scheduling.PortBound;
 import dev.exegete.scheduling.SchedClass;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,32 +24,26 @@ final class Limits {
         Map<PortGroup, Double> units = new HashMap<>();
         double unexplained = 0;
         double slots = 0;
-        Optional<PortMap.Closure> closure = map.closure(mix.stream()
+        int vectorBytes = mix.stream()
                 .mapToInt(entry -> entry.profile().vectorBytes())
                 .max()
-                .orElse(0));
-        double most = Ports.bound(
-                mix.stream()
-                        .flatMap(entry -> entry.usage().uses().stream())
-                        .map(use -> closure.map(
-                                        closed -> new PortUsage.Use(use.count(), closed.narrowed(use.ports()), null))
-                                .orElse(use))
-                        .toList(),
-                map.caps());
+                .orElse(0);
+        Optional<PortMap.Closure> closure = map.closure(vectorBytes);
+        double most = map.bound(mix.stream()
+                .flatMap(entry -> entry.usage().uses().stream())
+                .map(use -> closure.map(closed -> closed.narrowed(use)).orElse(use))
+                .toList());
         for (SelfCheck.Entry entry : mix) {
             PortUsage usage = entry.usage();
             double own = entry.profile().throughput();
             double taken = requireNonNull(usage.slots()) + entry.profile().companions();
             slots += taken;
             most = Math.max(most, own);
-            usage.units()
-                    .forEach(unit -> units.merge(
-                            unit.ports(), unit.held() == null ? 0 : unit.held().cycles(), Double::sum));
+            usage.units().forEach(unit -> units.merge(unit.ports(), unit.heldCycles(), Double::sum));
             // Slow instructions that nothing else accounts for, such as locked ones, are taken to exclude each other.
             if (own >= PortHeuristics.UNPIPELINED
                     && usage.units().isEmpty()
-                    && Math.max(Ports.bound(usage.uses(), map.caps()), taken / map.width())
-                            < PortHeuristics.EXPLAINS_RATE * own) {
+                    && Math.max(map.bound(usage.uses()), taken / map.width()) < PortHeuristics.EXPLAINS_RATE * own) {
                 unexplained += own;
             }
         }
@@ -61,17 +57,19 @@ final class Limits {
 
     /** By the model's issue width and resources; empty if it has no class for one of the instructions. */
     static OptionalDouble modelled(List<SelfCheck.Entry> mix) {
-        Map<String, Double> parts = new HashMap<>();
+        List<SchedClass.ResourceUse> uses = new ArrayList<>();
+        double issue = 0;
         for (SelfCheck.Entry entry : mix) {
             if (entry.model().isEmpty()) {
                 return OptionalDouble.empty();
             }
             SchedClass model = entry.model().get();
-            parts.merge("", (double) (model.uops() + entry.profile().companions()) / model.issueWidth(), Double::sum);
-            // Each use is stored again with every group that contains it.
-            model.resources()
-                    .forEach(use -> parts.merge(use.resource(), (double) use.cycles() / use.units(), Double::sum));
+            issue += (double) (model.uops() + entry.profile().companions()) / model.issueWidth();
+            uses.addAll(model.resources());
         }
-        return parts.values().stream().mapToDouble(cycles -> cycles).max();
+        // Each use is stored again with every group that contains it.
+        Stream<PortBound<SchedClass.ResourceUse>> resources =
+                uses.stream().map(one -> new PortBound<>(use -> use.resource().equals(one.resource()), one.units()));
+        return OptionalDouble.of(Math.max(issue, PortBound.tightest(resources, uses, SchedClass.ResourceUse::cycles)));
     }
 }

@@ -75,7 +75,7 @@ final class MapCheck {
                     .map(set -> new PortUsage.Use(2 * map.rate(set), set.ports(), null))
                     .toList();
             double frontEnd = uses.stream().mapToInt(PortUsage.Use::count).sum() / map.width();
-            double predicted = Math.max(frontEnd, Ports.bound(uses, map.caps()));
+            double predicted = Math.max(frontEnd, map.bound(uses));
             double cycles = times.getOrDefault(mix, predicted);
             // A transfer takes a port on either side, of which the map has one.
             boolean whole =

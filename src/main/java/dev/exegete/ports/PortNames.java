@@ -71,7 +71,7 @@ public final class PortNames {
                         // A model that has no narrower resource for some loads still has them on the wider one.
                         return Arrays.stream(wider)
                                 .filter(other -> masks[other] != masks[set]
-                                        && Ports.isWithin(masks[set], masks[other])
+                                        && PortGroup.isWithin(masks[set], masks[other])
                                         && kinds.get(set).blocker().access() != PortMap.Access.NONE
                                         && kinds.get(set).blocker().access()
                                                 == kinds.get(other).blocker().access())
@@ -82,7 +82,7 @@ public final class PortNames {
                                 .or(() -> voted.get(set));
                     }
                     Predicate<String> fits = unit -> Arrays.stream(wider)
-                            .allMatch(other -> Ports.isWithin(masks[set], masks[other])
+                            .allMatch(other -> PortGroup.isWithin(masks[set], masks[other])
                                     == resources
                                             .ports(voted.get(other).orElseThrow())
                                             .contains(unit));
@@ -91,7 +91,8 @@ public final class PortNames {
                             .map(Resource::name)
                             .filter(fits)
                             .toList();
-                    boolean placed = Arrays.stream(wider).anyMatch(other -> Ports.isWithin(masks[set], masks[other]));
+                    boolean placed =
+                            Arrays.stream(wider).anyMatch(other -> PortGroup.isWithin(masks[set], masks[other]));
                     return voted.get(set)
                             .filter(fits)
                             .or(() -> fitting.stream().findFirst().filter(_ -> placed && fitting.size() == 1));

@@ -114,7 +114,7 @@ final class PortSets {
         return kinds.get(kind).ports() == 1
                 && IntStream.range(0, kinds.size())
                         .anyMatch(other -> kinds.get(other).ports() > 1
-                                && Ports.isWithin(masks[kind], masks[other])
+                                && PortGroup.isWithin(masks[kind], masks[other])
                                 && signatures[kind][other] < HALF_A_UOP);
     }
 }

@@ -1,5 +1,6 @@
 package dev.exegete.ports;
 
+import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -126,7 +127,7 @@ final class Rivalry {
         members(group).stream()
                 .sorted(Comparator.comparingInt(kind -> -rate(kind)))
                 .forEachOrdered(kind -> {
-                    if (!Ports.isWithin(masks[kind], union(chosen, masks))) {
+                    if (!PortGroup.isWithin(masks[kind], union(chosen, masks))) {
                         chosen.add(kind);
                     }
                 });

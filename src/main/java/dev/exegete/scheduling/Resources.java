@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -106,10 +107,14 @@ public final class Resources {
 
     /** The cycles that a copy needs on the busiest resource. */
     public double bound(List<Behaviour.Use> uses) {
-        return stored(uses).stream()
-                .mapToDouble(use -> (double) use.release() / use.units())
-                .max()
-                .orElse(0);
+        return PortBound.tightest(
+                byName.values().stream().map(resource -> bound(resource, Behaviour.Use::resource)),
+                uses,
+                Behaviour.Use::cycles);
+    }
+
+    private <U> PortBound<U> bound(Resource resource, Function<U, String> used) {
+        return new PortBound<>(use -> countsAgainst(used.apply(use), resource.name()), resource.units());
     }
 
     /**
@@ -124,12 +129,12 @@ public final class Resources {
                         .thenComparing(Behaviour.Use::resource))
                 .forEachOrdered(use -> {
                     Set<String> own = ports(use.resource());
-                    List<String> rivals = cycles.keySet().stream()
+                    List<String> overlapping = cycles.keySet().stream()
                             .filter(other -> !Collections.disjoint(ports(other), own))
                             .toList();
-                    boolean fits = cycles.containsKey(use.resource()) || rivals.size() < own.size();
+                    boolean fits = cycles.containsKey(use.resource()) || overlapping.size() < own.size();
                     cycles.merge(
-                            fits ? use.resource() : rivals.getLast(),
+                            fits ? use.resource() : overlapping.getLast(),
                             use.cycles(),
                             (one, other) -> Math.min(Behaviour.MOST_CYCLES, one + other));
                 });
@@ -140,11 +145,7 @@ public final class Resources {
 
     /** The cycles that some declared uses put on one resource, for each of its units. */
     public double load(List<SchedClass.ResourceUse> declared, Resource resource) {
-        return declared.stream()
-                        .filter(use -> countsAgainst(use.resource(), resource.name()))
-                        .mapToDouble(SchedClass.ResourceUse::cycles)
-                        .sum()
-                / resource.units();
+        return bound(resource, SchedClass.ResourceUse::resource).cycles(declared, SchedClass.ResourceUse::cycles);
     }
 
     /**
