@@ -3,7 +3,7 @@ package dev.exegete.benchmark;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.Predictor;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,7 +35,7 @@ public record Benchmarkers(Llvm llvm, Platform platform, long seed) {
                 llvm, platform.assembler(), platform.target().helpers(), runner, seed);
     }
 
-    public SnippetBenchmarker snippets(BenchmarkRunner runner, Simulator simulator) {
-        return new SnippetBenchmarker(llvm, simulator, platform.target().userCode(), runner);
+    public SnippetBenchmarker snippets(BenchmarkRunner runner, Predictor predictor) {
+        return new SnippetBenchmarker(llvm, predictor, platform.target().userCode(), runner);
     }
 }

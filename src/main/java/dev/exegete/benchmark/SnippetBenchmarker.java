@@ -17,7 +17,7 @@ import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.prediction.Prediction;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import java.util.ArrayList;
@@ -41,20 +41,20 @@ public final class SnippetBenchmarker {
     private record Tried(SnippetAttempt attempt, Reading reading) {}
 
     private final Llvm llvm;
-    private final Simulator simulator;
+    private final Predictor predictor;
     private final UserCode target;
     private final BenchmarkRunner runner;
 
-    public SnippetBenchmarker(Llvm llvm, Simulator simulator, UserCode target, BenchmarkRunner runner) {
+    public SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target, BenchmarkRunner runner) {
         this.llvm = llvm;
-        this.simulator = simulator;
+        this.predictor = predictor;
         this.target = target;
         this.runner = runner;
     }
 
     /** A result with a prediction alone, for a machine that is not there to be measured. */
-    public static SnippetResult predict(Llvm llvm, Simulator simulator, UserSnippet source) {
-        Prediction prediction = simulator.predict(source.code());
+    public static SnippetResult predict(Llvm llvm, Predictor predictor, UserSnippet source) {
+        Prediction prediction = predictor.predict(source.code());
         List<String> notes = prediction.cycles() == null
                 ? prediction.notes()
                 : List.of("a prediction for " + llvm.cpu() + ", not a measurement");
@@ -160,7 +160,7 @@ public final class SnippetBenchmarker {
         UserCode.Routine routine = attempt.code().routine();
         List<String> listing = Listing.lines(routine.code().bytes(), llvm);
         Trial trial = Trials.of(reading, attempt.code().source().name(), listing, 1, runner.clock());
-        Prediction prediction = simulator.predict(routine.own());
+        Prediction prediction = predictor.predict(routine.own());
         List<String> notes = new ArrayList<>(Stream.ofNullable(trial.detail()).toList());
         notes.addAll(attempt.notes(reading));
         notes.addAll(prediction.notes());

@@ -37,7 +37,8 @@ import dev.exegete.ports.PortCounters;
 import dev.exegete.ports.PortExperiments;
 import dev.exegete.ports.PortFinder;
 import dev.exegete.ports.PortMapFile;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.McaPredictor;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.run.Cpus;
 import dev.exegete.run.Runner;
 import dev.exegete.sampling.CalibrationFile;
@@ -68,7 +69,7 @@ public final class Machine implements AutoCloseable {
 
     private final Settings settings;
     private final Optional<String> modelFolder;
-    private final Simulator simulator;
+    private final Predictor predictor;
     private final Llvm llvm;
     private final Optional<Target> target;
     private final Assembler assembler;
@@ -104,8 +105,8 @@ public final class Machine implements AutoCloseable {
         this.target = Targets.of(llvm, features(possible), settings.generation());
         this.modelFolder = model.map(NamedModel::folder);
         Optional<Effects> effects = target.flatMap(Target::effects);
-        this.simulator = model.map(own -> new Simulator(llvm, new LoadedModel(own.model(), llvm), effects))
-                .orElseGet(() -> new Simulator(llvm));
+        this.predictor = model.map(own -> new McaPredictor(llvm, new LoadedModel(own.model(), llvm), effects))
+                .orElseGet(() -> new McaPredictor(llvm));
         // Another CPU's model says nothing about the width of this one.
         OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.modelWidth() : OptionalInt.empty();
         this.sampler = new Sampler(
@@ -243,7 +244,7 @@ public final class Machine implements AutoCloseable {
     }
 
     private Optional<SnippetBenchmarker> snippets(Consumer<Program> observer) {
-        return predictsOnly() ? Optional.empty() : Optional.of(benchmarkers().snippets(runner(observer), simulator));
+        return predictsOnly() ? Optional.empty() : Optional.of(benchmarkers().snippets(runner(observer), predictor));
     }
 
     /** Here and below, {@code observer} is shown each program before it runs. */
@@ -274,7 +275,7 @@ public final class Machine implements AutoCloseable {
         return new SnippetJob(
                 userCodeHeader("snippet"),
                 llvm,
-                simulator,
+                predictor,
                 syntax(),
                 snippets(observer),
                 loops(effort, observer),
@@ -293,7 +294,7 @@ public final class Machine implements AutoCloseable {
         Optional<SnippetBenchmarker> snippets = snippets(observer);
         return new LoopResults(
                 llvm,
-                simulator,
+                predictor,
                 snippets.flatMap(_ -> target().loopCode())
                         .map(_ -> new LoopBenchmarker(
                                 llvm, target(), benchmarkers().untimed(counters()), runner(observer))),
@@ -305,7 +306,7 @@ public final class Machine implements AutoCloseable {
         return new BlocksJob(
                 userCodeHeader("blocks"),
                 llvm,
-                simulator,
+                predictor,
                 syntax(),
                 snippets(observer),
                 platform().batches(),
@@ -365,7 +366,7 @@ public final class Machine implements AutoCloseable {
         Subtarget asked = settings.subtarget();
         boolean another = !llvm.isNative()
                 || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
-        if (another && runner.isDirect() && !simulator.hasModel()) {
+        if (another && runner.isDirect() && !predictor.hasModel()) {
             throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on "
                     + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
         }

@@ -27,7 +27,7 @@ import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.McaPredictor;
 import dev.exegete.sampling.Effort;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -192,7 +192,7 @@ final class ExegesisBenchmarker {
     private Answer snippet(UserSnippet source, Unrolling unrolling) {
         List<BenchmarkCode> seen = new ArrayList<>();
         SnippetBenchmarker benchmarker =
-                benchmarkers.snippets(runner(unrolling, seen::add), new Simulator(benchmarkers.llvm()));
+                benchmarkers.snippets(runner(unrolling, seen::add), new McaPredictor(benchmarkers.llvm()));
         SnippetBenchmarker.Prepared prepared = benchmarker.prepare(source);
         SnippetBenchmarker.Measured measured = benchmarker.measure(prepared, effort());
         SnippetResult result = measured.result();

@@ -17,7 +17,7 @@ import dev.exegete.llvm.LlvmException;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.SnippetResult;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,7 +42,7 @@ public final class BlocksJob {
 
     private final Header header;
     private final Llvm llvm;
-    private final Simulator simulator;
+    private final Predictor predictor;
     private final Syntax syntax;
     private final Batches batches;
     private final Effort effort;
@@ -52,7 +52,7 @@ public final class BlocksJob {
     public BlocksJob(
             Header header,
             Llvm llvm,
-            Simulator simulator,
+            Predictor predictor,
             Syntax syntax,
             Optional<SnippetBenchmarker> benchmarker,
             Batches batches,
@@ -61,7 +61,7 @@ public final class BlocksJob {
         this.batches = batches;
         this.header = header;
         this.llvm = llvm;
-        this.simulator = simulator;
+        this.predictor = predictor;
         this.benchmarker = benchmarker;
         this.effort = effort;
     }
@@ -164,7 +164,7 @@ public final class BlocksJob {
                 UserSnippet source = source(row);
                 benchmarker.ifPresentOrElse(
                         timer -> runnable.add(timer.prepare(source)),
-                        () -> results.add(SnippetBenchmarker.predict(llvm, simulator, source)));
+                        () -> results.add(SnippetBenchmarker.predict(llvm, predictor, source)));
             } catch (BadInputException | LlvmException e) {
                 results.add(SnippetResult.refused(row.text(), row.line(), String.valueOf(e.getMessage())));
             }

@@ -9,7 +9,7 @@ import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.McaProcess;
 import dev.exegete.llvm.McaServer;
 import dev.exegete.llvm.McaTool;
-import dev.exegete.prediction.Sequences;
+import dev.exegete.prediction.McaSteps;
 import dev.exegete.scheduling.GeneratedModel;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,7 +60,7 @@ public final class McaJob {
                                         folder.resolve("socket"),
                                         llvm.tables(),
                                         loaded,
-                                        new Sequences(llvm, loaded, effects.apply(llvm))::ofAssembly),
+                                        new McaSteps(llvm, loaded, effects.apply(llvm))::ofAssembly),
                                 streams.in(),
                                 streams.out(),
                                 streams.err());

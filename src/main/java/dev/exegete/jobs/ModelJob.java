@@ -24,7 +24,8 @@ import dev.exegete.measurement.Status;
 import dev.exegete.modelgen.BlockCheck;
 import dev.exegete.modelgen.ModelBuilder;
 import dev.exegete.page.CheckPage;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.McaPredictor;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.tablegen.ModelWriter;
 import java.io.IOException;
@@ -140,8 +141,8 @@ public final class ModelJob {
 
     /** A block's own bytes say where its data is; those that ran were linked anew. */
     private BlockCheck check(Llvm llvm, GeneratedModel model, SpooledRun run) {
-        Simulator stock = new Simulator(llvm);
-        Simulator generated = new Simulator(llvm, new LoadedModel(model, llvm), effects.apply(llvm));
+        Predictor stock = new McaPredictor(llvm);
+        Predictor generated = new McaPredictor(llvm, new LoadedModel(model, llvm), effects.apply(llvm));
         return new BlockCheck(run.snippets().stream()
                 .filter(ModelJob::isMeasured)
                 .map(result -> {

@@ -10,7 +10,7 @@ import dev.exegete.llvm.Llvm;
 import dev.exegete.loops.LoopResults;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +27,7 @@ public final class SnippetJob {
 
     private final Header header;
     private final Llvm llvm;
-    private final Simulator simulator;
+    private final Predictor predictor;
     private final Syntax syntax;
     private final Optional<SnippetBenchmarker> benchmarker;
     private final LoopResults loops;
@@ -37,7 +37,7 @@ public final class SnippetJob {
     public SnippetJob(
             Header header,
             Llvm llvm,
-            Simulator simulator,
+            Predictor predictor,
             Syntax syntax,
             Optional<SnippetBenchmarker> benchmarker,
             LoopResults loops,
@@ -45,7 +45,7 @@ public final class SnippetJob {
         this.loops = loops;
         this.header = header;
         this.llvm = llvm;
-        this.simulator = simulator;
+        this.predictor = predictor;
         this.syntax = syntax;
         this.benchmarker = benchmarker;
         this.effort = effort;
@@ -92,7 +92,7 @@ public final class SnippetJob {
 
     private Supplier<SnippetResult> prepare(UserSnippet source) {
         if (benchmarker.isEmpty()) {
-            return () -> SnippetBenchmarker.predict(llvm, simulator, source);
+            return () -> SnippetBenchmarker.predict(llvm, predictor, source);
         }
         SnippetBenchmarker.Prepared prepared =
                 about(source, () -> benchmarker.get().prepare(source));

@@ -18,7 +18,7 @@ import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.prediction.Prediction;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives each loop of one instruction set its result: measured as a loop where that can be done, and otherwise predicted. Thread-safe. */
 public record LoopResults(
         Llvm llvm,
-        Simulator simulator,
+        Predictor predictor,
         Optional<LoopBenchmarker> loops,
         Optional<SnippetBenchmarker> snippets,
         Effort effort) {
@@ -120,7 +120,7 @@ public record LoopResults(
                 .orElseGet(() -> Bytes.join(loop.path().stream()
                         .map(block -> loop.function().code().slice(block.start(), block.end()))
                         .toList()));
-        Prediction prediction = simulator.predict(code);
+        Prediction prediction = predictor.predict(code);
         List<String> notes = new ArrayList<>(path(loop).stream().toList());
         notes.addAll(prediction.notes());
         if (loops.isEmpty()) {
@@ -316,7 +316,7 @@ public record LoopResults(
                 .map(loop -> {
                     LoopBenchmarker.Outcome outcome = loops.get().measure(loop, Assumptions.USUAL, effort, false);
                     Bytes code = loops.get().bytes(loop).orElseThrow();
-                    Prediction prediction = simulator.predict(code);
+                    Prediction prediction = predictor.predict(code);
                     return SnippetResult.of(
                             source.name(),
                             outcome.trial(),

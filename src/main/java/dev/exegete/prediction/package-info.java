@@ -1,4 +1,4 @@
-/** Predicts code with LLVM's MCA simulator, on LLVM's own model or on a generated one. Nothing here measures. */
+/** Predicts code, on LLVM's own model or on a generated one. Nothing here measures. */
 @NullMarked
 package dev.exegete.prediction;
 

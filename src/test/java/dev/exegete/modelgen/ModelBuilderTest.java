@@ -20,7 +20,8 @@ import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
 import dev.exegete.modelling.KnownCore;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.McaPredictor;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.Assignment;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreProperty;
@@ -53,8 +54,8 @@ class ModelBuilderTest {
         }
     }
 
-    static Simulator simulator(GeneratedModel model) {
-        return new Simulator(BASE.llvm(), new LoadedModel(model, BASE.llvm()), Fixtures.WIDE_TARGET.effects());
+    static Predictor simulator(GeneratedModel model) {
+        return new McaPredictor(BASE.llvm(), new LoadedModel(model, BASE.llvm()), Fixtures.WIDE_TARGET.effects());
     }
 
     private static double cycles(GeneratedModel model, String assembly) {
@@ -67,8 +68,8 @@ class ModelBuilderTest {
     @ValueSource(longs = {0, 1, 2, 3})
     void theModelOfAKnownCorePredictsItsCycles(long seed) {
         KnownCore core = KnownCore.of(seed);
-        Simulator truth = simulator(core.truth());
-        Simulator generated = simulator(built(core.sweep(true)).model());
+        Predictor truth = simulator(core.truth());
+        Predictor generated = simulator(built(core.sweep(true)).model());
         Random random = new Random(seed);
         for (int i = 0; i < 40; i++) {
             Bytes block = core.block(BASE.llvm(), random);

@@ -7,7 +7,7 @@ import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.analysis.Runs;
 import dev.exegete.modelling.KnownCore;
-import dev.exegete.prediction.Simulator;
+import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreProperty;
 import dev.exegete.scheduling.GeneratedModel;
@@ -192,8 +192,8 @@ class TableGenTest {
                 .containsPattern("ExModel = \\{\\s+" + model.whole(CoreProperty.DISPATCH_WIDTH) + ", // IssueWidth\\s+"
                         + model.whole(CoreProperty.REORDER_BUFFER) + ",")
                 .containsPattern("\"ExPortAny\", +\\d+, 0, " + model.whole(CoreProperty.SCHEDULER) + ",");
-        Simulator loaded = ModelBuilderTest.simulator(model);
-        Simulator compiled = ModelBuilderTest.simulator(new GeneratedModel(
+        Predictor loaded = ModelBuilderTest.simulator(model);
+        Predictor compiled = ModelBuilderTest.simulator(new GeneratedModel(
                 1,
                 model.triple(),
                 model.cpu(),

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Runs code through MCA's pipeline. Thread-safe. */
-public final class Simulator {
+public final class McaPredictor implements Predictor {
     private static final int MOST_PASSES = 120;
     private static final int FEWEST_PASSES = 4;
     private static final int INSTRUCTIONS = 840;
@@ -24,27 +24,29 @@ public final class Simulator {
     /** The simulator cannot follow a call; this is llvm-mca's own stand-in for one. */
     private static final int CALL_LATENCY = 100;
 
-    private record Own(Sequences sequences, ModelWire wire) {}
+    private record Own(McaSteps sequences, ModelWire wire) {}
 
     private final Llvm llvm;
     private final Optional<Own> own;
 
     /** On LLVM's own model. */
-    public Simulator(Llvm llvm) {
+    public McaPredictor(Llvm llvm) {
         this.llvm = llvm;
         this.own = Optional.empty();
     }
 
-    public Simulator(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
+    public McaPredictor(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
         this.llvm = llvm;
-        this.own = Optional.of(new Own(new Sequences(llvm, model, effects), new ModelWire(model.model())));
+        this.own = Optional.of(new Own(new McaSteps(llvm, model, effects), new ModelWire(model.model())));
     }
 
+    @Override
     public boolean hasModel() {
         return own.isPresent() || llvm.modelWidth().isPresent();
     }
 
     /** The difference of two lengths, as in a measurement, so that filling the pipeline does not count. */
+    @Override
     public Prediction predict(Bytes code) {
         if (!hasModel()) {
             return Prediction.none("LLVM has no scheduling model for " + llvm.cpu());

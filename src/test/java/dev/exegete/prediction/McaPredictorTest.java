@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SimulatorTest {
+class McaPredictorTest {
     private static final Llvm LLVM = Fixtures.open("x86_64-unknown-linux-gnu", "znver3");
 
     @TempDir
@@ -60,7 +60,7 @@ class SimulatorTest {
                 .split("Total Cycles:", 2)[1]
                 .split("\n", 2)[0]);
         try (Llvm llvm = Fixtures.open(triple, cpu)) {
-            assertThat(new Simulator(llvm)
+            assertThat(new McaPredictor(llvm)
                             .predict(llvm.assemble(Files.readString(file), 0, null)
                                     .text())
                             .cycles())
@@ -107,7 +107,7 @@ class SimulatorTest {
                         Behaviour.plain(1, List.of(5), Map.of(), List.of()),
                         new Behaviour(1, List.of(6), Map.of(), List.of(), null, 18, false)),
                 opcodes);
-        return new Simulator(LLVM, new LoadedModel(model, LLVM), Fixtures.WIDE_TARGET.effects())
+        return new McaPredictor(LLVM, new LoadedModel(model, LLVM), Fixtures.WIDE_TARGET.effects())
                 .predict(bytes)
                 .cycles();
     }

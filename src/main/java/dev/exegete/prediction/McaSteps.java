@@ -31,14 +31,14 @@ import java.util.stream.Stream;
  * Says how to simulate a sequence that repeats. It adds what MCA's pipeline lacks: dependences through memory, false ones on a
  * destination, the stack engine and fused branches.
  */
-public final class Sequences {
+public final class McaSteps {
     private final Llvm llvm;
     private final LoadedModel model;
     private final Optional<Effects> effects;
     private final Map<Integer, Opcode> opcodes = new ConcurrentHashMap<>();
 
     /** Without effects, only destinations are added. */
-    public Sequences(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
+    public McaSteps(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
         this.llvm = llvm;
         this.model = model;
         this.effects = effects;

@@ -1,0 +1,12 @@
+package dev.exegete.prediction;
+
+import dev.exegete.llvm.Bytes;
+
+/** Says what code would cost, without running it. Thread-safe. */
+public interface Predictor {
+    /** Whether it knows the CPU at all. */
+    boolean hasModel();
+
+    /** For code that repeats without end. */
+    Prediction predict(Bytes code);
+}
