@@ -181,6 +181,10 @@
           <environmentVariables>
             <EXEGETE_CACHE>${exegete.testCache}</EXEGETE_CACHE>
           </environmentVariables>
+          <systemPropertyVariables>
+            <!-- Timing tests note here whether each figure was measured or unstable; ./check counts them. -->
+            <exegete.timings>${project.build.directory}/surefire-reports/timings</exegete.timings>
+          </systemPropertyVariables>
           <trimStackTrace>true</trimStackTrace>
         </configuration>
       </plugin>

@@ -40,8 +40,12 @@ public final class Cli {
 
     /** The rows of CSV output, by column name. */
     public static List<Map<String, String>> rows(Processes.Done done) {
+        return rows(done.out());
+    }
+
+    public static List<Map<String, String>> rows(String csv) {
         try {
-            return CSVFormat.DEFAULT.builder().setHeader().get().parse(new StringReader(done.out())).stream()
+            return CSVFormat.DEFAULT.builder().setHeader().get().parse(new StringReader(csv)).stream()
                     .map(CSVRecord::toMap)
                     .toList();
         } catch (IOException e) {

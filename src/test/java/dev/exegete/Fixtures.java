@@ -85,6 +85,12 @@ public final class Fixtures {
         Assumptions.assumeTrue(System.getProperty("os.arch").equals("amd64"), "this test runs x86-64 code");
     }
 
+    /** Asks the kernel itself, so that no fault of Exegete's can cause the skip. */
+    public static void needSoftwareEvents() {
+        needX86Host();
+        Assumptions.assumeTrue(HostCounters.opensSoftwareEvent(), "the kernel does not let this user open perf events");
+    }
+
     /** For tests of what is built for the LLVM in use and loaded into Debian's tools. */
     public static void needLlvm22() {
         Assumptions.assumeTrue(WIDE.host().llvmVersion().startsWith("22."), "this test runs with LLVM 22 only");

@@ -12,11 +12,7 @@ import java.util.concurrent.CompletableFuture;
 /** Runs other programs for tests. */
 public final class Processes {
     /** What a command printed, and its exit code. */
-    public record Done(int code, String out, String err) {
-        public Done {
-            Timed.SharedCore.isIn(out + err);
-        }
-    }
+    public record Done(int code, String out, String err) {}
 
     private Processes() {}
 

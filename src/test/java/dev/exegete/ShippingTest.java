@@ -8,50 +8,56 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Uses the archive, the installed jar and the README as a newcomer would. All are for the default LLVM. */
-@Timed
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ShippingTest {
     @TempDir
-    Path folder;
+    static Path folder;
 
-    @BeforeEach
-    void needTheDefaultLlvm() {
+    @BeforeAll
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    static void unpackTheArchive() {
         Fixtures.needX86Host();
         Fixtures.needDefaultLlvm();
-    }
-
-    private Processes.Done shell(String script) {
-        ProcessBuilder builder = new ProcessBuilder("bash", "-ec", script).directory(folder.toFile());
-        builder.environment()
-                .putAll(Map.of("CHECKOUT", Fixtures.ROOT.toString(), "JAVA_HOME", System.getProperty("java.home")));
-        return Processes.finish(Processes.start(builder));
-    }
-
-    private String succeeds(String script) {
-        Processes.Done done = shell(script);
-        assertThat(done.code()).as(script + "\n" + done.out() + done.err()).isZero();
-        return done.out();
-    }
-
-    @Test
-    void theArchiveMeasuresAndReportsWithNoJavaAndNoHome() throws IOException {
         succeeds("""
                 mkdir 'a place' bin && ln -s "$(command -v readlink)" bin
                 tar -xf "$("$CHECKOUT/scripts/package" .)" -C 'a place' --strip-components 1
                 ln -s "$PWD/a place/bin/exegete" bin && ln -s exegete bin/llvm-exegesis
                 find 'a place' -type f -exec chmod a-w {} + && touch unpacked
                 """);
+    }
+
+    private static Processes.Done shell(String script) {
+        ProcessBuilder builder = new ProcessBuilder("bash", "-ec", script).directory(folder.toFile());
+        builder.environment()
+                .putAll(Map.of("CHECKOUT", Fixtures.ROOT.toString(), "JAVA_HOME", System.getProperty("java.home")));
+        return Processes.finish(Processes.start(builder));
+    }
+
+    private static String succeeds(String script) {
+        Processes.Done done = shell(script);
+        assertThat(done.code()).as(script + "\n" + done.out() + done.err()).isZero();
+        return done.out();
+    }
+
+    @Test
+    @Timed
+    void theArchiveMeasuresAndReportsWithNoJavaAndNoHome() throws IOException {
         String bare = "env -i PATH=\"$PWD/bin\" HOME=/dev/null ";
-        assertThat(succeeds(bare + "exegete measure IMUL64rr --budget 20 -o a.run"))
-                .containsPattern("IMUL64rr +[234]\\.\\d\\d .* measured");
-        succeeds(bare + "exegete analyze a.run --html report.html");
-        assertThat(folder.resolve("report.html")).content().contains("IMUL64rr");
+        Processes.Done done = shell(bare + "exegete measure IMUL64rr --format=csv -o a.run " + Timings.BUDGET);
+        assertThat(Cli.rows(done)).as(done.err()).hasSize(1);
+        Map<String, String> row = Cli.rows(done).getFirst();
+        Timings.assertRightOrUnstable(row, "latency", 3);
+        assertThat(done.code()).isEqualTo(row.get("status").equals("measured") ? 0 : 1);
+        assertThat(succeeds(bare + "exegete export a.run --format=csv")).isEqualTo(done.out());
+        // A saved run, since the one above need not hold a figure.
+        succeeds(bare + "exegete analyze \"$CHECKOUT/src/test/resources/format-1.run\" --html saved.html");
+        assertThat(folder.resolve("saved.html")).content().contains("IMUL64rr");
         assertThat(succeeds(bare + "llvm-exegesis -version")).contains("in place of llvm-exegesis");
         assertThat(succeeds("find 'a place' -newer unpacked")).isEmpty();
         assertThat(succeeds("readelf -d 'a place/lib/bridge'")).contains("[$ORIGIN]");
@@ -64,10 +70,18 @@ class ShippingTest {
                         succeeds(
                                 "source 'a place/share/bash-completion/completions/exegete'; set +e; COMP_WORDS=(exegete sweep --res); COMP_CWORD=2; COMP_LINE='exegete sweep --res'; _complete_exegete; echo \"${COMPREPLY[@]}\""))
                 .contains("--resume");
+    }
+
+    @Test
+    void theArchiveHasAManPage() {
         Fixtures.need("man");
         assertThat(succeeds("man --warnings -l 'a place/share/man/man1/exegete.1' 2>&1"))
                 .contains("--opcode-name", "--fail-on-mismatch")
                 .doesNotContain("warning:");
+    }
+
+    @Test
+    void theArchiveCompletesInZsh() {
         Fixtures.need("zsh");
         assertThat(
                         succeeds(
@@ -76,6 +90,7 @@ class ShippingTest {
     }
 
     @Test
+    @Timed
     void aProjectOutsideTheBuildUsesTheInstalledJar() {
         assertThat(succeeds("""
                 cp -r "$CHECKOUT/examples/api" example
@@ -86,6 +101,7 @@ class ShippingTest {
 
     /** The commands of the other tests here, and the tests themselves, are left out. A busy host may make a figure unstable, or leave no time to learn ports. */
     @Test
+    @Timed
     void theCommandsInTheReadmeWork() throws IOException {
         Fixtures.need("qemu-aarch64");
         succeeds("ln -s \"$CHECKOUT/exegete\" \"$CHECKOUT/examples\" .");
@@ -102,6 +118,9 @@ class ShippingTest {
             assertThat(done.code() == 0 || unstable || shared)
                     .as(command + "\n" + done.out() + done.err())
                     .isTrue();
+            if (unstable || shared) {
+                Timings.tally(false);
+            }
         }
         assertThat(folder.resolve("report.html")).isNotEmptyFile();
     }

@@ -1,60 +1,89 @@
 package dev.exegete;
 
+import static dev.exegete.Timings.number;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The few tests that time real code. Their margins hold on any x86-64 core of the last fifteen years. */
+/** Times opcodes whose cost is common to the large x86-64 cores from Skylake and Zen 2 on. */
 @Timed
 class TimingTest {
+    /** No such core has more integer units. */
+    private static final int MOST_ADDERS = 6;
+
+    /** A core picks a port from stale counts, so two loops of the same additions can differ by this factor. */
+    private static final double SCHEDULING_LOSS = 1.15;
+
     private static Map<String, Map<String, String>> measured;
 
     @BeforeAll
     static void measure() {
         Fixtures.needX86Host();
-        measured = Cli.rows(Cli.run(
-                        "measure",
-                        "--budget=20",
-                        "--format=csv",
-                        "IMUL64rr",
-                        "ADD64rr",
-                        "CMP64rr",
-                        "XOR32rr",
-                        "MOV64rm",
-                        "DIV64r",
-                        "ADD_FST0r"))
-                .stream()
+        String command = "measure --format=csv IMUL64rr ADD64rr CMP64rr XOR32rr MOV64rm DIV64r ADD_FST0r ";
+        measured = Cli.rows(Cli.run((Object[]) (command + Timings.BUDGET).split(" "))).stream()
                 .collect(Collectors.toMap(row -> row.get("opcode"), row -> row));
-        assumeFalse(Timed.SharedCore.isIn(measured.toString()), "the core was shared");
     }
 
     @ParameterizedTest
     @CsvSource({
-        "IMUL64rr, latency, 2.7, 4.4",
-        "IMUL64rr, inverse_throughput, 0.3, 1.2",
-        "ADD64rr, latency, 0.9, 1.1",
-        "ADD64rr, inverse_throughput, 0.15, 0.55",
-        "CMP64rr, latency, 0.8, 2.2",
-        "XOR32rr, latency, 0.9, 1.1",
-        "MOV64rm, latency, 2.7, 6.5",
-        "DIV64r, latency, 9, 110",
-        "ADD_FST0r, latency, 2.7, 8"
+        "IMUL64rr, latency, 3",
+        "IMUL64rr, inverse_throughput, 1 0.5 0.333",
+        "ADD64rr, latency, 1",
+        "CMP64rr, latency, 1",
+        "XOR32rr, latency, 1",
+        "MOV64rm, latency, 4 5"
     })
-    void realInstructionsCostWhatTheyAreKnownTo(String opcode, String column, double least, double most) {
-        assertThat(Double.parseDouble(measured.get(opcode).get(column))).isBetween(least, most);
-        assertThat(measured.get(opcode)).extractingByKey("clock").isIn("calibrated-tsc", "cycle-counter");
+    void realInstructionsCostWhatTheyAreKnownTo(String opcode, String column, String right) {
+        Map<String, String> row = measured.get(opcode);
+        Timings.assertRightOrUnstable(
+                row,
+                column,
+                Arrays.stream(right.split(" ")).mapToDouble(Double::parseDouble).toArray());
+        if (!row.get(column).isEmpty()) {
+            assertThat(row).extractingByKey("clock").isIn("calibrated-tsc", "cycle-counter");
+        }
     }
 
+    /** Noise can only slow the native loop, so its figure is an upper bound on any host. */
     @Test
-    void theZeroIdiomIsFoundAndKeptOutOfTheLatency() {
-        assertThat(measured.get("XOR32rr")).containsEntry("findings", "zero-idiom");
+    void additionsRunAsFastAsInANativeProgramAndNoFasterThanTheAddersAllow(@TempDir Path folder) {
+        Fixtures.need("cc");
+        String program = folder.resolve("additions").toString();
+        assertThat(Processes.run(Map.of(), "cc", "-O2", "src/test/c/additions.c", "-o", program))
+                .isEqualTo(new Processes.Done(0, "", ""));
+        double seen = Double.parseDouble(Processes.run(Map.of(), program).out());
+        if (Timings.areMeasured(measured.get("ADD64rr"))) {
+            assertThat(number(measured.get("ADD64rr"), "inverse_throughput"))
+                    .isBetween(0.97 / MOST_ADDERS, SCHEDULING_LOSS * Math.min(seen, 0.25));
+        }
+    }
+
+    /** These have no figure in common, and not even a whole one. The ranges are those of the cores. */
+    @ParameterizedTest
+    @CsvSource({"DIV64r, 9, 110", "ADD_FST0r, 2.85, 7.35"})
+    void microcodeAndTheX87StackAreTimedToo(String opcode, double least, double most) {
+        if (Timings.areMeasured(measured.get(opcode))) {
+            assertThat(number(measured.get(opcode), "latency")).isBetween(least, most);
+        }
+    }
+
+    /** An idiom has a loop of its own, and is left out if that alone was unsteady. {@code CountedCoreTest} demands it. */
+    @Test
+    void theZeroIdiomIsNotTakenForAnythingElse() {
+        Map<String, String> row = measured.get("XOR32rr");
+        if (Timings.tally(
+                row.get("status").equals("measured") && !row.get("findings").isEmpty())) {
+            assertThat(row).containsEntry("findings", "zero-idiom");
+        }
     }
 
     @Test

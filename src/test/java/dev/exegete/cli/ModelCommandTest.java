@@ -8,6 +8,7 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.Timed;
+import dev.exegete.Timings;
 import dev.exegete.analysis.Runs;
 import dev.exegete.api.Exegete;
 import dev.exegete.api.Options;
@@ -254,14 +255,22 @@ class ModelCommandTest {
             String line = command.replaceFirst(" *#.*", "").strip().replaceAll("\\S+\\.run|my-model", work + "/$0");
             if (line.startsWith("./exegete ports")) {
                 Files.copy(work.resolve("all.run"), work.resolve("ports.run"));
-            } else {
-                done = Cli.run(
-                        Stream.of((line + (line.contains(" sweep ") ? " --match MOV{16,32}{rm,mr}" : "")).split(" +"))
-                                .skip(1)
-                                .toArray());
-                assertThat(done.code()).as(line + "\n" + done.err()).isZero();
+                continue;
             }
+            if (line.contains(" sweep ")) {
+                line += " --match MOV{16,32}{rm,mr} " + Timings.BUDGET;
+            } else if (line.contains(" blocks ")) {
+                line += " " + Timings.BUDGET;
+            } else if (line.contains(" --check ") && !hasMeasuredBlock(work.resolve("blocks.run"))) {
+                line = line.replaceFirst(" --check \\S+", "");
+            }
+            done = Cli.run(Stream.of(line.split(" +")).skip(1).toArray());
+            assertThat(done.code()).as(line + "\n" + done.err()).isZero();
         }
         assertThat(done.out()).contains("Timeline view:");
+    }
+
+    private static boolean hasMeasuredBlock(Path run) {
+        return Cli.rows(Cli.run("export", run)).stream().anyMatch(Timings::areMeasured);
     }
 }

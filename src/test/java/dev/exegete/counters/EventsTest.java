@@ -107,7 +107,9 @@ class EventsTest {
 
     @Test
     void libpfmGivesTheSameCodeForEveryNameThatItKnows() {
-        Assumptions.assumeFalse(Libpfm.encode("x").toString().contains("not installed"), "libpfm4 is not installed");
+        Assumptions.assumeTrue(
+                Processes.run(Map.of(), "/sbin/ldconfig", "-p").out().contains("libpfm.so.4"),
+                "libpfm4 is not installed");
         Fixtures.needX86Host();
         int checked = 0;
         for (CpuEvents entry :

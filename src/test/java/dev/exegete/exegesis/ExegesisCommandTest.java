@@ -6,13 +6,14 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
+import dev.exegete.HostCounters;
 import dev.exegete.Processes;
 import dev.exegete.Timed;
+import dev.exegete.Timings;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkReader;
 import dev.exegete.format.yaml.BenchmarkWriter;
 import dev.exegete.measurement.SnippetResult;
-import dev.exegete.run.Cpus;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,9 +35,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ExegesisCommandTest {
     private static final String THEIRS = "llvm-exegesis-22";
-    private static final String ASSEMBLE = "-benchmark-phase=assemble-measured-code";
+    static final String ASSEMBLE = "-benchmark-phase=assemble-measured-code";
     private static final String RUN = "-use-dummy-perf-counters";
-    private static final String MAPPED = """
+    static final String MAPPED = """
             # LLVM-EXEGESIS-MEM-DEF low 4096 00ff
             # LLVM-EXEGESIS-MEM-DEF 12 8192 0000000000000000
             # LLVM-EXEGESIS-MEM-MAP low 65536
@@ -94,37 +95,51 @@ class ExegesisCommandTest {
     @ParameterizedTest
     @Timed
     @ValueSource(strings = {"duplicate", "loop", "min", "middle-half-duplicate", "middle-half-loop"})
-    void aMultiplicationTakesAboutThreeCyclesInEveryRepetitionMode(String mode) {
-        Benchmark.Measurement figure = record(
-                        "", "-mode=latency -opcode-name=IMUL64rr --budget=20 -repetition-mode " + mode)
-                .measurements()
-                .getFirst();
-        assertThat(figure.key()).isEqualTo("latency");
-        assertThat(figure.value()).isBetween(2.7, 4.4).isEqualTo(figure.perSnippetValue());
+    void aMultiplicationTakesThreeCyclesInEveryRepetitionMode(String mode) {
+        Benchmark record =
+                record("", "-mode=latency -opcode-name=IMUL64rr -repetition-mode " + mode + " " + Timings.BUDGET);
+        if (isMeasured(record)) {
+            Benchmark.Measurement figure = record.measurements().getFirst();
+            assertThat(figure.key()).isEqualTo("latency");
+            assertThat(figure.value()).isEqualTo(figure.perSnippetValue());
+            Timings.assertRight(mode, figure.value(), 3);
+        }
+    }
+
+    private static boolean isMeasured(Benchmark record) {
+        assertThat(record.error()).matches("|unstable: .+");
+        assertThat(record.measurements().isEmpty()).isNotEqualTo(record.error().isEmpty());
+        return Timings.tally(record.error().isEmpty());
     }
 
     @Test
     @Timed
     void llvmExegesisAnalysesWhatWasMeasured() throws IOException {
-        Processes.Done done = theirAnalysis(Cli.run(
+        Fixtures.need(THEIRS);
+        String yaml = Cli.run(
                         "-mode=inverse_throughput",
                         "-opcode-name=IMUL64rr,ADD64mi8,VADDPSrr",
                         "-mcpu=haswell",
-                        "--budget=20")
-                .out());
+                        Timings.BUDGET)
+                .out();
+        Processes.Done done = theirAnalysis(yaml);
         assertThat(done.code()).as(done.err()).isZero();
-        assertThat(done.out())
-                .contains("Parsed 3 benchmark points")
-                .containsPattern("imulq.*,WriteIMul64Reg,\\d\\.\\d\\d");
+        assertThat(done.out()).contains("Parsed 3 benchmark points");
+        if (isMeasured(read(yaml).getFirst())) {
+            assertThat(done.out()).containsPattern("imulq.*,WriteIMul64Reg,\\d\\.\\d\\d");
+        }
     }
 
     @Test
     @Timed
     void aSnippetsValueIsPerInstructionAndItsMemorySurvivesARoundTrip() {
-        Benchmark record = record(MAPPED, "-mode=latency -snippets-file=- -execution-mode=subprocess --budget=20");
-        assertThat(record.measurements().getFirst().perSnippetValue())
-                .isBetween(2.7, 4.4)
-                .isCloseTo(2 * record.measurements().getFirst().value(), within(1e-4));
+        Benchmark record =
+                record(MAPPED, "-mode=latency -snippets-file=- -execution-mode=subprocess " + Timings.BUDGET);
+        if (isMeasured(record)) {
+            Benchmark.Measurement figure = record.measurements().getFirst();
+            Timings.assertRight("the snippet", figure.perSnippetValue(), 3);
+            assertThat(figure.perSnippetValue()).isCloseTo(2 * figure.value(), within(1e-4));
+        }
         assertThat(record.registerValues()).contains("RDI=0x10000");
         assertThat(record.memoryValues())
                 .containsExactly(
@@ -304,64 +319,6 @@ class ExegesisCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "IMUL64rr, 0",
-        "PUSH64r, 0",
-        "DIVPDrm, 0",
-        "ADD64mr, 0",
-        "DIV_FST0r, 0",
-        "MMX_PADDBrr, 0",
-        "STD, 0",
-        "REP_MOVSB_64, 0",
-        "MOV64o64a, 0",
-        "TRAP, 132"
-    })
-    void aDumpedObjectHasAFunctionThatCCanCall(String opcode, int code) throws IOException {
-        Path object = folder.resolve("a.o");
-        assertThat(Cli.run(
-                                "-mode=inverse_throughput",
-                                "-opcode-name=" + opcode,
-                                ASSEMBLE,
-                                "-dump-object-to-disk=" + object)
-                        .out())
-                .contains("objdump -d " + object);
-        assertThat(call(object)).isEqualTo(code);
-    }
-
-    @Test
-    void aSnippetsFunctionMapsItsOwnMemory() throws IOException {
-        Path object = folder.resolve("a.o");
-        for (int expected : List.of(0xff, 0xfe)) {
-            Cli.withInput(
-                    MAPPED + "cmpw $" + expected + ", %ax\nje 1f\nud2\n1: nop",
-                    "-mode=latency",
-                    "-snippets-file=-",
-                    "-execution-mode=subprocess",
-                    ASSEMBLE,
-                    "-dump-object-to-disk=" + object);
-            assertThat(call(object)).isEqualTo(expected == 0xff ? 0 : 132);
-        }
-    }
-
-    /** The exit code of a program that calls the object's function, with values in the registers that it must keep. */
-    private int call(Path object) throws IOException {
-        Fixtures.need("cc");
-        Path caller = Files.writeString(folder.resolve("main.c"), """
-                void foo(void);
-                int main(int one, char **unused) {
-                  long a = one, b = one, c = one, d = one, e = one;
-                  for (int i = 0; i < 3 * one; i++) { foo(); a += b * one; b += c; c += d; d += e; e += i; }
-                  volatile long double half = 0.5L;
-                  return a != 8 || b != 8 || c != 7 || d != 5 || e != 4 || half + half != 1;
-                }
-                """);
-        String program = folder.resolve("main").toString();
-        assertThat(Processes.run(Map.of(), "cc", "-O2", caller.toString(), object.toString(), "-o", program))
-                .isEqualTo(new Processes.Done(0, "", ""));
-        return Processes.run(Map.of(), program).code();
-    }
-
-    @ParameterizedTest
     @ValueSource(strings = {"HLT", "VADDPHZrr", "ADD64rr_ND", "VMINMAXPDZrmik", "TDPBSSD", "INT3"})
     void anEarlyPhaseDoesNotAskWhatCanRun(String opcode) {
         Benchmark record = record("", "-mode=uops -mcpu=haswell " + ASSEMBLE + " -opcode-name=" + opcode);
@@ -413,7 +370,7 @@ class ExegesisCommandTest {
 
     @Test
     void whatNeedsCountersIsRefusedAtOnceWithoutThem() {
-        Assumptions.assumeTrue(Cpus.LOCAL.pmu(Cpus.LOCAL.alike().getFirst()).isEmpty(), "this machine has counters");
+        Assumptions.assumeFalse(HostCounters.listsAny(), "this machine has counters");
         assertThat(Cli.run("-mode=latency", "-opcode-name=ADD64rr", "-x86-lbr-sample-period=521")
                         .err())
                 .contains("no timed record of its last branches");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.Fixtures;
 import dev.exegete.Timed;
+import dev.exegete.Timings;
 import dev.exegete.cli.Console;
 import dev.exegete.format.RunReader;
 import dev.exegete.launch.Main;
@@ -11,19 +12,22 @@ import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.measurement.Reason;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timed
 class MeasurePortsTest {
+    /** How a usage says that a loop which it needed had no steady reading. */
+    private static final Pattern UNSTEADY =
+            Pattern.compile("no steady throughput|could not be counted|cannot be timed among NOPs|no reading beside");
+
     @TempDir
     Path cache;
 
@@ -37,9 +41,9 @@ class MeasurePortsTest {
                         false,
                         Fixtures.BRIDGE,
                         cache),
-                Stream.concat(Stream.of("measure", "--budget", "20"), Stream.of(arguments))
+                Stream.concat(Stream.of("measure", Timings.BUDGET), Stream.of(arguments))
                         .toArray(String[]::new));
-        Timed.SharedCore.isIn(out.toString());
+
         return out.toString();
     }
 
@@ -57,11 +61,13 @@ class MeasurePortsTest {
         Path ports = cache.resolve("ports.run");
         String said = measure("MOV64rm", "--ports", "-o", ports.toString());
         OpcodeResult result = RunReader.read(ports, _ -> {}).opcodes().getFirst();
-        Assumptions.assumeFalse(result.reason() == Reason.CORE_SHARED, "the core was shared");
-        assertThat(result.usage(PortUsage.Source.INFERRED).orElseThrow())
-                .as(said)
-                .extracting(PortUsage::uops, PortUsage::spelling)
-                .containsExactly(1.0, "1*p012345");
-        assertThat(said).containsPattern("MOV64rm .* 1\\*p012345");
+        PortUsage usage = result.usage(PortUsage.Source.INFERRED).orElseThrow();
+        if (Timings.tally(!UNSTEADY.matcher(String.join("; ", usage.notes())).find())) {
+            assertThat(usage)
+                    .as(said)
+                    .extracting(PortUsage::uops, PortUsage::spelling)
+                    .containsExactly(1.0, "1*p012345");
+            assertThat(said).containsPattern("MOV64rm .* 1\\*p012345");
+        }
     }
 }

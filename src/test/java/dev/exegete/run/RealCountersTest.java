@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
+import dev.exegete.HostCounters;
 import dev.exegete.code.Assembler;
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
@@ -15,7 +16,6 @@ import dev.exegete.code.Value;
 import dev.exegete.counters.Event;
 import dev.exegete.counters.EventNames;
 import dev.exegete.engine.Machine;
-import dev.exegete.failure.EnvironmentException;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Unrolling;
@@ -125,7 +125,7 @@ class RealCountersTest {
     }
 
     private static List<Count> onHost(String body, String... names) {
-        Fixtures.needX86Host();
+        Fixtures.needSoftwareEvents();
         try (Runner runner = new Runner(List.of());
                 Machine machine = Fixtures.machine(Subtarget.HOST);
                 var counter = new EventCounter(
@@ -133,8 +133,6 @@ class RealCountersTest {
                         program(machine, body),
                         Stream.of(names).map(NAMES::find).toList())) {
             return counter.count(0, 500, Cpus.LOCAL.alike().getFirst());
-        } catch (EnvironmentException e) {
-            return Assumptions.abort(e.getMessage());
         }
     }
 
@@ -148,12 +146,7 @@ class RealCountersTest {
 
     @Test
     void hardwareEventsAreCountedWhereThisMachineHasThem() {
-        Assumptions.assumeTrue(
-                Cpus.LOCAL
-                        .pmu(Cpus.LOCAL.alike().getFirst())
-                        .filter(pmu -> !pmu.hybrid())
-                        .isPresent(),
-                "this machine has no counters, or two kinds");
+        Assumptions.assumeTrue(HostCounters.listsOneKind(), "this machine has no counters, or two kinds");
         assertThat(onHost("imulq %rax, %rax; nop", "instructions").getFirst().value())
                 .isCloseTo(2, within(0.05));
     }

@@ -6,6 +6,7 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.Timed;
+import dev.exegete.Timings;
 import dev.exegete.format.RunReader;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Status;
@@ -102,8 +103,8 @@ class SshRunnerTest {
     @Timed
     void aRealMachineGivesMeasurementsOverOneConnectionAndKeepsNothing() throws IOException {
         List<Map<String, String>> rows =
-                Cli.rows(Cli.run("measure", "IMUL64rr", "MOV64mr", "--budget=20", "--format=csv", "--runner", runner));
-        assertThat(Double.parseDouble(rows.getFirst().get("latency"))).isBetween(2.7, 4.4);
+                Cli.rows(Cli.run("measure", "IMUL64rr", "MOV64mr", Timings.BUDGET, "--format=csv", "--runner", runner));
+        Timings.assertRightOrUnstable(rows.getFirst(), "latency", 3);
         assertThat(log()).containsOnlyOnce("Accepted publickey");
         assertThat(remoteFiles).isEmptyDirectory();
     }
