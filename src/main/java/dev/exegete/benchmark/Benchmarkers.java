@@ -4,8 +4,6 @@ import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.prediction.Predictor;
-import java.util.Collections;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** Makes the benchmarkers of one platform, for callers that choose their own counters or loop lengths. */
@@ -17,17 +15,7 @@ public record Benchmarkers(Llvm llvm, Platform platform, long seed) {
 
     /** One that runs code, if this machine can, and times none of it. */
     public BenchmarkRunner untimed(CounterSelection counters) {
-        return new ProgramRunner(
-                new Platform(
-                        platform.target(),
-                        platform.assembler(),
-                        platform.runner(),
-                        platform.cpus(),
-                        platform.sampler(),
-                        Collections.min(List.of(platform.level(), ExecutionLevel.EXECUTE))),
-                counters,
-                Unrolling.NORMAL,
-                _ -> {});
+        return new ProgramRunner(platform.untimed(), counters, Unrolling.NORMAL, _ -> {});
     }
 
     public OpcodeBenchmarker opcodes(BenchmarkRunner runner) {

@@ -39,7 +39,7 @@ public final class Campaign {
         }
     }
 
-    /** An opcode is handed over again if the core turns out to be wider than it was thought to be; the later result stands. */
+    /** An opcode is handed over again if the core turns out to have another width; the later result stands. */
     public void run(List<RunnableOpcode> subjects, Consumer<OpcodeResult> each) {
         run(subjects, batch -> batch, each);
     }
@@ -47,9 +47,9 @@ public final class Campaign {
     /** The same for items that {@code prepare} turns into opcodes a batch at a time, while other batches are being timed. */
     public <T> void run(List<T> items, Function<List<T>, List<RunnableOpcode>> prepare, Consumer<OpcodeResult> each) {
         List<T> pending = items;
-        for (String stage = "measuring"; !pending.isEmpty(); stage = "measuring at the full width") {
+        for (int retake = 0; retake <= Heuristics.RETAKES && !pending.isEmpty(); retake++) {
             Queue<Taken<T>> taken = new ConcurrentLinkedQueue<>();
-            progress.begin(stage, pending.size());
+            progress.begin(retake == 0 ? "measuring" : "measuring at the full width", pending.size());
             int size = Math.clamp(
                     Math.ceilDiv(pending.size(), batches.threads()),
                     Heuristics.FEWEST_PER_BATCH,
@@ -61,7 +61,7 @@ public final class Campaign {
                 progress.advance(batch.size());
             });
             pending = taken.stream()
-                    .filter(batch -> wasNarrowed(batch.standing()))
+                    .filter(batch -> wasMisjudged(batch.standing()))
                     .flatMap(batch -> batch.items().stream())
                     .toList();
         }
@@ -83,13 +83,13 @@ public final class Campaign {
     public boolean lacksEvidence(Standing standing) {
         return (standing.status() == Status.UNSTABLE
                         && (standing.reason() == null || standing.reason().isLackOfEvidence()))
-                || wasNarrowed(standing);
+                || wasMisjudged(standing);
     }
 
-    /** Whether its rounds passed for quiet at less than the core's full width. */
-    private boolean wasNarrowed(Standing standing) {
+    /** Whether its rounds passed for quiet at another width than the core's. */
+    private boolean wasMisjudged(Standing standing) {
         Double width = standing.coreWidth();
-        return width != null
-                && width < Heuristics.SAME_WIDTH * opcodes.coreWidth().orElse(0);
+        double now = opcodes.coreWidth().orElse(0);
+        return width != null && now > 0 && Math.min(width, now) < Heuristics.SAME_WIDTH * Math.max(width, now);
     }
 }

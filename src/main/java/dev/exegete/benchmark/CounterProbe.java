@@ -80,11 +80,12 @@ public final class CounterProbe {
                     .findFirst()
                     .map(Count::value)
                     .orElse(null);
-            return step == null
-                    ? Optional.of("other programs keep the cycle counter busy")
-                    : step < QUICKEST_STEP
-                            ? Optional.of("the cycle counter opens, but does not count cycles")
-                            : Optional.empty();
+            if (step == null) {
+                return Optional.of("other programs keep the cycle counter busy");
+            }
+            return step < QUICKEST_STEP
+                    ? Optional.of("the cycle counter opens, but does not count cycles")
+                    : Optional.empty();
         } catch (EnvironmentException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }

@@ -20,9 +20,10 @@ public record CounterSelection(
 
     /** The name that results give to the clock. */
     String clock(Primitives primitives) {
-        return branches.isPresent()
-                ? "lbr"
-                : cycles.isPresent() ? CounterOptions.CYCLE_COUNTER : Header.CALIBRATED + primitives.clockName();
+        if (branches.isPresent()) {
+            return "lbr";
+        }
+        return cycles.isPresent() ? CounterOptions.CYCLE_COUNTER : Header.CALIBRATED + primitives.clockName();
     }
 
     public CounterSelection counting(List<Event> others) {

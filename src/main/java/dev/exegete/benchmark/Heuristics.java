@@ -16,6 +16,9 @@ final class Heuristics {
     /** A width that is learned again comes within this share of the old one, unless the old one was that of a shared core. */
     static final double SAME_WIDTH = 0.97;
 
+    /** How often work is taken again for a change of width. In one run a width can fall once, and after that only rises. */
+    static final int RETAKES = 3;
+
     /** No execution unit is quicker than a cycle, so a chain under this is not waiting for one. */
     static final double ONE_CYCLE = 0.9;
 

@@ -176,10 +176,9 @@ final class LatencyBenchmark {
             int instructions = plain.snippet().instructions() / plain.snippet().copies();
             for (long pace = cycles - 1; pace >= Math.max(1, cycles - 2); pace--) {
                 int nops = (int) (pace * Math.round(readings.coreWidth())) - instructions;
-                chains.spaced(Math.max(0, nops))
-                        .along(template, path)
-                        .filter(_ -> nops > 0)
-                        .ifPresent(paced::add);
+                if (nops > 0) {
+                    chains.spaced(nops).along(template, path).ifPresent(paced::add);
+                }
             }
         }
         return paced;

@@ -181,6 +181,8 @@ public final class OpcodeBenchmarker {
                 .toList();
         List<Idiom> findings = found.getFirst().findings();
         OpcodeSummary summary = OpcodeSummary.of(paths, throughputs, findings);
+        boolean modelled = subject.templates().getFirst().context().modelled();
+        Double coreWidth = width.isPresent() ? CycleEstimate.rounded(width.getAsDouble()) : null;
         return new OpcodeResult(
                 subject.name(),
                 subject.selector(),
@@ -190,13 +192,11 @@ public final class OpcodeBenchmarker {
                 instance,
                 summary.latency(),
                 summary.inverseThroughput(),
-                model.filter(_ -> subject.templates().getFirst().context().modelled())
-                        .map(OpcodeBenchmarker::modelled)
-                        .orElse(null),
+                modelled ? model.map(OpcodeBenchmarker::modelled).orElse(null) : null,
                 paths,
                 throughputs,
                 findings,
-                width.isPresent() ? CycleEstimate.rounded(width.getAsDouble()) : null,
+                coreWidth,
                 List.of());
     }
 

@@ -1,6 +1,7 @@
 package dev.exegete.benchmark;
 
 import dev.exegete.code.Assembler;
+import dev.exegete.code.Snippet;
 import dev.exegete.harness.ClockLoops;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.ProgramBuilder;
@@ -15,7 +16,7 @@ import dev.exegete.sampling.Calibration;
 import dev.exegete.sampling.Sampler;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /**
  * Where programs are built and run.
@@ -31,22 +32,30 @@ public record Platform(
 
     /** The loops that time on this core best. The first call on a kind of core watches it, for as long as the budget allows. */
     public ClockLoops clockLoops(CounterSelection counters, Budget budget) {
-        Frames frames = target.frames();
-        IntFunction<Execution> watching = filler -> new ProcessExecution(
-                runner,
-                ProgramBuilder.build(
-                        target,
-                        assembler,
-                        List.of(frames.slowChain().orElseGet(frames::referenceChain)),
-                        Unrolling.NORMAL,
-                        Optional.empty(),
-                        new ClockLoops(
-                                frames.referenceChain(), 1, frames.fillers().get(filler))),
-                frames,
-                counters.cycles());
         Optional<Calibration> calibration =
-                times() ? sampler.calibrator().calibrate(frames.fillers().size(), watching, budget) : Optional.empty();
-        return calibration.map(known -> known.loops(frames)).orElseGet(() -> ClockLoops.plain(frames));
+                times() ? sampler.calibrate(references(counters), budget) : Optional.empty();
+        return calibration
+                .map(known -> known.loops(target.frames()))
+                .orElseGet(() -> ClockLoops.plain(target.frames()));
+    }
+
+    /** For each filler, starts a program that holds no code under test. */
+    List<Supplier<Execution>> references(CounterSelection counters) {
+        Frames frames = target.frames();
+        List<Snippet> chain = List.of(frames.slowChain().orElseGet(frames::referenceChain));
+        return frames.fillers().stream()
+                .map(filler -> new ClockLoops(frames.referenceChain(), 1, filler))
+                .<Supplier<Execution>>map(loops -> () -> {
+                    Program program =
+                            ProgramBuilder.build(target, assembler, chain, Unrolling.NORMAL, Optional.empty(), loops);
+                    return new ProcessExecution(runner, program, frames, counters.cycles());
+                })
+                .toList();
+    }
+
+    /** The same, but timing nothing. */
+    Platform untimed() {
+        return times() ? new Platform(target, assembler, runner, cpus, sampler, ExecutionLevel.EXECUTE) : this;
     }
 
     /** A program whose one snippet is the reference chain, for trying the machine out. */

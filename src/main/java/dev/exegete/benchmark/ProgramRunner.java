@@ -2,6 +2,7 @@ package dev.exegete.benchmark;
 
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Snippet;
+import dev.exegete.harness.ClockLoops;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Unrolling;
@@ -9,8 +10,10 @@ import dev.exegete.measurement.Header;
 import dev.exegete.run.Execution;
 import dev.exegete.run.ProcessExecution;
 import dev.exegete.sampling.Budget;
+import dev.exegete.sampling.Calibration;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
+import dev.exegete.sampling.Sampler;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -23,7 +26,6 @@ import java.util.stream.IntStream;
 
 /** Builds snippets into programs and takes them as far as this machine can. Thread-safe. */
 final class ProgramRunner implements BenchmarkRunner {
-
     private static final int EXECUTED_TRIPS = 2;
 
     private final Platform platform;
@@ -65,41 +67,7 @@ final class ProgramRunner implements BenchmarkRunner {
 
     private List<Reading> read(
             List<Snippet> snippets, Optional<AddressSpace> memory, Effort effort, Budget budget, Unrolling unrolling) {
-        int refutations = platform.sampler().refutations();
-        Program program = ProgramBuilder.build(
-                platform.target(),
-                platform.assembler(),
-                snippets,
-                unrolling,
-                memory,
-                platform.clockLoops(counters, budget));
-        observer.accept(program);
-
-        List<Optional<Reading>> readings;
-        try (var execution = new ProcessExecution(
-                platform.runner(), program, platform.target().frames(), counters.cycles())) {
-            readings = switch (platform.level()) {
-                case ASSEMBLE -> Collections.nCopies(snippets.size(), Optional.of(new Reading.Assembled()));
-                case EXECUTE -> execute(execution, snippets.size());
-                case TIME ->
-                    new EventCountPass(
-                                    platform.runner(),
-                                    program,
-                                    counters,
-                                    platform.cpus().getFirst())
-                            .of(platform.sampler()
-                                    .sample(
-                                            execution.start(),
-                                            snippets.size(),
-                                            effort,
-                                            budget,
-                                            unrolling.shorter().isPresent()
-                                                    && unrolling.instructions() <= Unrolling.NORMAL.instructions()));
-            };
-        }
-        if (refutations != platform.sampler().refutations() && !budget.isSpent()) {
-            return read(snippets, memory, effort, budget, unrolling);
-        }
+        List<Optional<Reading>> readings = run(snippets, memory, effort, budget, unrolling, Heuristics.RETAKES);
         List<Snippet> slow = IntStream.range(0, snippets.size())
                 .filter(i -> readings.get(i).isEmpty())
                 .mapToObj(snippets::get)
@@ -109,6 +77,44 @@ final class ProgramRunner implements BenchmarkRunner {
                         : read(slow, memory, effort, budget, unrolling.shorter().orElseThrow()))
                 .iterator();
         return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
+    }
+
+    /** A program is built again if the calibration changes under it, since its filler may be the wrong one. */
+    private List<Optional<Reading>> run(
+            List<Snippet> snippets,
+            Optional<AddressSpace> memory,
+            Effort effort,
+            Budget budget,
+            Unrolling unrolling,
+            int retakes) {
+        ClockLoops loops = platform.clockLoops(counters, budget);
+        Sampler sampler = platform.sampler();
+        Optional<Calibration> known = sampler.calibration();
+        Program program =
+                ProgramBuilder.build(platform.target(), platform.assembler(), snippets, unrolling, memory, loops);
+        observer.accept(program);
+        if (platform.level() == ExecutionLevel.ASSEMBLE) {
+            return Collections.nCopies(snippets.size(), Optional.of(new Reading.Assembled()));
+        }
+        boolean leaveSlow =
+                unrolling.shorter().isPresent() && unrolling.instructions() <= Unrolling.NORMAL.instructions();
+        List<Optional<Reading>> readings;
+        try (var execution = new ProcessExecution(
+                platform.runner(), program, platform.target().frames(), counters.cycles())) {
+            if (!platform.times()) {
+                return execute(execution, snippets.size());
+            }
+            readings = sampler.sample(
+                    execution.start(), snippets.size(), platform.references(counters), effort, budget, leaveSlow);
+        }
+        return retakes > 0 && !known.equals(sampler.calibration())
+                ? run(snippets, memory, effort, budget, unrolling, retakes - 1)
+                : new EventCountPass(
+                                platform.runner(),
+                                program,
+                                counters,
+                                platform.cpus().getFirst())
+                        .of(readings);
     }
 
     private static List<Optional<Reading>> execute(Execution execution, int count) {

@@ -100,15 +100,16 @@ final class Readings {
                 return Optional.empty();
             }
             double ring = steady.statistics().median();
-            double most = (isWhole(ring) ? Math.rint(ring) : ring) - (hop.share() == Helpers.Share.CROSSING ? 1 : 0);
+            double rounded = isWhole(ring) ? Math.rint(ring) : ring;
+            double most = rounded - (hop.share() == Helpers.Share.CROSSING ? 1 : 0);
             // A ring under a cycle is made of eliminated moves, and runs at the speed of the front end.
-            low += most < Heuristics.ONE_CYCLE
-                    ? 0
-                    : switch (hop.share()) {
-                        case ALL -> most;
-                        case CROSSING -> Math.min(1, most);
-                        case FORWARDING -> 0;
-                    };
+            if (most >= Heuristics.ONE_CYCLE) {
+                low += switch (hop.share()) {
+                    case ALL -> most;
+                    case CROSSING -> Math.min(1, most);
+                    case FORWARDING -> 0;
+                };
+            }
             high += most < 0.5 ? 0 : most;
         }
         return Optional.of(new Cost(low, high));
@@ -155,16 +156,12 @@ final class Readings {
         boolean bound = most - least > Heuristics.KNOWN_COST;
         // Half of a ring is the middle of what either of its two steps can take.
         double half = (least + most) / 2;
-        CycleEstimate net = !bound
-                ? total.minus(half, least, most, CycleEstimate.Kind.EXACT)
-                : total.cycles() >= half
-                        ? total.minus(half, least, most, CycleEstimate.Kind.SPLIT)
-                        : total.minus(least, least, most, CycleEstimate.Kind.UPPER_BOUND);
-        return raw.with(
-                        net,
-                        bound && raw.detail() == null
-                                ? (forwarded ? THROUGH_MEMORY : "only a round trip between register files can be timed")
-                                : raw.detail())
+        CycleEstimate.Kind kind = bound ? CycleEstimate.Kind.SPLIT : CycleEstimate.Kind.EXACT;
+        CycleEstimate net = bound && total.cycles() < half
+                ? total.minus(least, least, most, CycleEstimate.Kind.UPPER_BOUND)
+                : total.minus(half, least, most, kind);
+        String whyBound = forwarded ? THROUGH_MEMORY : "only a round trip between register files can be timed";
+        return raw.with(net, bound && raw.detail() == null ? whyBound : raw.detail())
                 .with(raw.evidence().stream()
                         .map(loop -> loop.withHelpers(least, most))
                         .toList());

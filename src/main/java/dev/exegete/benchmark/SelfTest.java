@@ -2,6 +2,7 @@ package dev.exegete.benchmark;
 
 import dev.exegete.code.Snippet;
 import dev.exegete.isa.Frames;
+import dev.exegete.measurement.Median;
 import dev.exegete.sampling.Reading;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,11 +45,9 @@ public final class SelfTest {
                     perLink.add(steady.statistics().median() / links);
                 }
             });
-            double middle =
-                    perLink.isEmpty() ? 0 : perLink.stream().sorted().toList().get(perLink.size() / 2);
-            double known = kind.equals(chains.getFirst()) && frames.hasOneCycleReference()
-                    ? 1
-                    : chains.contains(kind) ? Math.rint(middle) : middle;
+            double middle = perLink.isEmpty() ? 0 : Median.of(perLink, Double::doubleValue);
+            double whole = chains.contains(kind) ? Math.rint(middle) : middle;
+            double known = kind.equals(chains.getFirst()) && frames.hasOneCycleReference() ? 1 : whole;
             perLink.forEach(cycles -> errors.add(Math.abs(cycles / known - 1)));
         }
         int loops = kinds.size() * LINKS.size();

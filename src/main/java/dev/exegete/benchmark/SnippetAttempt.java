@@ -110,8 +110,8 @@ final class SnippetAttempt {
             notes.add("automatic mapping stopped at its limit of " + PageMapper.MOST_PAGES + " pages or "
                     + PageMapper.MOST_FAULTS + " faults");
         } else if (pages.pages() > 0 && reading.witnessed().isPresent()) {
-            notes.add("mapped " + pages.pages() + (pages.pages() == 1 ? " page" : " pages") + " after faults"
-                    + (pages.shares() ? ", onto shared storage" : ""));
+            String count = pages.pages() + (pages.pages() == 1 ? " page" : " pages");
+            notes.add("mapped " + count + " after faults" + (pages.shares() ? ", onto shared storage" : ""));
         }
         notes.addAll(code.routine().notes());
         Register wanted = code.source().annotations().loopRegister();
@@ -137,11 +137,8 @@ final class SnippetAttempt {
                         .filter(mapping -> !given.mappings().contains(mapping))
                         .toList(),
                 target.abi().model());
-        return Stream.concat(
-                        start.inferred().stream()
-                                .map(value ->
-                                        Annotations.PREFIX + "DEFREG " + value.register() + " " + target.digits(value)),
-                        memoryLines.stream())
-                .toList();
+        Stream<String> registerLines = start.inferred().stream()
+                .map(value -> Annotations.PREFIX + "DEFREG " + value.register() + " " + target.digits(value));
+        return Stream.concat(registerLines, memoryLines.stream()).toList();
     }
 }

@@ -27,10 +27,10 @@ final class TemplateBenchmark {
                     trial.evidence().stream().anyMatch(each -> loop.title().equals(each.name()));
             return shows.test(throughput)
                     || findings.stream().map(Idiom::trial).anyMatch(shows)
+                    || paths.stream().map(PathLatency::trial).anyMatch(shows)
                     || paths.stream()
-                            .anyMatch(path -> shows.test(path.trial())
-                                    || (path.paced() != null
-                                            && loop.title().equals(path.paced().experiment())));
+                            .map(PathLatency::paced)
+                            .anyMatch(paced -> paced != null && loop.title().equals(paced.experiment()));
         }
     }
 

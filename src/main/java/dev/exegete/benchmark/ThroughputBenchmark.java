@@ -58,12 +58,12 @@ final class ThroughputBenchmark {
             rearranged.add(compact.get());
         }
         if (inDoubt || mayHaveFasterRhythm(cycles)) {
+            boolean sustain = inDoubt && cycles < Heuristics.SLOWEST_THROTTLED;
+            int most = inDoubt ? Integer.MAX_VALUE : Heuristics.SECOND_OPINIONS;
             copies.rearranged(template, run).stream()
-                    .limit(inDoubt ? Integer.MAX_VALUE : Heuristics.SECOND_OPINIONS)
-                    .forEach(other -> rearranged.add(
-                            inDoubt && cycles < Heuristics.SLOWEST_THROTTLED
-                                    ? other.with(other.snippet().sustained())
-                                    : other));
+                    .limit(most)
+                    .forEach(other ->
+                            rearranged.add(sustain ? other.with(other.snippet().sustained()) : other));
         }
         if (run.breakers() > 0 && readings.rough(run.snippet()).isPresent()) {
             control = Optional.of(copies.withBreakersDoubled(template, run));
@@ -133,8 +133,9 @@ final class ThroughputBenchmark {
             return Optional.of("the front end may be the limit: its prefix stalls some decoders");
         }
         double dispatch = (double) run.snippet().instructions() / run.snippet().copies() / readings.coreWidth();
-        return Optional.of("the front end is the limit: it takes the core's whole width")
-                .filter(_ -> cycles * Heuristics.CLEARLY_FASTER < dispatch);
+        return cycles * Heuristics.CLEARLY_FASTER < dispatch
+                ? Optional.of("the front end is the limit: it takes the core's whole width")
+                : Optional.empty();
     }
 
     /** Why the figure may be that of something other than the instruction. */

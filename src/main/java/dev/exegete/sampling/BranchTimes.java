@@ -1,6 +1,7 @@
 package dev.exegete.sampling;
 
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Median;
 import dev.exegete.measurement.Reason;
 import java.util.List;
 
@@ -24,7 +25,7 @@ public final class BranchTimes {
                     "the branch records hold no whole trip; it has too many branches or cycles",
                     quiet.witness());
         }
-        double base = Statistics.medianOf(shortTrips.stream().mapToDouble(Integer::doubleValue));
+        double base = Median.of(shortTrips, Integer::doubleValue);
         Statistics estimate = Statistics.of(longTrips.stream()
                 .skip(Math.max(0, longTrips.size() - MOST_SAMPLES))
                 .mapToDouble(cycles -> (cycles - base) / copies)

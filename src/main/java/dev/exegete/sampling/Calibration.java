@@ -28,11 +28,16 @@ public record Calibration(int filler, double width, int slowCycles) {
         }
     }
 
+    boolean isLike(Calibration other) {
+        return filler == other.filler
+                && slowCycles == other.slowCycles
+                && Math.abs(width / other.width - 1) <= SamplingHeuristics.ALIKE;
+    }
+
     public ClockLoops loops(Frames frames) {
         Snippet chosen = frames.fillers().get(Math.min(filler, frames.fillers().size() - 1));
-        return frames.slowChain()
-                .filter(_ -> slowCycles > 0)
-                .map(chain -> new ClockLoops(chain, slowCycles, chosen))
-                .orElseGet(() -> new ClockLoops(frames.referenceChain(), 1, chosen));
+        return slowCycles > 0 && frames.slowChain().isPresent()
+                ? new ClockLoops(frames.slowChain().get(), slowCycles, chosen)
+                : new ClockLoops(frames.referenceChain(), 1, chosen);
     }
 }

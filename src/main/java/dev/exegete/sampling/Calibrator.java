@@ -1,15 +1,21 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Median;
 import dev.exegete.run.Execution;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
-/** Learns a core's {@link Calibration} by watching each of the target's fillers in turn. Thread-safe. */
-public final class Calibrator {
-    /** About ten milliseconds. */
-    private static final int ROUNDS_PER_VISIT = 1000;
+/**
+ * Learns and checks a core's {@link Calibration} from the reference loops alone, while no code under test is being timed. It is
+ * given a program for each of the target's fillers, with the plain reference, and the slow chain as its one snippet. Thread-safe.
+ */
+final class Calibrator {
+    /** Two or three milliseconds. */
+    private static final int ROUNDS_PER_VISIT = 250;
 
     private static final int TRIPS = 16;
 
@@ -19,8 +25,9 @@ public final class Calibrator {
     private final CoreWidth width;
     private final RoundTimer timer;
     private final List<Integer> cpus;
-    private final List<FillerRates> rates = new ArrayList<>();
+    private final Map<Integer, FillerRates> rates = new HashMap<>();
     private long watchedNanos;
+    private long nextCheck = Long.MIN_VALUE;
 
     Calibrator(CoreWidth width, RoundTimer timer, List<Integer> cpus) {
         this.width = width;
@@ -28,41 +35,81 @@ public final class Calibrator {
         this.cpus = cpus;
     }
 
-    /**
-     * The calibration, which is learned now unless it is known. Empty if the budget ends first; a later call goes on from there.
-     *
-     * @param programs starts a program with the filler of that number, the plain reference, and the slow chain as its one snippet
-     */
-    public synchronized Optional<Calibration> calibrate(int fillers, IntFunction<Execution> programs, Budget budget) {
-        if (width.calibration().isPresent()) {
-            return width.calibration();
+    /** The calibration, which is learned now unless it is known. Empty if the budget ends first; a later call goes on from there. */
+    synchronized Optional<Calibration> calibrate(List<Supplier<Execution>> programs, Budget budget) {
+        check(programs, budget);
+        if (width.calibration().isEmpty()) {
+            timer.alone(() -> learn(programs, budget));
         }
+        return width.calibration();
+    }
+
+    /** Checks a width that has only been read from the store, or that rounds beside code under test have exceeded. */
+    synchronized void check(List<Supplier<Execution>> programs, Budget budget) {
+        Optional<Calibration> known = width.calibration();
+        long start = timer.now();
+        boolean due = known.isPresent() && start >= nextCheck;
+        boolean surprised = due && width.takeSurprise();
+        if (surprised || (due && !width.isConfirmed())) {
+            rates.clear();
+            watchedNanos = 0;
+            long until = start + (surprised ? SamplingHeuristics.SECOND_LOOK.toNanos() : 0);
+            timer.alone(() -> look(known.get(), until, programs, budget));
+            if (known.equals(width.calibration()) && (surprised || !width.isConfirmed())) {
+                nextCheck = timer.now() + SamplingHeuristics.BETWEEN_CHECKS * (timer.now() - start);
+            }
+        }
+    }
+
+    /** One visit confirms a true width on a quiet core. Only a contradiction is worth a whole watch, and a busy core is none. */
+    private void look(Calibration known, long until, List<Supplier<Execution>> programs, Budget budget) {
+        Candidate own = candidate(Math.min(known.filler(), programs.size() - 1), programs);
+        try (Execution _ = own.execution()) {
+            for (int turn = 0; timer.now() < until || (turn < 2 * cpus.size() && !confirms(known)); turn++) {
+                watch(own, turn, budget);
+            }
+        }
+        if (confirms(known)) {
+            width.adopt(known);
+        } else if (own.rates().exceeds(known.width())
+                || own.rates().peak().stream().anyMatch(width::admits)) {
+            learn(programs, budget);
+        }
+    }
+
+    private boolean confirms(Calibration known) {
+        FillerRates seen = rates.get(known.filler());
+        return seen != null && seen.reaches(known.width()) && !seen.exceeds(known.width());
+    }
+
+    /** A width that is held ends the watch as soon as it is confirmed, and outlasts one that shows nothing better. */
+    private void learn(List<Supplier<Execution>> programs, Budget budget) {
+        Optional<Calibration> known = width.calibration();
+        Optional<Calibration> learned = Optional.empty();
         List<Candidate> candidates = new ArrayList<>();
         try {
-            for (int filler = 0; filler < fillers; filler++) {
-                if (rates.size() == filler) {
-                    rates.add(new FillerRates());
+            for (int filler = 0; filler < programs.size(); filler++) {
+                candidates.add(candidate(filler, programs));
+            }
+            for (int turn = 0; learned.isEmpty() && (isEarly() || (known.isEmpty() && !budget.isSpent())); turn++) {
+                for (Candidate candidate : candidates) {
+                    watch(candidate, turn, budget);
                 }
-                candidates.add(new Candidate(filler, programs.apply(filler), rates.get(filler), new ArrayList<>()));
+                learned = isEarly() ? known.filter(this::confirms) : best(candidates);
             }
-            Optional<Calibration> learned = Optional.empty();
-            for (int turn = 0; learned.isEmpty() && (isEarly() || !budget.isSpent()); turn++) {
-                long start = timer.now();
-                int cpu = cpus.get(turn % cpus.size());
-                candidates.forEach(candidate -> watch(candidate, cpu));
-                budget.charge(timer.now() - start);
-                watchedNanos += timer.now() - start;
-                learned = isEarly() ? Optional.empty() : best(candidates);
-            }
-            learned.ifPresent(found -> {
-                width.adopt(found);
-                rates.clear();
-                watchedNanos = 0;
-            });
-            return learned;
         } finally {
             candidates.forEach(candidate -> candidate.execution().close());
         }
+        if (learned.isPresent()) {
+            width.adopt(learned.get());
+        } else if (known.filter(this::isBeaten).isPresent()) {
+            width.drop();
+        }
+    }
+
+    private Candidate candidate(int filler, List<Supplier<Execution>> programs) {
+        FillerRates seen = rates.computeIfAbsent(filler, _ -> new FillerRates());
+        return new Candidate(filler, programs.get(filler).get(), seen, new ArrayList<>());
     }
 
     private boolean isEarly() {
@@ -70,48 +117,44 @@ public final class Calibrator {
     }
 
     /** Some of the rounds at the peak so far are kept, to read the slow chain from. */
-    private void watch(Candidate candidate, int cpu) {
-        List<Sample> samples = timer.run(
-                        candidate.execution(),
-                        List.of(new Execution.Visit(
-                                0,
-                                (long) TRIPS * timer.stretch(),
-                                Math.max(SamplingHeuristics.PEAK_ROUNDS, ROUNDS_PER_VISIT / timer.stretch()),
-                                1,
-                                timer.stretch())),
-                        cpu)
-                .getFirst()
-                .samples();
+    private void watch(Candidate candidate, int turn, Budget budget) {
+        long start = timer.now();
+        int stretch = timer.stretch();
+        int rounds = Math.max(SamplingHeuristics.PEAK_ROUNDS, ROUNDS_PER_VISIT / stretch);
+        var visit = new Execution.Visit(0, (long) TRIPS * stretch, rounds, 1, stretch);
+        List<Sample> samples = timer.run(candidate.execution(), visit, cpus.get(turn % cpus.size()));
         candidate.rates().add(samples);
-        candidate
-                .rates()
-                .peak()
-                .ifPresent(peak -> samples.stream()
-                        .filter(sample -> sample.isQuiet(peak))
-                        .limit(SamplingHeuristics.PEAK_ROUNDS)
-                        .forEach(candidate.atPeak()::add));
+        double peak = candidate.rates().peak().orElse(0);
+        samples.stream()
+                .filter(sample -> sample.isQuiet(peak))
+                .limit(SamplingHeuristics.PEAK_ROUNDS / 4)
+                .forEach(candidate.atPeak()::add);
+        budget.charge(timer.now() - start);
+        watchedNanos += timer.now() - start;
     }
 
-    /** The first filler stands unless another is clearly faster. No width stands while any filler has been seen to beat it. */
+    /** The first filler stands unless another is clearly faster. */
     private Optional<Calibration> best(List<Candidate> candidates) {
         Optional<Calibration> best = Optional.empty();
         for (Candidate candidate : candidates) {
             double peak = candidate.rates().peak().orElse(0);
-            double[] slow = candidate.atPeak().stream()
+            List<Sample> slow = candidate.atPeak().stream()
                     .filter(sample -> sample.isQuiet(peak))
-                    .mapToDouble(Sample::cycles)
-                    .sorted()
-                    .toArray();
-            if (slow.length >= SamplingHeuristics.ROUNDS_PER_VISIT
-                    && width.prior().allows(peak)
+                    .toList();
+            if (slow.size() >= SamplingHeuristics.ROUNDS_PER_VISIT
+                    && width.admits(peak)
                     && peak > best.map(Calibration::width).orElse(0.0) * (1 + 2 * SamplingHeuristics.ALIKE)) {
-                double cycles = Statistics.median(slow);
+                double cycles = Median.of(slow, Sample::cycles);
                 boolean whole =
                         cycles > 1.5 && Math.abs(cycles / Math.rint(cycles) - 1) < SamplingHeuristics.UNDISTURBED;
                 best = Optional.of(new Calibration(candidate.filler(), peak, whole ? (int) Math.round(cycles) : 0));
             }
         }
-        return best.filter(found ->
-                candidates.stream().noneMatch(candidate -> candidate.rates().refutes(found.width())));
+        return best.filter(found -> !isBeaten(found));
+    }
+
+    /** No width stands while any filler has been seen to beat it. */
+    private boolean isBeaten(Calibration calibration) {
+        return rates.values().stream().anyMatch(seen -> seen.refutes(calibration.width()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Median;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -30,13 +31,9 @@ final class FillerRates {
 
     /** Takes in the rounds of one visit. An interrupt in a round's reference makes its fillers seem fast, so it is left out. */
     void add(List<Sample> visit) {
-        double truest = Double.MAX_VALUE;
-        for (Sample sample : visit) {
-            truest = Math.min(truest, sample.ticksPerCycle());
-        }
         double usual = visit.size() > FEW_ROUNDS
-                ? Statistics.medianOf(visit.stream().mapToDouble(Sample::ticksPerCycle))
-                : truest;
+                ? Median.of(visit, Sample::ticksPerCycle)
+                : visit.stream().mapToDouble(Sample::ticksPerCycle).min().orElse(0);
         for (Sample sample : visit) {
             if (visit.size() > 1
                     && sample.narrowest() > NARROWEST
@@ -71,7 +68,21 @@ final class FillerRates {
     boolean refutes(double width) {
         int wider = Arrays.stream(all, Math.min(all.length, bin(width * SamplingHeuristics.CLEARLY_WIDER)), all.length)
                 .sum();
-        return wider >= Math.max(SamplingHeuristics.PEAK_ROUNDS / 4.0, rounds * SamplingHeuristics.REFUTING_SHARE);
+        return isBeyondChance(wider);
+    }
+
+    /** Whether the core is wider than this, by much in some rounds or by a little in a peak. */
+    boolean exceeds(double width) {
+        return refutes(width) || peak().orElse(0) > width * (1 + SamplingHeuristics.ALIKE);
+    }
+
+    /** Whether some rounds ran steadily at this width, as they do whenever a sibling pauses. */
+    boolean reaches(double width) {
+        return isBeyondChance(around(Math.clamp(bin(width), 1, steady.length - 2)));
+    }
+
+    private boolean isBeyondChance(int count) {
+        return count >= Math.max(SamplingHeuristics.PEAK_ROUNDS / 4.0, rounds * SamplingHeuristics.REFUTING_SHARE);
     }
 
     private int around(int bin) {

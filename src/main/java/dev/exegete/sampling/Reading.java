@@ -50,11 +50,7 @@ public sealed interface Reading {
                 new Steady(
                         steady.statistics().per(parts),
                         steady.witness(),
-                        steady.counts().stream()
-                                .map(count -> new Count(
-                                        count.event(),
-                                        count.value() == null ? null : Double.valueOf(count.value() / parts)))
-                                .toList());
+                        counts().stream().map(count -> per(count, parts)).toList());
             case Unsteady unsteady ->
                 new Unsteady(
                         timed().map(whole -> whole.per(parts)).orElse(null),
@@ -64,6 +60,10 @@ public sealed interface Reading {
                         unsteady.witness());
             case Executed _, Assembled _, Faulted _, TimedOut _ -> this;
         };
+    }
+
+    private static Count per(Count count, int parts) {
+        return count.value() == null ? count : new Count(count.event(), count.value() / parts);
     }
 
     /** The fault that stopped the code, if one was reported. */
@@ -80,12 +80,11 @@ public sealed interface Reading {
         return switch (outcome) {
             case Execution.Outcome.Timed _ -> Optional.empty();
             case Execution.Outcome.Died died -> Optional.of(new Faulted(null, "the program ended: " + died.how()));
-            case Execution.Outcome.Signalled(Fault fault) ->
-                Optional.of(
-                        fault.isDeadline()
-                                ? new TimedOut("still running after " + ProcessExecution.DEADLINE.toSeconds()
-                                        + " s of CPU time")
-                                : new Faulted(fault, fault.describe()));
+            case Execution.Outcome.Signalled(Fault fault)
+            when fault.isDeadline() ->
+                Optional.of(new TimedOut(
+                        "still running after " + ProcessExecution.DEADLINE.toSeconds() + " s of CPU time"));
+            case Execution.Outcome.Signalled(Fault fault) -> Optional.of(new Faulted(fault, fault.describe()));
         };
     }
 

@@ -4,6 +4,8 @@ import dev.exegete.run.Execution;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Makes visits, and turns their ticks into cycles. Thread-safe. */
 final class RoundTimer {
@@ -12,6 +14,9 @@ final class RoundTimer {
 
     private final WallClock wall;
     private final TimerResolution resolution = new TimerResolution();
+
+    /** Any number of visits may be under way at once, or the calibrator's alone. */
+    private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
 
     RoundTimer(WallClock wall) {
         this.wall = wall;
@@ -26,9 +31,30 @@ final class RoundTimer {
         return resolution.factor();
     }
 
+    /** Does the work once the visits under way have ended and their throttling has lifted, and holds up all others. */
+    void alone(Runnable work) {
+        turns.writeLock().lock();
+        try {
+            wall.pause(SamplingHeuristics.COOL_DOWN);
+            work.run();
+        } finally {
+            turns.writeLock().unlock();
+        }
+    }
+
+    List<Sample> run(Execution execution, Execution.Visit visit, int cpu) {
+        return run(execution, List.of(visit), cpu).getFirst().samples();
+    }
+
     /** The visits must be stretched alike. */
     List<Visited> run(Execution execution, List<Execution.Visit> visits, int cpu) {
-        List<Execution.Outcome> outcomes = execution.run(visits, OptionalInt.of(cpu));
+        List<Execution.Outcome> outcomes;
+        turns.readLock().lock();
+        try {
+            outcomes = execution.run(visits, OptionalInt.of(cpu));
+        } finally {
+            turns.readLock().unlock();
+        }
         int stretch = visits.getFirst().stretch();
         Execution.Work clock = execution.work(Execution.CONTROL).stretched(stretch);
         List<Execution.Round> rounds = new ArrayList<>();
@@ -42,16 +68,11 @@ final class RoundTimer {
         List<Visited> visited = new ArrayList<>(visits.size());
         for (int i = 0; i < visits.size(); i++) {
             Execution.Visit visit = visits.get(i);
-            visited.add(new Visited(
-                    visit,
-                    outcomes.get(i),
-                    longEnough && outcomes.get(i) instanceof Execution.Outcome.Timed timed
-                            ? Sample.of(
-                                    timed.rounds(),
-                                    execution.work(visit.snippet()).stretched(stretch),
-                                    visit.trips(),
-                                    overhead)
-                            : List.of()));
+            Execution.Work work = execution.work(visit.snippet()).stretched(stretch);
+            List<Sample> samples = longEnough && outcomes.get(i) instanceof Execution.Outcome.Timed timed
+                    ? Sample.of(timed.rounds(), work, visit.trips(), overhead)
+                    : List.of();
+            visited.add(new Visited(visit, outcomes.get(i), samples));
         }
         return visited;
     }

@@ -1,5 +1,6 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Median;
 import dev.exegete.run.Execution;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,13 +43,17 @@ public record Sample(
                             * (round.referenceLong() - round.referenceShort())
                             / (work.referenceLong() - work.referenceShort());
         }
-        Arrays.sort(intercepts);
-        return intercepts.length == 0 ? 0 : Statistics.median(intercepts);
+        return intercepts.length == 0 ? 0 : Median.of(Arrays.stream(intercepts));
     }
 
     /** Whether both fillers ran at the given width. One that ran faster had a disturbed reference. */
     boolean isQuiet(double width) {
         return narrowest >= width * (1 - tolerance) && widest <= width * (1 + SamplingHeuristics.QUIET_TOLERANCE);
+    }
+
+    /** Whether a filler outran the width, if one is known. Then the reference was slowed, and the cycles are too few. */
+    boolean outruns(double width) {
+        return width > 0 && widest > width * (1 + SamplingHeuristics.QUIET_TOLERANCE);
     }
 
     /** The rounds of one visit, less those in which the reference made no sense or the counter was multiplexed. */

@@ -1,10 +1,10 @@
 package dev.exegete.sampling;
 
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Median;
 import dev.exegete.measurement.Reason;
 import dev.exegete.run.Execution;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -12,9 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The rounds of one snippet in one process so far, and what can be said from them. */
 final class SampleSeries {
+    /**
+     * What the control loop showed in one pass.
+     *
+     * @param quiet the share of its rounds that were quiet
+     * @param ticksPerCycle by the reference, before the pass had run any code under test
+     */
+    record Control(double quiet, double ticksPerCycle) {
+        /** A slower reference means a lower frequency or a slowed chain. The filler tells which, but not beside a sibling. */
+        boolean vouchesFor(Sample sample, double width) {
+            return sample.ticksPerCycle() <= SamplingHeuristics.CLEARLY_WIDER * ticksPerCycle
+                    || (quiet >= SamplingHeuristics.MOSTLY_QUIET && sample.isQuiet(width));
+        }
+    }
+
     private final int snippet;
     private final Execution.Work work;
     private final Effort effort;
+    private final double width;
     private final List<List<Sample>> quietByVisit = new ArrayList<>();
     private final List<Sample> any = new ArrayList<>();
     private final List<Double> visitMedians = new ArrayList<>();
@@ -23,19 +38,21 @@ final class SampleSeries {
     private boolean heavy;
     private boolean undisturbed;
     private boolean unconfirmed;
-    private double width;
     private double cyclesPerTrip;
     private double longLoopCycles;
     private double offered;
     private long trips = 1;
     private int rounds;
     private int quietRounds;
+    private int outrunning;
     private int visits;
     private int keptVisits;
     private int timedVisits;
     private int multiplexed;
 
-    SampleSeries(int snippet, Execution.Work work, Effort effort) {
+    /** {@code width} is the core's, or zero if that is not known. */
+    SampleSeries(int snippet, Execution.Work work, Effort effort, double width) {
+        this.width = width;
         this.snippet = snippet;
         this.work = work;
         this.effort = effort;
@@ -119,33 +136,27 @@ final class SampleSeries {
         if (!isSized()) {
             return new Execution.Visit(snippet, trips, 1, 1, stretch);
         }
-        double warmUp = heavy && (before == null || !before.heavy)
-                ? SamplingHeuristics.HEAVY_WARM_UP_CYCLES
-                : vectorBytes() > (before == null ? 0 : before.vectorBytes())
-                        ? SamplingHeuristics.WIDE_WARM_UP_CYCLES
-                        : heavy || work.timing().compact() ? SamplingHeuristics.KEEP_WARM_CYCLES : 0;
         double cycles = Math.max(SamplingHeuristics.SIGNAL_CYCLES, trips * cyclesPerTrip);
         return new Execution.Visit(
                 snippet,
                 trips,
                 cycles > SamplingHeuristics.HEAVY_WARM_UP_CYCLES ? 2 : roundsPerVisit(),
-                Math.max(1, (int) (warmUp / cycles)),
+                Math.max(1, (int) (warmUpCycles(before) / cycles)),
                 stretch);
     }
 
-    /**
-     * Takes in one visit.
-     *
-     * @param controlQuiet the share of the control loop's rounds in the same pass that were quiet
-     * @return how many of its rounds were of use
-     */
-    int add(
-            Execution.Visit visit,
-            Execution.Outcome.Timed outcome,
-            List<Sample> samples,
-            double fullWidth,
-            double controlQuiet) {
+    private double warmUpCycles(@Nullable SampleSeries before) {
+        if (heavy && (before == null || !before.heavy)) {
+            return SamplingHeuristics.HEAVY_WARM_UP_CYCLES;
+        }
+        if (vectorBytes() > (before == null ? 0 : before.vectorBytes())) {
+            return SamplingHeuristics.WIDE_WARM_UP_CYCLES;
+        }
+        return heavy || work.timing().compact() ? SamplingHeuristics.KEEP_WARM_CYCLES : 0;
+    }
 
+    /** Takes in one visit, and says how many of its rounds were of use. */
+    int add(Execution.Visit visit, Execution.Outcome.Timed outcome, List<Sample> samples, Control control) {
         if (witness.exceptions().isEmpty()) {
             witness = outcome.witness();
         }
@@ -157,14 +168,12 @@ final class SampleSeries {
         }
         double wanted = visit.stretch() * SamplingHeuristics.SIGNAL_CYCLES;
         long mostTrips = visit.stretch() * SamplingHeuristics.MOST_TRIPS;
-        double signal = median(samples, Sample::signal);
+        double signal = Median.of(samples, Sample::signal);
 
         timedVisits++;
-        longLoopCycles = median(samples, Sample::average) * visit.trips() * work.subjectLong() / visit.stretch();
+        longLoopCycles = Median.of(samples, Sample::average) * visit.trips() * work.subjectLong() / visit.stretch();
         cyclesPerTrip = signal / visit.trips();
-        int useful = signal >= wanted / 2 || visit.trips() == mostTrips
-                ? keep(samples, fullWidth, controlQuiet)
-                : samples.size();
+        int useful = signal >= wanted / 2 || visit.trips() == mostTrips ? keep(samples, control) : samples.size();
         heavy |= cyclesPerTrip > 0 && work.heavy() > 0 && work.heavy() >= SamplingHeuristics.HEAVY_RATE * cyclesPerTrip;
         // A shared core makes a loop up to twice as long, so the trips are lowered only well beyond that.
         if (signal < 0.7 * wanted || signal > 2.5 * wanted) {
@@ -175,26 +184,20 @@ final class SampleSeries {
         return useful;
     }
 
-    private int keep(List<Sample> samples, double fullWidth, double controlQuiet) {
-        rounds += samples.size();
-        offered += samples.size() * controlQuiet;
-        keptVisits++;
-        if (fullWidth != width) {
-            width = fullWidth;
-            quietByVisit.clear();
-            visitMedians.clear();
-            quietRounds = 0;
-            countQuiet();
-        }
-        List<Sample> fresh = new ArrayList<>();
-        for (Sample sample : samples) {
-            if (sample.isQuiet(width)) {
-                fresh.add(sample);
-            }
-        }
+    private int keep(List<Sample> all, Control control) {
+        List<Sample> samples = new ArrayList<>(all);
+        samples.removeIf(sample -> sample.outruns(width));
+        int outran = all.size() - samples.size();
+        samples.removeIf(sample -> !control.vouchesFor(sample, width));
+        rounds += all.size();
+        outrunning += outran;
+        offered += Math.max(outran, all.size() * control.quiet());
+        keptVisits += samples.isEmpty() ? 0 : 1;
+        List<Sample> fresh =
+                samples.stream().filter(sample -> sample.isQuiet(width)).toList();
         if (!fresh.isEmpty()) {
             quietByVisit.add(fresh);
-            visitMedians.add(median(fresh, Sample::average));
+            visitMedians.add(Median.of(fresh, Sample::average));
             quietRounds += fresh.size();
             countQuiet();
         }
@@ -223,13 +226,13 @@ final class SampleSeries {
         List<List<Sample>> kept = quietByVisit;
         unconfirmed = false;
         if (mayBeThrottled() && kept.size() > 1) {
-            double[] medians =
-                    visitMedians.stream().mapToDouble(Double::doubleValue).toArray();
-            double[] sorted = medians.clone();
-            Arrays.sort(sorted);
+            double[] sorted = visitMedians.stream()
+                    .mapToDouble(Double::doubleValue)
+                    .sorted()
+                    .toArray();
             unconfirmed = sorted[0] < SamplingHeuristics.UNCONFIRMED * sorted[1];
-            kept = IntStream.range(0, medians.length)
-                    .filter(visit -> medians[visit] <= SamplingHeuristics.THROTTLED * sorted[1])
+            kept = IntStream.range(0, sorted.length)
+                    .filter(visit -> visitMedians.get(visit) <= SamplingHeuristics.THROTTLED * sorted[1])
                     .mapToObj(quietByVisit::get)
                     .toList();
         }
@@ -259,7 +262,7 @@ final class SampleSeries {
         if (2 * samples.size() < effort.samples()) {
             return false;
         }
-        double cycles = median(samples, Sample::cycles);
+        double cycles = Median.of(samples, Sample::cycles);
         double simple = cycles < 1 ? 1 / Math.rint(1 / cycles) : Math.rint(2 * cycles) / 2;
         int strays = 0;
         for (Sample sample : samples) {
@@ -287,7 +290,6 @@ final class SampleSeries {
     }
 
     Reading verdict() {
-
         if (undisturbed) {
             return new Reading.Steady(statistics(any, Sample::cycles), witness);
         }
@@ -304,7 +306,7 @@ final class SampleSeries {
                     "quiet rounds spread over " + Labels.cycles(estimate.spread()) + " cycles around "
                             + Labels.cycles(estimate.median()));
         }
-        double average = median(counted, Sample::average);
+        double average = Median.of(counted, Sample::average);
         if (estimate.median() > average * (1 + SamplingHeuristics.ACCEPTABLE_BEND)) {
             return unsteady(
                     Reason.NOT_LINEAR,
@@ -323,6 +325,9 @@ final class SampleSeries {
         }
         if (isErratic()) {
             return unsteady(Reason.SPREAD, "its rate changes from one millisecond to the next");
+        }
+        if (isNeverQuiet() && 2 * outrunning > offered) {
+            return unsteady(Reason.SPREAD, "it slows the reference chain by which ticks are turned into cycles");
         }
         if (isNeverQuiet()) {
             return unsteady(
@@ -360,21 +365,7 @@ final class SampleSeries {
         return linear ? slope : average.reachingDown(slack);
     }
 
-    private static double median(List<Sample> samples, ToDoubleFunction<Sample> figure) {
-        double[] values = values(samples, figure);
-        Arrays.sort(values);
-        return Statistics.median(values);
-    }
-
     private static Statistics statistics(List<Sample> samples, ToDoubleFunction<Sample> figure) {
-        return Statistics.of(values(samples, figure));
-    }
-
-    private static double[] values(List<Sample> samples, ToDoubleFunction<Sample> figure) {
-        double[] values = new double[samples.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = figure.applyAsDouble(samples.get(i));
-        }
-        return values;
+        return Statistics.of(samples.stream().mapToDouble(figure).toArray());
     }
 }

@@ -1,5 +1,7 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Median;
+import dev.exegete.measurement.Reason;
 import dev.exegete.run.Execution;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -54,18 +57,18 @@ public final class Sampler {
         this.knowsControl = knowsControl;
     }
 
-    public Calibrator calibrator() {
-        return calibrator;
+    /** Learns the core, or checks what is known of it, with {@code references}: see {@link Calibrator}. */
+    public Optional<Calibration> calibrate(List<Supplier<Execution>> references, Budget budget) {
+        return calibrator.calibrate(references, budget);
+    }
+
+    public Optional<Calibration> calibration() {
+        return width.calibration();
     }
 
     /** The core's full width, once it is known. */
     public OptionalDouble fullWidth() {
-        return width.full();
-    }
-
-    /** How often the core has turned out wider than it was thought to be. That ends the sampling of every program under way. */
-    public int refutations() {
-        return width.refutations();
+        return calibration().stream().mapToDouble(Calibration::width).findFirst();
     }
 
     /** The share of all rounds so far in which the core ran at that width; empty before the first. */
@@ -76,35 +79,34 @@ public final class Sampler {
     }
 
     /**
-     * A reading for each of the program's first {@code count} snippets.
+     * A reading for each of the program's first {@code count} snippets. None is a figure if the calibration changes meanwhile.
      *
      * @param leaveSlow whether to give no reading for snippets that had better be built with shorter loops
      */
     public List<Optional<Reading>> sample(
-            Execution execution, int count, Effort effort, Budget budget, boolean leaveSlow) {
+            Execution execution,
+            int count,
+            List<Supplier<Execution>> references,
+            Effort effort,
+            Budget budget,
+            boolean leaveSlow) {
+        Optional<Calibration> known = calibration();
+        double full = known.map(Calibration::width).orElse(0.0);
         List<Optional<Reading>> readings = new ArrayList<>(Collections.nCopies(count, Optional.empty()));
         Map<Integer, SampleSeries> open = new LinkedHashMap<>();
         IntStream.range(0, count)
-                .forEach(snippet -> open.put(snippet, new SampleSeries(snippet, execution.work(snippet), effort)));
+                .forEach(
+                        snippet -> open.put(snippet, new SampleSeries(snippet, execution.work(snippet), effort, full)));
         Random order = new Random(seeds.incrementAndGet());
-        int refutations = refutations();
         boolean busy = false;
-        for (int pass = 0;
-                !open.isEmpty()
-                        && refutations == refutations()
-                        && (pass < FEWEST_PASSES
-                                || !busy
-                                || !(budget.isSpent() || width.full().isEmpty()));
-                pass++) {
+        for (int pass = 0; !open.isEmpty() && known.equals(calibration()); pass++) {
+            if (pass >= FEWEST_PASSES && busy && (budget.isSpent() || known.isEmpty())) {
+                break;
+            }
             long start = timer.now();
-            List<RoundTimer.Visited> visited = pass(
-                    execution,
-                    open.values(),
-                    busy || (pass > 1 && open.values().stream().anyMatch(SampleSeries::mayBeThrottled)),
-                    order);
-            double useful = take(visited, open, readings);
+            boolean fill = busy || (pass > 1 && open.values().stream().anyMatch(SampleSeries::mayBeThrottled));
+            double useful = take(pass(execution, open.values(), fill, order), full, open, readings);
             busy = useful < SamplingHeuristics.MOSTLY_QUIET;
-
             budget.charge((long) ((timer.now() - start) * (1 - useful)));
             open.values().removeIf(series -> {
                 boolean settled = series.isSettled();
@@ -113,9 +115,20 @@ public final class Sampler {
                 }
                 return settled || (leaveSlow && series.isSlow());
             });
+            calibrator.check(references, budget);
         }
         open.forEach((snippet, series) -> readings.set(snippet, Optional.of(series.verdict())));
+        if (!known.equals(calibration())) {
+            readings.replaceAll(reading -> reading.map(Sampler::withdrawn));
+        }
         return readings;
+    }
+
+    private static Reading withdrawn(Reading reading) {
+        String why = "its rounds were judged by a width that turned out not to be the core's; try again";
+        return reading.witnessed()
+                .<Reading>map(witness -> new Reading.Unsteady(null, Reason.CORE_SHARED, why, witness))
+                .orElse(reading);
     }
 
     /** Snippets that draw power alike run one after another, so that a single warm-up serves them all. */
@@ -156,25 +169,14 @@ public final class Sampler {
         try {
             List<RoundTimer.Visited> visited = timer.run(
                     execution, plan(lease.quiet() ? open : undemanding, fill && lease.quiet(), order), lease.cpu());
-            List<List<Sample>> samples =
-                    visited.stream().map(RoundTimer.Visited::samples).toList();
-            width.check(samples);
-            double full = width.full().orElse(0);
-            int all = 0;
-            int quiet = 0;
-            for (List<Sample> visit : samples) {
-                for (Sample sample : visit) {
-                    all++;
-                    quiet += sample.isQuiet(full) ? 1 : 0;
-                }
-            }
-            allRounds.addAndGet(all);
-            quietRounds.addAndGet(quiet);
-            share = quiet / Math.max(1.0, all);
-            if (quiet == 0 && !lease.quiet() && undemanding.isEmpty()) {
+            List<Sample> all =
+                    visited.stream().flatMap(each -> each.samples().stream()).toList();
+            share = quietShare(all);
+            allRounds.addAndGet(all.size());
+            quietRounds.addAndGet(Math.round(share * all.size()));
+            if (share == 0 && !lease.quiet() && undemanding.isEmpty()) {
                 wall.pause(SamplingHeuristics.BETWEEN_LOOKS);
             }
-
             return visited;
         } finally {
             pool.giveBack(lease.cpu(), share);
@@ -183,38 +185,42 @@ public final class Sampler {
 
     /** Hands each visit to its series, unless the control loop came out wrong. Gives the share of the rounds that were of use. */
     private double take(
-            List<RoundTimer.Visited> visited, Map<Integer, SampleSeries> open, List<Optional<Reading>> readings) {
-        double full = width.full().orElse(0);
-        List<Sample> control = visited.stream()
+            List<RoundTimer.Visited> visited,
+            double full,
+            Map<Integer, SampleSeries> open,
+            List<Optional<Reading>> readings) {
+        List<Sample> controls = visited.stream()
                 .filter(each -> each.visit().snippet() == Execution.CONTROL)
                 .flatMap(each -> each.samples().stream())
                 .toList();
-        double[] quiet = control.stream()
-                .filter(sample -> sample.isQuiet(full))
-                .mapToDouble(Sample::cycles)
-                .sorted()
-                .toArray();
+        List<Sample> quiet =
+                controls.stream().filter(sample -> sample.isQuiet(full)).toList();
         boolean wrong = knowsControl
-                && quiet.length > 2
-                && Math.abs(Statistics.median(quiet) - 1) > SamplingHeuristics.CONTROL_TOLERANCE;
-        double controlQuiet = quiet.length / Math.max(1.0, control.size());
+                && quiet.size() > 2
+                && Math.abs(Median.of(quiet, Sample::cycles) - 1) > SamplingHeuristics.CONTROL_TOLERANCE;
+        List<Sample> first = visited.getFirst().samples();
+        var control = new SampleSeries.Control(
+                quietShare(controls), first.isEmpty() ? 0 : Median.of(first, Sample::ticksPerCycle));
         int useful = 0;
         int rounds = 0;
         for (RoundTimer.Visited each : visited) {
+            width.observe(each.samples().stream()
+                    .filter(sample -> control.vouchesFor(sample, full))
+                    .toList());
             SampleSeries series = open.get(each.visit().snippet());
             if (series == null) {
                 continue;
             }
             rounds += each.visit().rounds();
             if (each.outcome() instanceof Execution.Outcome.Timed timed) {
-                useful += series.add(each.visit(), timed, wrong ? List.of() : each.samples(), full, controlQuiet);
+                useful += series.add(each.visit(), timed, wrong ? List.of() : each.samples(), control);
             } else {
                 readings.set(series.snippet(), Reading.ofFailure(each.outcome()));
                 open.remove(series.snippet());
                 useful += each.visit().rounds();
             }
         }
-        return rounds == 0 ? controlQuiet : (double) useful / rounds;
+        return rounds == 0 ? control.quiet() : (double) useful / rounds;
     }
 
     /** Watches one CPU for a while, with the control loop as the subject. */
@@ -222,19 +228,14 @@ public final class Sampler {
         List<Sample> seen = new ArrayList<>();
         long end = timer.now() + time.toNanos();
         do {
-            List<Sample> samples = timer.run(
-                            execution, List.of(control(SamplingHeuristics.ROUNDS_PER_FULL_PASS, timer.stretch())), cpu)
-                    .getFirst()
-                    .samples();
-            width.check(List.of(samples));
-            seen.addAll(samples);
+            seen.addAll(timer.run(execution, control(SamplingHeuristics.ROUNDS_PER_FULL_PASS, timer.stretch()), cpu));
         } while (timer.now() < end);
         return seen;
     }
 
     /** The share of the samples in which the core ran at its full width. */
     public double quietShare(List<Sample> samples) {
-        double full = width.full().orElse(0);
+        double full = fullWidth().orElse(0);
         return samples.stream().filter(sample -> sample.isQuiet(full)).count() / Math.max(1.0, samples.size());
     }
 }

@@ -19,10 +19,19 @@ final class SamplingHeuristics {
     /** A sibling thread can be busy for a second on end, so no width is believed before the core was watched this long. */
     static final Duration WATCH = Duration.ofSeconds(2);
 
+    /** How long a width that rounds have exceeded is checked: enough for a sibling that spins to pause at its timer's ticks. */
+    static final Duration SECOND_LOOK = Duration.ofMillis(200);
+
+    /** A check that changed nothing is not made again for so many times as long as it took. */
+    static final int BETWEEN_CHECKS = 10;
+
+    /** Longer than wide vectors or dense code leave a core throttled. */
+    static final Duration COOL_DOWN = Duration.ofMillis(4);
+
     /** The rounds that make a peak among the filler's rates. Fewer come about by chance. */
     static final int PEAK_ROUNDS = 40;
 
-    /** No disturbance of the clock makes the filler seem this much faster, so such rounds show that a width is not the full one. */
+    /** No noise makes the filler seem this much faster: the width is not the full one, or the reference was slowed. */
     static final double CLEARLY_WIDER = 1.15;
 
     /** The share of such rounds that refutes a width. Even a sibling that spins leaves as many, at its timer's ticks. */

@@ -1,11 +1,9 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Median;
 import dev.exegete.measurement.Repeatability;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.stream.DoubleStream;
 
 /**
  * The median of some samples, with a 95% interval for it.
@@ -34,24 +32,24 @@ public record Statistics(
         double[] sorted = samples.clone();
         Arrays.sort(sorted);
         int count = sorted.length;
-        double median = median(sorted);
+        double median = Median.ofSorted(sorted);
         int outside = Math.max(0, (int) Math.floor((count - 1 - Z_95 * Math.sqrt(count)) / 2));
         double floor = SYSTEMATIC * Math.abs(median);
-        List<Double> boxed = new ArrayList<>(count);
-        for (double sample : samples) {
-            boxed.add(sample);
-        }
         return new Statistics(
                 median,
                 sorted[outside] - floor,
                 sorted[count - 1 - outside] + floor,
                 sorted[count - 1 - count / 4] - sorted[count / 4],
                 0,
-                Collections.unmodifiableList(boxed),
+                Arrays.stream(samples).boxed().toList(),
                 NOT_COMPARED);
     }
 
     Statistics per(int parts) {
+        List<Repeatability.Vote> votes = processes.processes().stream()
+                .map(vote -> new Repeatability.Vote(
+                        vote.cycles().stream().map(cycles -> cycles / parts).findFirst(), vote.steady()))
+                .toList();
         return new Statistics(
                 median / parts,
                 low / parts,
@@ -59,13 +57,7 @@ public record Statistics(
                 spread / parts,
                 slack / parts,
                 samples.stream().map(sample -> sample / parts).toList(),
-                new Repeatability(processes.processes().stream()
-                        .map(vote -> new Repeatability.Vote(
-                                vote.cycles().stream()
-                                        .map(cycles -> cycles / parts)
-                                        .findFirst(),
-                                vote.steady()))
-                        .toList()));
+                new Repeatability(votes));
     }
 
     Statistics reachingDown(double newSlack) {
@@ -89,14 +81,6 @@ public record Statistics(
             slack = Math.max(slack, part.slack);
         }
         return new Statistics(all.median, low, high, spread, slack, all.samples, processes);
-    }
-
-    static double median(double[] sorted) {
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-    }
-
-    static double medianOf(DoubleStream values) {
-        return median(values.sorted().toArray());
     }
 
     /** The interval's farther end from the median, as a share of the median. */

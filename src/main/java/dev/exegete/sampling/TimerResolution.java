@@ -1,5 +1,6 @@
 package dev.exegete.sampling;
 
+import dev.exegete.measurement.Median;
 import dev.exegete.run.Execution;
 import java.util.Collections;
 import java.util.List;
@@ -39,7 +40,7 @@ final class TimerResolution {
             learnStep(rounds);
         }
         // From the long loop alone, which an interrupt can only lengthen: one bad round must not slow all later ones.
-        double ticksPerCycle = Statistics.medianOf(rounds.stream()
+        double ticksPerCycle = Median.of(rounds.stream()
                 .limit(SamplingHeuristics.PEAK_ROUNDS)
                 .mapToDouble(round -> (round.referenceLong() + 1.0)
                         / (round.counted() == null

@@ -270,11 +270,12 @@ class OpcodeBenchmarkerTest {
     @Test
     void aFasterRhythmThatComesAndGoesIsNotForgotten() {
         Map<String, Integer> runs = new HashMap<>();
-        OpcodeResult result = measure(
-                "PMULLWrr",
-                new ScriptedRunner(title -> !title.contains("throughput")
-                        ? 3
-                        : title.contains("arrangement 3") && runs.merge(title, 1, Integer::sum) == 1 ? 0.667 : 1));
+        OpcodeResult result = measure("PMULLWrr", new ScriptedRunner(title -> {
+            if (!title.contains("throughput")) {
+                return 3;
+            }
+            return title.contains("arrangement 3") && runs.merge(title, 1, Integer::sum) == 1 ? 0.667 : 1;
+        }));
         assertThat(result)
                 .extracting(OpcodeResult::status, OpcodeResult::reason)
                 .containsExactly(Status.UNSTABLE, Reason.NOT_REPEATABLE);

@@ -96,15 +96,6 @@ class SamplerTest {
     }
 
     @Test
-    void aRememberedWidthThatIsTooLowIsCorrected() {
-        SimulatedCore core = new SimulatedCore(1, 0.25);
-        core.remembered = Optional.of(new Calibration(0, 4, 0));
-        assertThat(unsteady(core).statistics()).isNull();
-        assertThat(steady(core).median()).isCloseTo(0.25, withinPercentage(1));
-        assertThat(core.remembered.orElseThrow().width()).isCloseTo(6, withinPercentage(1));
-    }
-
-    @Test
     void anOccasionalDoubledValueDoesNotMoveTheFigure() {
         SimulatedCore core = new SimulatedCore(1, 1);
         Random random = new Random(2);

@@ -1,6 +1,5 @@
 package dev.exegete.sampling;
 
-import dev.exegete.api.Outcome;
 import dev.exegete.code.Timing;
 import dev.exegete.run.Execution;
 import java.time.Duration;
@@ -12,17 +11,24 @@ import java.util.OptionalInt;
 import java.util.Random;
 import java.util.function.BiPredicate;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** A core whose frequency wanders, whose clock steps, and whose sibling thread comes and goes. It is six wide unless changed. */
 final class SimulatedCore implements Calibration.Memory, WallClock {
-    /** A loop, and the true cycles of a copy in its short and its long form. */
-    record Subject(DoubleSupplier shortCost, DoubleSupplier longCost, Timing timing) {
+    /** A loop, the true cycles of a copy in its short and its long form, and how many times as slow it makes the reference. */
+    record Subject(DoubleSupplier shortCost, DoubleSupplier longCost, Timing timing, DoubleSupplier slowsReference) {
         static Subject of(double cycles, Timing timing) {
-            return new Subject(() -> cycles, () -> cycles, timing);
+            return new Subject(() -> cycles, () -> cycles, timing, () -> 1);
+        }
+
+        Subject slowingReference(DoubleSupplier inOneVisit) {
+            return new Subject(shortCost, longCost, timing, inOneVisit);
         }
     }
 
     private static final Subject CONTROL = Subject.of(1, Timing.USUAL);
+    private static final List<Subject> SLOW_CHAIN = List.of(Subject.of(3, Timing.USUAL));
     private static final double NANOS_PER_CYCLE = 0.4;
 
     /** As on Ice Lake: how long wide vectors are throttled at first, by how much, and how long the licence outlasts them. */
@@ -36,6 +42,19 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
     private double lastWide = -LICENCE_NANOS;
     private double throttledUntil;
     private int licence;
+    private double slowdown = 1;
+    private double slowedUntil;
+
+    /** How long the reference stays slow after a loop that slows it, in any process. */
+    double lingerNanos;
+
+    /** The share by which the frequency differs from one visit to the next. */
+    double wander = 0.3;
+
+    /** How often the store was written, and the time that reference programs ran for. */
+    int stores;
+
+    double referenceNanos;
 
     double width = 6;
     CoreWidth.Prior prior = new CoreWidth.Prior(true, OptionalInt.of(6));
@@ -77,19 +96,30 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
     }
 
     Reading read() {
-        return read(List.of(new Subject(shortCost, longCost, Timing.USUAL)), Effort.CAREFUL)
+        return read(List.of(new Subject(shortCost, longCost, Timing.USUAL, () -> 1)), Effort.CAREFUL)
                 .getFirst();
     }
 
-    /** Learns the core if it is not known, and times the loops in one program. */
+    /** Starts afresh from the store, as a command does. */
+    Sampler sampler() {
+        return new Sampler(new CoreWidth(prior, this), List.of(0, 1), !counted, this);
+    }
+
     List<Reading> read(List<Subject> subjects, Effort effort) {
-        Sampler sampler = new Sampler(new CoreWidth(prior, this), List.of(0, 1), !counted, this);
+        return read(sampler(), subjects, effort);
+    }
+
+    /** Learns the core if it is not known, and times the loops in one program. */
+    List<Reading> read(Sampler sampler, List<Subject> subjects, Effort effort) {
         Budget budget = new Budget(effort.budget());
-        int filler = sampler.calibrator()
-                .calibrate(fillers.size(), each -> new Program(each, List.of(Subject.of(3, Timing.USUAL))), budget)
-                .map(Calibration::filler)
-                .orElse(0);
-        return sampler.sample(new Program(filler, subjects), subjects.size(), effort, budget, false).stream()
+        List<Supplier<Execution>> references = IntStream.range(0, fillers.size())
+                .<Supplier<Execution>>mapToObj(filler -> () -> new Program(filler, SLOW_CHAIN))
+                .toList();
+        int filler =
+                sampler.calibrate(references, budget).map(Calibration::filler).orElse(0);
+        return sampler
+                .sample(new Program(filler, subjects), subjects.size(), references, effort, budget, false)
+                .stream()
                 .map(Optional::orElseThrow)
                 .toList();
     }
@@ -129,14 +159,20 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
 
         @Override
         public List<Outcome> run(List<Visit> visits, OptionalInt cpu) {
+            double start = nanos;
             nanos += 100_000;
-            return visits.stream().map(visit -> visit(visit, cpu.orElseThrow())).toList();
+            List<Outcome> outcomes = visits.stream()
+                    .map(visit -> visit(visit, cpu.orElseThrow()))
+                    .toList();
+            referenceNanos += subjects.equals(SLOW_CHAIN) ? nanos - start : 0;
+            return outcomes;
         }
 
         private Outcome visit(Visit visit, int cpu) {
-            double ticksPerCycle = rate * (0.7 + 0.3 * random.nextDouble());
+            double ticksPerCycle = rate * (1 - wander + wander * random.nextDouble());
             Subject subject = subject(visit.snippet());
             Work work = work(visit.snippet()).stretched(visit.stretch());
+            double slows = subject.slowsReference().getAsDouble();
             runs = 0;
             for (int i = 0; i < visit.warmUps(); i++) {
                 loop(
@@ -147,9 +183,14 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
             List<Round> rounds = new ArrayList<>();
             long before = ticks(fill(work, cpu), ticksPerCycle);
             for (int i = 0; i < visit.rounds(); i++) {
+                if (slows > 1) {
+                    slowdown = slows;
+                    slowedUntil = nanos + lingerNanos;
+                }
+                double step = referenceCycles * (nanos <= slowedUntil ? slowdown : 1);
                 double[] cycles = {
-                    pass(referenceCycles * work.referenceShort()),
-                    pass(referenceCycles * work.referenceLong()),
+                    pass(step * work.referenceShort()),
+                    pass(step * work.referenceLong()),
                     loop(
                             subject,
                             visit.trips()
@@ -185,9 +226,8 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
         /** A sibling delays a sparse chain by a varying few percent, and takes its share of anything else. */
         private double loop(Subject subject, double alone, int cpu) {
             double share = subject == SimulatedCore.CONTROL ? 1 : share(cpu);
-            double cycles = alone
-                    * (runs++ < coldRuns ? 2 : 1)
-                    / (subject.timing().isSparse() && share < 1 ? 1 - 0.2 * random.nextDouble() : share);
+            double kept = subject.timing().isSparse() && share < 1 ? 1 - 0.2 * random.nextDouble() : share;
+            double cycles = alone * (runs++ < coldRuns ? 2 : 1) / kept;
             int bytes = subject.timing().vectorBytes();
             if (throttlesWideVectors && bytes > 0) {
                 licence = nanos - lastWide > LICENCE_NANOS ? 0 : licence;
@@ -236,11 +276,13 @@ final class SimulatedCore implements Calibration.Memory, WallClock {
 
     @Override
     public void remember(Calibration calibration) {
+        stores++;
         remembered = Optional.of(calibration);
     }
 
     @Override
     public void forget() {
+        stores++;
         remembered = Optional.empty();
     }
 }
