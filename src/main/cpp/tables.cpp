@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
 
@@ -86,6 +87,17 @@ void host(Machine &, Request &, Reply &Out) {
   // "+" sorts first, so a feature that the host lacks is not switched on again by implication.
   llvm::sort(Features);
   Out.text(join(Features, ","));
+  // Only on x86 does a CPU's name settle its features. Successors come later in this list.
+  SmallVector<StringRef> Cpus;
+  if (Triple(sys::getProcessTriple()).isX86())
+    X86::fillValidCPUArchList(Cpus, /*Only64Bit=*/true);
+  Out.number(Cpus.size());
+  for (StringRef Cpu : Cpus) {
+    SmallVector<StringRef> Listed;
+    X86::getFeaturesForCPU(Cpu, Listed);
+    Out.text(Cpu);
+    Out.text(join(Listed, ","));
+  }
 }
 
 void open(Machine &M, Request &In, Reply &Out) {

@@ -34,22 +34,16 @@ final class DoctorCommand implements Callable<Integer> {
         List<DoctorJob.Check> checks;
         try (Machine machine = machineOptions.open(console)) {
             Effort effort = machineOptions.effort(Effort.CAREFUL);
-            checks = machine.doctorJob()
-                    .run(
-                            effort,
-                            () -> machine.core(
-                                    Effort.BULK.withBudget(effort.budget().multipliedBy(2))));
+            Effort forCore = Effort.BULK.withBudget(effort.budget().multipliedBy(2));
+            checks = machine.doctorJob().run(effort, () -> machine.core(forCore));
         }
+        List<List<String>> rows = checks.stream()
+                .map(check -> List.of(check.topic(), check.finding(), check.advice()))
+                .toList();
         PrintWriter out = console.out();
         switch (format) {
             case JSON -> out.println(Json.of(checks));
-            case CSV ->
-                out.print(new Rows(
-                                List.of("topic", "finding", "advice"),
-                                checks.stream()
-                                        .map(check -> List.of(check.topic(), check.finding(), check.advice()))
-                                        .toList())
-                        .csv());
+            case CSV -> out.print(new Rows(List.of("topic", "finding", "advice"), rows).csv());
             case TABLE ->
                 checks.forEach(check ->
                         out.printf("%-10s %s%n%-10s %s%n", check.topic(), check.finding(), "", check.advice()));

@@ -1,12 +1,10 @@
 package dev.exegete.engine;
 
-import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
 import dev.exegete.benchmark.CounterProbe;
 import dev.exegete.benchmark.CounterSelection;
-import dev.exegete.benchmark.ExecutionLevel;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.Platform;
 import dev.exegete.benchmark.Progress;
@@ -28,7 +26,6 @@ import dev.exegete.jobs.SnippetJob;
 import dev.exegete.jobs.SweepJob;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
-import dev.exegete.llvm.Subtarget;
 import dev.exegete.loops.LoopBenchmarker;
 import dev.exegete.loops.LoopResults;
 import dev.exegete.measurement.Header;
@@ -39,7 +36,6 @@ import dev.exegete.ports.PortFinder;
 import dev.exegete.ports.PortMapFile;
 import dev.exegete.prediction.McaPredictor;
 import dev.exegete.prediction.Predictor;
-import dev.exegete.run.Cpus;
 import dev.exegete.run.Runner;
 import dev.exegete.sampling.CalibrationFile;
 import dev.exegete.sampling.CoreWidth;
@@ -50,16 +46,10 @@ import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resources;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,51 +58,28 @@ public final class Machine implements AutoCloseable {
     private record NamedModel(String folder, GeneratedModel model) {}
 
     private final Settings settings;
-    private final Optional<String> modelFolder;
+    private final Placement place;
+    private final Headers headers;
     private final Predictor predictor;
     private final Llvm llvm;
     private final Optional<Target> target;
     private final Assembler assembler;
-    private final Runner runner;
-    private final List<Integer> cpus;
-    private final String signature;
-    private final ExecutionLevel level;
-
-    /** Whether programs run on a CPU of this machine's kind, which LLVM has detected. */
-    private final boolean likeHost;
-
     private final Sampler sampler;
     private @Nullable CounterSelection counters;
 
     private Machine(Settings settings, Runner runner, Llvm llvm, Optional<NamedModel> model) {
         this.settings = settings;
         this.llvm = llvm;
-        this.runner = runner;
-        this.cpus = cpus(runner.cpus(), settings.pin());
+        this.place = Placement.of(settings, llvm, runner);
+        this.headers = new Headers(place, () -> runner(_ -> {}).clock(), model.map(NamedModel::folder));
         this.assembler = new Assembler(llvm);
-        this.signature = runner.cpus().signature(cpus.getFirst());
-        this.likeHost = runner.isDirect()
-                || signature.equals(Cpus.LOCAL.signature(Cpus.LOCAL.alike().getFirst()));
-        if (runner.isBare()) {
-            runner.remoteArchitecture().ifPresent(this::checkRemote);
-        }
-        ExecutionLevel possible = settings.generation().neverRun()
-                ? ExecutionLevel.ASSEMBLE
-                : !runner.isBare()
-                        ? ExecutionLevel.EXECUTE
-                        : llvm.isNative() || !runner.isDirect() ? ExecutionLevel.TIME : ExecutionLevel.ASSEMBLE;
-        this.level = Collections.min(List.of(possible, settings.farthest()));
-        this.target = Targets.of(llvm, features(possible), settings.generation());
-        this.modelFolder = model.map(NamedModel::folder);
+        this.target = Targets.of(llvm, place.features(), settings.generation());
         Optional<Effects> effects = target.flatMap(Target::effects);
         this.predictor = model.map(own -> new McaPredictor(llvm, new LoadedModel(own.model(), llvm), effects))
                 .orElseGet(() -> new McaPredictor(llvm));
-        // Another CPU's model says nothing about the width of this one.
-        OptionalInt modelWidth = llvm.cpu().equals(ownCpu()) ? llvm.modelWidth() : OptionalInt.empty();
         this.sampler = new Sampler(
-                new CoreWidth(
-                        new CoreWidth.Prior(runner.cpus().mayBeShared(cpus.getFirst()), modelWidth), calibrationFile()),
-                cpus,
+                new CoreWidth(place.widthPrior(), calibrationFile()),
+                place.cpus(),
                 target.filter(known -> known.frames().hasOneCycleReference()).isPresent(),
                 WallClock.SYSTEM);
     }
@@ -152,47 +119,9 @@ public final class Machine implements AutoCloseable {
         }
     }
 
-    private static List<Integer> cpus(Cpus all, OptionalInt pin) {
-        if (pin.isPresent() && !all.allowed().contains(pin.getAsInt())) {
-            throw new BadInputException(
-                    "cannot pin to CPU " + pin.getAsInt() + "; this process may use " + all.allowed());
-        }
-        List<Integer> cpus =
-                new ArrayList<>(pin.isPresent() ? List.of(pin.getAsInt()) : all.oneOfEachCore(all.alike()));
-        // Shards that start together on one machine begin on different CPUs.
-        Collections.rotate(cpus, (int) (ProcessHandle.current().pid() % cpus.size()));
-        return List.copyOf(cpus);
-    }
-
-    /** Code for another instruction set might run there all the same, under an emulator that the kernel starts. */
-    private void checkRemote(String architecture) {
-        if (!Runner.runs(architecture, llvm.tables().architecture())) {
-            throw new BadInputException("the machine behind ssh is " + architecture + ", and the code is for "
-                    + llvm.tables().architecture() + "; pass its --mtriple and --mcpu");
-        }
-        if (!likeHost
-                && (settings.subtarget().cpu() == null
-                        || "native".equals(settings.subtarget().cpu()))) {
-            throw new BadInputException("the machine behind ssh has another CPU ("
-                    + runner.cpus().name(cpus.getFirst()) + "); pass LLVM's name for it as --mcpu");
-        }
-    }
-
-    /** What may run: on this kind of CPU, whatever it has, whichever model is asked for; elsewhere, what the model has. */
-    private Set<String> features(ExecutionLevel possible) {
-        if (possible != ExecutionLevel.TIME || !likeHost) {
-            return llvm.tables().enabledFeatures();
-        }
-        Set<String> features = llvm.host().presentFeatures();
-        settings.subtarget().attributes().stream()
-                .filter(attribute -> attribute.startsWith("-"))
-                .forEach(off -> features.remove(off.substring(1)));
-        return features;
-    }
-
-    /** LLVM's name for the CPU that runs the code, which need not be the one whose model is used. */
-    private String ownCpu() {
-        return likeHost ? llvm.host().cpu() : llvm.cpu();
+    /** What the user should be told before any result. */
+    public List<String> warnings() {
+        return llvm.warnings();
     }
 
     public Llvm llvm() {
@@ -214,11 +143,11 @@ public final class Machine implements AutoCloseable {
     }
 
     private CounterProbe probe() {
-        return new CounterProbe(platform(), ownCpu(), settings.counters());
+        return new CounterProbe(platform(), place.ownCpu(), settings.counters());
     }
 
     private Platform platform() {
-        return new Platform(target(), assembler, runner, cpus, sampler, level);
+        return new Platform(target(), assembler, place.runner(), place.cpus(), sampler, place.level());
     }
 
     public OpcodeCatalog catalog() {
@@ -258,7 +187,7 @@ public final class Machine implements AutoCloseable {
 
     /** Measures the core as a whole, if code is timed here. */
     public List<CoreFigure> core(Effort effort) {
-        return level == ExecutionLevel.TIME ? new CoreSurvey(experiments(effort)).figures() : List.of();
+        return place.times() ? new CoreSurvey(experiments(effort)).figures() : List.of();
     }
 
     private PortExperiments experiments(Effort effort) {
@@ -286,8 +215,8 @@ public final class Machine implements AutoCloseable {
         return new LoopsJob.Site(
                 userCodeHeader("loops"),
                 loops(effort, observer),
-                Batches.forCores(cpus.size()),
-                runner.cpus().caches(cpus.getFirst()));
+                platform().batches(),
+                place.runner().cpus().caches(place.cpus().getFirst()));
     }
 
     private LoopResults loops(Effort effort, Consumer<Program> observer) {
@@ -325,7 +254,7 @@ public final class Machine implements AutoCloseable {
 
     /** The observer is not shown the programs that learn the map. */
     public PortFinder portFinder(Effort effort, Progress progress, Consumer<Program> observer) {
-        if (level != ExecutionLevel.TIME) {
+        if (!place.times()) {
             throw new BadInputException("ports are inferred from timing, and code for "
                     + llvm.tables().triple()
                     + " is not timed here; run this on the machine itself, without an emulator");
@@ -341,7 +270,7 @@ public final class Machine implements AutoCloseable {
     }
 
     public DoctorJob doctorJob() {
-        if (level != ExecutionLevel.TIME) {
+        if (!place.times()) {
             throw new BadInputException(
                     "the doctor examines real machines: this one, or one behind --runner 'ssh NAME'");
         }
@@ -353,24 +282,12 @@ public final class Machine implements AutoCloseable {
                         counters(),
                         probe().cycleCounterProblem(),
                         portCounters().isPresent()),
-                llvm.modelWidth().isPresent(),
+                llvm,
                 calibrationFile().path());
     }
 
-    /**
-     * Whether users' code is only predicted: when the triple and CPU of another machine are given, and no runner.
-     *
-     * @throws BadInputException if it is, and LLVM has no model to predict with
-     */
     private boolean predictsOnly() {
-        Subtarget asked = settings.subtarget();
-        boolean another = !llvm.isNative()
-                || (asked.triple() != null && !llvm.cpu().equals(llvm.host().cpu()));
-        if (another && runner.isDirect() && !predictor.hasModel()) {
-            throw new BadInputException("LLVM has no scheduling model for " + llvm.cpu() + " on "
-                    + llvm.tables().triple() + "; name a CPU that it models with --mcpu");
-        }
-        return another && runner.isDirect();
+        return place.predictsOnly(predictor.hasModel());
     }
 
     /** The share of all rounds so far in which no other thread shared the core; empty if nothing was timed. */
@@ -384,33 +301,11 @@ public final class Machine implements AutoCloseable {
 
     /** The header for results on opcodes. */
     public Header header(String command) {
-        return header(command, level == ExecutionLevel.TIME);
+        return headers.of(command, place.times());
     }
 
     private Header userCodeHeader(String command) {
-        return header(command, level == ExecutionLevel.TIME && !predictsOnly());
-    }
-
-    private Header header(String command, boolean timed) {
-        return new Header(
-                Header.FORMAT,
-                command,
-                version(),
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                timed ? runner.cpus().name(cpus.getFirst()) : null,
-                timed ? signature : null,
-                llvm.cpu(),
-                llvm.tables().triple(),
-                settings.subtarget().attributes(),
-                runner.cpus().kernel(),
-                llvm.host().llvmVersion(),
-                timed ? runner(_ -> {}).clock() : Header.NO_CLOCK,
-                settings.seed(),
-                List.of(),
-                null,
-                null,
-                List.of(),
-                modelFolder.orElse(null));
+        return headers.of(command, place.times() && !predictsOnly());
     }
 
     public static String version() {
@@ -418,12 +313,12 @@ public final class Machine implements AutoCloseable {
     }
 
     private CalibrationFile calibrationFile() {
-        return new CalibrationFile(settings.cache(), signature);
+        return new CalibrationFile(settings.cache(), place.signature());
     }
 
     @Override
     public void close() {
-        runner.close();
+        place.runner().close();
         llvm.close();
     }
 }

@@ -11,8 +11,10 @@ import dev.exegete.harness.ProgramBuilder;
 import dev.exegete.harness.Script;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.isa.Target;
+import dev.exegete.llvm.Llvm;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Median;
 import dev.exegete.run.Child;
 import dev.exegete.run.ProcessExecution;
 import dev.exegete.sampling.Budget;
@@ -21,6 +23,7 @@ import dev.exegete.sampling.Sample;
 import dev.exegete.scheduling.CoreFigure;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,22 +32,16 @@ import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Examines this machine: what it has, and how well it can be measured on right now. */
-public final class DoctorJob {
+/**
+ * Examines this machine: what it has, and how well it can be measured on right now.
+ *
+ * @param calibrationFile where the core's width is kept
+ */
+public record DoctorJob(
+        Header header, Platform platform, BenchmarkRunner runner, Counting counting, Llvm llvm, Path calibrationFile) {
     /** One thing that was looked at, what was seen, and what to do about it. */
     public record Check(String topic, String finding, String advice) {}
-
-    private static final Duration WATCH = Duration.ofMillis(1500);
-    private static final int MOST_CPUS = 4;
-
-    private final Header header;
-    private final Platform platform;
-    private final BenchmarkRunner runner;
-    private final Counting counting;
-    private final boolean modelled;
-    private final Path calibrationFile;
 
     /**
      * What the machine's counters can do.
@@ -53,21 +50,8 @@ public final class DoctorJob {
      */
     public record Counting(CounterSelection selection, Optional<String> problem, boolean countsUops) {}
 
-    /** {@code modelled} is whether LLVM has a scheduling model of the CPU. */
-    public DoctorJob(
-            Header header,
-            Platform platform,
-            BenchmarkRunner runner,
-            Counting counting,
-            boolean modelled,
-            Path calibrationFile) {
-        this.header = header;
-        this.platform = platform;
-        this.runner = runner;
-        this.counting = counting;
-        this.modelled = modelled;
-        this.calibrationFile = calibrationFile;
-    }
+    private static final Duration WATCH = Duration.ofMillis(1500);
+    private static final int MOST_CPUS = 4;
 
     /** {@code core} is measured last, when the width is known. */
     public List<Check> run(Effort effort, Supplier<List<CoreFigure>> core) {
@@ -90,16 +74,10 @@ public final class DoctorJob {
             cpus.forEach(cpu -> seen.put(cpu, platform.sampler().watch(execution, cpu, each)));
         }
         double ticksPerSecond = ticksPerSecond(program);
+        Check selfTest = selfTest(effort); // It may yet correct the width by which the noise is judged.
 
-        List<Check> checks = List.of(
-                new Check(
-                        "CPU",
-                        header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; "
-                                + platform.cpus().size() + " of "
-                                + platform.runner().cpus().allowed().size() + " CPUs are of the kind measured on",
-                        modelled
-                                ? "--mcpu compares with another CPU's model."
-                                : "LLVM has no scheduling model of it; name the nearest with --mcpu."),
+        List<Check> checks = new ArrayList<>(List.of(
+                cpu(),
                 new Check(
                         "LLVM",
                         header.llvm() + " for " + header.triple() + "; its tables read sanely",
@@ -111,13 +89,21 @@ public final class DoctorJob {
                         "Figures are in core cycles at any frequency, so frequency scaling can stay on."),
                 frequency(seen, ticksPerSecond),
                 noise(seen),
-                selfTest(effort));
-        return Stream.concat(
-                        checks.stream(),
-                        core.get().stream()
-                                .map(figure -> new Check(
-                                        "core", figure.property() + ": " + figure.spelling(), figure.evidence())))
-                .toList();
+                selfTest));
+        for (CoreFigure figure : core.get()) {
+            checks.add(new Check("core", figure.property() + ": " + figure.spelling(), figure.evidence()));
+        }
+        return checks;
+    }
+
+    private Check cpu() {
+        String finding = header.cpu() + " (" + header.cpuSignature() + "), " + header.mcpu() + " to LLVM; "
+                + platform.cpus().size() + " of "
+                + platform.runner().cpus().allowed().size() + " CPUs are of the kind measured on";
+        String advice = llvm.modelWidth().isPresent()
+                ? "--mcpu compares with another CPU's model."
+                : "LLVM has no scheduling model of it; name the nearest with --mcpu.";
+        return new Check("CPU", llvm.warnings().stream().reduce(finding, (said, more) -> said + "; " + more), advice);
     }
 
     private Check selfTest(Effort effort) {
@@ -127,30 +113,31 @@ public final class DoctorJob {
                 + (outcome.unstable() < outcome.loops()
                         ? String.format(Locale.ROOT, "; the worst is %.1f%% off", 100 * outcome.worstError())
                         : "");
-        return new Check(
-                "self-test",
-                finding,
-                outcome.wrong() > 0
-                        ? "Do not trust this machine's figures. Delete " + calibrationFile
-                                + " and try again, or try another --clock."
-                        : outcome.unstable() > 0
-                                ? "Figures marked measured can be trusted, but expect unstable ones; raise --budget."
-                                : "Figures marked measured can be trusted to about that error.");
+        if (outcome.wrong() > 0) {
+            return new Check(
+                    "self-test",
+                    finding,
+                    "Do not trust this machine's figures. Delete " + calibrationFile
+                            + " and try again, or try another --clock.");
+        }
+        String advice = outcome.unstable() > 0
+                ? "Figures marked measured can be trusted, but expect unstable ones; raise --budget."
+                : "Figures marked measured can be trusted to about that error.";
+        return new Check("self-test", finding, advice);
     }
 
     private Check counters() {
-        return counting.problem()
-                .map(problem -> new Check(
-                        "counters",
-                        "none: " + problem,
-                        "Exegete measures without them, and infers uops and ports from timing."))
-                .orElseGet(() -> new Check(
-                        "counters",
-                        "the cycle counter works; "
-                                + (counting.countsUops()
-                                        ? "uops can be counted"
-                                        : "no uop events are known or allowed"),
-                        "--clock calibrated leaves it unused; --counter counts other events."));
+        if (counting.problem().isPresent()) {
+            return new Check(
+                    "counters",
+                    "none: " + counting.problem().get(),
+                    "Exegete measures without them, and infers uops and ports from timing.");
+        }
+        String uops = counting.countsUops() ? "uops can be counted" : "no uop events are known or allowed";
+        return new Check(
+                "counters",
+                "the cycle counter works; " + uops,
+                "--clock calibrated leaves it unused; --counter counts other events.");
     }
 
     /** Times a long loop by both the program's clock and the JVM's. The JVM's includes the pipe, so the best try counts. */
@@ -187,7 +174,7 @@ public final class DoctorJob {
                 String.format(
                         Locale.ROOT,
                         "%.2f GHz, with 90%% of rounds from %.2f to %.2f",
-                        gigahertz[gigahertz.length / 2],
+                        Median.ofSorted(gigahertz),
                         gigahertz[gigahertz.length / 20],
                         gigahertz[gigahertz.length * 19 / 20]),
                 "Figures are in core cycles; divide by this for nanoseconds.");

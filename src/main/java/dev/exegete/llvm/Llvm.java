@@ -33,19 +33,19 @@ public final class Llvm implements AutoCloseable {
     private final Bridge bridge;
     private final Host host;
     private final String cpu;
+    private final boolean hostCpu;
     private final boolean unrecognised;
     private final Tables tables;
 
     private Llvm(Bridge bridge, Subtarget wanted, boolean runsHere) {
         this.bridge = bridge;
         try {
-            Wire.In in = bridge.call(Bridge.Call.HOST, new Wire.Out());
-            host = new Host(in.text(), in.text(), in.text(), in.text());
+            host = Host.read(bridge.call(Bridge.Call.HOST, new Wire.Out()));
         } catch (LlvmException e) {
             throw new EnvironmentException("the LLVM bridge does not run: " + e.reason(), e);
         }
         String triple = Objects.requireNonNullElse(wanted.triple(), host.triple());
-        boolean hostCpu = "native".equals(wanted.cpu()) || (wanted.cpu() == null && isHostArchitecture(triple));
+        hostCpu = "native".equals(wanted.cpu()) || (wanted.cpu() == null && isHostArchitecture(triple));
         cpu = hostCpu ? host.cpu() : Objects.requireNonNullElse(wanted.cpu(), "");
         unrecognised = hostCpu && cpu.equals(Host.UNRECOGNISED);
         List<String> features = new ArrayList<>(
@@ -104,6 +104,11 @@ public final class Llvm implements AutoCloseable {
 
     public Host host() {
         return host;
+    }
+
+    /** What the user should know of how the CPU's model was chosen. */
+    public List<String> warnings() {
+        return hostCpu ? host.warning().stream().toList() : List.of();
     }
 
     /** Whether this machine can run the subtarget's instruction set without an emulator. */
