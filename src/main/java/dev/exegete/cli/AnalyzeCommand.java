@@ -5,9 +5,8 @@ import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
 import dev.exegete.analysis.Summary;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.Json;
-import dev.exegete.format.ModelFile;
-import dev.exegete.format.OutputFile;
 import dev.exegete.jobs.AnalyzeJob;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Labels;
@@ -16,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,6 +39,7 @@ final class AnalyzeCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "FILE",
             description = "RUN files and llvm-exegesis YAML, from one CPU; - is stdin.")
+    @Reads
     List<String> files = new ArrayList<>();
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default) or json.")
@@ -50,9 +49,11 @@ final class AnalyzeCommand implements Callable<Integer> {
     int top = 10;
 
     @Option(names = "--html", paramLabel = "FILE", description = "Write a page that needs no other file.")
+    @Writes(FileKind.PAGE)
     String html = "";
 
     @Option(names = "--tablegen", paramLabel = "FILE", description = "Write draft records that would mend the model.")
+    @Writes(FileKind.DRAFTS)
     String tablegen = "";
 
     @Mixin
@@ -62,12 +63,14 @@ final class AnalyzeCommand implements Callable<Integer> {
     boolean gate;
 
     @Option(names = "--accept", paramLabel = "FILE", description = "Let the mismatches that this file lists pass.")
+    @Reads
     String accept = "";
 
     @Option(
             names = "--write-accepted",
             paramLabel = "FILE",
             description = "List every mismatch in a file for --accept.")
+    @Writes(FileKind.ACCEPTED)
     String writeAccepted = "";
 
     @Option(names = "--mcpu", paramLabel = "CPU", description = "Compare with this CPU's model (default: the files').")
@@ -91,6 +94,7 @@ final class AnalyzeCommand implements Callable<Integer> {
             paramLabel = "BINARY",
             description =
                     "Rank findings by the opcodes in this binary; may be repeated (default: some of this machine's).")
+    @Reads
     List<Path> programs = new ArrayList<>();
 
     @Mixin
@@ -108,15 +112,7 @@ final class AnalyzeCommand implements Callable<Integer> {
             throw new BadInputException("--top must be 0 or more, not " + top);
         }
         var outputs = new AnalyzeJob.Outputs(html, tablegen, writeAccepted);
-        OutputFile.keepApart(
-                Stream.concat(
-                                Stream.of(accept),
-                                Stream.concat(
-                                                programs.stream(),
-                                                model.value().map(folder -> folder.resolve(ModelFile.NAME)).stream())
-                                        .map(Path::toString))
-                        .toList(),
-                outputs.names());
+
         var options = new Analysis.Options(
                 console.bridge(),
                 new Subtarget(triple, cpu, List.copyOf(attributes)),

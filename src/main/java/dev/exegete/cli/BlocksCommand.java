@@ -1,6 +1,7 @@
 package dev.exegete.cli;
 
 import dev.exegete.engine.Machine;
+import dev.exegete.engine.Settings;
 import dev.exegete.format.Tally;
 import dev.exegete.jobs.BlocksJob;
 import dev.exegete.jobs.RunOutput;
@@ -8,7 +9,6 @@ import dev.exegete.measurement.SnippetResult;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -24,6 +24,7 @@ final class BlocksCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "FILE",
             description = "A block a line, BHive's hex,number rows, or a CSV with a hex column; - is stdin.")
+    @Reads
     String file = "";
 
     @Option(
@@ -51,18 +52,14 @@ final class BlocksCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Optional<RunOutput> saved = output.run(resume, List.of(file));
+        Optional<RunOutput> saved = output.run(resume);
         Effort effort = machineOptions.effort(Effort.BULK);
         Tally tally;
-        try (Machine machine = Machine.open(
-                        resume
-                                ? machineOptions.resuming(
-                                        console, saved.orElseThrow().file())
-                                : machineOptions.settings(console),
-                        model.value());
-                ProgressDisplay bar = new ProgressDisplay(console);
-                ResumeHint _ =
-                        saved.map(run -> new ResumeHint(console, run.file())).orElse(null)) {
+        Settings settings = resume
+                ? machineOptions.resuming(console, saved.orElseThrow().file())
+                : machineOptions.settings(console);
+        try (Machine machine = Machine.open(settings, model.value());
+                ProgressDisplay bar = new ProgressDisplay(console)) {
             BlocksJob job = machine.blocksJob(effort, code.observer(machine.llvm(), console, output));
             BlockPrinter printer = new BlockPrinter(console, output.format, job.header());
             // The bar needs a count, which only a file that can be read twice gives.

@@ -1,6 +1,8 @@
 package dev.exegete.cli;
 
+import dev.exegete.format.FileKind;
 import dev.exegete.format.OutputFile;
+import dev.exegete.format.OutputFolder;
 import dev.exegete.harness.Listing;
 import dev.exegete.harness.Program;
 import dev.exegete.llvm.Llvm;
@@ -31,6 +33,7 @@ final class CodeOptions {
             paramLabel = "DIR",
             description = "Keep each program there, with its listing and an input that runs it once.")
     @Nullable
+    @Writes(FileKind.PROGRAMS)
     Path folder;
 
     /** Prepares the folder now, so that a bad one is found before any measuring. */
@@ -48,11 +51,10 @@ final class CodeOptions {
         return program -> {
             if (show) {
                 // A loop that is run again is shown once.
-                screen.print(listing(
-                        program.subjects().stream()
-                                .filter(pair -> shown.add(pair.snippet().title()
-                                        + pair.longer().parts().body())),
-                        llvm));
+                Stream<Program.Pair> unseen = program.subjects().stream()
+                        .filter(pair -> shown.add(
+                                pair.snippet().title() + pair.longer().parts().body()));
+                screen.print(listing(unseen, llvm));
                 screen.flush();
             }
             if (keep != null) {
@@ -67,21 +69,19 @@ final class CodeOptions {
 
     /** Takes the first number that is free, so nothing in the folder is overwritten. */
     private static synchronized Path keep(Path folder, Program program, String listing) {
+        OutputFolder.finish(folder);
         String name = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> "program-" + number)
                 .filter(stem ->
                         Stream.of("", ".s", ".input").noneMatch(end -> Files.exists(folder.resolve(stem + end))))
                 .findFirst()
                 .orElseThrow();
-        Path file = folder.resolve(name);
-        try {
-            Files.setPosixFilePermissions(
-                    Files.write(file, program.elf().toArray()), PosixFilePermissions.fromString("rwxr-xr-x"));
-            Files.writeString(folder.resolve(name + ".s"), listing);
-            Files.write(folder.resolve(name + ".input"), ProcessExecution.replay(program));
-            return file;
-        } catch (IOException e) {
-            throw OutputFile.failure(file, e);
-        }
+        OutputFolder.change(folder, draft -> {
+            Path file = Files.write(draft.resolve(name), program.elf().toArray());
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
+            Files.writeString(draft.resolve(name + ".s"), listing);
+            Files.write(draft.resolve(name + ".input"), ProcessExecution.replay(program));
+        });
+        return folder.resolve(name);
     }
 }

@@ -1,6 +1,7 @@
 package dev.exegete.cli;
 
 import dev.exegete.engine.Machine;
+import dev.exegete.failure.Shutdown;
 import dev.exegete.format.TextInput;
 import java.io.File;
 import java.util.LinkedHashMap;
@@ -89,6 +90,7 @@ public final class Commands {
                 .setOverwrittenOptionsAllowed(true);
         line.setParameterExceptionHandler((problem, _) -> misused(console, problem));
         line.setExecutionExceptionHandler((failure, _, _) -> failed(console, failure, main.verbose));
+        CommandFiles.guard(line, console, List.of(args), _ -> true);
         return line.execute(args);
     }
 
@@ -124,7 +126,10 @@ public final class Commands {
 
     /** Says what went wrong, and gives the exit code for it. */
     public static int failed(Console console, Throwable failure, boolean verbose) {
-        console.warn(Exit.message(failure));
+        // What fails once the process is interrupted fails for that reason.
+        if (!Shutdown.hasBegun()) {
+            console.warn(Exit.message(failure));
+        }
         if (verbose) {
             failure.printStackTrace(console.err());
         }

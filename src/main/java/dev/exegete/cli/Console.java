@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * What a command may know of the process that it runs in.
@@ -42,6 +43,14 @@ public record Console(InputStream in, PrintWriter out, PrintWriter err, boolean 
     /** A file, or stdin for "-". */
     public Source source(String file) {
         return new Source(file, () -> file.equals("-") ? in : Files.newInputStream(Path.of(file)));
+    }
+
+    /** The same for code, whose results name standard input "stdin". */
+    List<Source> sources(List<String> files) {
+        return files.stream()
+                .map(file -> new Source(
+                        file.equals("-") ? "stdin" : file, source(file).opener()))
+                .toList();
     }
 
     public void warn(String message) {

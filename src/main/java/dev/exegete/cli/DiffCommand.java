@@ -15,9 +15,11 @@ import picocli.CommandLine.Parameters;
         footer = {"", "Example:", "  exegete diff zen3.run zen4.run"})
 final class DiffCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "A", description = "A RUN file.")
+    @Reads
     Path first = Path.of("");
 
     @Parameters(index = "1", paramLabel = "B", description = "The RUN file to compare it with.")
+    @Reads
     Path second = Path.of("");
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")

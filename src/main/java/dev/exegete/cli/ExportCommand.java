@@ -15,6 +15,7 @@ import picocli.CommandLine.Parameters;
 final class ExportCommand implements Callable<Integer> {
 
     @Parameters(paramLabel = "RUN", description = "A file saved by another command.")
+    @Reads
     Path file = Path.of("");
 
     @Option(

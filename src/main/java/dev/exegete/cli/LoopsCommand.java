@@ -3,13 +3,12 @@ package dev.exegete.cli;
 import dev.exegete.analysis.LoopChanges;
 import dev.exegete.engine.LoopMachines;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.Json;
 import dev.exegete.format.JsonDocument;
 import dev.exegete.format.LoopReport;
-import dev.exegete.format.Measurements;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Rows;
-import dev.exegete.format.Source;
 import dev.exegete.jobs.LoopsJob;
 import dev.exegete.jobs.RunOutput;
 import dev.exegete.measurement.Header;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,6 +38,7 @@ final class LoopsCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "FILE",
             description = "ELF files, compiler output or listings; - is stdin.")
+    @Reads
     List<String> files = new ArrayList<>();
 
     @Option(
@@ -79,6 +78,7 @@ final class LoopsCommand implements Callable<Integer> {
             names = "--baseline",
             paramLabel = "FILE",
             description = "Compare with the loops of an earlier build, or of a RUN file.")
+    @Reads
     String baseline = "";
 
     @Option(
@@ -89,6 +89,7 @@ final class LoopsCommand implements Callable<Integer> {
     String gate;
 
     @Option(names = "--html", paramLabel = "FILE", description = "Write a page that needs no other file.")
+    @Writes(FileKind.PAGE)
     String html = "";
 
     @Mixin
@@ -115,10 +116,7 @@ final class LoopsCommand implements Callable<Integer> {
             throw new BadInputException("--fail-on-slower takes a percentage such as 5, and goes with --baseline");
         }
         Optional<RunOutput> saved = output.run(false);
-        OutputFile.keepApart(
-                Stream.concat(files.stream(), Stream.of(baseline)).toList(),
-                List.of(html, saved.map(run -> run.file().toString()).orElse("")));
-        OutputFile.spare(List.of(html), Measurements.values());
+
         var request = new LoopsJob.Request(
                 List.copyOf(functions),
                 List.copyOf(footprints),
@@ -135,14 +133,7 @@ final class LoopsCommand implements Callable<Integer> {
             before = Optional.of(baseline)
                     .filter(name -> !name.isEmpty())
                     .map(name -> job.baseline(Path.of(name), request, console::warn));
-            done = job.run(
-                    files.stream()
-                            .map(file -> new Source(
-                                    file.equals("-") ? "stdin" : file,
-                                    console.source(file).opener()))
-                            .toList(),
-                    request,
-                    saved);
+            done = job.run(console.sources(files), request, saved);
         }
         if (!html.isEmpty()) {
             OutputFile.write(html, console.out(), out -> out.write(LoopsPage.of(done.header(), done.results())));
@@ -157,20 +148,13 @@ final class LoopsCommand implements Callable<Integer> {
     }
 
     private void print(Header header, List<SnippetResult> results) {
+        long innermost = results.stream()
+                .filter(result -> LoopReport.facts(result).innermost())
+                .map(LoopReport::title)
+                .distinct()
+                .count();
         switch (output.format) {
-            case TABLE ->
-                LoopReport.table(
-                        header,
-                        results,
-                        listing
-                                || results.stream()
-                                                .filter(result ->
-                                                        LoopReport.facts(result).innermost())
-                                                .map(LoopReport::title)
-                                                .distinct()
-                                                .count()
-                                        <= FEW,
-                        console.out()::print);
+            case TABLE -> LoopReport.table(header, results, listing || innermost <= FEW, console.out()::print);
             case CSV -> LoopReport.csv(results, console.out()::print);
             case JSON -> JsonDocument.write(header, results, console.out()::print);
         }

@@ -82,6 +82,7 @@ public final class MachineOptions {
 
     @Option(names = "--counter-file", paramLabel = "FILE", description = "Take this CPU's events from this data file.")
     @Nullable
+    @Reads
     Path counterFile;
 
     @Option(

@@ -1,5 +1,6 @@
 package dev.exegete.cli;
 
+import dev.exegete.format.FileKind;
 import dev.exegete.jobs.MergeJob;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ final class MergeCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "RUN",
             description = "Where two have an opcode, a measured result wins, and otherwise the later file's.")
+    @Reads
     List<Path> inputs = new ArrayList<>();
 
     @Option(
@@ -24,6 +26,7 @@ final class MergeCommand implements Callable<Integer> {
             required = true,
             paramLabel = "RUN",
             description = "The file to write.")
+    @Writes(FileKind.RUN)
     Path output = Path.of("");
 
     @Option(names = "--force", description = "Replace the output if it exists.")

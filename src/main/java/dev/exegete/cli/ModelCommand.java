@@ -2,6 +2,7 @@ package dev.exegete.cli;
 
 import dev.exegete.engine.Models;
 import dev.exegete.format.CoreSummary;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.Rows;
 import dev.exegete.jobs.ModelJob;
 import dev.exegete.scheduling.Assignment;
@@ -22,6 +23,7 @@ import picocli.CommandLine.Parameters;
         footer = {"", "Example:", "  exegete model ports.run -o model --check blocks.run"})
 final class ModelCommand implements Callable<Integer> {
     @Parameters(paramLabel = "RUN", description = "A sweep of any machine, better with ports.")
+    @Reads
     Path sweep = Path.of("");
 
     @Option(
@@ -29,6 +31,7 @@ final class ModelCommand implements Callable<Integer> {
             required = true,
             paramLabel = "DIR",
             description = "The folder to write the model in.")
+    @Writes(FileKind.MODEL)
     Path folder = Path.of("");
 
     @Option(names = "--force", description = "Replace a model that is there.")
@@ -39,6 +42,7 @@ final class ModelCommand implements Callable<Integer> {
             paramLabel = "RUN",
             description = "Hold both models against these measured blocks, and write check.html.")
     @Nullable
+    @Reads
     Path blocks;
 
     @Option(
@@ -53,6 +57,7 @@ final class ModelCommand implements Callable<Integer> {
             paramLabel = "BINARY",
             description =
                     "Order the patch by the opcodes in this binary; may be repeated (default: some of this machine's).")
+    @Reads
     List<Path> programs = new ArrayList<>();
 
     private final Console console;

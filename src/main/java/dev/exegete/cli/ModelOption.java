@@ -12,6 +12,7 @@ final class ModelOption {
             paramLabel = "DIR",
             description = "Use the model that 'exegete model' wrote there, in place of LLVM's.")
     @Nullable
+    @Reads
     Path folder;
 
     Optional<Path> value() {

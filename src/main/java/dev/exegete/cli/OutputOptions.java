@@ -2,12 +2,11 @@ package dev.exegete.cli;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ExistingFile;
-import dev.exegete.format.OutputFile;
+import dev.exegete.format.FileKind;
 import dev.exegete.jobs.RunOutput;
 import dev.exegete.measurement.Labels;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -33,6 +32,7 @@ final class OutputOptions {
             paramLabel = "RUN",
             description = "Also save the results in a RUN file.")
     @Nullable
+    @Writes(value = FileKind.RUN, grows = true)
     Path file;
 
     @Option(names = "--force", description = "Replace the RUN file if it exists.")
@@ -41,12 +41,6 @@ final class OutputOptions {
     /** Where listings go: beside a table, but never into output that a program reads. */
     PrintWriter asides(Console console) {
         return format == Format.TABLE ? console.out() : console.err();
-    }
-
-    /** As {@link #run(boolean)}, for a command that reads these files and must not replace one. */
-    Optional<RunOutput> run(boolean resume, List<String> inputs) {
-        OutputFile.keepApart(inputs, List.of(file == null ? "" : file.toString()));
-        return run(resume);
     }
 
     Optional<RunOutput> run(boolean resume) {

@@ -3,6 +3,7 @@ package dev.exegete.cli;
 import dev.exegete.engine.Machine;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ExistingFile;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.PortSummary;
 import dev.exegete.format.Rows;
 import dev.exegete.jobs.PortsJob;
@@ -27,6 +28,7 @@ final class PortsCommand implements Callable<Integer> {
     private static final int MOST_MIXES = 100_000;
 
     @Parameters(paramLabel = "RUN", description = "A sweep of this machine.")
+    @Reads
     Path input = Path.of("");
 
     @Option(
@@ -34,6 +36,7 @@ final class PortsCommand implements Callable<Integer> {
             required = true,
             paramLabel = "RUN2",
             description = "The file that results are saved in as they arrive.")
+    @Writes(value = FileKind.RUN, grows = true)
     Path output = Path.of("");
 
     @Option(
@@ -67,8 +70,7 @@ final class PortsCommand implements Callable<Integer> {
         Effort effort = machineOptions.effort(Effort.BULK);
         PortsJob.Done done;
         try (Machine machine = machineOptions.resume(console, input);
-                ProgressDisplay bar = new ProgressDisplay(console);
-                ResumeHint _ = new ResumeHint(console, output)) {
+                ProgressDisplay bar = new ProgressDisplay(console)) {
             done = machine.portsJob(effort, bar).run(input, saved, mixes, console::warn);
         }
         console.out().print(PortSummary.map(done.map()) + "\n" + PortSummary.coverage(done.usages()) + check(done));

@@ -3,7 +3,6 @@ package dev.exegete.cli;
 import dev.exegete.engine.Machine;
 import dev.exegete.format.JsonDocument;
 import dev.exegete.format.SnippetReport;
-import dev.exegete.format.Source;
 import dev.exegete.jobs.SnippetJob;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
@@ -23,6 +22,7 @@ import picocli.CommandLine.Parameters;
 final class SnippetCommand implements Callable<Integer> {
 
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "Assembly, with or without annotations; - is stdin.")
+    @Reads(assembly = true)
     List<String> files = new ArrayList<>();
 
     @Option(
@@ -54,13 +54,10 @@ final class SnippetCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Effort effort = machineOptions.effort(Effort.CAREFUL);
-        List<Source> sources = files.stream()
-                .map(file -> new Source(
-                        file.equals("-") ? "stdin" : file, console.source(file).opener()))
-                .toList();
+
         try (Machine machine = Machine.open(machineOptions.settings(console), model.value())) {
             SnippetJob.Done done = machine.snippetJob(effort, code.observer(machine.llvm(), console, output))
-                    .run(sources, allowInclude, output.run(false, files));
+                    .run(console.sources(files), allowInclude, output.run(false));
             print(done.header(), done.results(), machine.llvm().tables().commentMark());
             return done.complete() ? Exit.DONE : Exit.NOT_MEASURED;
         }

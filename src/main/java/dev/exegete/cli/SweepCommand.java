@@ -2,6 +2,7 @@ package dev.exegete.cli;
 
 import dev.exegete.engine.Machine;
 import dev.exegete.format.ExistingFile;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.Tally;
 import dev.exegete.jobs.RunOutput;
 import dev.exegete.measurement.Shard;
@@ -26,6 +27,7 @@ final class SweepCommand implements Callable<Integer> {
             required = true,
             paramLabel = "RUN",
             description = "The file that results are saved in as they arrive.")
+    @Writes(value = FileKind.RUN, grows = true)
     Path file = Path.of("");
 
     @Option(names = "--match", paramLabel = "GLOB", description = "Only opcodes whose names match; may be repeated.")
@@ -64,8 +66,7 @@ final class SweepCommand implements Callable<Integer> {
         Tally tally;
         OptionalDouble quiet;
         try (Machine machine = resume ? machineOptions.resume(console, file) : machineOptions.open(console);
-                ProgressDisplay bar = new ProgressDisplay(console);
-                ResumeHint _ = new ResumeHint(console, file)) {
+                ProgressDisplay bar = new ProgressDisplay(console)) {
             tally = machine.sweepJob(effort, bar).run(output, List.copyOf(match), share);
             quiet = machine.quietShare();
         }

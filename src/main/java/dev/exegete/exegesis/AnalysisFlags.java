@@ -5,8 +5,9 @@ import dev.exegete.analysis.Point;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.cli.Console;
 import dev.exegete.cli.Exit;
+import dev.exegete.cli.Writes;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.Measurements;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Spool;
@@ -25,12 +26,14 @@ final class AnalysisFlags {
             names = "--analysis-clusters-output-file",
             paramLabel = "FILE",
             description = "Write the clusters as CSV; - is stdout.")
+    @Writes(FileKind.CLUSTERS)
     String clustersFile = "";
 
     @Option(
             names = "--analysis-inconsistencies-output-file",
             paramLabel = "FILE",
             description = "Write the classes that differ from the model as HTML; - is stdout.")
+    @Writes(FileKind.PAGE)
     String inconsistenciesFile = "";
 
     @Option(names = "--analysis-clustering", paramLabel = "METHOD", description = "dbscan (default) or naive.")
@@ -118,8 +121,7 @@ final class AnalysisFlags {
                 || Math.min(clusteringEpsilon, inconsistencyEpsilon) < 0) {
             throw new BadInputException("--analysis-numpoints and the two epsilons must be numbers from 0 up");
         }
-        OutputFile.keepApart(List.of(benchmarksFile), List.of(clustersFile, inconsistenciesFile));
-        OutputFile.spare(List.of(clustersFile, inconsistenciesFile), Measurements.values());
+
         return settings;
     }
 

@@ -3,12 +3,17 @@ package dev.exegete.exegesis;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.Progress;
+import dev.exegete.cli.CommandFiles;
 import dev.exegete.cli.Console;
 import dev.exegete.cli.Exit;
 import dev.exegete.cli.MachineOptions;
+import dev.exegete.cli.Reads;
+import dev.exegete.cli.Writes;
 import dev.exegete.engine.Machine;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
+import dev.exegete.failure.Shutdown;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
@@ -56,6 +61,8 @@ public final class ExegesisCommand implements Callable<Integer> {
             names = "--benchmarks-file",
             paramLabel = "FILE",
             description = "Where records go, or come from for analysis; - is stdout or stdin.")
+    @Reads
+    @Writes(value = FileKind.RECORDS, grows = true)
     String benchmarksFile = "";
 
     @Mixin
@@ -111,6 +118,12 @@ public final class ExegesisCommand implements Callable<Integer> {
         line.getCommandSpec().version("exegete " + Machine.version() + ", in place of " + NAME);
         line.setParameterExceptionHandler((problem, _) -> command.misused(worded(problem)));
         line.setExecutionExceptionHandler((failure, _, _) -> command.failed(failure));
+        // Analysis writes only its own files, and reads the records that the other modes write.
+        CommandFiles.guard(
+                line,
+                console,
+                arguments,
+                option -> (option.getDeclaringClass() == AnalysisFlags.class) == (command.mode == Mode.ANALYSIS));
         try {
             return line.execute(ExegesisArguments.respelled(arguments, line.getCommandSpec()));
         } catch (BadInputException e) {
@@ -145,7 +158,9 @@ public final class ExegesisCommand implements Callable<Integer> {
     }
 
     private int failed(Exception failure) {
-        console.err().println(NAME + " error: " + Exit.message(failure));
+        if (!Shutdown.hasBegun()) {
+            console.err().println(NAME + " error: " + Exit.message(failure));
+        }
         if (verbose) {
             failure.printStackTrace(console.err());
         }

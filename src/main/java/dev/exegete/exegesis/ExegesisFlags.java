@@ -2,10 +2,13 @@ package dev.exegete.exegesis;
 
 import dev.exegete.benchmark.ExecutionLevel;
 import dev.exegete.cli.MachineOptions;
+import dev.exegete.cli.Reads;
+import dev.exegete.cli.Writes;
 import dev.exegete.counters.CounterOptions;
 import dev.exegete.counters.Validation;
 import dev.exegete.engine.Settings;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.FileKind;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.isa.Generation;
 import dev.exegete.measurement.Labels;
@@ -43,6 +46,7 @@ final class ExegesisFlags {
     int opcodeIndex;
 
     @Option(names = "--snippets-file", paramLabel = "FILE", description = "A snippet to measure; - is stdin.")
+    @Reads
     String snippetsFile = "";
 
     @Option(
@@ -112,6 +116,7 @@ final class ExegesisFlags {
             paramLabel = "FILE",
             description = "Save the measured code as an ELF file with the function foo.")
     @Nullable
+    @Writes(FileKind.OBJECT)
     String objectFile;
 
     @Option(

@@ -3,6 +3,7 @@ package dev.exegete.exegesis;
 import dev.exegete.cli.Console;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.failure.Shutdown;
 import dev.exegete.format.GrowingFile;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.yaml.Benchmark;
@@ -58,6 +59,7 @@ final class ExegesisOutput implements AutoCloseable {
     }
 
     void add(Benchmark benchmark) {
+        Shutdown.refuseIfBegun();
         writing(() -> out.append(BenchmarkWriter.of(benchmark)).flush());
     }
 

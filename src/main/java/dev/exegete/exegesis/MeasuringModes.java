@@ -9,8 +9,6 @@ import dev.exegete.cli.Console;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
-import dev.exegete.format.Measurements;
-import dev.exegete.format.OutputFile;
 import dev.exegete.input.SnippetFile;
 import dev.exegete.input.UserSnippet;
 import dev.exegete.isa.InstructionTemplate;
@@ -28,7 +26,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -75,10 +72,7 @@ final class MeasuringModes {
 
     /** The input is read and checked before the output is opened, so a mistake costs no earlier results. */
     void measureInto(String file) {
-        String object = Objects.requireNonNullElse(flags.objectFile, "");
-        OutputFile.keepApart(List.of(flags.snippetsFile), List.of(file, object));
-        OutputFile.spare(List.of(file), Measurements.RUN);
-        OutputFile.spare(List.of(object), Measurements.values());
+
         Consumer<ExegesisOutput> work = flags.snippetsFile.isEmpty() ? opcodes(tasks()) : snippets(sources());
         try (var output = new ExegesisOutput(console, flags, llvm, file)) {
             work.accept(output);

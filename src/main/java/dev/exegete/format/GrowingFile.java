@@ -1,7 +1,7 @@
 package dev.exegete.format;
 
+import dev.exegete.failure.Shutdown;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -17,31 +17,28 @@ public record GrowingFile(Path place, Path current) {
     public static final String SUFFIX = ".exegete-unfinished";
 
     /** For an output that starts from nothing. */
-    public static GrowingFile replacing(Path file) throws IOException {
-        if (!OutputFile.holdsData(file)) {
-            return new GrowingFile(file, file);
-        }
-        if (!Files.isWritable(file)) {
-            throw new AccessDeniedException(file.toString());
-        }
-        return beside(file.toRealPath());
+    public static GrowingFile replacing(Path file) {
+        return OutputFile.holdsData(file) ? beside(file) : new GrowingFile(file, file);
     }
 
     /** For going on with an output: its replacement, if one was interrupted and the file has not changed since. */
-    public static GrowingFile resuming(Path file) throws IOException {
-        if (Files.isRegularFile(file)) {
-            GrowingFile pair = beside(file.toRealPath());
+    public static GrowingFile resuming(Path file) {
+        try {
+            GrowingFile pair = beside(file);
             FileTime changed = (FileTime) Files.getAttribute(file, "unix:ctime");
-            if (Files.isRegularFile(pair.current)
-                    && Files.getLastModifiedTime(pair.current).compareTo(changed) >= 0) {
-                return pair;
-            }
+            return Files.getLastModifiedTime(pair.current).compareTo(changed) >= 0 ? pair : new GrowingFile(file, file);
+        } catch (IOException e) {
+            return new GrowingFile(file, file);
         }
-        return new GrowingFile(file, file);
     }
 
-    private static GrowingFile beside(Path place) {
-        return new GrowingFile(place, place.resolveSibling(place.getFileName() + SUFFIX));
+    private static GrowingFile beside(Path file) {
+        try {
+            Path place = Files.isRegularFile(file) ? file.toRealPath() : file;
+            return new GrowingFile(place, place.resolveSibling(place.getFileName() + SUFFIX));
+        } catch (IOException e) {
+            throw OutputFile.failure(file, e);
+        }
     }
 
     public boolean isBeside() {
@@ -49,6 +46,7 @@ public record GrowingFile(Path place, Path current) {
     }
 
     public void finish() throws IOException {
+        Shutdown.refuseIfBegun();
         if (isBeside()) {
             OutputFile.replace(place, current);
         }

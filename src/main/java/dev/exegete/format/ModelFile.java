@@ -7,11 +7,17 @@ import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The file in a model's folder that {@code --model} loads. */
+/** The files in a model's folder, and the one that {@code --model} loads. */
 public final class ModelFile {
     public static final String NAME = "model.json";
+    public static final String WHOLE = "model.td";
+    public static final String PATCH = "patch.td";
+    public static final String EVIDENCE = "evidence.csv";
+    public static final String PAGE = "check.html";
 
     /** Twenty times that of the largest instruction set. */
     private static final int MOST_BYTES = 32 << 20;
@@ -20,8 +26,15 @@ public final class ModelFile {
 
     private ModelFile() {}
 
+    public static List<Path> allIn(Path folder) {
+        return Stream.of(NAME, WHOLE, PATCH, EVIDENCE, PAGE)
+                .map(folder::resolve)
+                .toList();
+    }
+
     /** From a folder, or from the file itself. */
     public static GeneratedModel read(Path folder) {
+        OutputFolder.finish(folder);
         Path file = Files.isRegularFile(folder) ? folder : folder.resolve(NAME);
         try {
             if (Files.size(file) > MOST_BYTES) {
@@ -29,20 +42,17 @@ public final class ModelFile {
             }
             int format = parse(file, Version.class).format();
             if (format != GeneratedModel.FORMAT) {
-                throw new BadInputException(
-                                format > GeneratedModel.FORMAT
-                                        ? "it has format " + format + ", which needs a later Exegete"
-                                        : "it is not a model; 'exegete model' writes one")
-                        .at(file.toString());
+                String problem = format > GeneratedModel.FORMAT
+                        ? "it has format " + format + ", which needs a later Exegete"
+                        : "it is not a model; 'exegete model' writes one";
+                throw new BadInputException(problem).at(file.toString());
             }
             return parse(file, GeneratedModel.class);
         } catch (JsonProcessingException e) {
-            throw new BadInputException("it is not a whole model: "
-                            + Rows.plain(
-                                    e.getCause() instanceof IllegalArgumentException wrong
-                                            ? String.valueOf(wrong.getMessage())
-                                            : Json.cause(e)))
-                    .at(file.toString());
+            String cause = e.getCause() instanceof IllegalArgumentException wrong
+                    ? String.valueOf(wrong.getMessage())
+                    : Json.cause(e);
+            throw new BadInputException("it is not a whole model: " + Rows.plain(cause)).at(file.toString());
         } catch (IOException e) {
             throw BadInputException.cannot("read", file, e);
         }
@@ -53,9 +63,5 @@ public final class ModelFile {
             return Optional.ofNullable(Json.MAPPER.readValue(in, type))
                     .orElseThrow(() -> new BadInputException("it is empty").at(file.toString()));
         }
-    }
-
-    public static void write(Path folder, GeneratedModel model) {
-        OutputFile.write(folder.resolve(NAME), out -> Json.write(model, out));
     }
 }

@@ -6,20 +6,20 @@ import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
 import java.io.BufferedWriter;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.apache.commons.io.function.IOConsumer;
 
 /** Writes a whole output file: beside its place first, and then moved there, so that a failure leaves what was there before. */
@@ -31,14 +31,14 @@ public final class OutputFile {
 
     private OutputFile() {}
 
-    /** Refuses an output that would replace an input or another output. Empty names stand for none, and "-" for a stream. */
+    /** Refuses an output that would replace an input or another output. Devices such as /dev/null may be shared. */
     public static void keepApart(List<String> inputs, List<String> outputs) {
-        // Standard input may be redirected from the very file.
-        List<Path> used = new ArrayList<>(files(inputs.stream()
-                .map(name -> name.equals("-") ? "/dev/stdin" : name)
-                .toList()));
-        for (Path output : files(outputs)) {
-            if (used.stream().anyMatch(other -> isSame(output, other))) {
+        List<Path> used = new ArrayList<>();
+        inputs.stream().map(Path::of).filter(Files::isRegularFile).forEach(used::add);
+        for (String name : outputs) {
+            Path output = Path.of(name);
+            boolean isFile = Files.isRegularFile(output) || Files.notExists(output);
+            if (isFile && used.stream().anyMatch(other -> isSame(output, other))) {
                 throw new BadInputException(
                         "the output " + output + " is also an input or another output; name another");
             }
@@ -46,32 +46,30 @@ public final class OutputFile {
         }
     }
 
-    /** Refuses outputs that would replace measurements of a kind other than their own. */
-    public static void spare(List<String> outputs, Measurements... kinds) {
-        for (Path output : files(outputs)) {
-            Measurements.in(output).filter(List.of(kinds)::contains).ifPresent(kind -> {
-                throw new BadInputException(
-                        "the output " + output + " would replace " + kind + "; name another, or remove it first");
-            });
+    private static boolean isSame(Path one, Path other) {
+        try {
+            return Files.exists(one)
+                    ? Files.isSameFile(one, other)
+                    : toBeCreated(one).equals(toBeCreated(other));
+        } catch (IOException e) {
+            return false;
         }
     }
 
-    /** Devices such as /dev/null may be shared. */
-    private static List<Path> files(List<String> names) {
-        return names.stream()
-                .filter(name -> !name.isEmpty() && !name.equals("-"))
-                .map(Path::of)
-                .filter(file -> Files.isRegularFile(file) || Files.notExists(file))
-                .toList();
+    /** Writing to a link that leads nowhere creates the file that it names. */
+    private static File toBeCreated(Path file) throws IOException {
+        return Files.isSymbolicLink(file) && Files.notExists(file)
+                ? toBeCreated(file.resolveSibling(Files.readSymbolicLink(file)))
+                : file.toFile().getCanonicalFile();
     }
 
-    private static boolean isSame(Path one, Path other) {
-        try {
-            return (Files.exists(one) && Files.exists(other))
-                    ? Files.isSameFile(one, other)
-                    : one.toFile().getCanonicalFile().equals(other.toFile().getCanonicalFile());
-        } catch (IOException e) {
-            return false;
+    /** Refuses a name that is taken by a folder, or by a file that may not be written. */
+    public static void checkWritable(Path file) {
+        if (Files.isDirectory(file)) {
+            throw new BadInputException("cannot write " + file + ": it is a folder");
+        }
+        if (Files.exists(file) && !Files.isWritable(file)) {
+            throw failure(file, new AccessDeniedException(file.toString()));
         }
     }
 
@@ -81,12 +79,16 @@ public final class OutputFile {
 
     /** A name that cannot be written to is bad input. Any other failure, such as a full disk, is the environment's. */
     public static RuntimeException failure(Path file, IOException cause) {
-        Path folder = file.toAbsolutePath().getParent();
-        boolean wellNamed = folder != null
-                && Files.isDirectory(folder)
-                && !(cause instanceof AccessDeniedException || cause instanceof FileAlreadyExistsException)
-                && (Files.exists(file) ? !Files.isDirectory(file) : Files.notExists(file, LinkOption.NOFOLLOW_LINKS));
-        return wellNamed
+        boolean free = Files.exists(file) ? !Files.isDirectory(file) : Files.notExists(file, LinkOption.NOFOLLOW_LINKS);
+        return failure(file, free && Files.isDirectory(folderOf(file)), cause);
+    }
+
+    public static Path folderOf(Path file) {
+        return file.toAbsolutePath().resolveSibling("");
+    }
+
+    static RuntimeException failure(Path file, boolean wellNamed, IOException cause) {
+        return wellNamed && !(cause instanceof AccessDeniedException || cause instanceof FileAlreadyExistsException)
                 ? new EnvironmentException("cannot write " + file + ": " + Causes.of(cause), cause)
                 : BadInputException.cannot("write", file, cause);
     }
@@ -114,41 +116,27 @@ public final class OutputFile {
     }
 
     public static void writeBytes(Path file, IOConsumer<OutputStream> content) {
+        checkWritable(file);
         try {
             // A link stays a link, and a device or a pipe is written as it is.
             Path place = Files.isRegularFile(file) ? file.toRealPath() : file;
-            if (Files.isRegularFile(place) && !Files.isWritable(place)) {
-                throw new AccessDeniedException(file.toString());
-            }
-            if (Files.isDirectory(place)) {
-                throw new FileSystemException(file.toString(), null, "it is a folder");
-            }
             if (!Files.isRegularFile(place) && Files.exists(place, LinkOption.NOFOLLOW_LINKS)) {
-                fill(place, content);
+                fill(place, StandardOpenOption.CREATE, content);
                 return;
             }
-            Path draft = draft(place);
-            try {
-                fill(draft, content);
-                replace(place, draft);
-            } finally {
-                Files.deleteIfExists(draft);
+            try (Scratch draft = Scratch.file(folderOf(place))) {
+                fill(draft.path(), StandardOpenOption.WRITE, content);
+                replace(place, draft.path());
             }
         } catch (IOException e) {
             throw failure(file, e);
         }
     }
 
-    private static void fill(Path file, IOConsumer<OutputStream> content) throws IOException {
-        try (OutputStream out = Files.newOutputStream(file)) {
+    private static void fill(Path file, StandardOpenOption mode, IOConsumer<OutputStream> content) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file, mode)) {
             content.accept(out);
         }
-    }
-
-    static Path draft(Path place) throws IOException {
-        Path draft = Files.createFile(place.resolveSibling(".exegete-" + UUID.randomUUID() + ".part"));
-        draft.toFile().deleteOnExit();
-        return draft;
     }
 
     static void replace(Path place, Path draft) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.failure.Shutdown;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Result;
 import java.io.BufferedInputStream;
@@ -59,8 +60,8 @@ public final class RunWriter implements AutoCloseable {
 
     /** Starts a new file. One that exists is replaced only if {@code overwrite} says so. */
     public static RunWriter create(Path file, Header header, boolean overwrite) {
-        refuseToReplace(file, header, overwrite);
-        return guarding(file, GrowingFile::replacing, growing -> start(file, growing, header));
+        refuseToReplace(file, header.command(), overwrite);
+        return guarding(file, GrowingFile.replacing(file), growing -> start(file, growing, header));
     }
 
     private static RunWriter start(Path file, GrowingFile growing, Header header) throws IOException {
@@ -80,7 +81,7 @@ public final class RunWriter implements AutoCloseable {
     public static RunWriter resume(Path file, Header present, Consumer<Result> each) {
         return guarding(
                 file,
-                GrowingFile::resuming,
+                GrowingFile.resuming(file),
                 growing -> holdsNothing(growing.current())
                         ? start(file, growing, present)
                         // Closing any other descriptor of the file would drop the lock, so it is read through this one.
@@ -116,9 +117,9 @@ public final class RunWriter implements AutoCloseable {
     private static RunWriter rewritten(
             Path file, GrowingFile growing, FileChannel old, Header present, Consumer<Result> each) throws IOException {
         Path place = growing.current().toRealPath();
-        Path draft = OutputFile.draft(place);
-        try (old) {
-            return open(file, draft, EnumSet.of(StandardOpenOption.WRITE), channel -> {
+        try (old;
+                Scratch draft = Scratch.file(OutputFile.folderOf(place))) {
+            return open(file, draft.path(), EnumSet.of(StandardOpenOption.WRITE), channel -> {
                 RunWriter writer = new RunWriter(file, growing, channel, present);
                 RunReader.scan(
                         file,
@@ -128,19 +129,16 @@ public final class RunWriter implements AutoCloseable {
                             writer.restart(stored);
                         },
                         each.andThen(writer::add));
-                OutputFile.replace(place, draft);
+                OutputFile.replace(place, draft.path());
                 return writer;
             });
-        } finally {
-            Files.deleteIfExists(draft);
         }
     }
 
     /** Locks the file that a writer is to replace, before the writer is opened. */
-    private static RunWriter guarding(
-            Path file, IOFunction<Path, GrowingFile> locate, IOFunction<GrowingFile, RunWriter> opener) {
+    private static RunWriter guarding(Path file, GrowingFile growing, IOFunction<GrowingFile, RunWriter> opener) {
         try {
-            GrowingFile growing = locate.apply(file);
+
             return !growing.isBeside()
                     ? opener.apply(growing)
                     : open(file, growing.place(), EnumSet.of(StandardOpenOption.WRITE), earlier -> {
@@ -155,13 +153,18 @@ public final class RunWriter implements AutoCloseable {
 
     /** Writes a run that is already whole, such that a failure leaves an earlier file as it was. */
     public static void writeWhole(Path file, SpooledRun run, boolean overwrite) {
-        refuseToReplace(file, run.header(), overwrite);
+        refuseToReplace(file, "merge", overwrite);
         try (FileChannel earlier =
                 OutputFile.holdsData(file) ? FileChannel.open(file, StandardOpenOption.WRITE) : null) {
             if (earlier != null) {
                 lock(file, earlier);
             }
-            writeWhole(file, run);
+            OutputFile.write(file, out -> {
+                out.write(Json.of(run.header()) + "\n");
+                for (Spool.Entry entry : run.entries().values()) {
+                    out.write(Json.of(entry.load()) + "\n");
+                }
+            });
         } catch (IOException e) {
             throw OutputFile.failure(file, e);
         }
@@ -173,18 +176,9 @@ public final class RunWriter implements AutoCloseable {
         }
     }
 
-    private static void writeWhole(Path file, SpooledRun run) {
-        OutputFile.write(file, out -> {
-            out.write(Json.of(run.header()) + "\n");
-            for (Spool.Entry entry : run.entries().values()) {
-                out.write(Json.of(entry.load()) + "\n");
-            }
-        });
-    }
-
-    private static void refuseToReplace(Path file, Header header, boolean overwrite) {
+    public static void refuseToReplace(Path file, String command, boolean overwrite) {
         if (!overwrite && OutputFile.holdsData(file)) {
-            boolean resumable = List.of("sweep", "blocks", "ports").contains(header.command());
+            boolean resumable = List.of("sweep", "blocks", "ports").contains(command);
             throw new BadInputException(file + " exists; pass " + (resumable ? "--resume to go on with it, or " : "")
                     + "--force to replace it");
         }
@@ -195,11 +189,11 @@ public final class RunWriter implements AutoCloseable {
             throw new BadInputException(
                     "cannot resume " + file + ": it was written by 'exegete " + stored.command() + "'");
         }
-        Optional<String> seed = Optional.of("another --seed (" + stored.seed() + ", not " + present.seed() + ")")
-                .filter(_ -> stored.seed() != present.seed());
-        stored.difference(present).or(() -> seed).ifPresent(difference -> {
-            throw new BadInputException("cannot resume " + file + ": it comes from " + difference);
-        });
+        Optional<String> difference = stored.difference(present);
+        if (difference.isPresent() || stored.seed() != present.seed()) {
+            throw new BadInputException("cannot resume " + file + ": it comes from "
+                    + difference.orElse("another --seed (" + stored.seed() + ", not " + present.seed() + ")"));
+        }
     }
 
     /** Whether the file is missing, or was cut off before the end of its header. */
@@ -275,6 +269,7 @@ public final class RunWriter implements AutoCloseable {
     }
 
     private synchronized void write(Object line) {
+        Shutdown.refuseIfBegun();
         try {
             out.write((Json.of(line) + "\n").getBytes(UTF_8));
             out.flush();

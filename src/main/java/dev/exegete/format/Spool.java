@@ -9,8 +9,6 @@ import dev.exegete.measurement.Result;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,8 +27,6 @@ public final class Spool implements AutoCloseable {
     /** Files up to this size need no temporary one. */
     private static final int HELD_CHARACTERS = 4 << 20;
 
-    private static final String FOLDER = System.getenv().getOrDefault("TMPDIR", "/tmp");
-
     private @Nullable FileChannel channel;
     private long held;
     private long end;
@@ -46,11 +42,10 @@ public final class Spool implements AutoCloseable {
         int length = bytes.remaining();
         try {
             if (channel == null) {
-                channel = FileChannel.open(
-                        Files.createTempFile(Path.of(FOLDER), "exegete", ".spool"),
-                        StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DELETE_ON_CLOSE);
+                // The open file outlives its name.
+                try (Scratch file = Scratch.file(Scratch.TMPDIR, Scratch.PRIVATE)) {
+                    channel = FileChannel.open(file.path(), StandardOpenOption.READ, StandardOpenOption.WRITE);
+                }
             }
             while (bytes.hasRemaining()) {
                 end += channel.write(bytes, end);
@@ -73,7 +68,8 @@ public final class Spool implements AutoCloseable {
 
     private static EnvironmentException failure(IOException cause) {
         return new EnvironmentException(
-                "cannot use a temporary file in " + FOLDER + ": " + Causes.of(cause) + "; set TMPDIR to another folder",
+                "cannot use a temporary file in " + Scratch.TMPDIR + ": " + Causes.of(cause)
+                        + "; set TMPDIR to another folder",
                 cause);
     }
 

@@ -5,7 +5,6 @@ import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.Report;
 import dev.exegete.analysis.Verdict;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.Measurements;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.Source;
 import dev.exegete.page.Page;
@@ -29,8 +28,7 @@ public final class AnalyzeJob {
 
     public static Report run(
             List<Source> inputs, Analysis.Options options, Outputs outputs, Writer stdout, Consumer<String> warn) {
-        OutputFile.keepApart(inputs.stream().map(Source::name).toList(), outputs.names());
-        OutputFile.spare(outputs.names(), Measurements.values());
+
         Report report = Analysis.of(inputs, options, warn);
         save(outputs.html(), stdout, () -> Page.of(report));
         save(outputs.tablegen(), stdout, report::tablegen);

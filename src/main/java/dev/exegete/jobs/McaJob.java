@@ -2,6 +2,7 @@ package dev.exegete.jobs;
 
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.format.Scratch;
 import dev.exegete.isa.Effects;
 import dev.exegete.llvm.BridgeBuild;
 import dev.exegete.llvm.Llvm;
@@ -20,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.commons.io.file.PathUtils;
 
 /** Runs the user's own llvm-mca on a generated model. */
 public final class McaJob {
@@ -40,33 +40,23 @@ public final class McaJob {
     /** Gives the tool's exit code. The arguments come after the model's triple and CPU, and so may override them. */
     public int run(GeneratedModel model, List<String> arguments, Streams streams) {
         Path bridge = BridgeBuild.forMca(cache, tool.config());
-        try (Llvm llvm = Llvm.open(bridge, LoadedModel.subtarget(model))) {
-            Path folder = Files.createTempDirectory("exegete-");
-            try {
-                List<String> command = new ArrayList<>(List.of(
-                        tool.program().toString(),
-                        "-exegete-socket=" + folder.resolve("socket"),
-                        "-mtriple=" + model.triple(),
-                        "-mcpu=" + model.cpu()));
-                model.mattr().forEach(feature -> command.add("-mattr=" + feature));
-                command.addAll(arguments);
-                // The loader splits its variable at blanks and colons, which the cache's own name may have.
-                Path preload =
-                        Files.createSymbolicLink(folder.resolve("preload.so"), bridge.resolveSibling("preload.so"));
-                LoadedModel loaded = new LoadedModel(model, llvm);
-                return new McaProcess(command, preload)
-                        .run(
-                                new McaServer(
-                                        folder.resolve("socket"),
-                                        llvm.tables(),
-                                        loaded,
-                                        new McaSteps(llvm, loaded, effects.apply(llvm))::ofAssembly),
-                                streams.in(),
-                                streams.out(),
-                                streams.err());
-            } finally {
-                PathUtils.deleteDirectory(folder);
-            }
+        try (Llvm llvm = Llvm.open(bridge, LoadedModel.subtarget(model));
+                Scratch folder = Scratch.folder(Scratch.FOR_SOCKETS, Scratch.PRIVATE)) {
+            Path socket = folder.path().resolve("socket");
+            List<String> command = new ArrayList<>(List.of(
+                    tool.program().toString(),
+                    "-exegete-socket=" + socket,
+                    "-mtriple=" + model.triple(),
+                    "-mcpu=" + model.cpu()));
+            model.mattr().forEach(feature -> command.add("-mattr=" + feature));
+            command.addAll(arguments);
+            // The loader splits its variable at blanks and colons, which the cache's own name may have.
+            Path preload =
+                    Files.createSymbolicLink(socket.resolveSibling("preload.so"), bridge.resolveSibling("preload.so"));
+            LoadedModel loaded = new LoadedModel(model, llvm);
+            McaSteps steps = new McaSteps(llvm, loaded, effects.apply(llvm));
+            McaServer server = new McaServer(socket, llvm.tables(), loaded, steps::ofAssembly);
+            return new McaProcess(command, preload).run(server, streams.in(), streams.out(), streams.err());
         } catch (IOException e) {
             throw new EnvironmentException("cannot run " + tool.program() + ": " + Causes.of(e), e);
         }

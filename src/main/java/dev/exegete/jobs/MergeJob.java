@@ -1,7 +1,6 @@
 package dev.exegete.jobs;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.RunWriter;
 import dev.exegete.format.Spool;
@@ -21,7 +20,7 @@ public final class MergeJob {
     private MergeJob() {}
 
     public static Done run(List<Path> inputs, Path output, boolean overwrite, Consumer<String> warn) {
-        OutputFile.keepApart(inputs.stream().map(Path::toString).toList(), List.of(output.toString()));
+
         try (Spool spool = new Spool()) {
             return merge(
                     inputs,

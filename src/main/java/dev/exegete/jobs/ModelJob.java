@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.analysis.Analysis;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Json;
 import dev.exegete.format.ModelFile;
 import dev.exegete.format.OutputFile;
+import dev.exegete.format.OutputFolder;
 import dev.exegete.format.Rows;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Spool;
@@ -28,7 +30,6 @@ import dev.exegete.prediction.McaPredictor;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.tablegen.ModelWriter;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,14 +37,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Builds a model from a sweep into a folder, and checks it on measured blocks. */
 public final class ModelJob {
-    public static final String WHOLE = "model.td";
-    public static final String PATCH = "patch.td";
-    public static final String EVIDENCE = "evidence.csv";
-    public static final String PAGE = "check.html";
 
     /**
      * What to build.
@@ -70,22 +66,13 @@ public final class ModelJob {
     /** Nothing is written until all is built. */
     public Done run(Request request) {
         Path folder = request.folder();
-        List<Path> outputs = Stream.of(ModelFile.NAME, WHOLE, PATCH, EVIDENCE, PAGE)
-                .map(folder::resolve)
-                .toList();
-        OutputFile.keepApart(
-                Stream.concat(
-                                Stream.of(request.sweep()),
-                                Stream.concat(request.blocks().stream(), request.programs().stream()))
-                        .map(Path::toString)
-                        .toList(),
-                outputs.stream().map(Path::toString).toList());
-        outputs.stream()
-                .filter(file -> !request.force() && Files.exists(file))
-                .findFirst()
-                .ifPresent(file -> {
-                    throw new BadInputException(file + " exists; pass --force to replace it");
-                });
+        OutputFolder.finish(folder);
+        for (Path file : ModelFile.allIn(folder)) {
+            if (!request.force() && Files.exists(file)) {
+                throw new BadInputException(file + " exists; pass --force to replace it");
+            }
+            OutputFile.checkWritable(file);
+        }
         ModelBuilder.Built built;
         Optional<BlockCheck> check;
         String patch;
@@ -146,10 +133,9 @@ public final class ModelJob {
         return new BlockCheck(run.snippets().stream()
                 .filter(ModelJob::isMeasured)
                 .map(result -> {
-                    Bytes code = Optional.of(result.input())
-                            .filter(_ -> result.line() != null)
-                            .flatMap(ProcessorModel::bytes)
-                            .or(() -> ProcessorModel.bytes(requireNonNull(result.encoding())))
+                    Optional<Bytes> own =
+                            result.line() == null ? Optional.empty() : ProcessorModel.bytes(result.input());
+                    Bytes code = own.or(() -> ProcessorModel.bytes(requireNonNull(result.encoding())))
                             .orElseThrow(() ->
                                     new BadInputException("the code of " + Rows.plain(result.input()) + " is not hex"));
                     return new BlockCheck.Block(
@@ -164,23 +150,15 @@ public final class ModelJob {
 
     /** An earlier model's page would be taken for this one's. */
     private static void write(Path folder, ModelBuilder.Built built, String patch, Optional<BlockCheck> check) {
-        try {
-            Files.createDirectories(folder);
-            OutputFile.write(
-                    folder.resolve(WHOLE), out -> out.write(ModelWriter.of(built.model(), built.unsupported())));
-            OutputFile.write(folder.resolve(PATCH), out -> out.write(patch));
-            OutputFile.write(
-                    folder.resolve(EVIDENCE), out -> out.write(built.evidence().csv()));
-            ModelFile.write(folder, built.model());
-            if (check.isPresent()) {
-                OutputFile.write(
-                        folder.resolve(PAGE),
-                        out -> out.write(CheckPage.of(built.model().measuredOn(), check.get())));
-            } else {
-                Files.deleteIfExists(folder.resolve(PAGE));
-            }
-        } catch (IOException e) {
-            throw OutputFile.failure(folder, e);
-        }
+        String page = check.map(found -> CheckPage.of(built.model().measuredOn(), found))
+                .orElse("");
+        OutputFolder.change(folder, draft -> {
+            Files.writeString(draft.resolve(ModelFile.WHOLE), ModelWriter.of(built.model(), built.unsupported()));
+            Files.writeString(draft.resolve(ModelFile.PATCH), patch);
+            Files.writeString(
+                    draft.resolve(ModelFile.EVIDENCE), built.evidence().csv());
+            Files.writeString(draft.resolve(ModelFile.NAME), Json.of(built.model()));
+            Files.writeString(draft.resolve(ModelFile.PAGE), page);
+        });
     }
 }

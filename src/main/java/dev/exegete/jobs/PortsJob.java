@@ -7,7 +7,6 @@ import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.RunWriter;
 import dev.exegete.format.Spool;
@@ -73,7 +72,7 @@ public final class PortsJob {
 
     /** Runs once. {@code mixes} is how many the self-check should time. */
     public Done run(Path input, RunOutput output, int mixes, Consumer<String> warn) {
-        OutputFile.keepApart(List.of(input.toString()), List.of(output.file().toString()));
+
         try (Spool spool = new Spool()) {
             return run(RunReader.spool(input, spool, warn), input, output, mixes);
         }

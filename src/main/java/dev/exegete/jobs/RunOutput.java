@@ -24,7 +24,10 @@ public record RunOutput(Path file, ExistingFile existing) {
         }
     }
 
+    /** When resuming, {@code earlier} is handed each result that the file has. */
     RunWriter open(Header header, Consumer<Result> earlier) {
-        return existing.open(file, header, earlier);
+        return existing == ExistingFile.RESUME
+                ? RunWriter.resume(file, header, earlier)
+                : RunWriter.create(file, header, existing == ExistingFile.REPLACE);
     }
 }

@@ -2,6 +2,7 @@ package dev.exegete.llvm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.exegete.failure.Shutdown;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -31,8 +32,13 @@ public record McaProcess(List<String> command, Path preload) {
                 IOUtils.closeQuietly(server::close);
                 return ended.exitValue();
             });
-            server.serve();
-            return code.join();
+            try (Shutdown.Pending _ = Shutdown.then(process::destroyForcibly)) {
+                Shutdown.refuseIfBegun();
+                server.serve();
+                return code.join();
+            } finally {
+                process.toHandle().destroyForcibly();
+            }
         }
     }
 

@@ -2,13 +2,13 @@ package dev.exegete.run;
 
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.format.Scratch;
 import dev.exegete.llvm.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /** This machine. A program lies in a temporary file until it has started. */
@@ -21,28 +21,25 @@ final class LocalSite implements Site {
 
     @Override
     public Started start(Bytes elf, List<String> prefix) {
-        Path file = Path.of(
-                System.getenv().getOrDefault("TMPDIR", "/tmp"),
-                "exegete-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         try {
-            return new Started(spawn(elf, file, prefix), file.toFile()::delete);
-        } catch (RuntimeException e) {
-            file.toFile().delete();
-            throw e;
+            Scratch file = Scratch.file(Scratch.TMPDIR, Scratch.PRIVATE);
+            try {
+                return new Started(spawn(elf, file.path(), prefix), file::close);
+            } catch (IOException | RuntimeException e) {
+                file.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw new EnvironmentException(
+                    "cannot write a program to " + Scratch.TMPDIR + ": " + Causes.of(e)
+                            + "; set TMPDIR to another folder",
+                    e);
         }
     }
 
     /** One at a time: a process that starts while a file is being written inherits it for a moment, and it cannot run then. */
-    private synchronized Process spawn(Bytes elf, Path file, List<String> prefix) {
-        try {
-            Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Files.write(file, elf.toArray());
-        } catch (IOException e) {
-            throw new EnvironmentException(
-                    "cannot write a program to " + file.getParent() + ": " + Causes.of(e)
-                            + "; set TMPDIR to another folder",
-                    e);
-        }
+    private synchronized Process spawn(Bytes elf, Path file, List<String> prefix) throws IOException {
+        Files.write(file, elf.toArray(), StandardOpenOption.WRITE);
         ProcessBuilder builder = new ProcessBuilder(
                 Stream.concat(prefix.stream(), Stream.of(file.toString())).toList());
         if (prefix.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.exegete.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.exegete.failure.Shutdown;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -59,6 +60,7 @@ final class ProcessSupervisor implements AutoCloseable {
             InputStream errors = process.getErrorStream();
             String said = new String(errors.readNBytes(errors.available()), UTF_8).strip();
             int status = process.exitValue();
+            Shutdown.afterChildExit(status);
             boolean killed = status > KILLED_BY_SIGNAL && status <= KILLED_BY_SIGNAL + Long.SIZE;
             return Optional.of((killed
                             ? "it was killed by signal " + (status - KILLED_BY_SIGNAL)

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.format.Scratch;
 import dev.exegete.llvm.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,7 +33,7 @@ final class SshSite implements Site {
 
     private final SshCommand command;
     private final ProcessSupervisor keeper;
-    private final Path folder;
+    private final Scratch folder;
     private final Path socket;
     private final Process master;
     private final Cpus cpus;
@@ -43,14 +43,11 @@ final class SshSite implements Site {
         this.command = command;
         this.keeper = keeper;
         try {
-            // Not under TMPDIR, since the path of a socket may have only about a hundred bytes.
-            folder = Files.createTempDirectory(Path.of("/tmp"), "exegete-");
+            folder = Scratch.folder(Scratch.FOR_SOCKETS, Scratch.PRIVATE);
         } catch (IOException e) {
             throw new EnvironmentException("cannot create a folder for ssh's socket: " + Causes.of(e), e);
         }
-        socket = folder.resolve("ssh");
-        folder.toFile().deleteOnExit();
-        socket.toFile().deleteOnExit();
+        socket = folder.path().resolve("ssh");
         List<String> words = new ArrayList<>(List.of(
                 command.program(),
                 "-o",
@@ -196,7 +193,6 @@ final class SshSite implements Site {
     public void close() {
         master.destroy();
         ProcessSupervisor.lastWords(master);
-        socket.toFile().delete();
-        folder.toFile().delete();
+        folder.close();
     }
 }

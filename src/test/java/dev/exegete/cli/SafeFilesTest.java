@@ -10,6 +10,8 @@ import dev.exegete.format.RunReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,6 +39,8 @@ class SafeFilesTest {
         Files.copy(RUN, folder.resolve("g.run"));
         Files.copy(RECORDS, folder.resolve("e.yaml"));
         Files.createSymbolicLink(folder.resolve("soft"), Path.of("x.s"));
+        Files.createSymbolicLink(folder.resolve("dangling"), Path.of("new"));
+        Files.writeString(folder.resolve("macro.s"), ".irp name, x\n.include \"\\name\\().s\"\n.endr\n");
         Files.createLink(folder.resolve("hard"), folder.resolve("x.csv"));
         Files.createSymbolicLink(folder.resolve("down"), Files.createDirectories(folder.resolve("one/two")));
     }
@@ -66,6 +70,9 @@ class SafeFilesTest {
         analyze @a.run --html @one/two/new --tablegen @down/new         | 2 | is also an input
         -mode=latency -snippets-file=@x.s -benchmarks-file=@soft        | 1 | is also an input
         -mode=latency -snippets-file=@x.s -dump-object-to-disk=@x.s     | 1 | is also an input
+        analyze @a.run --html @new --tablegen @dangling                 | 2 | is also an input
+        snippet @macro.s --allow-include -o @x.s --force                | 2 | would replace a file of another kind
+        loops @x.s --list --html @x.csv                                 | 2 | would replace a file of another kind
         analyze @a.run --html @g.run                                    | 2 | would replace a RUN file
         analyze @a.run --tablegen @e.yaml                               | 2 | would replace llvm-exegesis records
         loops @x.s --html @g.run                                        | 2 | would replace a RUN file
@@ -79,6 +86,54 @@ class SafeFilesTest {
         assertAllAreWhole();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "analyze @a.run --tablegen @out",
+                "analyze @slow.yaml --write-accepted @out",
+                "analyze @a.run --html @out.gz",
+                "loops @x.s --list --html @out",
+                "-benchmarks-file=@e.yaml -analysis-clusters-output-file=@out",
+                "-mode=latency -opcode-name=ADD64rr -benchmark-phase=assemble-measured-code -dump-object-to-disk=@out -benchmarks-file=@out.yaml"
+            })
+    void anOutputReplacesAnEarlierOneOfItsKind(String line) throws IOException {
+        Files.writeString(folder.resolve("slow.yaml"), Files.readString(RECORDS).replace("3.0044", "7"));
+        run(line);
+        Path output = folder.resolve(line.endsWith(".gz") ? "out.gz" : "out");
+        assertThat(output).isNotEmptyFile();
+        Files.setLastModifiedTime(output, FileTime.fromMillis(0));
+        Processes.Done again = run(line);
+        assertThat(again.code()).as(again.err()).isZero();
+        assertThat(Files.getLastModifiedTime(output).toMillis()).isPositive();
+    }
+
+    @Test
+    void anOutputIsCheckedBeforeAnythingRuns() throws IOException {
+        for (String output : List.of("-o @g.run", "--html @missing/page.html", "--html @one")) {
+            assertThat(run("loops @x.s --baseline @x.s --runner env --keep @kept " + output)
+                            .code())
+                    .isEqualTo(2);
+            assertThat(folder.resolve("kept")).doesNotExist();
+        }
+    }
+
+    @Test
+    void theFileThatAReplacementGrowsInIsAnOutputToo() throws IOException {
+        Path unfinished = Files.copy(RUN, folder.resolve("g.run" + GrowingFile.SUFFIX));
+        assertThat(run("ports " + unfinished + " -o @g.run --force").err()).contains("is also an input");
+        assertThat(unfinished).hasSameBinaryContentAs(RUN);
+    }
+
+    @Test
+    void keptProgramsReplaceNothingAndTheirFolderMayHoldTheResults() {
+        String line = "snippet @x.s --runner env --keep @kept -o @kept/x.run --force";
+        assertThat(run(line).code()).isZero();
+        long first = folder.resolve("kept").toFile().list().length - 1;
+        assertThat(run(line).code()).isZero();
+        assertThat(folder.resolve("kept/program-1")).isExecutable();
+        assertThat(folder.resolve("kept").toFile().list()).hasSize((int) (2 * first + 1));
+    }
+
     @Test
     void aFileOnStandardInputIsAnInputToo() {
         assertThat(shell("\"$0\" blocks - -o x.csv --force <x.csv").err()).contains("is also an input");
@@ -89,7 +144,7 @@ class SafeFilesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         merge a.run -o g.run --force                                                              | 3
-        analyze a.run --html x.csv                                                                | 3
+        analyze a.run --html new.html                                                                | 3
         sweep --mtriple aarch64 --mcpu neoverse-n1 --match 'ADD*' -o g.run --force                | 3
         -mode=uops -opcode-index=-1 -mtriple=mips -mcpu=mips32r2 -benchmark-phase=prepare-snippet -benchmarks-file=e.yaml | 1
         """)
