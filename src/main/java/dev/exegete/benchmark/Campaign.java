@@ -16,19 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Measures many opcodes in batches, and hands over each result as it arrives. */
-public final class Campaign {
-    private final OpcodeBenchmarker opcodes;
-    private final Effort effort;
-    private final Batches batches;
-    private final Progress progress;
-
-    public Campaign(OpcodeBenchmarker opcodes, Effort effort, Batches batches, Progress progress) {
-        this.batches = batches;
-        this.opcodes = opcodes;
-        this.effort = effort;
-        this.progress = progress;
-    }
-
+public record Campaign(OpcodeBenchmarker opcodes, Effort effort, Batches batches, Progress progress) {
     /** What is needed to decide later whether a result has to be taken again. */
     public record Standing(
             Status status,

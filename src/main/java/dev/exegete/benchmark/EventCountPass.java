@@ -12,21 +12,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Runs the snippets that were steady again, under the counters and branch records that were asked for. */
-final class EventCountPass {
+record EventCountPass(Runner runner, Program program, CounterSelection counters, int cpu) {
 
     private static final int MOST_TRIPS = 512;
-
-    private final Runner runner;
-    private final Program program;
-    private final CounterSelection counters;
-    private final int cpu;
-
-    EventCountPass(Runner runner, Program program, CounterSelection counters, int cpu) {
-        this.runner = runner;
-        this.program = program;
-        this.counters = counters;
-        this.cpu = cpu;
-    }
 
     List<Optional<Reading>> of(List<Optional<Reading>> timed) {
         if (counters.events().isEmpty() && counters.branches().isEmpty()) {

@@ -25,20 +25,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Builds snippets into programs and takes them as far as this machine can. Thread-safe. */
-final class ProgramRunner implements BenchmarkRunner {
+record ProgramRunner(Platform platform, CounterSelection counters, Unrolling usual, Consumer<Program> observer)
+        implements BenchmarkRunner {
     private static final int EXECUTED_TRIPS = 2;
-
-    private final Platform platform;
-    private final CounterSelection counters;
-    private final Unrolling usual;
-    private final Consumer<Program> observer;
-
-    ProgramRunner(Platform platform, CounterSelection counters, Unrolling usual, Consumer<Program> observer) {
-        this.platform = platform;
-        this.counters = counters;
-        this.usual = usual;
-        this.observer = observer;
-    }
 
     @Override
     public String clock() {
@@ -72,9 +61,11 @@ final class ProgramRunner implements BenchmarkRunner {
                 .filter(i -> readings.get(i).isEmpty())
                 .mapToObj(snippets::get)
                 .toList();
-        Iterator<Reading> late = (slow.isEmpty()
-                        ? List.<Reading>of()
-                        : read(slow, memory, effort, budget, unrolling.shorter().orElseThrow()))
+        if (slow.isEmpty()) {
+            return readings.stream().map(Optional::orElseThrow).toList();
+        }
+        Iterator<Reading> late = read(
+                        slow, memory, effort, budget, unrolling.shorter().orElseThrow())
                 .iterator();
         return readings.stream().map(reading -> reading.orElseGet(late::next)).toList();
     }

@@ -122,9 +122,7 @@ public final class SnippetBenchmarker {
                     .max(Comparator.comparingInt(space -> space.mappings().size()))
                     .orElseThrow();
             List<Snippet> snippets = alike.stream().map(SnippetAttempt::snippet).toList();
-            Iterator<Reading> read = repeater.confirm(
-                            snippets, Optional.of(memory), repeater.once(snippets, Optional.of(memory)))
-                    .iterator();
+            Iterator<Reading> read = repeater.read(snippets, memory).iterator();
             alike.forEach(attempt -> readings.put(attempt, read.next()));
         }
         return attempts.stream()
