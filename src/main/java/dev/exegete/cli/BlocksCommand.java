@@ -10,7 +10,6 @@ import dev.exegete.sampling.Effort;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +19,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Measure hex-encoded basic blocks in bulk, in cycles per pass.",
         footer = {"", "Example:", "  exegete blocks examples/blocks.csv --format csv -o blocks.run"})
-final class BlocksCommand implements Callable<Integer> {
+final class BlocksCommand extends MeasuringCommand {
     @Parameters(
             paramLabel = "FILE",
             description = "A block a line, BHive's hex,number rows, or a CSV with a hex column; - is stdin.")
@@ -33,21 +32,10 @@ final class BlocksCommand implements Callable<Integer> {
     boolean resume;
 
     @Mixin
-    MachineOptions machineOptions = new MachineOptions();
-
-    @Mixin
-    OutputOptions output = new OutputOptions();
-
-    @Mixin
-    CodeOptions code = new CodeOptions();
-
-    @Mixin
     ModelOption model = new ModelOption();
 
-    private final Console console;
-
     BlocksCommand(Console console) {
-        this.console = console;
+        super(console);
     }
 
     @Override

@@ -16,7 +16,9 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
@@ -57,15 +59,18 @@ public final class CommandFiles {
                 return helped;
             }
             CommandLine last = parsed.asCommandLineList().getLast();
-            Runnable hint;
+            List<Runnable> hints;
             try {
                 CommandFiles files = new CommandFiles(last.getCommandSpec(), words, inUse);
                 files.check();
-                hint = files.hint(console);
+                hints = files.outputs.stream()
+                        .filter(output -> output.declared().grows())
+                        .map(output -> files.hint(output.file(), console))
+                        .toList();
             } catch (RuntimeException e) {
                 throw new CommandLine.ExecutionException(last, "an output was refused", e);
             }
-            try (Shutdown.Pending _ = Shutdown.then(hint)) {
+            try (Shutdown.Pending _ = Shutdown.then(() -> hints.forEach(Runnable::run))) {
                 return new CommandLine.RunLast().execute(parsed);
             }
         });
@@ -168,23 +173,21 @@ public final class CommandFiles {
         return option != null && option.<Boolean>getValue();
     }
 
-    /** A file that this command has not changed yet holds none of its results. */
-    private Runnable hint(Console console) {
-        for (Output output : outputs) {
-            if (output.declared().grows()) {
-                boolean resumes = isSet("--resume");
-                GrowingFile growing =
-                        resumes ? GrowingFile.resuming(output.file()) : GrowingFile.replacing(output.file());
-                File saved = growing.current().toFile();
-                long before = resumes ? 0 : saved.lastModified();
-                String resume = command.findOption("--resume") == null ? "" : ", and --resume goes on from there";
-                return () -> console.err()
-                        .println("\nexegete: interrupted; "
-                                + (saved.lastModified() == before
-                                        ? "nothing was saved"
-                                        : "what was finished is in " + saved + resume));
-            }
-        }
-        return () -> {};
+    /** A file that this command has neither resumed nor changed holds none of its results. */
+    private Runnable hint(Path file, Console console) {
+        boolean resumes = isSet("--resume");
+        GrowingFile growing = resumes ? GrowingFile.resuming(file) : GrowingFile.replacing(file);
+        Map<File, Long> before = new LinkedHashMap<>();
+        Stream.of(growing.current(), file).map(Path::toFile).forEach(each -> before.put(each, each.lastModified()));
+        String resume = command.findOption("--resume") == null ? "" : ", and --resume goes on from there";
+        return () -> {
+            String saved = before.entrySet().stream()
+                    .filter(each ->
+                            each.getKey().isFile() && (resumes || each.getKey().lastModified() != each.getValue()))
+                    .map(each -> "what was finished is in " + each.getKey() + resume)
+                    .findFirst()
+                    .orElse("nothing was saved");
+            console.err().println("\nexegete: interrupted; " + saved);
+        };
     }
 }

@@ -41,16 +41,14 @@ final class DiffCommand implements Callable<Integer> {
     public Integer call() {
         Difference difference = DiffJob.run(
                 console.source(first.toString()), console.source(second.toString()), tolerance.value(), console::warn);
-        console.out()
-                .print(
-                        switch (format) {
-                            case TABLE ->
-                                difference.changes().isEmpty()
-                                        ? ""
-                                        : difference.rows().aligned();
-                            case CSV -> difference.rows().csv();
-                            case JSON -> Json.of(difference) + "\n";
-                        });
+        String text =
+                switch (format) {
+                    case TABLE ->
+                        difference.changes().isEmpty() ? "" : difference.rows().aligned();
+                    case CSV -> difference.rows().csv();
+                    case JSON -> Json.of(difference) + "\n";
+                };
+        console.out().print(text);
         console.out().flush();
         console.warn(difference.sentence());
         return gate && !difference.changes().isEmpty() ? Exit.NOT_MEASURED : Exit.DONE;

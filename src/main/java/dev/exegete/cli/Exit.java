@@ -17,11 +17,11 @@ public final class Exit {
     private Exit() {}
 
     public static int code(Throwable failure) {
-        return failure instanceof BadInputException || failure instanceof InvalidPathException
-                ? BAD_INPUT
-                : failure instanceof EnvironmentException || failure instanceof OutOfMemoryError
-                        ? ENVIRONMENT
-                        : INTERNAL;
+        return switch (failure) {
+            case BadInputException _, InvalidPathException _ -> BAD_INPUT;
+            case EnvironmentException _, OutOfMemoryError _ -> ENVIRONMENT;
+            default -> INTERNAL;
+        };
     }
 
     public static String message(Throwable failure) {

@@ -19,7 +19,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,7 +29,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Find the loops in binaries, assembly or listings, measure each innermost one, and say what limits it.",
         footer = {"", "Example:", "  exegete loops examples/compiler-loop.s"})
-final class LoopsCommand implements Callable<Integer> {
+final class LoopsCommand extends MeasuringCommand {
     /** So many loops are shown with their code unasked. */
     private static final int FEW = 3;
 
@@ -93,21 +92,10 @@ final class LoopsCommand implements Callable<Integer> {
     String html = "";
 
     @Mixin
-    MachineOptions machineOptions = new MachineOptions();
-
-    @Mixin
-    OutputOptions output = new OutputOptions();
-
-    @Mixin
-    CodeOptions code = new CodeOptions();
-
-    @Mixin
     ModelOption model = new ModelOption();
 
-    private final Console console;
-
     LoopsCommand(Console console) {
-        this.console = console;
+        super(console);
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
 import org.apache.commons.text.StringTokenizer;
 import org.apache.commons.text.matcher.StringMatcherFactory;
@@ -120,18 +121,21 @@ public final class MachineOptions {
                 console.bridge(),
                 console.cache(),
                 subtarget(),
-                runner == null ? List.of() : words(runner),
+                runnerWords(),
                 pin == null ? OptionalInt.empty() : OptionalInt.of(pin),
-                seed == null ? 0 : seed,
+                Objects.requireNonNullElse(seed, 0L),
                 Generation.USUAL,
                 new CounterOptions(clock, List.copyOf(events), counterFile, branchPeriod),
                 ExecutionLevel.TIME);
     }
 
-    private static List<String> words(String command) {
+    private List<String> runnerWords() {
+        if (runner == null) {
+            return List.of();
+        }
         StringMatcherFactory matchers = StringMatcherFactory.INSTANCE;
         List<String> words =
-                new StringTokenizer(command, matchers.splitMatcher(), matchers.quoteMatcher()).getTokenList();
+                new StringTokenizer(runner, matchers.splitMatcher(), matchers.quoteMatcher()).getTokenList();
         if (words.isEmpty()) {
             throw new BadInputException("--runner needs a command");
         }

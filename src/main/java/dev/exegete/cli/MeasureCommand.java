@@ -12,17 +12,15 @@ import dev.exegete.sampling.Effort;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         description = "Measure the latency and throughput of some instructions.",
         footer = {"", "Example:", "  exegete measure IMUL64rr 'VADDPS*' popcnt 'shl rax, 3'"})
-final class MeasureCommand implements Callable<Integer> {
+final class MeasureCommand extends MeasuringCommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "SELECTOR",
@@ -37,19 +35,8 @@ final class MeasureCommand implements Callable<Integer> {
             description = "Also infer uops, ports and resource intervals. The first use on a machine takes longer.")
     boolean ports;
 
-    @Mixin
-    MachineOptions machineOptions = new MachineOptions();
-
-    @Mixin
-    OutputOptions output = new OutputOptions();
-
-    @Mixin
-    CodeOptions code = new CodeOptions();
-
-    private final Console console;
-
     MeasureCommand(Console console) {
-        this.console = console;
+        super(console);
     }
 
     /** Runs with every option at its default. */

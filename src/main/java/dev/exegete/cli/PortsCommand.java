@@ -12,10 +12,10 @@ import dev.exegete.ports.SelfCheck;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -85,32 +85,20 @@ final class PortsCommand implements Callable<Integer> {
         if (all.mixes() == 0) {
             return mixes == 0 ? "" : "No self-check: too few of these opcodes can run side by side.\n";
         }
+        List<List<String>> rows = new ArrayList<>(List.of(row("any kind", all, "")));
+        done.kinds().forEach((kind, score) -> {
+            if (score.mixes() > 0) {
+                rows.add(row(kind.toString(), score, score.fails() ? "withheld" : "kept"));
+            }
+        });
+        List<String> heading =
+                List.of("mixes of", "timed", "mean error", "median", "too fast", "LLVM's model", "ports");
         return "Self-check on " + all.mixes() + " unseen mixes of five, with " + all.opcodes() + " opcodes: mean error "
                 + percent(all.mean())
                 + (all.modelled().isPresent()
                         ? "; LLVM's model " + percent(all.modelled().getAsDouble())
                         : "; LLVM has no model of them")
-                + ".\n\n"
-                + new Rows(
-                                List.of(
-                                        "mixes of",
-                                        "timed",
-                                        "mean error",
-                                        "median",
-                                        "too fast",
-                                        "LLVM's model",
-                                        "ports"),
-                                Stream.concat(
-                                                Stream.of(row("any kind", all, "")),
-                                                done.kinds().entrySet().stream()
-                                                        .filter(kind ->
-                                                                kind.getValue().mixes() > 0)
-                                                        .map(kind -> row(
-                                                                kind.getKey().toString(),
-                                                                kind.getValue(),
-                                                                kind.getValue().fails() ? "withheld" : "kept")))
-                                        .toList())
-                        .aligned();
+                + ".\n\n" + new Rows(heading, rows).aligned();
     }
 
     private static List<String> row(String kind, SelfCheck.Score score, String verdict) {

@@ -10,7 +10,6 @@ import dev.exegete.sampling.Effort;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Measure assembly files, in cycles per pass, beside LLVM's prediction.",
         footer = {"", "Example:", "  exegete snippet examples/latency-chain.s examples/independent-chains.s"})
-final class SnippetCommand implements Callable<Integer> {
+final class SnippetCommand extends MeasuringCommand {
 
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "Assembly, with or without annotations; - is stdin.")
     @Reads(assembly = true)
@@ -34,21 +33,10 @@ final class SnippetCommand implements Callable<Integer> {
     boolean allowInclude;
 
     @Mixin
-    MachineOptions machineOptions = new MachineOptions();
-
-    @Mixin
-    OutputOptions output = new OutputOptions();
-
-    @Mixin
-    CodeOptions code = new CodeOptions();
-
-    @Mixin
     ModelOption model = new ModelOption();
 
-    private final Console console;
-
     SnippetCommand(Console console) {
-        this.console = console;
+        super(console);
     }
 
     @Override

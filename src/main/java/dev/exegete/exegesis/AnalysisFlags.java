@@ -147,10 +147,11 @@ final class AnalysisFlags {
             report(console, clustersFile, "analysis clusters", out -> ClusterCsv.write(clustering, spelling, out));
             report(console, inconsistenciesFile, "sched class consistency analysis", out -> {
                 Inconsistencies found = new Inconsistencies(model, clustering, inconsistencyEpsilon, !unstable);
-                found.unknownKeys()
-                        .forEach(key -> console.err()
-                                .println(PROGRAM + "warning: measurement '" + Rows.plain(key)
-                                        + "' is neither NumMicroOps nor a resource of the model"));
+                for (String key : found.unknownKeys()) {
+                    console.err()
+                            .println(PROGRAM + "warning: measurement '" + Rows.plain(key)
+                                    + "' is neither NumMicroOps nor a resource of the model");
+                }
                 new ClusterHtml(model, clustering, spelling, out).write(found, triple);
             });
             // llvm-exegesis puts this on stdout whatever else is there, which spoils a report that is piped.

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The inconsistencies as a page with the elements and classes of llvm-exegesis's, which scripts look for. */
-final class ClusterHtml {
+record ClusterHtml(ProcessorModel model, Clustering clustering, PointSpelling spelling, Writer out) {
     private static final String HEAD = """
             <!DOCTYPE html><html>
             <head>
@@ -34,18 +34,6 @@ final class ClusterHtml {
             </style>
             </head>
             """;
-
-    private final ProcessorModel model;
-    private final Clustering clustering;
-    private final PointSpelling spelling;
-    private final Writer out;
-
-    public ClusterHtml(ProcessorModel model, Clustering clustering, PointSpelling spelling, Writer out) {
-        this.model = model;
-        this.clustering = clustering;
-        this.spelling = spelling;
-        this.out = out;
-    }
 
     public void write(Inconsistencies found, String triple) throws IOException {
         out.write(HEAD + "<body><h1>" + mono("llvm-exegesis") + " Analysis Results</h1><h3>Triple: " + mono(triple)
@@ -100,14 +88,14 @@ final class ClusterHtml {
         out.write("<tr class=\"" + (good ? "good" : "bad") + "-cluster\"><td>" + cluster + "</td><td><ul>");
         for (int member : members) {
             Point point = clustering.points().get(member);
+            String copies = point.instructions().size() > 1
+                    ? " (x" + point.instructions().size() + ")"
+                    : "";
             String opcodes = point.benchmark().mode() == Benchmark.Mode.LATENCY
                     ? point.instructions().stream()
                             .map(each -> each.opcode().name())
                             .collect(Collectors.joining(" &rarr; "))
-                    : point.first().opcode().name()
-                            + (point.instructions().size() > 1
-                                    ? " (x" + point.instructions().size() + ")"
-                                    : "");
+                    : point.first().opcode().name() + copies;
             out.write("<li><span class=\"mono\" title=\""
                     + escaped(spelling.code(member, "\n")).replace("\"", "&quot;") + "\">" + opcodes + "</span> "
                     + mono(point.benchmark().config()) + "</li>");
@@ -133,6 +121,16 @@ final class ClusterHtml {
         out.write("</div>");
     }
 
+    private static String latency(SchedClass described, int write) {
+        String kind = described.latencies().size() > 1 ? " (WriteResourceID " + described.writeKind(write) + ")" : "";
+        return described.latencies().get(write) + kind;
+    }
+
+    private static String use(SchedClass.ResourceUse use) {
+        String interval = use.acquire() == 0 ? "" : " [" + use.acquire() + "," + use.release() + ")";
+        return mono(use.resource()) + ": " + use.cycles() + interval;
+    }
+
     private String description(Resolution resolution) {
         SchedClass described = resolution.described();
         List<String> cells = described == null
@@ -142,16 +140,9 @@ final class ClusterHtml {
                         tick(resolution.variant()),
                         String.valueOf(described.uops()),
                         list(IntStream.range(0, described.latencies().size())
-                                .mapToObj(write -> described.latencies().get(write)
-                                        + (described.latencies().size() > 1
-                                                ? " (WriteResourceID " + described.writeKind(write) + ")"
-                                                : ""))),
+                                .mapToObj(write -> latency(described, write))),
                         PointSpelling.number(described.inverseThroughput()),
-                        list(model.declared(described).stream()
-                                .map(use -> mono(use.resource()) + ": " + use.cycles()
-                                        + (use.acquire() == 0
-                                                ? ""
-                                                : " [" + use.acquire() + "," + use.release() + ")"))),
+                        list(model.declared(described).stream().map(ClusterHtml::use)),
                         list(model.resources().pressureInOnePass(model.declared(described)).entrySet().stream()
                                 .map(port -> mono(port.getKey()) + ": " + PointSpelling.number(port.getValue()))));
         return "<table class=\"sched-class-desc\">"

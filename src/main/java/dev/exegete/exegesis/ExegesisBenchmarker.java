@@ -136,12 +136,10 @@ final class ExegesisBenchmarker {
             int index = i;
             OpcodeResult result = results.get(i);
             InstructionTemplate template = subjects.get(i).templates().getFirst();
-            Optional<PathLatency> path = Optional.ofNullable(
-                            OpcodeSummary.of(result.paths(), result.throughputs(), result.findings())
-                                    .latencyPath())
-                    .filter(_ -> request.mode() == Benchmark.Mode.LATENCY);
-            Optional<Trial> trial =
-                    request.mode() == Benchmark.Mode.LATENCY ? path.map(PathLatency::trial) : Optional.of(rates.get(i));
+            boolean isLatency = request.mode() == Benchmark.Mode.LATENCY;
+            OpcodeSummary summary = OpcodeSummary.of(result.paths(), result.throughputs(), result.findings());
+            Optional<PathLatency> path = isLatency ? Optional.ofNullable(summary.latencyPath()) : Optional.empty();
+            Optional<Trial> trial = isLatency ? path.map(PathLatency::trial) : Optional.of(rates.get(i));
             answers.add(trial.map(found -> {
                 BenchmarkCode code = requireNonNull(
                                 byExperiment.get(found.source().orElseThrow().name()))
@@ -224,13 +222,13 @@ final class ExegesisBenchmarker {
         String info = Stream.of(strategy, verdict.info())
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
+        String assembled = request.phase() == ExegesisRequest.Phase.PREPARE_SNIPPET
+                ? ""
+                : code.excerpt().hex();
         return new Answer(
                 record.registers(code.registerValues(
                                 llvm.tables(), benchmarkers.platform().target().userCode()))
-                        .assembled(
-                                request.phase() == ExegesisRequest.Phase.PREPARE_SNIPPET
-                                        ? ""
-                                        : code.excerpt().hex())
+                        .assembled(assembled)
                         .build(verdict.measurements(), verdict.error(), info),
                 code);
     }

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
@@ -226,24 +227,24 @@ final class ExegesisFlags {
 
     /** Adds what these flags say about the machine to Exegete's own options. */
     Settings added(Settings own, ExegesisRequest.Phase last) {
-        ExecutionLevel farthest = last != ExegesisRequest.Phase.MEASURE
-                ? ExecutionLevel.ASSEMBLE
-                : dummyCounters ? ExecutionLevel.EXECUTE : ExecutionLevel.TIME;
+        ExecutionLevel whenRun = dummyCounters ? ExecutionLevel.EXECUTE : ExecutionLevel.TIME;
+        ExecutionLevel farthest = last == ExegesisRequest.Phase.MEASURE ? whenRun : ExecutionLevel.ASSEMBLE;
         boolean timed = farthest == ExecutionLevel.TIME;
         CounterOptions counters = own.counters();
-        List<String> events = Stream.concat(
-                        counters.events().stream(),
-                        validation.stream().filter(_ -> timed).map(Validation::toString))
-                .toList();
+        List<String> events = new ArrayList<>(counters.events());
+        if (timed) {
+            validation.forEach(counter -> events.add(counter.toString()));
+        }
+        long branchPeriod = timed ? counters.branchPeriod() : 0;
         return new Settings(
                 own.bridge(),
                 own.cache(),
                 own.subtarget(),
                 own.runner(),
                 processCpu >= 0 ? OptionalInt.of(processCpu) : own.pin(),
-                seed == null ? own.seed() : seed,
+                Objects.requireNonNullElse(seed, own.seed()),
                 new Generation(longestVectors, roundingModes, lowVectors, farthest == ExecutionLevel.ASSEMBLE),
-                new CounterOptions(counters.clock(), events, counters.file(), timed ? counters.branchPeriod() : 0),
+                new CounterOptions(counters.clock(), List.copyOf(events), counters.file(), branchPeriod),
                 farthest);
     }
 }

@@ -149,7 +149,8 @@ final class MeasuringModes {
         plan.subjects().stream()
                 .flatMap(subject -> templates(catalog, subject))
                 .forEach(template -> tasks.add(new Task(template, run, "")));
-        unrunnable.filter(_ -> !refusals.isEmpty()).map(Supplier::get).ifPresent(other -> {
+        if (unrunnable.isPresent() && !refusals.isEmpty()) {
+            Generator other = unrunnable.get().get();
             for (RunnableOpcode subject : other.catalog().named(refusals.keySet())) {
                 String refusal = requireNonNull(refusals.get(subject.name()));
                 templates(other.catalog(), subject)
@@ -159,7 +160,7 @@ final class MeasuringModes {
             chosen.forEach(id -> places.putIfAbsent(id, places.size()));
             tasks.sort(Comparator.comparing(
                     task -> requireNonNull(places.get(task.template().opcode().id()))));
-        });
+        }
         return tasks;
     }
 

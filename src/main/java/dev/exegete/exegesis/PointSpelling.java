@@ -23,7 +23,8 @@ final class PointSpelling {
     String code(int point, String separator) {
         Disassembly listing = code.get(point);
         String text = listing.text().replace("\n", separator);
-        return listing.whole() ? text : text + (text.isEmpty() ? "" : separator) + "[error decoding asm snippet]";
+        String before = text.isEmpty() ? "" : text + separator;
+        return listing.whole() ? text : before + "[error decoding asm snippet]";
     }
 
     /** Two decimals, rounded as C's printf does. */

@@ -127,10 +127,10 @@ final class PointTree {
         private double nearest(double[] centre) {
             double sum = 0;
             for (int axis = 0; axis < low.length; axis++) {
-                double gap = centre[axis] < low[axis]
-                        ? low[axis] - centre[axis]
-                        : centre[axis] > high[axis] ? centre[axis] - high[axis] : 0;
-                sum += gap * gap;
+                if (centre[axis] < low[axis] || centre[axis] > high[axis]) {
+                    double gap = Math.max(low[axis] - centre[axis], centre[axis] - high[axis]);
+                    sum += gap * gap;
+                }
             }
             return sum;
         }

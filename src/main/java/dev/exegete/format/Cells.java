@@ -6,10 +6,10 @@ import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortUsage;
 import java.math.BigDecimal;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.DoubleFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How figures are written in a cell. What is unknown is empty. */
@@ -81,14 +81,14 @@ final class Cells {
 
     /** A result's notes, then those on its ports. */
     static String notes(OpcodeResult result) {
-        return Stream.concat(
-                        result.notes().stream(),
-                        result.usage().stream()
-                                .flatMap(usage -> Stream.concat(
-                                        usage.microcoded() ? Stream.of("microcoded") : Stream.empty(),
-                                        usage.notes().stream())))
-                .distinct()
-                .collect(Collectors.joining("; "));
+        Set<String> notes = new LinkedHashSet<>(result.notes());
+        for (PortUsage usage : result.usage()) {
+            if (usage.microcoded()) {
+                notes.add("microcoded");
+            }
+            notes.addAll(usage.notes());
+        }
+        return String.join("; ", notes);
     }
 
     static String word(@Nullable Enum<?> constant) {

@@ -47,12 +47,8 @@ final class Format1 {
     static void addKeys(JsonNode result) {
         for (JsonNode figure : result.findParents("clock")) {
             if (figure instanceof ObjectNode object && !object.has("kind")) {
-                object.put(
-                        "kind",
-                        (object.path("upper_bound").asBoolean()
-                                        ? CycleEstimate.Kind.UPPER_BOUND
-                                        : CycleEstimate.Kind.EXACT)
-                                .toString());
+                boolean bound = object.path("upper_bound").asBoolean();
+                object.put("kind", (bound ? CycleEstimate.Kind.UPPER_BOUND : CycleEstimate.Kind.EXACT).toString());
             }
         }
         objects(result.path("paths"))

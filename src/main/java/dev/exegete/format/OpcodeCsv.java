@@ -7,6 +7,7 @@ import dev.exegete.measurement.PortUsage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,7 +55,7 @@ public final class OpcodeCsv {
     }
 
     private static List<String> row(OpcodeResult result) {
-        OpcodeResult.Modelled model = result.model();
+        Optional<OpcodeResult.Modelled> model = Optional.ofNullable(result.model());
         List<String> inferred = Cells.usage(result, PortUsage.Source.INFERRED);
         List<String> row = new ArrayList<>(List.of(
                 result.opcode(),
@@ -63,8 +64,8 @@ public final class OpcodeCsv {
                 Cells.cycles(result.inverseThroughput()),
                 inferred.getFirst(),
                 inferred.getLast(),
-                Cells.number(model == null ? null : model.latency()),
-                Cells.number(model == null ? null : model.inverseThroughput()),
+                model.map(known -> Cells.number(known.latency())).orElse(""),
+                model.map(known -> Cells.number(known.inverseThroughput())).orElse(""),
                 Cells.notes(result),
                 Cells.word(result.reason())));
         String clock = "";
@@ -77,11 +78,7 @@ public final class OpcodeCsv {
         row.add(clock);
         row.add(result.paths().stream()
                 .flatMap(path -> path.trial().trusted().stream()
-                        .map(figure -> path.name()
-                                + (figure.upperBound()
-                                        ? " <= "
-                                        : figure.kind() == CycleEstimate.Kind.SPLIT ? " ~ " : " = ")
-                                + Labels.cycles(figure.cycles())))
+                        .map(figure -> path.name() + relation(figure) + Labels.cycles(figure.cycles())))
                 .collect(Collectors.joining("; ")));
         row.add(result.findings().stream()
                 .map(idiom -> idiom.kind().toString())
@@ -100,10 +97,18 @@ public final class OpcodeCsv {
         return row;
     }
 
+    private static String relation(CycleEstimate figure) {
+        if (figure.upperBound()) {
+            return " <= ";
+        }
+        return figure.kind() == CycleEstimate.Kind.SPLIT ? " ~ " : " = ";
+    }
+
     private static List<String> details(PortUsage usage) {
+        String otherwise = usage.uops() == null ? "" : "no";
         return List.of(
                 Cells.number(usage.slots()),
-                usage.microcoded() ? "yes" : usage.uops() == null ? "" : "no",
+                usage.microcoded() ? "yes" : otherwise,
                 usage.intervals().stream()
                         .map(interval -> interval.ports() + " at " + Cells.span(interval.acquire()) + " for "
                                 + Cells.span(interval.held()))

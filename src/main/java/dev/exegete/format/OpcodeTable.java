@@ -42,11 +42,10 @@ public final class OpcodeTable {
     }
 
     private static Stream<List<String>> details(OpcodeResult result, List<PortUsage.Source> sources) {
+        List<OpcodeResult.Throughput> variants = result.throughputs().size() > 1 ? result.throughputs() : List.of();
         return Stream.concat(
                 result.paths().stream().map(path -> detail("  " + path.name(), path.trial(), true, sources)),
-                result.throughputs().stream()
-                        .filter(_ -> result.throughputs().size() > 1)
-                        .map(each -> detail("  " + each.variant(), each.trial(), false, sources)));
+                variants.stream().map(each -> detail("  " + each.variant(), each.trial(), false, sources)));
     }
 
     public static void markdown(Header header, List<OpcodeResult> results, Consumer<String> out) {
@@ -110,18 +109,22 @@ public final class OpcodeTable {
         String samples = Stream.of(result.latency(), result.inverseThroughput())
                 .map(figure -> figure == null ? "-" : Integer.toString(figure.samples()))
                 .collect(Collectors.joining("/"));
+        String selector = result.selector() == null ? "" : " (" + result.selector() + ")";
+        String pacing = paced == null ? "" : ", paced " + Labels.cycles(paced.cycles());
+        String modelLatency = model == null || model.latency() == null
+                ? ""
+                : model.latency() + mark(trusted, result.latency(), model.latency());
+        String modelThroughput = model == null
+                ? ""
+                : Labels.cycles(model.inverseThroughput())
+                        + mark(trusted, result.inverseThroughput(), model.inverseThroughput());
         List<String> row = List.of(
-                result.selector() == null ? result.opcode() : result.opcode() + " (" + result.selector() + ")",
+                result.opcode() + selector,
                 Cells.shown(result.typicalLatency()),
-                Cells.shown(result.latency()) + (paced == null ? "" : ", paced " + Labels.cycles(paced.cycles())),
-                model == null || model.latency() == null
-                        ? ""
-                        : model.latency() + mark(trusted, result.latency(), model.latency()),
+                Cells.shown(result.latency()) + pacing,
+                modelLatency,
                 Cells.shown(result.inverseThroughput()),
-                model == null
-                        ? ""
-                        : Labels.cycles(model.inverseThroughput())
-                                + mark(trusted, result.inverseThroughput(), model.inverseThroughput()),
+                modelThroughput,
                 samples.equals("-/-") ? "" : samples,
                 result.status().toString(),
                 Cells.notes(result));
@@ -135,16 +138,12 @@ public final class OpcodeTable {
     private static List<String> detail(String name, Trial trial, boolean isLatency, List<PortUsage.Source> sources) {
         CycleEstimate figure = trial.estimate();
         String shown = trial.reason() == Reason.INDEPENDENT ? "none" : Cells.shown(figure);
-        List<String> row = List.of(
-                name,
-                "",
-                isLatency ? shown : "",
-                "",
-                isLatency ? "" : shown,
-                "",
-                figure == null ? "" : Integer.toString(figure.samples()),
-                trial.status() == Status.MEASURED ? "" : trial.status().toString(),
-                Objects.requireNonNullElse(trial.detail(), ""));
+        String samples = figure == null ? "" : Integer.toString(figure.samples());
+        String status = trial.status() == Status.MEASURED ? "" : trial.status().toString();
+        String note = Objects.requireNonNullElse(trial.detail(), "");
+        List<String> row = isLatency
+                ? List.of(name, "", shown, "", "", "", samples, status, note)
+                : List.of(name, "", "", "", shown, "", samples, status, note);
         return withUsage(row, sources, _ -> List.of("", ""));
     }
 }

@@ -90,7 +90,8 @@ public record Rows(List<String> heading, Iterable<List<String>> cells) {
 
     /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
     public static String csvCell(String cell) {
-        return cell.isEmpty() ? cell : CSV.format(FORMULA.matcher(cell).matches() ? "'" + cell : cell);
+        String inert = FORMULA.matcher(cell).matches() ? "'" + cell : cell;
+        return cell.isEmpty() ? cell : CSV.format(inert);
     }
 
     void markdown(Consumer<String> out) {

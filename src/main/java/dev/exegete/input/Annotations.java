@@ -4,9 +4,9 @@ import dev.exegete.code.AddressSpace;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Register;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +35,10 @@ public record Annotations(
     /** The annotations that ask for these storages and mappings, without comment marks. */
     public static List<String> describe(
             List<AddressSpace.Storage> storages, List<AddressSpace.Mapping> mappings, DataModel model) {
-        return Stream.concat(
-                        storages.stream()
-                                .map(each -> PREFIX + "MEM-DEF " + each.name() + " " + each.size() + " "
-                                        + each.digits(model)),
-                        mappings.stream()
-                                .map(each ->
-                                        PREFIX + "MEM-MAP " + each.storage().name() + " " + each.address()))
-                .toList();
+        List<String> lines = new ArrayList<>();
+        storages.forEach(
+                each -> lines.add(PREFIX + "MEM-DEF " + each.name() + " " + each.size() + " " + each.digits(model)));
+        mappings.forEach(each -> lines.add(PREFIX + "MEM-MAP " + each.storage().name() + " " + each.address()));
+        return List.copyOf(lines);
     }
 }

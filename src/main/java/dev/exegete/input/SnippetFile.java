@@ -181,13 +181,11 @@ public final class SnippetFile {
                 }
                 Long base = addresses.get(each.symbolSection());
                 long offset = each.symbolOffset() + each.addend();
+                OptionalLong address = base == null ? OptionalLong.empty() : OptionalLong.of(base + offset);
+                OptionalLong inCode =
+                        each.symbolSection() == code.index() ? OptionalLong.of(offset - from) : OptionalLong.empty();
                 references.add(new UserCode.Reference(
-                        each.offset() - from,
-                        each.type(),
-                        each.addend(),
-                        each.symbol(),
-                        base == null ? OptionalLong.empty() : OptionalLong.of(base + offset),
-                        each.symbolSection() == code.index() ? OptionalLong.of(offset - from) : OptionalLong.empty()));
+                        each.offset() - from, each.type(), each.addend(), each.symbol(), address, inCode));
             }
             return new UserSnippet(
                     label,

@@ -36,39 +36,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Measures the blocks of a file a few at a time, in order, in memory that does not grow with the file. */
-public final class BlocksJob {
+/** Measures the blocks of a file a few at a time, in order, in memory that does not grow with the file. Without a benchmarker, blocks are only predicted. */
+public record BlocksJob(
+        Header header,
+        Llvm llvm,
+        Predictor predictor,
+        Syntax syntax,
+        Optional<SnippetBenchmarker> benchmarker,
+        Batches batches,
+        Effort effort) {
     private static final int BATCH = 128;
-
-    private final Header header;
-    private final Llvm llvm;
-    private final Predictor predictor;
-    private final Syntax syntax;
-    private final Batches batches;
-    private final Effort effort;
-    private final Optional<SnippetBenchmarker> benchmarker;
-
-    /** Without a benchmarker, blocks are only predicted. */
-    public BlocksJob(
-            Header header,
-            Llvm llvm,
-            Predictor predictor,
-            Syntax syntax,
-            Optional<SnippetBenchmarker> benchmarker,
-            Batches batches,
-            Effort effort) {
-        this.syntax = syntax;
-        this.batches = batches;
-        this.header = header;
-        this.llvm = llvm;
-        this.predictor = predictor;
-        this.benchmarker = benchmarker;
-        this.effort = effort;
-    }
-
-    public Header header() {
-        return header;
-    }
 
     /**
      * Hands over each result in the order of the file, starting with those that a resumed RUN file has.

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Measures the opcodes that some selectors choose. */
-public final class MeasureJob {
+public record MeasureJob(Header header, OpcodeCatalog catalog, Campaign campaign) {
     /** What was asked for, and what was found, by key. */
     public record Done(Header header, Selection selection, Map<String, OpcodeResult> found) {
         /** The results in the order that they were asked for. */
@@ -37,16 +37,6 @@ public final class MeasureJob {
         }
     }
 
-    private final Header header;
-    private final OpcodeCatalog catalog;
-    private final Campaign campaign;
-
-    public MeasureJob(Header header, OpcodeCatalog catalog, Campaign campaign) {
-        this.header = header;
-        this.catalog = catalog;
-        this.campaign = campaign;
-    }
-
     /** With a finder, each result also gets its uops and ports. */
     public Done run(List<String> selectors, Optional<PortFinder> ports, Optional<RunOutput> output) {
         Selection selection = catalog.select(selectors);
@@ -59,9 +49,10 @@ public final class MeasureJob {
             List<RunnableOpcode> subjects = selection.plan().subjects();
             selection.plan().skipped().forEach(save);
             campaign.run(subjects, save);
-            ports.filter(_ -> !subjects.isEmpty())
-                    .ifPresent(
-                            finder -> finder.add(subjects, key -> requireNonNull(found.get(key)), finder.map(), save));
+            if (!subjects.isEmpty()) {
+                ports.ifPresent(
+                        finder -> finder.add(subjects, key -> requireNonNull(found.get(key)), finder.map(), save));
+            }
         });
         return new Done(header, selection, found);
     }

@@ -22,31 +22,23 @@ public final class MergeJob {
     public static Done run(List<Path> inputs, Path output, boolean overwrite, Consumer<String> warn) {
 
         try (Spool spool = new Spool()) {
-            return merge(
-                    inputs,
-                    inputs.stream()
-                            .map(input -> RunReader.spool(input, spool, warn))
-                            .toList(),
-                    output,
-                    overwrite);
-        }
-    }
-
-    private static Done merge(List<Path> inputs, List<SpooledRun> runs, Path output, boolean overwrite) {
-        SpooledRun merged = runs.getFirst();
-        for (int i = 0; i < runs.size(); i++) {
-            Optional<String> difference = runs.get(i).header().difference(merged.header());
-            if (difference.isPresent()) {
-                throw new BadInputException("cannot merge " + inputs.get(i) + " with " + inputs.getFirst()
-                        + ": it comes from " + difference.get());
+            List<SpooledRun> runs = inputs.stream()
+                    .map(input -> RunReader.spool(input, spool, warn))
+                    .toList();
+            SpooledRun merged = runs.getFirst();
+            for (int i = 0; i < runs.size(); i++) {
+                Optional<String> difference = runs.get(i).header().difference(merged.header());
+                if (difference.isPresent()) {
+                    throw new BadInputException("cannot merge " + inputs.get(i) + " with " + inputs.getFirst()
+                            + ": it comes from " + difference.get());
+                }
+                merged = merged.mergedWith(runs.get(i));
             }
-            merged = merged.mergedWith(runs.get(i));
+            RunWriter.writeWhole(output, merged, overwrite);
+            List<Shard> shards = runs.stream()
+                    .flatMap(run -> Stream.ofNullable(run.header().shard()))
+                    .toList();
+            return new Done(merged.entries().size(), Shard.absent(shards));
         }
-        RunWriter.writeWhole(output, merged, overwrite);
-        return new Done(
-                merged.entries().size(),
-                Shard.absent(runs.stream()
-                        .flatMap(run -> Stream.ofNullable(run.header().shard()))
-                        .toList()));
     }
 }

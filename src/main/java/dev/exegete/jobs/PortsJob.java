@@ -74,22 +74,19 @@ public final class PortsJob {
     public Done run(Path input, RunOutput output, int mixes, Consumer<String> warn) {
 
         try (Spool spool = new Spool()) {
-            return run(RunReader.spool(input, spool, warn), input, output, mixes);
+            SpooledRun sweep = RunReader.spool(input, spool, warn);
+            Header header = sweep.header();
+            if (header.holdsSnippets()) {
+                throw new BadInputException(
+                        input + " holds snippets or blocks; ports are found for the opcodes of a sweep");
+            }
+            header.difference(machine).ifPresent(difference -> {
+                throw new BadInputException("cannot add ports to " + input + ": it comes from " + difference
+                        + "; use the machine, LLVM and options that it was made with");
+            });
+            swept.putAll(sweep.entries());
+            return run(header.forPorts(null), input, output, mixes);
         }
-    }
-
-    private Done run(SpooledRun sweep, Path input, RunOutput output, int mixes) {
-        Header header = sweep.header();
-        if (header.holdsSnippets()) {
-            throw new BadInputException(
-                    input + " holds snippets or blocks; ports are found for the opcodes of a sweep");
-        }
-        header.difference(machine).ifPresent(difference -> {
-            throw new BadInputException("cannot add ports to " + input + ": it comes from " + difference
-                    + "; use the machine, LLVM and options that it was made with");
-        });
-        swept.putAll(sweep.entries());
-        return run(header.forPorts(null), input, output, mixes);
     }
 
     private Done run(Header bare, Path input, RunOutput output, int mixes) {
@@ -176,15 +173,13 @@ public final class PortsJob {
             SelfCheck.Score score = score(check.of(kind), each);
             kinds.put(kind, score);
             if (score.fails()) {
-                check.of(kind)
-                        .keys()
-                        .forEach(key -> save.accept(result(key)
-                                .withUsage(requireNonNull(saved.get(key)).stream()
-                                        .map(usage -> usage.source() == PortUsage.Source.INFERRED
-                                                ? usage.withheld(
-                                                        "those of " + kind + " instructions failed the self-check")
-                                                : usage)
-                                        .toList())));
+                String why = "those of " + kind + " instructions failed the self-check";
+                for (String key : check.of(kind).keys()) {
+                    List<PortUsage> usages = requireNonNull(saved.get(key)).stream()
+                            .map(usage -> usage.source() == PortUsage.Source.INFERRED ? usage.withheld(why) : usage)
+                            .toList();
+                    save.accept(result(key).withUsage(usages));
+                }
             }
         }
         return new Done(map, List.copyOf(inferred().values()), all, kinds);

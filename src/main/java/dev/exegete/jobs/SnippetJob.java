@@ -20,36 +20,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Measures users' snippets, or predicts them for a machine that is not there. */
-public final class SnippetJob {
+/** Measures users' snippets, or predicts them for a machine that is not there. Without a benchmarker, snippets are only predicted. */
+public record SnippetJob(
+        Header header,
+        Llvm llvm,
+        Predictor predictor,
+        Syntax syntax,
+        Optional<SnippetBenchmarker> benchmarker,
+        LoopResults loops,
+        Effort effort) {
     /** The results, and whether each is all that could be had. */
     public record Done(Header header, List<SnippetResult> results, boolean complete) {}
-
-    private final Header header;
-    private final Llvm llvm;
-    private final Predictor predictor;
-    private final Syntax syntax;
-    private final Optional<SnippetBenchmarker> benchmarker;
-    private final LoopResults loops;
-    private final Effort effort;
-
-    /** Without a benchmarker, snippets are only predicted. */
-    public SnippetJob(
-            Header header,
-            Llvm llvm,
-            Predictor predictor,
-            Syntax syntax,
-            Optional<SnippetBenchmarker> benchmarker,
-            LoopResults loops,
-            Effort effort) {
-        this.loops = loops;
-        this.header = header;
-        this.llvm = llvm;
-        this.predictor = predictor;
-        this.syntax = syntax;
-        this.benchmarker = benchmarker;
-        this.effort = effort;
-    }
 
     /** Every file is read and checked before any runs. With {@code allowInclude}, a file may include those beside it. */
     public Done run(List<Source> files, boolean allowInclude, Optional<RunOutput> output) {

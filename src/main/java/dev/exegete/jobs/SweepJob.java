@@ -13,10 +13,10 @@ import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Shard;
 import dev.exegete.scheduling.CoreFigure;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -25,18 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures every opcode of a selection into a RUN file, leaving out those that the file already has. */
-public final class SweepJob {
-    private final Header machine;
-    private final OpcodeCatalog catalog;
-    private final Campaign campaign;
-    private final Supplier<List<CoreFigure>> core;
-
-    public SweepJob(Header machine, OpcodeCatalog catalog, Campaign campaign, Supplier<List<CoreFigure>> core) {
-        this.core = core;
-        this.machine = machine;
-        this.catalog = catalog;
-        this.campaign = campaign;
-    }
+public record SweepJob(Header machine, OpcodeCatalog catalog, Campaign campaign, Supplier<List<CoreFigure>> core) {
 
     /** Counts every opcode in the file. When resuming, an empty {@code match} and a missing {@code shard} are the file's. */
     public Tally run(RunOutput output, List<String> match, @Nullable Shard shard) {
@@ -60,13 +49,11 @@ public final class SweepJob {
                         + (stored.shard() == null ? "a whole sweep" : "shard " + stored.shard()));
             }
             Header wanted = stored.forSweep(match.isEmpty() ? stored.match() : match, stored.shard());
-            List<Integer> open = (wanted.equals(header) ? asked : selection(wanted))
-                    .stream()
-                            .filter(id -> Optional.ofNullable(
-                                            standings.get(catalog.names().get(id)))
-                                    .map(campaign::lacksEvidence)
-                                    .orElse(true))
-                            .toList();
+            List<Integer> open = new ArrayList<>(wanted.equals(header) ? asked : selection(wanted));
+            open.removeIf(id -> {
+                Campaign.Standing standing = standings.get(catalog.names().get(id));
+                return standing != null && !campaign.lacksEvidence(standing);
+            });
             Consumer<OpcodeResult> save = result -> {
                 writer.add(result);
                 note.accept(result);

@@ -31,9 +31,8 @@ public final class Main {
     public static int run(Console console, String... args) {
         List<String> words = List.of(args);
         boolean named = !words.isEmpty() && words.getFirst().equals(ExegesisCommand.NAME);
-        int code = named
-                ? ExegesisCommand.run(console, words.subList(1, words.size()))
-                : isForExegesis(words) ? ExegesisCommand.run(console, words) : Commands.run(console, args);
+        List<String> flags = named ? words.subList(1, words.size()) : words;
+        int code = named || isForExegesis(words) ? ExegesisCommand.run(console, flags) : Commands.run(console, args);
         if (console.lostOutput()) {
             console.warn("cannot write the output; is the disk full?");
             return Exit.ENVIRONMENT;

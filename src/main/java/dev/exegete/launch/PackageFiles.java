@@ -49,10 +49,10 @@ public final class PackageFiles {
             text.append(name).append(")\n  _arguments");
             for (OptionSpec option : command.getCommandSpec().options()) {
                 for (String spelling : option.names()) {
-                    text.append(" \\\n    ")
-                            .append(quoted((option.isMultiValue() ? "*" : "") + spelling
-                                    + (takesValue(option) && spelling.startsWith("--") ? "=" : "") + "["
-                                    + description(option).replaceAll("[\\[\\]]", "") + "]" + zshValue(option)));
+                    String repeated = option.isMultiValue() ? "*" : "";
+                    String equals = takesValue(option) && spelling.startsWith("--") ? "=" : "";
+                    String help = "[" + description(option).replaceAll("[\\[\\]]", "") + "]";
+                    text.append(" \\\n    ").append(quoted(repeated + spelling + equals + help + zshValue(option)));
                 }
             }
             text.append(" \\\n    '*:file:_files'\n  ;;\n");
@@ -69,10 +69,8 @@ public final class PackageFiles {
             return "";
         }
         Iterable<String> choices = option.completionCandidates();
-        return ":" + option.paramLabel() + ":"
-                + (choices != null
-                        ? "(" + String.join(" ", choices) + ")"
-                        : option.type() == Path.class ? "_files" : " ");
+        String free = option.type() == Path.class ? "_files" : " ";
+        return ":" + option.paramLabel() + ":" + (choices == null ? free : "(" + String.join(" ", choices) + ")");
     }
 
     private static String quoted(String text) {
@@ -92,11 +90,12 @@ public final class PackageFiles {
                             .forEach(parameter -> text.append(".TP\n.I ")
                                     .append(roff(parameter.paramLabel()))
                                     .append(roff(description(parameter))));
-                    command.options()
-                            .forEach(option -> text.append(".TP\n.B ")
-                                    .append(roff(String.join(", ", option.names())
-                                            + (takesValue(option) ? " " + option.paramLabel() : "")))
-                                    .append(roff(description(option))));
+                    for (OptionSpec option : command.options()) {
+                        String value = takesValue(option) ? " " + option.paramLabel() : "";
+                        text.append(".TP\n.B ")
+                                .append(roff(String.join(", ", option.names()) + value))
+                                .append(roff(description(option)));
+                    }
                     text.append(".PP\n");
                     Arrays.stream(command.usageMessage().footer())
                             .forEach(line -> text.append(roff(line)).append(".br\n"));

@@ -62,8 +62,8 @@ public record McaTool(Path program, Path config) {
         if (!ask("--shared-mode").equals("shared")) {
             return Optional.of("is linked statically, so nothing can be loaded into it");
         }
-        return Optional.of("has no headers to compile against")
-                .filter(_ -> Files.notExists(Path.of(ask("--includedir"), "llvm/MCA/Context.h")));
+        boolean lacksHeaders = Files.notExists(Path.of(ask("--includedir"), "llvm/MCA/Context.h"));
+        return lacksHeaders ? Optional.of("has no headers to compile against") : Optional.empty();
     }
 
     private String ask(String flag) {

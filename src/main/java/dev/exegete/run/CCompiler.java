@@ -23,7 +23,7 @@ public final class CCompiler {
                 in.write(source);
             }
             String out = process.inputReader(UTF_8).readAllAsString();
-            return Optional.of(out).filter(_ -> process.onExit().join().exitValue() == 0);
+            return process.onExit().join().exitValue() == 0 ? Optional.of(out) : Optional.empty();
         } catch (IOException e) {
             throw new EnvironmentException(
                     "an intrinsic takes a C compiler, and " + compiler

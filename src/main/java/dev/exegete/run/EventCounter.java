@@ -8,6 +8,7 @@ import dev.exegete.harness.Script;
 import dev.exegete.harness.Startup;
 import dev.exegete.measurement.Count;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Median;
 import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -115,15 +116,11 @@ public final class EventCounter implements AutoCloseable {
         List<Count> counts = new ArrayList<>();
         for (Event event : events) {
             int index = counts.size();
-            long[] sorted = whole.stream()
-                    .mapToLong(tally -> tally.values().get(index))
-                    .sorted()
-                    .toArray();
-            counts.add(new Count(
-                    event.name(),
-                    4 * sorted.length > runs.size()
-                            ? CycleEstimate.rounded((double) sorted[sorted.length / 2] / copies)
-                            : null));
+            Double perCopy = 4 * whole.size() > runs.size()
+                    ? CycleEstimate.rounded(
+                            Median.of(whole, tally -> tally.values().get(index)) / copies)
+                    : null;
+            counts.add(new Count(event.name(), perCopy));
         }
         return counts;
     }

@@ -43,12 +43,9 @@ final class Groups {
                     && last.events().size() < largest
                     && last.events().getFirst().needsHardware() == event.needsHardware()
                     && opener.open(event, last.file()) >= 0) {
-                groups.set(
-                        groups.size() - 1,
-                        new Counters.Group(
-                                last.file(),
-                                Stream.concat(last.events().stream(), Stream.of(event))
-                                        .toList()));
+                List<Event> joined =
+                        Stream.concat(last.events().stream(), Stream.of(event)).toList();
+                groups.set(groups.size() - 1, new Counters.Group(last.file(), joined));
                 continue;
             }
             long file = opener.open(event, Counters.NO_GROUP);

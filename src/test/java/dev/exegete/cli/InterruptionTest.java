@@ -243,6 +243,18 @@ class InterruptionTest {
         });
     }
 
+    @Test
+    void anInterruptionBeforeTheFirstResultDoesNotPassTheEarlierFileOffAsItsOwn() throws Exception {
+        Attempt attempt = new Attempt("snippet - --force -o");
+        Files.copy(RUN, attempt.result);
+        Process process = attempt.start("unlimited");
+        // The command has started its bridge, and waits for its input.
+        assertThat(Processes.eventually(() -> process.children().findAny().isPresent()))
+                .isTrue();
+        assertThat(attempt.stop(process, Signal.TERM).err()).contains("nothing was saved");
+        assertThat(attempt.result).hasSameBinaryContentAs(RUN);
+    }
+
     @ParameterizedTest
     @FieldSource("GROWING")
     void aFullDiskKeepsTheEarlierFile(String line) throws IOException {

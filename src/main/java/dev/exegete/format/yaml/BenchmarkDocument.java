@@ -120,11 +120,10 @@ final class BenchmarkDocument {
         Map<String, Long> validation = new LinkedHashMap<>();
         fields.map("validation_counters").forEach((name, count) -> validation.put(name, integer(count)));
         String oldName = fields.text("debug_string");
+        String key = oldName.isEmpty() ? text(fields.required("key")) : oldName;
+        Map<String, Long> counts = validation.isEmpty() ? Map.of() : Collections.unmodifiableMap(validation);
         return new Benchmark.Measurement(
-                oldName.isEmpty() ? text(fields.required("key")) : oldName,
-                number(fields.required("value")),
-                perSnippet == null ? null : number(perSnippet),
-                validation.isEmpty() ? Map.of() : Collections.unmodifiableMap(validation));
+                key, number(fields.required("value")), perSnippet == null ? null : number(perSnippet), counts);
     }
 
     private static SnippetResult.MemoryValue memoryValue(String name, Node node) {
