@@ -6,6 +6,7 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.format.GrowingFile;
+import dev.exegete.format.ModelFile;
 import dev.exegete.format.OutputFolder;
 import dev.exegete.launch.Main;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -71,6 +73,9 @@ class InterruptionTest {
             "llvm-exegesis -benchmarks-file=@e.yaml -analysis-inconsistencies-output-file");
 
     private static final String MCA = "mca --model @model -o";
+
+    /** The output of each command line that has been run to its end. */
+    private static final Map<String, Path> FINISHED = new ConcurrentHashMap<>();
 
     @TempDir
     static Path inputs;
@@ -171,18 +176,25 @@ class InterruptionTest {
             return contents;
         }
 
-        /** Runs the command to its end, and changes every file that it wrote. Gives them as it wrote them. */
+        /** Leaves what the command writes, with a line added to each file. Gives the files as the command would leave them. */
         Map<Path, String> leaveEarlierOutput() throws IOException {
-            Processes.Done done = run(line, result);
-            assertThat(done.code()).as(done.err()).isZero();
-            if (Files.isDirectory(result)) {
+            Path original = FINISHED.computeIfAbsent(line, _ -> {
+                Path output = inputs.resolve("finished" + line.hashCode());
+                Processes.Done done = run(line, output);
+                assertThat(done.code()).as(done.err()).isZero();
+                return output;
+            });
+            List<Path> written = List.of(result);
+            if (Files.isDirectory(original)) {
+                FileUtils.copyDirectory(original.toFile(), result.toFile());
                 Files.writeString(result.resolve("notes"), "mine");
+                written = ModelFile.allIn(result);
+            } else {
+                Files.copy(original, result);
             }
             Map<Path, String> whole = contents(true);
-            for (Path file : whole.keySet()) {
-                if (Files.isRegularFile(out.resolve(file)) && !file.endsWith("notes")) {
-                    Files.writeString(out.resolve(file), "\n", StandardOpenOption.APPEND);
-                }
+            for (Path file : written) {
+                Files.writeString(file, "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
             }
             return whole;
         }
@@ -293,7 +305,7 @@ class InterruptionTest {
         });
     }
 
-    /** A limit on file size fails writes as a full disk does. Two of the model's files are within this one. */
+    /** A limit on file size fails writes as a full disk does. The model's first two files are within this one. */
     @ParameterizedTest
     @FieldSource("WHOLE")
     void aFailedWriteChangesNothing(String line) throws IOException {
