@@ -62,7 +62,7 @@ public final class PortSummary {
                 && usage.hasPorts()
                 && usage.intervals().stream()
                         .map(PortUsage.Interval::acquire)
-                        .allMatch(moment -> moment != null && moment.high() - moment.low() <= range);
+                        .allMatch(acquire -> acquire != null && acquire.high() - acquire.low() <= range);
     }
 
     /** A row for each interval of each result. */

@@ -69,7 +69,7 @@ public record PortUsage(
             return new Span(cycles, 0, Math.max(cycles, CycleEstimate.rounded(throughput * ports.size())));
         }
 
-        /** A moment of which only the range is known. Its figure is the earliest. */
+        /** A cycle of which only the range is known. Its figure is the earliest. */
         public static Span between(double low, double high) {
             return new Span(low, low, Math.max(low, high));
         }

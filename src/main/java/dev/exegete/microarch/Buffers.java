@@ -2,10 +2,12 @@ package dev.exegete.microarch;
 
 import dev.exegete.isa.CoreProbes.Piece;
 import dev.exegete.measurement.Labels;
+import dev.exegete.ports.experiments.BufferSearch;
+import dev.exegete.ports.experiments.PortHeuristics;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.CoreProperty;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -13,10 +15,9 @@ import java.util.stream.IntStream;
  * Finds the sizes of a core's buffers. Two slow chains take turns, with entries of one kind between them. While those fit, the
  * chains overlap; once they do not, the loop takes twice as long.
  */
-final class Buffers {
+record Buffers(Probe.Timer timer) {
     private static final int LINKS = 12;
-    private static final int STRIDE = 16;
-    private static final int LARGEST_BUFFER = 1100;
+    private static final int STRIDE = PortHeuristics.BUFFER_STRIDE;
     private static final int LARGEST_QUEUE = 320;
 
     /** The step is at least this share of the time that overlapping chains take. */
@@ -25,18 +26,12 @@ final class Buffers {
     /** A rate of retirement is a whole number to within this share. */
     private static final double WHOLE = 0.12;
 
-    private final Probe.Timer timer;
-
-    Buffers(Probe.Timer timer) {
-        this.timer = timer;
-    }
-
     List<CoreFigure> figures(double width) {
         // The chains still overlap by half where half of one is in the buffer, and not at all where none of it is.
         CoreFigure reorder = size(
                 CoreProperty.REORDER_BUFFER,
                 "NOPs",
-                LARGEST_BUFFER,
+                PortHeuristics.LARGEST_BUFFER,
                 LINKS / 4 + 1,
                 count -> between(Probe.EMPTY.fill(count)));
         CoreFigure stores = size(
@@ -77,43 +72,33 @@ final class Buffers {
                 .then(second);
     }
 
-    private double[] times(IntStream counts, IntFunction<Probe> probe) {
-        List<Probe> probes = counts.mapToObj(probe).toList();
-        Map<Probe, Double> times = timer.time(probes);
-        return probes.stream()
-                .mapToDouble(each -> times.getOrDefault(each, Double.NaN))
-                .toArray();
-    }
-
     /** Loops within the step are often unsteady, so the step lies between the last that is clearly before it and the first after. */
     private CoreFigure size(CoreProperty property, String what, int largest, int ownEntries, IntFunction<Probe> probe) {
-        double[] coarse = times(IntStream.range(0, largest / STRIDE).map(stride -> stride * STRIDE), probe);
-        for (int before = 0; before + 1 < coarse.length; before++) {
-            int after = Double.isNaN(coarse[before + 1]) ? Math.min(before + 2, coarse.length - 1) : before + 1;
-            int past = Math.min(after + 1, coarse.length - 1);
-            double threshold = coarse[before] + STEP * coarse[0];
-            double high = Double.isNaN(coarse[past]) ? coarse[after] : coarse[past];
-            if (high > threshold && coarse[after] > (coarse[before] + high) / 2) {
-                double middle = (coarse[before] + high) / 2;
-                double[] fine = times(IntStream.rangeClosed(before * STRIDE, after * STRIDE), probe);
-                int fits = IntStream.range(0, fine.length)
-                        .filter(count -> fine[count] < middle)
-                        .max()
-                        .orElse(0);
-                int full = IntStream.range(0, fine.length)
-                        .filter(count -> fine[count] > middle)
-                        .min()
-                        .orElse(fine.length - 1);
-                int count = before * STRIDE + (fits + full) / 2;
-                return Math.abs(full - fits) > STRIDE / 2
-                        ? new CoreFigure(property, null, "the step near " + count + " " + what + " is not sharp")
-                        : new CoreFigure(
-                                property,
-                                (double) (count + ownEntries),
-                                "two slow chains stop overlapping with " + count + " " + what + " between them");
-            }
+        BufferSearch.Step step = new BufferSearch<>(timer::time, probe)
+                .find(0, largest / STRIDE, Buffers::rise)
+                .orElse(null);
+        if (step == null) {
+            return new CoreFigure(property, null, "no number of " + what + " was seen to keep two slow chains apart");
         }
-        return new CoreFigure(property, null, "no number of " + what + " was seen to keep two slow chains apart");
+        int fits = step.fast().isEmpty() ? step.rise().first() : step.fast().getLast();
+        int full = step.slow().isEmpty() ? step.rise().last() : step.slow().getFirst();
+        int count = (fits + full) / 2;
+        if (Math.abs(full - fits) > STRIDE / 2) {
+            return new CoreFigure(property, null, "the step near " + count + " " + what + " is not sharp");
+        }
+        String evidence = "two slow chains stop overlapping with " + count + " " + what + " between them";
+        return new CoreFigure(property, (double) (count + ownEntries), evidence);
+    }
+
+    /** The step is a ramp, which may take in a stride whose loop gave no reading. */
+    private static Optional<BufferSearch.Rise> rise(double[] times, int before) {
+        int after = Double.isNaN(times[before + 1]) ? Math.min(before + 2, times.length - 1) : before + 1;
+        int past = Math.min(after + 1, times.length - 1);
+        double low = times[before];
+        double high = Double.isNaN(times[past]) ? times[after] : times[past];
+        return high > low + STEP * times[0] && times[after] > (low + high) / 2
+                ? Optional.of(new BufferSearch.Rise(before * STRIDE, after * STRIDE, low, high - low))
+                : Optional.empty();
     }
 
     /** The next chain waits for room in the store queue, which comes only when the NOPs before the stores have retired. */
@@ -125,11 +110,9 @@ final class Buffers {
         int queued = stores.value().intValue() + STRIDE / 2;
         int most = reorder.value().intValue() - queued - LINKS - STRIDE;
         int fewest = most / 4;
-        double[] times = most < 2 * STRIDE
-                ? new double[] {0, 0}
-                : times(
-                        IntStream.of(fewest, most),
-                        nops -> between(Probe.EMPTY.fill(nops).then(Piece.STORE, queued)));
+        var search = new BufferSearch<>(
+                timer::time, nops -> between(Probe.EMPTY.fill(nops).then(Piece.STORE, queued)));
+        double[] times = most < 2 * STRIDE ? new double[] {0, 0} : search.times(IntStream.of(fewest, most));
         double rate = 2 * (most - fewest) / (times[1] - times[0]);
         return Math.abs(rate / Math.rint(rate) - 1) < WHOLE && Math.rint(rate) >= width && rate < 4 * width
                 ? new CoreFigure(

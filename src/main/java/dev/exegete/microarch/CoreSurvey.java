@@ -10,6 +10,7 @@ import dev.exegete.sampling.Reading;
 import dev.exegete.sampling.Statistics;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.CoreProperty;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -19,15 +20,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Measures every {@link CoreProperty}. */
-public final class CoreSurvey {
+public record CoreSurvey(PortExperiments experiments) {
     /** Random branches differ from round to round by their nature, and count if their interval is within this share. */
     private static final double RANDOM_SPREAD = 0.1;
-
-    private final PortExperiments experiments;
-
-    public CoreSurvey(PortExperiments experiments) {
-        this.experiments = experiments;
-    }
 
     /** Empty for an instruction set that has no probes. */
     public List<CoreFigure> figures() {
@@ -38,31 +33,27 @@ public final class CoreSurvey {
         Repeater repeater = new Repeater(experiments.runner(), experiments.effort());
         PortExperiments.Filler filler = experiments.filler(repeater);
         Code nop = experiments.fillers().get(filler.place());
-        return of(
-                probes -> {
-                    Iterator<Reading> readings = repeater.read(probes.stream()
-                                    .map(probe -> snippet(pieces, nop, probe))
-                                    .toList())
-                            .iterator();
-                    Map<Probe, Double> times = new HashMap<>();
-                    probes.forEach(
-                            probe -> cycles(probe, readings.next()).ifPresent(cycles -> times.put(probe, cycles)));
-                    return times;
-                },
-                filler.rate());
+        Probe.Timer timer = probes -> {
+            List<Snippet> snippets =
+                    probes.stream().map(probe -> snippet(pieces, nop, probe)).toList();
+            Iterator<Reading> readings = repeater.read(snippets).iterator();
+            Map<Probe, Double> times = new HashMap<>();
+            probes.forEach(probe -> cycles(probe, readings.next()).ifPresent(cycles -> times.put(probe, cycles)));
+            return times;
+        };
+        return of(timer, filler.rate());
     }
 
     private Snippet snippet(CoreProbes pieces, Code nop, Probe probe) {
+        List<Code> body = new ArrayList<>();
+        for (Probe.Run run : probe.runs()) {
+            body.addAll(Collections.nCopies(
+                    run.copies(), run.piece().map(pieces::code).orElse(nop)));
+        }
         return Snippet.of(
                 "probe of the core",
                 pieces.setup(),
-                probe.runs().stream()
-                        .flatMap(run ->
-                                Collections.nCopies(
-                                        run.copies(),
-                                        run.piece().map(pieces::code).orElse(nop))
-                                        .stream())
-                        .toList(),
+                List.copyOf(body),
                 1,
                 experiments.target().helpers().loop(false));
     }

@@ -24,8 +24,19 @@ final class Shortcuts {
     private static final int BITS = 32;
 
     /** A property, the loops that show it, and its value from their times. */
-    private record Question(
-            CoreProperty property, String loops, List<Probe> probes, ToDoubleFunction<double[]> value) {}
+    private record Question(CoreProperty property, String loops, List<Probe> probes, ToDoubleFunction<double[]> value) {
+        CoreFigure answer(Map<Probe, Double> times) {
+            if (!times.keySet().containsAll(probes)) {
+                return new CoreFigure(property, null, "no steady figure for " + loops);
+            }
+            double[] cycles = probes.stream()
+                    .mapToDouble(probe -> requireNonNull(times.get(probe)))
+                    .toArray();
+            double figure = Math.round(10 * Math.max(0, value.applyAsDouble(cycles))) / 10.0;
+            String listed = Arrays.stream(cycles).mapToObj(Labels::cycles).collect(Collectors.joining(", "));
+            return new CoreFigure(property, figure, loops + ": " + listed + " cycles");
+        }
+    }
 
     private Shortcuts() {}
 
@@ -35,29 +46,18 @@ final class Shortcuts {
                 .flatMap(question -> question.probes().stream())
                 .distinct()
                 .toList());
-        return questions.stream()
-                .map(question -> {
-                    if (!times.keySet().containsAll(question.probes())) {
-                        return new CoreFigure(question.property(), null, "no steady figure for " + question.loops());
-                    }
-                    double[] cycles = question.probes().stream()
-                            .mapToDouble(probe -> requireNonNull(times.get(probe)))
-                            .toArray();
-                    return new CoreFigure(
-                            question.property(),
-                            Math.round(10 * Math.max(0, question.value().applyAsDouble(cycles))) / 10.0,
-                            question.loops() + ": "
-                                    + Arrays.stream(cycles)
-                                            .mapToObj(Labels::cycles)
-                                            .collect(Collectors.joining(", ")) + " cycles");
-                })
-                .toList();
+        return questions.stream().map(question -> question.answer(times)).toList();
+    }
+
+    private static double flag(boolean present) {
+        return present ? 1 : 0;
     }
 
     private static List<Question> questions(double width) {
         int padding = 3 * (int) width;
         ToDoubleFunction<double[]> own = cycles -> cycles[0];
-        ToDoubleFunction<double[]> cut = cycles -> cycles[0] < CUT * cycles[1] ? 1 : 0;
+        ToDoubleFunction<double[]> cut = cycles -> flag(cycles[0] < CUT * cycles[1]);
+        ToDoubleFunction<double[]> movesPerCycle = cycles -> cycles[0] < 2 * CUT ? 2 / cycles[0] : 0;
         ToDoubleFunction<double[]> slots = cycles -> (cycles[0] - cycles[1]) * width / ROUNDS;
         Function<Piece, List<Probe>> fusing = piece -> List.of(
                 Probe.of(piece).fill(1).then(Piece.BRANCH, 1).fill(padding - 1).times(ROUNDS),
@@ -67,7 +67,7 @@ final class Shortcuts {
                 .then(Probe.of(Piece.POP, piece))
                 .fill(padding)
                 .times(ROUNDS / 2);
-        ToDoubleFunction<double[]> fused = cycles -> slots.applyAsDouble(cycles) > 0.5 ? 1 : 0;
+        ToDoubleFunction<double[]> fused = cycles -> flag(slots.applyAsDouble(cycles) > 0.5);
         return List.of(
                 new Question(CoreProperty.LOAD_LATENCY, "a chain of loads", List.of(Probe.of(Piece.CHASE)), own),
                 new Question(
@@ -89,12 +89,12 @@ final class Shortcuts {
                         CoreProperty.MOVE_ELIMINATION,
                         "a ring of two moves",
                         List.of(Probe.of(Piece.MOVES)),
-                        cycles -> cycles[0] < 2 * CUT ? 2 / cycles[0] : 0),
+                        movesPerCycle),
                 new Question(
                         CoreProperty.SELF_MOVE_ELIMINATION,
                         "a chain of them",
                         List.of(Probe.of(Piece.SELF_MOVE)),
-                        cycles -> cycles[0] < CUT ? 1 : 0),
+                        cycles -> flag(cycles[0] < CUT)),
                 new Question(
                         CoreProperty.ZERO_IDIOMS,
                         "products with and without one",
@@ -119,7 +119,7 @@ final class Shortcuts {
                         CoreProperty.STACK_ENGINE,
                         "eight pops",
                         List.of(Probe.EMPTY.then(Piece.POP, POPS).then(Piece.UNPOP, 1)),
-                        cycles -> cycles[0] < CUT * POPS ? 1 : 0),
+                        cycles -> flag(cycles[0] < CUT * POPS)),
                 new Question(
                         CoreProperty.STACK_SYNCHRONISATION,
                         "twelve copies of the stack pointer among NOPs, and of another register",

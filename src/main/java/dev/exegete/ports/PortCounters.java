@@ -15,6 +15,7 @@ import dev.exegete.measurement.Count;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.PortHeuristics;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.snippet.ParallelSnippetGenerator;
@@ -28,27 +29,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Counts an instruction's uops, and what each port takes, on a machine whose counters can. */
-public final class PortCounters {
+/**
+ * Counts an instruction's uops, and what each port takes, on a machine whose counters can.
+ *
+ * @param counters the user's, with these events added
+ */
+public record PortCounters(Benchmarkers benchmarkers, CounterSelection counters, CpuEvents catalogue, String uops) {
     /** Uops and the uops on each port, per copy; a port is missing if its counter was multiplexed. */
     public record Pressure(@Nullable Double uops, Map<CpuEvents.Port, Double> ports) {}
-
-    /** A port with less than this took only what the loop itself adds. */
-    private static final double IDLE = 0.04;
-
-    private static final double WHOLE = 0.1;
-
-    private final Benchmarkers benchmarkers;
-    private final CounterSelection counters;
-    private final CpuEvents catalogue;
-    private final String uops;
-
-    private PortCounters(Benchmarkers benchmarkers, CounterSelection counters, CpuEvents catalogue, String uops) {
-        this.benchmarkers = benchmarkers;
-        this.counters = counters;
-        this.catalogue = catalogue;
-        this.uops = uops;
-    }
 
     /** Empty unless the CPU's events are known and the kernel counts them. */
     public static Optional<PortCounters> of(CounterProbe probe, CounterSelection asked, Benchmarkers benchmarkers) {
@@ -63,20 +51,13 @@ public final class PortCounters {
         List<Event> events = probe.find(
                 Stream.concat(Stream.of(uops), catalogue.ports().stream().flatMap(port -> port.events().stream()))
                         .toList());
-        return probe.canCount(events)
-                ? Optional.of(new PortCounters(
-                        benchmarkers,
-                        asked.counting(Stream.concat(asked.events().stream(), events.stream())
-                                .distinct()
-                                .toList()),
-                        catalogue,
-                        uops))
-                : Optional.empty();
-    }
-
-    /** The user's counters, with these events added. */
-    public CounterSelection counters() {
-        return counters;
+        if (!probe.canCount(events)) {
+            return Optional.empty();
+        }
+        List<Event> all = Stream.concat(asked.events().stream(), events.stream())
+                .distinct()
+                .toList();
+        return Optional.of(new PortCounters(benchmarkers, asked.counting(all), catalogue, uops));
     }
 
     /** One for each subject, in order. Copies run without breakers where they can, since those would be counted too. */
@@ -122,18 +103,13 @@ public final class PortCounters {
             return unknown("the counters were multiplexed, or the loop was not steady");
         }
         List<Map.Entry<CpuEvents.Port, Double>> busy = pressure.ports().entrySet().stream()
-                .filter(port -> port.getValue() > IDLE)
+                .filter(port -> port.getValue() > PortHeuristics.IDLE_PORT)
                 .toList();
-        boolean single = Math.abs(busy.stream().mapToDouble(Map.Entry::getValue).sum() - 1) < WHOLE
-                && Math.abs(total - 1) < WHOLE;
-        List<PortUsage.Use> uses = single
-                ? List.of(new PortUsage.Use(
-                        1,
-                        joined(busy.stream()
-                                .map(port -> PortGroup.named(port.getKey().name()))
-                                .toList()),
-                        busy.size() == 1 ? busy.getFirst().getKey().resource() : null))
-                : List.of();
+        boolean single =
+                Math.abs(busy.stream().mapToDouble(Map.Entry::getValue).sum() - 1) < PortHeuristics.COUNTED_WHOLE
+                        && Math.abs(total - 1) < PortHeuristics.COUNTED_WHOLE;
+        List<PortUsage.Use> uses =
+                single ? List.of(use(busy.stream().map(Map.Entry::getKey).toList())) : List.of();
         List<String> notes = busy.isEmpty()
                 ? List.of()
                 : List.of(busy.stream()
@@ -151,10 +127,13 @@ public final class PortCounters {
     }
 
     /** p0 and p5B make p05B; units that have no number stay apart. */
-    private static PortGroup joined(List<PortGroup> ports) {
-        return ports.stream().allMatch(port -> port.size() > 0)
-                ? PortGroup.of(ports.stream().mapToInt(PortGroup::mask).reduce(0, (a, b) -> a | b))
+    private static PortUsage.Use use(List<CpuEvents.Port> busy) {
+        List<PortGroup> ports =
+                busy.stream().map(port -> PortGroup.named(port.name())).toList();
+        PortGroup joined = ports.stream().allMatch(port -> port.size() > 0)
+                ? PortGroup.of(PortGroup.union(ports.stream().mapToInt(PortGroup::mask)))
                 : new PortGroup(ports.stream().map(PortGroup::name).collect(Collectors.joining("/")), 0);
+        return new PortUsage.Use(1, joined, busy.size() == 1 ? busy.getFirst().resource() : null);
     }
 
     private static PortUsage unknown(String why) {

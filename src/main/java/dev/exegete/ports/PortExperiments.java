@@ -7,6 +7,7 @@ import dev.exegete.code.Code;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.isa.Target;
+import dev.exegete.ports.experiments.Dispatch;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.scheduling.Resources;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  */
 public record PortExperiments(
         OpcodeCatalog catalog, Target target, Resources resources, BenchmarkRunner runner, Effort effort, long seed) {
-    PortExperiments on(BenchmarkRunner other) {
+    public PortExperiments on(BenchmarkRunner other) {
         return new PortExperiments(catalog, target, resources, other, effort, seed);
     }
 
@@ -29,20 +30,18 @@ public record PortExperiments(
 
     /** The filler that takes one slot, or else the fastest. */
     public Filler filler(Repeater repeater) {
-        List<Double> rates = repeater
-                .read(fillers().stream()
-                        .map(filler -> Snippet.of(
-                                "filler",
-                                Setup.of(List.of()),
-                                List.of(filler),
-                                1,
-                                target.helpers().loop(false)))
-                        .toList())
-                .stream()
-                .map(reading -> reading.timed()
-                        .filter(_ -> reading instanceof Reading.Steady)
-                        .map(times -> 1 / times.median())
-                        .orElse(0.0))
+        List<Snippet> loops = fillers().stream()
+                .map(filler -> Snippet.of(
+                        "filler",
+                        Setup.of(List.of()),
+                        List.of(filler),
+                        1,
+                        target.helpers().loop(false)))
+                .toList();
+        List<Double> rates = repeater.read(loops).stream()
+                .map(reading -> reading instanceof Reading.Steady steady
+                        ? 1 / steady.statistics().median()
+                        : 0.0)
                 .toList();
         int place = Dispatch.filler(rates, target.helpers().idleMove().isPresent());
         return new Filler(place, rates.get(place));

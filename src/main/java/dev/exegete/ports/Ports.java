@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts measured ports in the terms of a model. */
 public final class Ports {
-
     private Ports() {}
 
     /** The cycles on each of the model's units, in the model's order. Sets that no resource stands for are left out. */

@@ -1,25 +1,27 @@
 package dev.exegete.ports;
 
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Median;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.Core;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.experiments.PortExperiment;
+import dev.exegete.ports.experiments.PortExperiment.Mix;
+import dev.exegete.ports.experiments.PortExperiment.Term;
+import dev.exegete.ports.experiments.PortHeuristics;
 import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 
 /** Predicts random mixes that the fit never saw, from the inferred usage and from LLVM's model, and then times them as drawn. */
-public final class SelfCheck {
-    private static final int SIZE = 5;
-    private static final int ROUNDS = 12;
-
+public record SelfCheck(Core core, PortMap map, List<Entry> pool) {
     /** The parts of a core that are checked apart. An instruction counts as the first that it is. */
     public enum Kind {
         MICROCODE,
@@ -35,7 +37,7 @@ public final class SelfCheck {
     }
 
     /** An instruction that mixes are drawn from. */
-    public record Entry(Profile profile, PortUsage usage, Optional<SchedClass> model) {
+    public record Entry(OpcodeFacts opcode, PortUsage usage, Optional<SchedClass> model) {
         boolean isPredictable() {
             return usage.slots() != null && usage.hasPorts();
         }
@@ -56,15 +58,9 @@ public final class SelfCheck {
         }
     }
 
-    private final Core core;
-    private final PortMap map;
-    private final List<Entry> pool;
-
     /** Mixes are drawn from all entries that have slots and ports, doubtful ones included. */
-    public SelfCheck(Core core, PortMap map, List<Entry> entries) {
-        this.core = core;
-        this.map = map;
-        this.pool = entries.stream().filter(Entry::isPredictable).toList();
+    public SelfCheck {
+        pool = pool.stream().filter(Entry::isPredictable).toList();
     }
 
     /** The check of one kind of instruction alone. */
@@ -74,33 +70,36 @@ public final class SelfCheck {
     }
 
     public List<String> keys() {
-        return pool.stream().map(entry -> entry.profile().key()).toList();
+        return pool.stream().map(entry -> entry.opcode().key()).toList();
     }
 
     private Kind kind(Entry entry) {
-        return entry.usage().microcoded()
-                ? Kind.MICROCODE
-                : switch (entry.profile().access()) {
-                    case STORE, BOTH -> Kind.STORE;
-                    case LOAD -> Kind.LOAD;
-                    case NONE ->
-                        core.sides(entry.profile().key()).contains(Core.Side.OTHER) ? Kind.VECTOR : Kind.INTEGER;
-                };
+        if (entry.usage().microcoded()) {
+            return Kind.MICROCODE;
+        }
+        return switch (entry.opcode().access()) {
+            case STORE, BOTH -> Kind.STORE;
+            case LOAD -> Kind.LOAD;
+            case NONE -> core.sides(entry.opcode().key()).contains(Core.Side.OTHER) ? Kind.VECTOR : Kind.INTEGER;
+        };
     }
 
     /** Up to so many different mixes of five instructions whose modes agree; fewer if the pool is too small for more. */
     public List<List<Entry>> draw(int count, RandomGenerator random) {
         Set<List<Integer>> seen = new HashSet<>();
         List<List<Entry>> mixes = new ArrayList<>();
-        for (int tries = 0; pool.size() >= SIZE && mixes.size() < count && tries < 100 * count; tries++) {
-            int[] places = random.ints(0, pool.size()).distinct().limit(SIZE).toArray();
+        int tries = pool.size() < PortHeuristics.CHECKED_TOGETHER ? 0 : PortHeuristics.DRAWS_PER_MIX * count;
+        while (tries-- > 0 && mixes.size() < count) {
+            int[] places = random.ints(0, pool.size())
+                    .distinct()
+                    .limit(PortHeuristics.CHECKED_TOGETHER)
+                    .toArray();
             List<Entry> mix = Arrays.stream(places).mapToObj(pool::get).toList();
-            if (mix.stream()
-                                    .flatMap(entry -> entry.profile().mode().stream())
-                                    .distinct()
-                                    .count()
-                            <= 1
-                    && seen.add(Arrays.stream(places).sorted().boxed().toList())) {
+            long modes = mix.stream()
+                    .flatMap(entry -> entry.opcode().mode().stream())
+                    .distinct()
+                    .count();
+            if (modes <= 1 && seen.add(Arrays.stream(places).sorted().boxed().toList())) {
                 mixes.add(mix);
             }
         }
@@ -109,44 +108,38 @@ public final class SelfCheck {
 
     /** Leaves out the mixes whose instructions cannot be made independent of each other. */
     public List<Outcome> run(List<List<Entry>> mixes) {
-        Map<PortExperiment, Double> times =
-                core.time(mixes.stream().map(SelfCheck::experiment).toList());
-        return mixes.stream()
-                .flatMap(mix -> Stream.ofNullable(times.get(experiment(mix))).map(cycles -> new Outcome(mix, cycles)))
+        return core.time(mixes, SelfCheck::experiment).entrySet().stream()
+                .map(timed -> new Outcome(timed.getKey(), timed.getValue()))
                 .toList();
     }
 
     private static PortExperiment experiment(List<Entry> mix) {
-        return new PortExperiment.Mix(
-                mix.stream()
-                        .map(entry -> new PortExperiment.Term(entry.profile().key(), 1))
-                        .toList(),
-                0,
-                ROUNDS,
-                1);
+        List<Term> terms =
+                mix.stream().map(entry -> new Term(entry.opcode().key(), 1)).toList();
+        return Mix.of(terms, PortHeuristics.ROUNDS).again(1);
     }
 
     public Score score(List<Outcome> outcomes) {
         double[] ratios = outcomes.stream()
-                .mapToDouble(outcome -> Limits.inferred(outcome.mix(), map) / outcome.cycles())
+                .mapToDouble(outcome -> MixPrediction.inferred(outcome.mix(), map) / outcome.cycles())
                 .toArray();
         double[] errors =
                 Arrays.stream(ratios).map(ratio -> Math.abs(ratio - 1)).sorted().toArray();
+        long tooFast = Arrays.stream(ratios)
+                .filter(ratio -> ratio > PortHeuristics.RATE_TOLERANCE)
+                .count();
         return new Score(
                 outcomes.size(),
                 (int) outcomes.stream()
                         .flatMap(outcome -> outcome.mix().stream())
-                        .map(Entry::profile)
+                        .map(Entry::opcode)
                         .distinct()
                         .count(),
                 Arrays.stream(errors).average().orElse(0),
-                errors.length == 0 ? 0 : errors[errors.length / 2],
-                Arrays.stream(ratios)
-                        .map(ratio -> ratio > PortHeuristics.RATE_TOLERANCE ? 1 : 0)
-                        .average()
-                        .orElse(0),
+                errors.length == 0 ? 0 : Median.ofSorted(errors),
+                tooFast / Math.max(1.0, ratios.length),
                 outcomes.stream()
-                        .flatMapToDouble(outcome -> Limits.modelled(outcome.mix()).stream()
+                        .flatMapToDouble(outcome -> MixPrediction.modelled(outcome.mix()).stream()
                                 .map(cycles -> Math.abs(cycles / outcome.cycles() - 1)))
                         .average());
     }

@@ -1,4 +1,4 @@
-/** Infers uops, ports and resource intervals from how instructions slow each other. Only {@link dev.exegete.ports.TimedCore} knows how an experiment becomes code; all else sees a {@link dev.exegete.ports.Core}. */
+/** Infers uops, ports and resource intervals from how instructions slow each other, by joining its three sub-packages. */
 @NullMarked
 package dev.exegete.ports;
 

@@ -14,30 +14,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a dependency chain in which one template meets a burst of another at a chosen moment.
+ * Builds a dependency chain in which one template meets a burst of another at a chosen cycle.
  *
- * <p>The chain's register starts two things: a slow instruction, the fuse, whose result sets off the burst; and a run of
+ * <p>The chain's register starts two things: a slow instruction, the trigger, whose result sets off the burst; and a run of
  * one-cycle steps, behind which the template waits. More steps move the burst earlier in the template's life. The steps are over
  * before the two meet, and the burst is the older in program order, so it wins any port that both want.
  */
-public final class BurstSnippetGenerator {
-    private final Helpers helpers;
-    private final long seed;
-
-    public BurstSnippetGenerator(Helpers helpers, long seed) {
-        this.helpers = helpers;
-        this.seed = seed;
-    }
-
-    /** Readings are per link. Empty unless the chain, the fuse and the burst can share one register file. */
+public record BurstSnippetGenerator(Helpers helpers, long seed) {
+    /** Readings are per link. Empty unless the chain, the trigger and the burst can share one register file. */
     public Optional<Snippet> of(
             InstructionTemplate template,
             OperandPath path,
             int steps,
-            InstructionTemplate fuse,
+            InstructionTemplate trigger,
             MixSnippetGenerator.Part burst) {
-        InstructionTemplate rival = burst.template();
-        if (Stream.of(template, fuse, rival)
+        InstructionTemplate blocker = burst.template();
+        if (Stream.of(template, trigger, blocker)
                 .flatMap(each -> each.variables().stream())
                 .anyMatch(variable -> variable.isFixed() && variable.reads())) {
             return Optional.empty();
@@ -45,31 +37,31 @@ public final class BurstSnippetGenerator {
         RegisterAllocator allocation = new RegisterAllocator(template, helpers.reserved(), seed);
         List<Register> chain =
                 MixSnippetGenerator.joinedEnds(template, path, allocation).orElse(null);
-        List<Register> lit = chain == null ? null : fedBy(chain.get(path.in()), fuse, allocation);
-        if (chain == null || lit == null) {
+        List<Register> triggering = chain == null ? null : fedBy(chain.get(path.in()), trigger, allocation);
+        if (chain == null || triggering == null) {
             return Optional.empty();
         }
-        OperandPath through = OperandPath.of(fuse).getFirst();
-        List<Register> rivals = fedBy(lit.get(through.out()), rival, allocation);
+        OperandPath through = OperandPath.of(trigger).getFirst();
+        List<Register> blocking = fedBy(triggering.get(through.out()), blocker, allocation);
         // The steps are written for the template's own encoding and width.
         var carrier = new Helpers.Placed(template.variables().get(path.in()), chain.get(path.in()));
         Optional<Helpers.Helper> delay =
                 helpers.link(carrier, carrier, steps).filter(link -> link.hops().size() == steps);
-        if (rivals == null || delay.isEmpty()) {
+        if (blocking == null || delay.isEmpty()) {
             return Optional.empty();
         }
         SnippetBuilder body = new SnippetBuilder(template, helpers, 0);
         body.start(carrier.register(), carrier.variable().value());
-        body.add(copies(fuse, lit, 1));
+        body.add(copies(trigger, triggering, 1));
         body.add(delay.get());
-        body.add(copies(rival, rivals, burst.count()));
+        body.add(copies(blocker, blocking, burst.count()));
         body.copy(chain, 0);
-        List<Register> tail = new ArrayList<>(lit);
-        tail.set(through.out(), lit.get(through.in()));
-        body.add(copies(fuse, tail, 1));
+        List<Register> tail = new ArrayList<>(triggering);
+        tail.set(through.out(), triggering.get(through.in()));
+        body.add(copies(trigger, tail, 1));
         return Optional.of(body.snippet(
                 "after " + steps + " steps, against " + burst.count() + " "
-                        + rival.opcode().name(),
+                        + blocker.opcode().name(),
                 false));
     }
 

@@ -5,7 +5,6 @@ import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -65,31 +64,26 @@ final class MixRegisters {
                 if (mine.writes() && other.context().keepsFlags()) {
                     return true;
                 }
-            } else if (mine.isFixed()
-                    && other.variables().stream()
-                            .anyMatch(theirs -> theirs.isFixed()
-                                    && theirs.reads()
-                                    && !isReset(theirs)
-                                    && theirs.choices()
-                                            .getFirst()
-                                            .overlaps(mine.choices().getFirst())
-                                    && (mine.writes() || !mine.value().equals(theirs.value())))) {
+            } else if (mine.isFixed() && other.variables().stream().anyMatch(theirs -> changes(mine, theirs))) {
                 return true;
             }
         }
         return false;
     }
 
+    private static boolean changes(Variable mine, Variable theirs) {
+        return theirs.isFixed()
+                && theirs.reads()
+                && !isReset(theirs)
+                && theirs.choices().getFirst().overlaps(mine.choices().getFirst())
+                && (mine.writes() || !mine.value().equals(theirs.value()));
+    }
+
     private boolean giveOneEach() {
         for (int index = 0; index < templates.size(); index++) {
             List<Variable> variables = templates.get(index).variables();
             List<Register> own = new ArrayList<>();
-            List<Integer> narrowestFirst = IntStream.range(0, variables.size())
-                    .boxed()
-                    .sorted(Comparator.comparingInt(
-                            variable -> variables.get(variable).choices().size()))
-                    .toList();
-            for (int variable : narrowestFirst) {
+            for (int variable : RegisterAllocator.narrowestFirst(variables)) {
                 Optional<Register> register = first(variables.get(variable), own);
                 if (register.isEmpty()) {
                     return false;

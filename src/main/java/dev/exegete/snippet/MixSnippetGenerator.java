@@ -21,11 +21,12 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Builds loops in which independent copies of several templates, and NOPs, compete for the core. */
-public final class MixSnippetGenerator {
+public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     /** So many copies of a template in each round. */
     public record Part(InstructionTemplate template, int count) {}
 
@@ -38,18 +39,8 @@ public final class MixSnippetGenerator {
 
     private static final int LINE_BYTES = 64;
 
-    private final Helpers helpers;
-    private final Code nop;
-    private final long seed;
-
     public MixSnippetGenerator(Helpers helpers, long seed) {
         this(helpers, helpers.nop(), seed);
-    }
-
-    public MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
-        this.nop = nop;
-        this.helpers = helpers;
-        this.seed = seed;
     }
 
     /** The instructions that stand beside each copy of a template, to break dependencies or to balance a stack. */
@@ -145,11 +136,7 @@ public final class MixSnippetGenerator {
         List<InstructionTemplate> templates = parts.stream().map(Part::template).toList();
         List<Register> reserved = new ArrayList<>(taken);
         for (InstructionTemplate template : templates) {
-            breakers(
-                            template,
-                            template.variables().stream()
-                                    .map(variable -> variable.choices().getFirst())
-                                    .toList())
+            breakers(template, RegisterAllocator.anyRegisters(template))
                     .needs()
                     .forEach(need -> reserved.add(need.register()));
         }
@@ -233,7 +220,7 @@ public final class MixSnippetGenerator {
 
     private static Iterator<List<Code>> copies(Snippet run) {
         return run.body().stream()
-                .gather(java.util.stream.Gatherers.windowFixed(run.body().size() / run.copies()))
+                .gather(Gatherers.windowFixed(run.body().size() / run.copies()))
                 .iterator();
     }
 

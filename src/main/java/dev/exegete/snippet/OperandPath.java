@@ -14,7 +14,6 @@ import java.util.List;
  * @param out the output's variable, unless the output is memory
  */
 public record OperandPath(PathKind kind, int in, int out) {
-
     private static final int MEMORY = -1;
 
     /** Every path that the template has. */

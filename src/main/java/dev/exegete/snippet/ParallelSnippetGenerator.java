@@ -19,7 +19,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Builds runs of independent copies: each has its own output registers and memory, and inputs that nobody writes. */
-public final class ParallelSnippetGenerator {
+public record ParallelSnippetGenerator(Helpers helpers, long seed) {
     /**
      * A run of copies.
      *
@@ -54,14 +54,6 @@ public final class ParallelSnippetGenerator {
             new Arrangement(", arrangement 4", 9, 64, 1, 1),
             new Arrangement(", arrangement 5", 13, 48, 3, 1),
             new Arrangement(", arrangement 6", 3, 24, 1, 1));
-
-    private final Helpers helpers;
-    private final long seed;
-
-    public ParallelSnippetGenerator(Helpers helpers, long seed) {
-        this.helpers = helpers;
-        this.seed = seed;
-    }
 
     /**
      * One run; or two when an implicit operand ties the copies together, with breakers and without. Breakers take
@@ -117,10 +109,8 @@ public final class ParallelSnippetGenerator {
                     || (breakAll && isCarried(variable));
         };
         SnippetBuilder body = new SnippetBuilder(template, helpers, 0);
-        List<Register> anyRegisters = variables.stream()
-                .map(variable -> variable.choices().getFirst())
-                .toList();
-        Helpers.Helper sample = helpers.breakers(body.placed(broken, anyRegisters), keepFlags);
+        Helpers.Helper sample =
+                helpers.breakers(body.placed(broken, RegisterAllocator.anyRegisters(template)), keepFlags);
 
         RegisterAllocator allocation = new RegisterAllocator(
                 template, sample.needs().stream().map(RegisterValue::register).toList(), seed);
@@ -131,15 +121,13 @@ public final class ParallelSnippetGenerator {
                 .forEach(outputs::add);
         List<List<Register>> turn = turn(template, allocation, outputs, arrangement.turn());
 
-        int addresses = SnippetBuilder.writesMemory(template)
-                ? arrangement.stores()
-                : template.memory() == null ? 1 : arrangement.loads();
+        int loads = template.memory() == null ? 1 : arrangement.loads();
+        int addresses = SnippetBuilder.writesMemory(template) ? arrangement.stores() : loads;
         int copies = turn.size() * Math.ceilDiv(addresses, turn.size());
         for (int copy = 0; copy < copies; copy++) {
             List<Register> registers = turn.get(copy % turn.size());
-            Collections.nCopies(
-                            arrangement.breakerCopies(), helpers.breakers(body.placed(broken, registers), keepFlags))
-                    .forEach(body::add);
+            Helpers.Helper breakers = helpers.breakers(body.placed(broken, registers), keepFlags);
+            Collections.nCopies(arrangement.breakerCopies(), breakers).forEach(body::add);
             body.copy(registers, copy % addresses * SnippetBuilder.stride(template));
         }
         IntPredicate advanced =

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /** Hands out registers for one experiment, no two of which overlap. */
@@ -24,11 +25,18 @@ final class RegisterAllocator {
                 .forEach(variable -> taken.add(variable.choices().getFirst()));
     }
 
+    /** A register for each variable, for code that is looked at and not run. */
+    static List<Register> anyRegisters(InstructionTemplate template) {
+        return template.variables().stream()
+                .map(variable -> variable.choices().getFirst())
+                .toList();
+    }
+
     /** The variable's choices that are still free, starting at a place that the seed decides. */
     List<Register> free(Variable variable) {
         List<Register> free = new ArrayList<>(variable.choices().size());
         for (Register register : variable.choices()) {
-            if (!register.overlapsAny(taken)) {
+            if (isFree(register)) {
                 free.add(register);
             }
         }
@@ -55,12 +63,19 @@ final class RegisterAllocator {
     List<Register> takeAll(InstructionTemplate template, Set<Integer> later) {
         List<Variable> variables = template.variables();
         List<Register> registers = new ArrayList<>(Collections.nCopies(variables.size(), Register.NONE));
-        IntStream.range(0, variables.size())
+        narrowestFirst(variables).stream()
                 .filter(variable -> !later.contains(variable))
-                .boxed()
-                .sorted(Comparator.comparingInt(
-                        variable -> variables.get(variable).choices().size()))
                 .forEach(variable -> registers.set(variable, take(variables.get(variable))));
         return registers;
+    }
+
+    /** The places of some variables, in the order in which they get registers. */
+    static List<Integer> narrowestFirst(List<Variable> variables) {
+        ToIntFunction<Integer> choices =
+                variable -> variables.get(variable).choices().size();
+        return IntStream.range(0, variables.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(choices))
+                .toList();
     }
 }

@@ -18,7 +18,6 @@ import java.util.stream.IntStream;
  * @param output the original template's variable of that output
  */
 public record SameRegister(InstructionTemplate template, OperandPath path, List<Integer> inputs, int output) {
-
     /** Empty unless the template has two or more inputs that can share a register, and an output. */
     public static Optional<SameRegister> of(InstructionTemplate template) {
         List<Variable> variables = template.variables();

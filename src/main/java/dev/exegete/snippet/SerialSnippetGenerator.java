@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * each destination on its own old value recurs only once a turn. Elsewhere a link of known latency closes the chain.
  * Every other register that is both read and written gets a breaker.
  */
-public final class SerialSnippetGenerator {
+public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     /** A chain, and the helper steps in each copy's share of it. */
     public record Chain(Snippet snippet, List<Helpers.Hop> hops) {
         public Chain with(Snippet newSnippet) {
@@ -42,19 +42,8 @@ public final class SerialSnippetGenerator {
     /** Copies that write memory use this many addresses, so that the path through memory is not the slowest. */
     private static final int ADDRESSES = 12;
 
-    private final Helpers helpers;
-    private final long seed;
-
-    private final int spacing;
-
     public SerialSnippetGenerator(Helpers helpers, long seed) {
         this(helpers, seed, 0);
-    }
-
-    private SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
-        this.spacing = spacing;
-        this.helpers = helpers;
-        this.seed = seed;
     }
 
     /** Builds the same chains with NOPs after each copy, so that few copies are in flight at once. */
@@ -200,14 +189,12 @@ public final class SerialSnippetGenerator {
                 body.add(back.get());
             }
         }
-        List<Helpers.Hop> hops = path.kind().isRoundTrip()
-                ? forwarding(
-                                template,
-                                body.placed(path.kind() == PathKind.STORE ? path.in() : path.out(), registers),
-                                address)
-                        .stream()
-                        .toList()
-                : List.of();
+        List<Helpers.Hop> hops = List.of();
+        if (path.kind().isRoundTrip()) {
+            int data = path.kind() == PathKind.STORE ? path.in() : path.out();
+            hops = forwarding(template, body.placed(data, registers), address).stream()
+                    .toList();
+        }
         return Optional.of(finish(template, path, body, registers, hops, ""));
     }
 
@@ -253,12 +240,8 @@ public final class SerialSnippetGenerator {
                                 : helpers.breakers(List.of(pointer), flags));
             }
         }
-        return new Chain(
-                body.snippet(
-                        "latency " + path.from(template).name() + " -> "
-                                + path.to(template).name() + remark,
-                        flags),
-                hops);
+        String ends = path.from(template).name() + " -> " + path.to(template).name();
+        return new Chain(body.snippet("latency " + ends + remark, flags), hops);
     }
 
     private static boolean carriesFlags(InstructionTemplate template, OperandPath path) {

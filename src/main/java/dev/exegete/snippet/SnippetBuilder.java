@@ -104,8 +104,9 @@ final class SnippetBuilder {
         List<MemoryFill> fills = memory != null && memory.reads()
                 ? List.of(new MemoryFill(memory.address(), reach + stride(template), memory.value()))
                 : List.of();
-        String title = template.opcode().name() + (template.variant().isEmpty() ? "" : " (" + template.variant() + ")")
-                + " " + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
+        String variant = template.variant().isEmpty() ? "" : " (" + template.variant() + ")";
+        String title =
+                template.opcode().name() + variant + " " + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
         Setup setup = new Setup(List.copyOf(values), fills, List.copyOf(perTrip));
         int wide = template.variables().stream()
                 .mapToInt(variable -> variable.bank().wideBytes())

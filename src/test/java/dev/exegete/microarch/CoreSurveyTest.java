@@ -86,6 +86,7 @@ class CoreSurveyTest {
             int slots = probe.runs().stream().mapToInt(Probe.Run::copies).sum();
             boolean together =
                     probe.runs().size() > 1 && probe.runs().get(1).piece().isPresent();
+            int besideIdiom = clever ? 1 : 4;
             return switch (first) {
                 case CHASE -> 4;
                 case FORWARD -> clever ? 0.5 : 6;
@@ -93,7 +94,7 @@ class CoreSurveyTest {
                 case WIDER_LOAD -> 16;
                 case MOVES -> clever ? 2.0 / width : 2;
                 case SELF_MOVE -> 1;
-                case PRODUCT, VECTOR_PRODUCT -> !together ? 3 : clever ? 1 : 4;
+                case PRODUCT, VECTOR_PRODUCT -> together ? besideIdiom : 3;
                 case COMPARE, ARITHMETIC -> (slots - (clever && together && first == Piece.COMPARE ? 12.0 : 0)) / width;
                 case POP -> clever ? 4 : 9;
                 case PUSH -> (slots + (clever && probe.has(Piece.READ_STACK) ? 12.0 : 0)) / width;

@@ -2,6 +2,7 @@ package dev.exegete.ports;
 
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
+import dev.exegete.ports.experiments.OpcodeFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -53,7 +54,7 @@ record Design(
                 name,
                 family,
                 vector,
-                Profile.Shape.PLAIN,
+                OpcodeFacts.Shape.PLAIN,
                 access,
                 1,
                 1,
@@ -85,7 +86,7 @@ record Design(
                     "divide" + i,
                     "divide" + i,
                     true,
-                    Profile.Shape.UNARY,
+                    OpcodeFacts.Shape.UNARY,
                     PortMap.Access.NONE,
                     1,
                     1,
@@ -94,7 +95,7 @@ record Design(
                     2 + i));
         }
         all.add(new SimulatedPorts.Truth(
-                "move", "move", false, Profile.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 0, 0));
+                "move", "move", false, OpcodeFacts.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 0, 0));
         List<Integer> narrow =
                 sets(vector).stream().filter(set -> Integer.bitCount(set) <= 2).toList();
         for (int i = 0; i < 20; i++) {
@@ -105,14 +106,15 @@ record Design(
             boolean microcoded = i % 3 == 0 && buffer > 0;
             if (!apart.isEmpty()) {
                 int second = apart.get(random.nextInt(apart.size()));
+                int slots = microcoded ? 2 * width : 2;
                 // A class may hold instructions that are not alike at all.
                 all.add(new SimulatedPorts.Truth(
                         "compound" + i,
                         "compound" + late + (first < second),
                         true,
-                        Profile.Shape.OTHER,
+                        OpcodeFacts.Shape.OTHER,
                         PortMap.Access.NONE,
-                        microcoded ? 2 * width : 2,
+                        slots,
                         microcoded ? 3 + i % 4 : 2,
                         List.of(new SimulatedPorts.Uop(first, 0), new SimulatedPorts.Uop(second, late)),
                         late + 3,

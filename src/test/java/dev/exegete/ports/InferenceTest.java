@@ -7,6 +7,13 @@ import static org.assertj.core.api.Assertions.within;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.Core;
+import dev.exegete.ports.experiments.Dispatch;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.experiments.PortExperiment;
+import dev.exegete.ports.fit.MapInference;
+import dev.exegete.ports.fit.PortNames;
+import dev.exegete.ports.fit.UsageInference;
 import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.Resources;
 import dev.exegete.scheduling.SchedClass;
@@ -34,9 +41,8 @@ class InferenceTest {
         return Design.all().flatMap(design -> LongStream.range(0, 2).mapToObj(seed -> Arguments.of(design, seed)));
     }
 
-    static PortMap survey(SimulatedPorts core, Design design) {
-        return new Survey(core, 0, 0.987 * design.width(), NO_MODEL)
-                .of(core.profiles())
+    static PortMap learnMap(SimulatedPorts core, Design design) {
+        return SweptOpcodes.checked(new MapInference(core, 0, 0.987 * design.width(), NO_MODEL), core.opcodes())
                 .orElseThrow();
     }
 
@@ -52,7 +58,7 @@ class InferenceTest {
     void recoversTheMapAndTheUopsPortsAndIntervalsOfASimulatedCore(Design design, long seed) {
         List<SimulatedPorts.Truth> truths = design.instructions(new Random(seed));
         var core = new SimulatedPorts(design, truths, seed);
-        PortMap map = survey(core, design);
+        PortMap map = learnMap(core, design);
         Map<Integer, PortGroup> names = names(core, map);
         assertThat(names.keySet()).containsExactlyInAnyOrderElementsOf(design.sets());
         names.forEach((one, name) -> names.forEach((other, otherName) -> assertThat(name.overlap(otherName))
@@ -60,7 +66,7 @@ class InferenceTest {
                 .isEqualTo(Integer.bitCount(one & other))));
         assertThat(map.sets()).extracting(PortMap.PortSet::refuted).containsOnlyNulls();
         assertThat(map.caps().stream().mapToInt(PortMap.Cap::perCycle).sum()).isEqualTo(design.vectorCap());
-        List<PortUsage> usages = new Inference(core, map).of(core.profiles());
+        List<PortUsage> usages = new UsageInference(core, map).of(core.opcodes());
         for (int i = 0; i < truths.size(); i++) {
             assertRecovered(truths.get(i), usages.get(i), names, design.buffer() > 0);
         }
@@ -98,13 +104,48 @@ class InferenceTest {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("dev.exegete.ports.Design#all")
+    void noPortIsDroppedFromASetOrFromAnOpcode(Design design) {
+        List<SimulatedPorts.Truth> truths = new ArrayList<>(design.instructions(new Random(0)));
+        // Two uops on the narrowest vector set, and a load.
+        int narrow = Design.ports(design.vector().substring(design.vector().lastIndexOf(' ') + 1));
+        int loads = Design.ports(design.loads());
+        var uop = new SimulatedPorts.Uop(narrow, 0);
+        truths.add(new SimulatedPorts.Truth(
+                        "twice",
+                        "twice",
+                        true,
+                        OpcodeFacts.Shape.OTHER,
+                        PortMap.Access.NONE,
+                        2,
+                        2,
+                        List.of(uop, uop),
+                        3,
+                        0)
+                .folded(loads));
+        var core = new SimulatedPorts(design, truths, 0);
+        PortMap map = learnMap(core, design);
+        Map<Integer, PortGroup> names = names(core, map);
+
+        assertThat(design.sets())
+                .allSatisfy(set ->
+                        assertThat(names.get(set)).extracting(PortGroup::size).isEqualTo(Integer.bitCount(set)));
+        assertThat(PortGroup.members(PortGroup.union(names.values().stream().mapToInt(PortGroup::mask))))
+                .hasSize(Integer.bitCount(design.sets().stream().reduce(0, (a, b) -> a | b)));
+        assertThat(new UsageInference(core, map).of(core.opcodes()).getLast().uses())
+                .containsExactlyInAnyOrder(
+                        new PortUsage.Use(2, requireNonNull(names.get(narrow)), null),
+                        new PortUsage.Use(1, requireNonNull(names.get(loads)), null));
+    }
+
     @Test
     void aMoveThatRunsAtTheFullWidthIsNoSetOfPorts() {
         List<SimulatedPorts.Truth> truths = new ArrayList<>(Design.ICE_LAKE.instructions(new Random(0)));
         Stream.of("copy1", "copy2")
                 .forEach(name -> truths.add(new SimulatedPorts.Truth(
-                        name, name, false, Profile.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 1, 0)));
-        assertThat(survey(new SimulatedPorts(Design.ICE_LAKE, truths, 0), Design.ICE_LAKE)
+                        name, name, false, OpcodeFacts.Shape.PLAIN, PortMap.Access.NONE, 1, 1, List.of(), 1, 0)));
+        assertThat(learnMap(new SimulatedPorts(Design.ICE_LAKE, truths, 0), Design.ICE_LAKE)
                         .sets())
                 .hasSameSizeAs(Design.ICE_LAKE.sets())
                 .allMatch(set -> set.ports().size() < Design.ICE_LAKE.width());
@@ -117,11 +158,11 @@ class InferenceTest {
                 .forEach(set -> truths.add(Design.simple(
                         SimulatedPorts.WIDE + set, set, true, PortMap.Access.NONE, Design.ports(set), 2)));
         var core = new SimulatedPorts(Design.ICE_LAKE, truths, 0);
-        PortMap map = survey(core, Design.ICE_LAKE);
+        PortMap map = learnMap(core, Design.ICE_LAKE);
         Map<Integer, PortGroup> names = names(core, map);
         assertThat(map.closure(32)).isEmpty();
         assertThat(map.closure(64).orElseThrow().ports()).isEqualTo(names.get(Design.ports("1")));
-        assertThat(new Inference(core, map).of(core.profiles()).subList(truths.size() - 2, truths.size()))
+        assertThat(new UsageInference(core, map).of(core.opcodes()).subList(truths.size() - 2, truths.size()))
                 .extracting(PortUsage::spelling)
                 .containsExactly("1*" + names.get(Design.ports("05")), "1*" + names.get(Design.ports("0")));
     }
@@ -134,9 +175,9 @@ class InferenceTest {
                 .forEach(name -> truths.add(Design.simple(
                         SimulatedPorts.GREEDY + name, name, true, PortMap.Access.NONE, Design.ports("015"), 1)));
         var core = new SimulatedPorts(design, truths, 0);
-        PortMap map = survey(core, design);
+        PortMap map = learnMap(core, design);
         assertThat(map.sets()).hasSameSizeAs(design.sets());
-        assertThat(new Inference(core, map).of(core.profiles()).getLast().spelling())
+        assertThat(new UsageInference(core, map).of(core.opcodes()).getLast().spelling())
                 .isEqualTo("1*" + names(core, map).get(Design.ports("015")));
     }
 
@@ -157,7 +198,7 @@ class InferenceTest {
         for (String sets : List.of("01 02 03", "01 12 02")) {
             var design = new Design(sets, 8, 256, "89", "A", "4567 45", sets, 0);
             var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
-            Map<Integer, PortGroup> names = names(core, survey(core, design));
+            Map<Integer, PortGroup> names = names(core, learnMap(core, design));
             assertThat(Integer.bitCount(Stream.of(sets.split(" "))
                             .mapToInt(set -> names.get(Design.ports(set)).mask())
                             .reduce(0, (a, b) -> a | b)))
@@ -168,9 +209,9 @@ class InferenceTest {
     @Test
     void aMemberOfAClassIsConfirmedByOneExperiment() {
         List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
-        PortMap map = survey(new SimulatedPorts(Design.ZEN_3, truths, 0), Design.ZEN_3);
+        PortMap map = learnMap(new SimulatedPorts(Design.ZEN_3, truths, 0), Design.ZEN_3);
         var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
-        new Inference(core, map).of(core.profiles());
+        new UsageInference(core, map).of(core.opcodes());
         ToLongFunction<Integer> blockings = member -> core.asked().stream()
                 .filter(asked -> asked instanceof PortExperiment.Mix mix
                         && mix.nops() == 0
@@ -181,15 +222,15 @@ class InferenceTest {
     }
 
     @Test
-    void withoutBurstsAMomentIsARangeThatHoldsTheTruth() {
+    void withoutBurstsAnAcquireCycleIsARangeThatHoldsTheTruth() {
         List<SimulatedPorts.Truth> truths = Design.ZEN_3.instructions(new Random(0));
         var core = new SimulatedPorts(Design.ZEN_3, truths, 0);
-        PortMap map = survey(core, Design.ZEN_3);
+        PortMap map = learnMap(core, Design.ZEN_3);
         SimulatedPorts.Truth truth = core.truth("compound2" + SimulatedPorts.FOLDED);
-        PortUsage usage = new Inference(
+        PortUsage usage = new UsageInference(
                         core,
                         new PortMap(map.nopRate(), map.width(), map.sets(), map.units(), null, map.caps(), null, 0))
-                .of(core.profiles())
+                .of(core.opcodes())
                 .get(truths.indexOf(truth));
         assertThat(usage.intervals())
                 .extracting(PortUsage.Interval::acquire)
@@ -206,10 +247,13 @@ class InferenceTest {
                 .findFirst()
                 .orElseThrow();
         var core = new SimulatedPorts(design, design.instructions(new Random(0)), 0);
-        List<Profile> add = core.profiles().stream()
-                .filter(profile -> profile.key().equals("add1"))
+        List<OpcodeFacts> add = core.opcodes().stream()
+                .filter(opcode -> opcode.key().equals("add1"))
                 .toList();
-        assertThat(new Inference(core, survey(core, design)).of(add).getFirst().intervals())
+        assertThat(new UsageInference(core, learnMap(core, design))
+                        .of(add)
+                        .getFirst()
+                        .intervals())
                 .extracting(PortUsage.Interval::held)
                 .containsExactly(new PortUsage.Span(1, 0, 1));
     }
@@ -228,9 +272,9 @@ class InferenceTest {
                 return core.sides(key);
             }
         };
-        assertThat(new Survey(silent, 0, Design.ZEN_3.width(), NO_MODEL).of(core.profiles()))
+        assertThat(new MapInference(silent, 0, Design.ZEN_3.width(), NO_MODEL).of(core.opcodes()))
                 .isEmpty();
-        assertThat(new Inference(silent, survey(core, Design.ZEN_3)).of(core.profiles()))
+        assertThat(new UsageInference(silent, learnMap(core, Design.ZEN_3)).of(core.opcodes()))
                 .isNotEmpty()
                 .noneMatch(PortUsage::hasPorts);
     }
@@ -268,8 +312,8 @@ class InferenceTest {
                         List.of(),
                         4));
 
-        PortMap map = new Survey(core, 0, design.width(), new PortNames(new Resources(resources), classes))
-                .of(core.profiles())
+        PortMap map = new MapInference(core, 0, design.width(), new PortNames(new Resources(resources), classes))
+                .of(core.opcodes())
                 .orElseThrow();
 
         assertThat(map.sets())

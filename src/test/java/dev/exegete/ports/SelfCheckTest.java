@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.checks.MapCheck;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.fit.UsageInference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,15 +19,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SelfCheckTest {
     private final SimulatedPorts core = new SimulatedPorts(Design.ZEN_3, Design.ZEN_3.instructions(new Random(0)), 0);
-    private final PortMap map = InferenceTest.survey(core, Design.ZEN_3);
-    private final List<Profile> profiles = core.profiles();
+    private final PortMap map = InferenceTest.learnMap(core, Design.ZEN_3);
+    private final List<OpcodeFacts> opcodes = core.opcodes();
 
     private SelfCheck check(List<PortUsage> usages) {
         return new SelfCheck(
                 core,
                 map,
-                IntStream.range(0, profiles.size())
-                        .mapToObj(i -> new SelfCheck.Entry(profiles.get(i), usages.get(i), Optional.empty()))
+                IntStream.range(0, opcodes.size())
+                        .mapToObj(i -> new SelfCheck.Entry(opcodes.get(i), usages.get(i), Optional.empty()))
                         .toList());
     }
 
@@ -33,10 +36,8 @@ class SelfCheckTest {
     }
 
     private PortUsage usage(PortMap under, String key) {
-        return new Inference(core, under)
-                .of(profiles.stream()
-                        .filter(profile -> profile.key().equals(key))
-                        .toList())
+        return new UsageInference(core, under)
+                .of(opcodes.stream().filter(opcode -> opcode.key().equals(key)).toList())
                 .getFirst();
     }
 
@@ -52,7 +53,7 @@ class SelfCheckTest {
 
     @Test
     void rightPortsPassForEveryKind() {
-        SelfCheck check = check(new Inference(core, map).of(profiles));
+        SelfCheck check = check(new UsageInference(core, map).of(opcodes));
         assertThat(score(check).mean()).isLessThan(0.06);
         assertThat(score(check).modelled()).isEmpty();
         assertThat(SelfCheck.Kind.values())
@@ -61,10 +62,10 @@ class SelfCheckTest {
 
     @Test
     void loadsOnTheWrongPortsFailAndTheOtherKindsDoNot() {
-        List<PortUsage> usages = new ArrayList<>(new Inference(core, map).of(profiles));
+        List<PortUsage> usages = new ArrayList<>(new UsageInference(core, map).of(opcodes));
         PortUsage wrong = usage(map, "simple1-" + Design.ports("1"));
         IntStream.range(0, usages.size())
-                .filter(i -> profiles.get(i).access() == PortMap.Access.LOAD
+                .filter(i -> opcodes.get(i).access() == PortMap.Access.LOAD
                         && !usages.get(i).microcoded())
                 .forEach(i -> usages.set(i, wrong));
         assertThat(SelfCheck.Kind.values())

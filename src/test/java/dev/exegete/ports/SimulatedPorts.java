@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.Core;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.experiments.PortExperiment;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,7 +33,7 @@ final class SimulatedPorts implements Core {
             String name,
             String family,
             boolean vector,
-            Profile.Shape shape,
+            OpcodeFacts.Shape shape,
             PortMap.Access access,
             int slots,
             int entries,
@@ -42,7 +45,7 @@ final class SimulatedPorts implements Core {
                     name + FOLDED,
                     family + FOLDED,
                     vector,
-                    Profile.Shape.OTHER,
+                    OpcodeFacts.Shape.OTHER,
                     PortMap.Access.LOAD,
                     slots,
                     entries,
@@ -85,9 +88,9 @@ final class SimulatedPorts implements Core {
     }
 
     /** What a sweep of this core would give. */
-    List<Profile> profiles() {
+    List<OpcodeFacts> opcodes() {
         return truths.values().stream()
-                .map(truth -> new Profile(
+                .map(truth -> new OpcodeFacts(
                         truth.name(),
                         truth.shape(),
                         truth.access(),
@@ -106,10 +109,12 @@ final class SimulatedPorts implements Core {
                 .toList();
     }
 
-    private static Profile.Paths paths(Truth truth) {
+    private static OpcodeFacts.Paths paths(Truth truth) {
         int whole = truth.latency() + (truth.access() == PortMap.Access.LOAD ? LOAD_CYCLES : 0);
-        return new Profile.Paths(
-                truth.latency() > 0 ? new PortUsage.Span(truth.latency(), truth.latency(), truth.latency()) : null,
+        PortUsage.Span register =
+                truth.latency() > 0 ? new PortUsage.Span(truth.latency(), truth.latency(), truth.latency()) : null;
+        return new OpcodeFacts.Paths(
+                register,
                 truth.access() == PortMap.Access.LOAD ? new PortUsage.Span(whole, whole, whole) : null,
                 whole);
     }
@@ -134,7 +139,7 @@ final class SimulatedPorts implements Core {
                         case PortExperiment.Mix mix ->
                             cycles(mix.terms(), mix.nops())
                                     * (mix.nops() == 0 && mix.attempt() == 0 && random.nextInt(50) == 0 ? 1.05 : 1);
-                        case PortExperiment.Shadow shadow -> shadow(shadow);
+                        case PortExperiment.BufferFill fill -> fill(fill);
                         case PortExperiment.Burst burst -> burst(burst);
                     };
             times.put(experiment, cycles * (1 + 0.002 * random.nextGaussian()));
@@ -176,9 +181,8 @@ final class SimulatedPorts implements Core {
             double confined = 0;
             for (PortExperiment.Term term : terms) {
                 for (Uop uop : truth(term.key()).uops()) {
-                    confined += (uop.ports() & ~(truth(term.key()).vector() ? closed : 0) & ~subset) == 0
-                            ? term.count()
-                            : 0;
+                    int open = truth(term.key()).vector() ? uop.ports() & ~closed : uop.ports();
+                    confined += (open & ~subset) == 0 ? term.count() : 0;
                 }
             }
             most = Math.max(most, confined / Integer.bitCount(subset));
@@ -189,19 +193,19 @@ final class SimulatedPorts implements Core {
         return Math.max(most, frontEnd) * (crowded ? 1.1 : 1);
     }
 
-    private double shadow(PortExperiment.Shadow shadow) {
-        int over = shadow.links()
-                + shadow.nops()
-                + shadow.subject().count() * truth(shadow.subject().key()).entries()
+    private double fill(PortExperiment.BufferFill fill) {
+        int over = fill.links()
+                + fill.nops()
+                + fill.subject().count() * truth(fill.subject().key()).entries()
                 - buffer;
-        return shadow.links() * truth(shadow.anchor()).latency() + (over >= 0 ? PIPELINE + (double) over / width : 0);
+        return fill.links() * truth(fill.anchor()).latency() + (over >= 0 ? PIPELINE + (double) over / width : 0);
     }
 
     private double burst(PortExperiment.Burst burst) {
         Truth subject = truth(burst.subject());
-        int fuse = truth(burst.fuse()).latency();
+        int trigger = truth(burst.trigger()).latency();
         int taken = truth(burst.burst().key()).uops().getFirst().ports();
-        int start = fuse + BYPASS - burst.steps();
+        int start = trigger + BYPASS - burst.steps();
         int end = start + burst.burst().count() / Integer.bitCount(taken);
         int delay = subject.uops().stream()
                 .filter(uop ->
@@ -209,6 +213,6 @@ final class SimulatedPorts implements Core {
                 .mapToInt(uop -> end - uop.at())
                 .max()
                 .orElse(0);
-        return burst.steps() + subject.latency() + delay + fuse;
+        return burst.steps() + subject.latency() + delay + trigger;
     }
 }

@@ -1,9 +1,12 @@
-package dev.exegete.ports;
+package dev.exegete.ports.fit;
 
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortMap.Access;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.experiments.PortHeuristics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,27 +20,27 @@ import java.util.stream.Stream;
  *
  * @param origin the instruction that they were first inferred for, which is this one unless it was confirmed to be like another
  */
-record Finding(Optional<Fit> fit, Profile origin, List<PortUsage.Caveat> caveats, List<String> notes) {
-    static Finding unknown(Profile profile, String why) {
-        return new Finding(Optional.empty(), profile, List.of(PortUsage.Caveat.UNKNOWN), List.of("no ports: " + why));
+record InferredPorts(Optional<Fit> fit, OpcodeFacts origin, List<PortUsage.Caveat> caveats, List<String> notes) {
+    static InferredPorts unknown(OpcodeFacts opcode, String why) {
+        return new InferredPorts(
+                Optional.empty(), opcode, List.of(PortUsage.Caveat.UNKNOWN), List.of("no ports: " + why));
     }
 
-    static Finding of(Contention contention, PortMap map) {
+    static InferredPorts of(Contention contention, PortMap map) {
         Fit fit = contention.fit();
         int worst = IntStream.range(0, map.sets().size())
                 .boxed()
                 .max(Comparator.comparingDouble(fit::residual))
                 .orElseThrow();
         double residual = fit.residual(worst);
-        int cycles = fit.uses().stream().mapToInt(PortUsage.Use::count).sum();
+        int cycles = fit.cycles();
         String off = "the blocker of " + map.sets().get(worst).ports() + " is " + Labels.cycles(residual) + " uops off";
         boolean contradicted =
                 residual > Math.max(PortHeuristics.CONTRADICTED, PortHeuristics.CONTRADICTED_SHARE * cycles)
                         || (cycles == 0 && residual > PortHeuristics.EXPLAINED);
-        Optional<String> objection = objection(contention, map)
-                .or(() -> Optional.of("no sets explain its readings; " + off).filter(_ -> contradicted));
-        if (objection.isPresent()) {
-            return unknown(contention.profile(), objection.get());
+        Optional<String> objection = objection(contention, map);
+        if (objection.isPresent() || contradicted) {
+            return unknown(contention.opcode(), objection.orElse("no sets explain its readings; " + off));
         }
         List<PortUsage.Caveat> caveats = new ArrayList<>();
         List<String> notes = new ArrayList<>();
@@ -53,7 +56,7 @@ record Finding(Optional<Fit> fit, Profile origin, List<PortUsage.Caveat> caveats
         } else if (cycles == 0) {
             notes.add("it needs no port");
         }
-        return new Finding(Optional.of(fit), contention.origin(), List.copyOf(caveats), List.copyOf(notes));
+        return new InferredPorts(Optional.of(fit), contention.origin(), List.copyOf(caveats), List.copyOf(notes));
     }
 
     /** Whether other instructions may be expected to have the same ports. */
@@ -64,7 +67,7 @@ record Finding(Optional<Fit> fit, Profile origin, List<PortUsage.Caveat> caveats
     /** What must hold of any answer. */
     private static Optional<String> objection(Contention contention, PortMap map) {
         Fit fit = contention.fit();
-        if (contention.isBlind()) {
+        if (contention.lacksMostReadings()) {
             return Optional.of("it cannot be timed beside most blockers");
         }
         if (contention.cost().microcoded() && contention.cost().uops().isEmpty()) {
@@ -73,12 +76,11 @@ record Finding(Optional<Fit> fit, Profile origin, List<PortUsage.Caveat> caveats
         if (!fit.fitsRate()) {
             return Optional.of("it runs faster than the ports that it seems to need would allow");
         }
-        return Stream.of(PortMap.Access.LOAD, PortMap.Access.STORE)
+        return Stream.of(Access.LOAD, Access.STORE)
                 .filter(fit::lacks)
                 .findFirst()
                 .map(access -> "no ports were found for its " + access)
-                .or(() -> IntStream.range(0, map.sets().size())
-                        .filter(place -> fit.count(place) > 0)
+                .or(() -> fit.used()
                         .mapToObj(map.sets()::get)
                         .filter(set -> set.refuted() != null)
                         .findFirst()

@@ -1,7 +1,10 @@
-package dev.exegete.ports;
+package dev.exegete.ports.fit;
 
 import dev.exegete.measurement.PortGroup;
-import dev.exegete.measurement.PortMap;
+import dev.exegete.ports.experiments.Core;
+import dev.exegete.ports.experiments.PortExperiment.Mix;
+import dev.exegete.ports.experiments.PortExperiment.Term;
+import dev.exegete.ports.experiments.PortHeuristics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -21,7 +24,7 @@ import java.util.stream.Stream;
  * Times mixes of kinds of blocker, and finds the ports and caps that explain them. It starts with all pairs. While other maps fit
  * alike, it adds the mixes on which they differ most from the best.
  */
-final class Rivalry {
+final class BlockerMixes {
     /** Kinds that a cap may hold back together. */
     enum Group {
         VECTOR("vector uops"),
@@ -34,11 +37,6 @@ final class Rivalry {
         }
     }
 
-    private static final int MOST_REFINEMENTS = 4;
-    private static final int MOST_IN_A_MIX = 4;
-
-    private static final int ROUNDS = 12;
-
     private final Core core;
     private final double width;
     private final List<Blockers.Kind> kinds;
@@ -48,7 +46,7 @@ final class Rivalry {
     private final Map<List<Integer>, OptionalDouble> times = new LinkedHashMap<>();
 
     /** {@code signatures} has the uops that each kind seems to have on the ports of each other, or NaN. */
-    Rivalry(Core core, double width, List<Blockers.Kind> kinds, double[][] signatures) {
+    BlockerMixes(Core core, double width, List<Blockers.Kind> kinds, double[][] signatures) {
         this.core = core;
         this.width = width;
         this.kinds = kinds;
@@ -60,13 +58,13 @@ final class Rivalry {
         List<List<Integer>> mixes = mixes(List.of()).toList();
         time(mixes.stream().filter(mix -> mix.size() == 2).toList());
         List<int[]> maps = solve();
-        for (int round = 0; round < MOST_REFINEMENTS && !maps.isEmpty(); round++) {
+        for (int round = 0; round < PortHeuristics.MOST_REFINEMENTS && !maps.isEmpty(); round++) {
             int[] best = maps.getFirst();
             List<List<Integer>> wanted = Stream.concat(
                             Stream.of(Group.values())
                                     .map(group -> filling(group, best))
                                     .filter(mix -> mix.size() > 2),
-                            maps.stream().skip(1).flatMap(rival -> telling(mixes, best, rival).stream()))
+                            maps.stream().skip(1).flatMap(other -> distinguishing(mixes, best, other).stream()))
                     .filter(mix -> !times.containsKey(mix))
                     .distinct()
                     .toList();
@@ -135,7 +133,7 @@ final class Rivalry {
     }
 
     /** The mix that is not timed yet and on which two maps differ most, if timing could show that difference. */
-    private Optional<List<Integer>> telling(List<List<Integer>> mixes, int[] one, int[] other) {
+    private Optional<List<Integer>> distinguishing(List<List<Integer>> mixes, int[] one, int[] other) {
         ToDoubleFunction<List<Integer>> difference = mix -> {
             double a = (double) copies(mix) / Integer.bitCount(union(mix, one));
             double b = (double) copies(mix) / Integer.bitCount(union(mix, other));
@@ -148,80 +146,64 @@ final class Rivalry {
 
     /** Every mix that begins with these kinds. */
     private Stream<List<Integer>> mixes(List<Integer> start) {
-        return Stream.concat(
-                Stream.of(start).filter(mix -> mix.size() > 1),
-                IntStream.range(
-                                start.isEmpty() ? 0 : start.getLast() + 1,
-                                start.size() < MOST_IN_A_MIX ? kinds.size() : 0)
-                        .boxed()
-                        .flatMap(next -> mixes(
-                                Stream.concat(start.stream(), Stream.of(next)).toList())));
+        int first = start.isEmpty() ? 0 : start.getLast() + 1;
+        int end = start.size() < PortHeuristics.MOST_IN_A_MIX ? kinds.size() : 0;
+        Stream<List<Integer>> longer = IntStream.range(first, end)
+                .boxed()
+                .flatMap(next ->
+                        mixes(Stream.concat(start.stream(), Stream.of(next)).toList()));
+        return Stream.concat(Stream.of(start).filter(mix -> mix.size() > 1), longer);
     }
 
     private void time(List<List<Integer>> mixes) {
-        Function<List<Integer>, PortExperiment.Mix> experiment = mix -> new PortExperiment.Mix(
-                mix.stream()
-                        .map(kind -> new PortExperiment.Term(
-                                kinds.get(kind).blocker().key(), rate(kind)))
-                        .toList(),
-                0,
-                ROUNDS,
-                0);
-        Map<PortExperiment.Mix, Double> fastest =
-                core.fastest(mixes.stream().map(experiment).toList());
-        mixes.forEach(mix -> times.put(
-                mix,
-                Stream.ofNullable(fastest.get(experiment.apply(mix)))
-                        .mapToDouble(cycles -> cycles)
-                        .findFirst()));
+        Function<Integer, Term> term = kind -> new Term(kinds.get(kind).key(), rate(kind));
+        mixes.forEach(mix -> times.put(mix, OptionalDouble.empty()));
+        core.fastest(mixes, mix -> Mix.of(mix.stream().map(term).toList(), PortHeuristics.ROUNDS))
+                .forEach((mix, cycles) -> times.put(mix, OptionalDouble.of(cycles)));
     }
 
     private List<int[]> solve() {
-        List<Overlaps.Kind> known = IntStream.range(0, kinds.size())
-                .mapToObj(kind -> new Overlaps.Kind(
-                        rate(kind),
-
-                        // A kind that runs once a cycle may be held back by a unit, and then be outside of the set that
-                        // it seems to be in.
-                        IntStream.range(0, kinds.size())
-                                .filter(other -> other != kind
-                                        && rate(kind) > 1
-                                        && signatures[kind][other] < PortHeuristics.SLOWED)
-                                .boxed()
-                                .collect(Collectors.toSet())))
+        List<OverlapSolver.Kind> known = IntStream.range(0, kinds.size())
+                .mapToObj(kind -> new OverlapSolver.Kind(rate(kind), outside(kind)))
                 .toList();
         boolean shared = sidesShare();
-        return new Overlaps(
-                        known,
-                        times.entrySet().stream()
-                                .map(mix -> observation(mix.getKey(), mix.getValue(), shared))
-                                .toList())
-                .solve();
+        List<OverlapSolver.Observation> seen = new ArrayList<>();
+        times.forEach((mix, cycles) -> seen.add(observation(mix, cycles, shared)));
+        return new OverlapSolver(known, seen).solve();
+    }
+
+    /** A kind that runs once a cycle may be held back by a unit, and then be outside of the set that it seems to be in. */
+    private Set<Integer> outside(int kind) {
+        return IntStream.range(0, kinds.size())
+                .filter(other -> other != kind && rate(kind) > 1 && signatures[kind][other] < PortHeuristics.SLOWED)
+                .boxed()
+                .collect(Collectors.toSet());
     }
 
     /** Whether general and other registers have been seen to take the same ports, by more than one pair. */
     private boolean sidesShare() {
-        return times.entrySet().stream()
-                        .filter(mix -> mix.getKey().size() == 2
-                                && mix.getKey().stream()
-                                        .noneMatch(kind ->
-                                                accesses(kind) || sides(kind).size() != 1)
-                                && !sides(mix.getKey().getFirst())
-                                        .equals(sides(mix.getKey().getLast()))
-                                && mix.getValue().orElse(0) > PortHeuristics.CROWDED * floor(mix.getKey()))
-                        .count()
-                > 1;
+        long slowed = times.entrySet().stream()
+                .filter(mix -> isPairAcrossSides(mix.getKey()))
+                .filter(mix -> mix.getValue().orElse(0) > PortHeuristics.CROWDED * floor(mix.getKey()))
+                .count();
+        return slowed > 1;
     }
 
-    private Overlaps.Observation observation(List<Integer> mix, OptionalDouble cycles, boolean sidesShare) {
+    private boolean isPairAcrossSides(List<Integer> mix) {
+        return mix.size() == 2
+                && mix.stream().noneMatch(kind -> accesses(kind) || sides(kind).size() != 1)
+                && !sides(mix.getFirst()).equals(sides(mix.getLast()));
+    }
+
+    private OverlapSolver.Observation observation(List<Integer> mix, OptionalDouble cycles, boolean sidesShare) {
         int one = mix.getFirst();
         int other = mix.getLast();
         // Sets of different sizes cannot take turns outright. That is a stall, which says nothing of a common port.
         boolean stalls =
                 mix.size() == 2 && rate(one) != rate(other) && cycles.orElse(0) > 2 / (1 + PortHeuristics.WHOLE / 2);
-        return new Overlaps.Observation(
+        return new OverlapSolver.Observation(
                 mix,
-                stalls || meetOnTheWay(mix) ? OptionalDouble.empty() : cycles,
+                stalls || hasTransferBesideGeneral(mix) ? OptionalDouble.empty() : cycles,
                 floor(mix),
                 !stalls
                         && accesses(one) == accesses(other)
@@ -229,7 +211,7 @@ final class Rivalry {
     }
 
     /** Where general registers have ports of their own, a transfer takes one on each side and so fits in no single set. It stands for the other side; where the two sides share ports, other pairs show that. */
-    private boolean meetOnTheWay(List<Integer> mix) {
+    private boolean hasTransferBesideGeneral(List<Integer> mix) {
         return mix.stream().anyMatch(kind -> sides(kind).size() > 1)
                 && mix.stream().anyMatch(kind -> sides(kind).equals(Set.of(Core.Side.GENERAL)));
     }
@@ -249,19 +231,11 @@ final class Rivalry {
     }
 
     private static int union(List<Integer> mix, int[] masks) {
-        int union = 0;
-        for (int kind : mix) {
-            union |= masks[kind];
-        }
-        return union;
+        return PortGroup.union(mix.stream().mapToInt(kind -> masks[kind]));
     }
 
     private int copies(List<Integer> mix) {
-        int copies = 0;
-        for (int kind : mix) {
-            copies += rate(kind);
-        }
-        return copies;
+        return mix.stream().mapToInt(this::rate).sum();
     }
 
     private int rate(int kind) {
@@ -269,10 +243,10 @@ final class Rivalry {
     }
 
     private boolean accesses(int kind) {
-        return kinds.get(kind).blocker().access() != PortMap.Access.NONE;
+        return kinds.get(kind).blocker().accessesMemory();
     }
 
     private Set<Core.Side> sides(int kind) {
-        return core.sides(kinds.get(kind).blocker().key());
+        return core.sides(kinds.get(kind).key());
     }
 }

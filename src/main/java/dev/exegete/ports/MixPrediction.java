@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.PortHeuristics;
 import dev.exegete.scheduling.PortBound;
 import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
@@ -16,8 +17,8 @@ import java.util.OptionalDouble;
 import java.util.stream.Stream;
 
 /** The cycles that a mix needs on a perfect scheduler: the most that any one part of the core does. Nothing in it is fitted. */
-final class Limits {
-    private Limits() {}
+final class MixPrediction {
+    private MixPrediction() {}
 
     /** The tightest of the front end, the ports, the caps, the unpipelined units and each instruction's own rate. */
     static double inferred(List<SelfCheck.Entry> mix, PortMap map) {
@@ -25,7 +26,7 @@ final class Limits {
         double unexplained = 0;
         double slots = 0;
         int vectorBytes = mix.stream()
-                .mapToInt(entry -> entry.profile().vectorBytes())
+                .mapToInt(entry -> entry.opcode().vectorBytes())
                 .max()
                 .orElse(0);
         Optional<PortMap.Closure> closure = map.closure(vectorBytes);
@@ -35,8 +36,8 @@ final class Limits {
                 .toList());
         for (SelfCheck.Entry entry : mix) {
             PortUsage usage = entry.usage();
-            double own = entry.profile().throughput();
-            double taken = requireNonNull(usage.slots()) + entry.profile().companions();
+            double own = entry.opcode().throughput();
+            double taken = requireNonNull(usage.slots()) + entry.opcode().companions();
             slots += taken;
             most = Math.max(most, own);
             usage.units().forEach(unit -> units.merge(unit.ports(), unit.heldCycles(), Double::sum));
@@ -64,7 +65,7 @@ final class Limits {
                 return OptionalDouble.empty();
             }
             SchedClass model = entry.model().get();
-            issue += (double) (model.uops() + entry.profile().companions()) / model.issueWidth();
+            issue += (double) (model.uops() + entry.opcode().companions()) / model.issueWidth();
             uses.addAll(model.resources());
         }
         // Each use is stored again with every group that contains it.

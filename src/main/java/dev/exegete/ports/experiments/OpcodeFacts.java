@@ -1,6 +1,6 @@
-package dev.exegete.ports;
+package dev.exegete.ports.experiments;
 
-import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortMap.Access;
 import dev.exegete.measurement.PortUsage;
 import java.util.Comparator;
 import java.util.Optional;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param vectorBytes the size of its widest vector, if a core may treat that apart; otherwise zero
  * @param rank lower for an instruction that makes a better blocker
  */
-public record Profile(
+public record OpcodeFacts(
         String key,
         Shape shape,
-        PortMap.Access access,
+        Access access,
         boolean addressed,
 
         double throughput,
@@ -37,9 +37,19 @@ public record Profile(
         Optional<String> mode,
         int vectorBytes,
         int rank) {
-    static final Comparator<Profile> PLAINEST_FIRST = Comparator.comparing((Profile profile) -> !profile.exact())
-            .thenComparingInt(Profile::rank)
-            .thenComparing(Profile::key);
+    public static final Comparator<OpcodeFacts> PLAINEST_FIRST = Comparator.comparing(
+                    (OpcodeFacts opcode) -> !opcode.exact())
+            .thenComparingInt(OpcodeFacts::rank)
+            .thenComparing(OpcodeFacts::key);
+
+    public boolean accessesMemory() {
+        return access != Access.NONE;
+    }
+
+    /** Whether a copy takes so long that a single uop would have to hold a unit. */
+    public boolean isUnpipelined() {
+        return throughput >= PortHeuristics.UNPIPELINED;
+    }
 
     /**
      * The latencies that place its uops in time.
@@ -56,7 +66,7 @@ public record Profile(
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Profile profile && key.equals(profile.key);
+        return other instanceof OpcodeFacts opcode && key.equals(opcode.key);
     }
 
     /** What the operands make an instruction fit for. */

@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.experiments;
 
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.isa.Helpers;
@@ -9,7 +9,7 @@ import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
-import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortMap.Access;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
 import dev.exegete.scheduling.SchedClass;
@@ -18,25 +18,23 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a {@link Profile} from a template and its result. */
-public final class Profiles {
+/** Reads a {@link OpcodeFacts} from a template and its result. */
+public final class OpcodeFactsReader {
     private static final int RANK_STEP = 1000;
-
-    /** The sixth root of two: rates of a class agree within this factor, and simple fractions lie clear of the steps. */
-    private static final double RATE_STEP = Math.pow(2, 1.0 / 6);
 
     private final Helpers helpers;
     private final MixSnippetGenerator mixes;
 
-    public Profiles(Helpers helpers) {
+    public OpcodeFactsReader(Helpers helpers) {
         this.helpers = helpers;
         this.mixes = new MixSnippetGenerator(helpers, 0);
     }
 
     /** Empty without a throughput, by which all experiments are sized. */
-    public Optional<Profile> of(RunnableOpcode subject, OpcodeResult result, Optional<SchedClass> model) {
+    public Optional<OpcodeFacts> of(RunnableOpcode subject, OpcodeResult result, Optional<SchedClass> model) {
         InstructionTemplate template = subject.templates().getFirst();
         CycleEstimate rate = result.inverseThroughput();
         if (rate == null
@@ -60,7 +58,7 @@ public final class Profiles {
                 Math.round(Math.max(latency, address.map(CycleEstimate::cycles).orElse(0.0)));
         // A blocker should need few registers, and the quickest is the likeliest to do one thing only.
         int rank = (recurrence > 0 ? RANK_STEP * RANK_STEP : 0) + cycles * RANK_STEP + bytes;
-        return Optional.of(new Profile(
+        return Optional.of(new OpcodeFacts(
                 result.key(),
                 shape(template),
                 access(template),
@@ -69,23 +67,9 @@ public final class Profiles {
                 exact,
                 latency,
                 recurrence,
-                new Profile.Paths(
-                        span(slowest(
-                                paths,
-                                PathKind.REGISTER,
-                                path -> path.trial()
-                                        .withoutConvention()
-                                        .trusted()
-                                        .filter(known -> !known.upperBound())
-                                        .isPresent())),
-                        span(address),
-                        paths.stream()
-                                .flatMap(path -> path.trial().withoutConvention().trusted().stream())
-                                .mapToDouble(CycleEstimate::high)
-                                .max()
-                                .orElse(0)),
+                paths(paths, address),
                 family(template, result, rate, model),
-                access(template) == PortMap.Access.NONE
+                access(template) == Access.NONE
                         ? Optional.empty()
                         : helpers.registerForm(template.opcode().name()),
                 mixes.companions(template),
@@ -94,11 +78,25 @@ public final class Profiles {
                 rank));
     }
 
+    private static OpcodeFacts.Paths paths(List<PathLatency> paths, Optional<CycleEstimate> address) {
+        Predicate<PathLatency> exact = path -> trusted(path).anyMatch(known -> !known.upperBound());
+        double longest = paths.stream()
+                .flatMap(OpcodeFactsReader::trusted)
+                .mapToDouble(CycleEstimate::high)
+                .max()
+                .orElse(0);
+        return new OpcodeFacts.Paths(span(slowest(paths, PathKind.REGISTER, exact)), span(address), longest);
+    }
+
+    private static Stream<CycleEstimate> trusted(PathLatency path) {
+        return path.trial().withoutConvention().trusted().stream();
+    }
+
     private static Optional<CycleEstimate> slowest(
             List<PathLatency> paths, PathKind kind, Predicate<PathLatency> which) {
         return paths.stream()
                 .filter(path -> path.kind() == kind && which.test(path))
-                .flatMap(path -> path.trial().withoutConvention().trusted().stream())
+                .flatMap(OpcodeFactsReader::trusted)
                 .max(Comparator.comparingDouble(CycleEstimate::cycles));
     }
 
@@ -118,7 +116,7 @@ public final class Profiles {
                         helpers.mode(template),
                         mixes.companions(template),
                         vectorBytes(template),
-                        Math.round(Math.log(rate.cycles()) / Math.log(RATE_STEP)),
+                        Math.round(Math.log(rate.cycles()) / Math.log(PortHeuristics.RATE_STEP)),
                         latency == null ? 0 : Math.round(latency.cycles()))
                 .toString();
     }
@@ -130,16 +128,16 @@ public final class Profiles {
                 .orElse(0);
     }
 
-    private static PortMap.Access access(InstructionTemplate template) {
+    private static Access access(InstructionTemplate template) {
         InstructionTemplate.Memory memory = template.memory();
         if (memory != null) {
-            return PortMap.Access.of(memory.reads(), memory.writes());
+            return Access.of(memory.reads(), memory.writes());
         }
-        var marked = PortMap.Access.of(
+        var marked = Access.of(
                 template.opcode().is(Opcode.Trait.LOADS), template.opcode().is(Opcode.Trait.STORES));
         // LLVM leaves both marks off some instructions that have other side effects.
-        return marked == PortMap.Access.NONE && template.variables().stream().anyMatch(Profiles::isAddress)
-                ? PortMap.Access.BOTH
+        return marked == Access.NONE && template.variables().stream().anyMatch(OpcodeFactsReader::isAddress)
+                ? Access.BOTH
                 : marked;
     }
 
@@ -147,19 +145,19 @@ public final class Profiles {
         return variable.role() == Variable.Role.ADDRESS || variable.role() == Variable.Role.POINTER;
     }
 
-    /** Whether a survey has a use for the opcode: as a blocker, or as a divider, whose variants differ in their values. */
+    /** Whether learning a map has a use for the opcode: as a blocker, or as a divider, whose variants differ in their values. */
     public boolean mayBlock(RunnableOpcode subject) {
         InstructionTemplate template = subject.templates().getFirst();
-        Profile.Shape shape = shape(template);
+        OpcodeFacts.Shape shape = shape(template);
         return shape.blocks()
-                || (shape == Profile.Shape.OTHER
-                        && access(template) == PortMap.Access.NONE
+                || (shape == OpcodeFacts.Shape.OTHER
+                        && access(template) == Access.NONE
                         && subject.templates().size() > 1);
     }
 
-    private Profile.Shape shape(InstructionTemplate template) {
+    private OpcodeFacts.Shape shape(InstructionTemplate template) {
         if (template.opcode().is(Opcode.Trait.TRANSFERS_CONTROL)) {
-            return Profile.Shape.BRANCH;
+            return OpcodeFacts.Shape.BRANCH;
         }
         List<Variable> data = template.variables().stream()
                 .filter(variable -> !isAddress(variable))
@@ -170,16 +168,16 @@ public final class Profiles {
                 || template.variables().stream()
                         .anyMatch(variable ->
                                 variable.isFixed() && !variable.bank().isFlags())) {
-            return Profile.Shape.OTHER;
+            return OpcodeFacts.Shape.OTHER;
         }
-        PortMap.Access access = access(template);
-        if (access != PortMap.Access.NONE) {
+        Access access = access(template);
+        if (access != Access.NONE) {
             boolean moves = template.memory() != null
-                    && access != PortMap.Access.BOTH
+                    && access != Access.BOTH
                     && data.size() == 1
                     && !data.getFirst().isFixed()
-                    && data.getFirst().reads() == (access == PortMap.Access.STORE);
-            return moves ? Profile.Shape.PLAIN : Profile.Shape.OTHER;
+                    && data.getFirst().reads() == (access == Access.STORE);
+            return moves ? OpcodeFacts.Shape.PLAIN : OpcodeFacts.Shape.OTHER;
         }
 
         boolean unary = data.size() == 2
@@ -188,6 +186,6 @@ public final class Profiles {
                 && data.getLast().takesResults()
                 && data.getFirst().choices().equals(data.getLast().choices())
                 && helpers.mode(template).isEmpty();
-        return unary ? Profile.Shape.UNARY : Profile.Shape.PLAIN;
+        return unary ? OpcodeFacts.Shape.UNARY : OpcodeFacts.Shape.PLAIN;
     }
 }

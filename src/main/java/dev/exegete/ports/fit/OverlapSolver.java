@@ -1,6 +1,7 @@
-package dev.exegete.ports;
+package dev.exegete.ports.fit;
 
 import dev.exegete.measurement.PortGroup;
+import dev.exegete.ports.experiments.PortHeuristics;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,12 +20,11 @@ import org.chocosolver.util.tools.ArrayUtils;
  * A cycle's worth of each of some kinds takes their number of copies over the number of ports that they have between them, unless
  * the front end, a cap or a part of the mix needs longer.
  */
-final class Overlaps {
+record OverlapSolver(List<Kind> kinds, List<Observation> observations) {
     /**
      * What is known of one kind beforehand.
      *
      * @param rate its copies a cycle, and so its number of ports
-     *
      * @param outside the kinds whose sets cannot contain its own
      */
     record Kind(int rate, Set<Integer> outside) {}
@@ -40,27 +40,6 @@ final class Overlaps {
     /** Costs are thousandths of a cycle. */
     private static final int SCALE = 1000;
 
-    /** A mix can lose time to the scheduler but never gain any, so too much overlap is the worse error, beyond the noise. */
-    private static final double TOO_SLOW = 6;
-
-    private static final double NOISE = 0.03;
-
-    /** Maps that cost no more than this beyond the best one fit alike. */
-    private static final int ALIKE = 60;
-
-    private static final int MOST_RIVALS = 24;
-
-    /** The search is cut off by a count, so that its result does not depend on the machine's speed. */
-    private static final int MOST_FAILURES = 20_000;
-
-    private final List<Kind> kinds;
-    private final List<Observation> observations;
-
-    Overlaps(List<Kind> kinds, List<Observation> observations) {
-        this.kinds = kinds;
-        this.observations = observations;
-    }
-
     /** A mask for each kind, in the best map and then in those that fit alike. Empty if there is none. */
     List<int[]> solve() {
         Problem problem = new Problem();
@@ -71,37 +50,41 @@ final class Overlaps {
             maps = new ArrayList<>(List.of(problem.masks()));
             best = problem.total.getValue();
         }
-        Problem rivals = new Problem();
-        rivals.model.arithm(rivals.total, "<=", best + ALIKE).post();
+        Problem alternatives = new Problem();
+        alternatives
+                .model
+                .arithm(alternatives.total, "<=", best + PortHeuristics.FITS_ALIKE)
+                .post();
         while (!maps.isEmpty()
-                && maps.size() <= MOST_RIVALS
-                && rivals.model.getSolver().solve()) {
-            maps.add(rivals.masks());
+                && maps.size() <= PortHeuristics.MOST_ALTERNATIVES
+                && alternatives.model.getSolver().solve()) {
+            maps.add(alternatives.masks());
         }
         return maps;
     }
 
     /** For each number of ports that the kinds of a mix may have between them. The least is zero, which keeps the search's bound tight. */
     private int[] costs(Observation seen, int most) {
-        int copies =
-                seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate()).sum();
-        int fewest = seen.kinds().stream()
-                .mapToInt(kind -> kinds.get(kind).rate())
-                .max()
-                .orElseThrow();
+        int fewest = rates(seen).max().orElseThrow();
         int[] costs = IntStream.rangeClosed(0, most)
-                .map(ports -> {
-                    int union = Math.max(ports, fewest);
-                    double needed = (double) copies / union;
-                    double cycles = seen.cycles().orElse(needed);
-                    double misfit = TOO_SLOW * Math.max(0, needed - cycles - NOISE)
-                            + Math.max(0, cycles - Math.max(needed, seen.floor()));
-                    return (int) (SCALE * misfit)
-                            + (seen.kinds().size() > 2 ? 0 : seen.related() ? union : 4 * Math.max(0, copies - union));
-                })
+                .map(ports -> cost(seen, Math.max(ports, fewest)))
                 .toArray();
         int least = Arrays.stream(costs).min().orElseThrow();
         return Arrays.stream(costs).map(cost -> cost - least).toArray();
+    }
+
+    private int cost(Observation seen, int union) {
+        int copies = rates(seen).sum();
+        double needed = (double) copies / union;
+        double cycles = seen.cycles().orElse(needed);
+        double misfit = PortHeuristics.COST_OF_OVERLAP * Math.max(0, needed - cycles - PortHeuristics.MIX_NOISE)
+                + Math.max(0, cycles - Math.max(needed, seen.floor()));
+        int tieBreak = seen.related() ? union : PortHeuristics.COST_OF_UNRELATED_PORT * Math.max(0, copies - union);
+        return (int) (SCALE * misfit) + (seen.kinds().size() > 2 ? 0 : tieBreak);
+    }
+
+    private IntStream rates(Observation seen) {
+        return seen.kinds().stream().mapToInt(kind -> kinds.get(kind).rate());
     }
 
     /** A matrix of kinds by ports, which is filled kind by kind with the overlaps that cost least. */
@@ -128,25 +111,18 @@ final class Overlaps {
             model.lexChainLessEq(ArrayUtils.transpose(has)).post();
             model.sum(costs.toArray(IntVar[]::new), "=", total).post();
             model.getSolver().setSearch(Search.inputOrderLBSearch(decisions.toArray(IntVar[]::new)));
-            model.getSolver().limitFail(MOST_FAILURES);
+            model.getSolver().limitFail(PortHeuristics.MOST_FAILURES);
         }
 
         private IntVar cost(Observation seen) {
             BoolVar[] used = model.boolVarArray(PortGroup.MOST_PORTS);
             for (int port = 0; port < used.length; port++) {
                 int column = port;
-                model.max(
-                                used[port],
-                                seen.kinds().stream()
-                                        .map(kind -> has[kind][column])
-                                        .toArray(BoolVar[]::new))
-                        .post();
+                BoolVar[] users =
+                        seen.kinds().stream().map(kind -> has[kind][column]).toArray(BoolVar[]::new);
+                model.max(used[port], users).post();
             }
-            int most = Math.min(
-                    used.length,
-                    seen.kinds().stream()
-                            .mapToInt(kind -> kinds.get(kind).rate())
-                            .sum());
+            int most = Math.min(used.length, rates(seen).sum());
             IntVar union = model.intVar(1, most);
             model.sum(used, "=", union).post();
             for (int kind : seen.kinds()) {
@@ -172,13 +148,8 @@ final class Overlaps {
             }
             IntVar common = model.intVar(0, kinds.get(one).rate());
             model.sum(both, "=", common).post();
-            model.arithm(
-                            common,
-                            "+",
-                            union,
-                            "=",
-                            kinds.get(one).rate() + kinds.get(other).rate())
-                    .post();
+            int copies = kinds.get(one).rate() + kinds.get(other).rate();
+            model.arithm(common, "+", union, "=", copies).post();
         }
 
         int[] masks() {

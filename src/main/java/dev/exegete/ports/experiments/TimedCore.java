@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.experiments;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +11,8 @@ import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.Reason;
+import dev.exegete.ports.experiments.PortExperiment.Mix;
+import dev.exegete.ports.experiments.PortExperiment.Term;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.snippet.BurstSnippetGenerator;
@@ -32,9 +34,6 @@ import java.util.stream.IntStream;
 
 /** Turns experiments into code and times it. Thread-safe. */
 public final class TimedCore implements Core {
-    /** A mix that is no slower than this times its longest dependency chain may be measuring the chain. */
-    private static final double CLEAR_OF_CHAINS = 1.1;
-
     /** A loop, and the cycles that its dependency chains take. */
     private record Draft(Snippet snippet, double floor) {}
 
@@ -57,7 +56,7 @@ public final class TimedCore implements Core {
             Code nop,
             long seed,
             Map<String, InstructionTemplate> templates,
-            List<Profile> profiles) {
+            List<OpcodeFacts> opcodes) {
         this.runner = runner;
         this.effort = effort;
         this.mixes = new MixSnippetGenerator(helpers, nop, seed);
@@ -65,10 +64,11 @@ public final class TimedCore implements Core {
         this.templates = templates;
         this.general = templates.values().stream()
                 .flatMap(template -> template.variables().stream())
-                .filter(Profiles::isAddress)
+                .filter(OpcodeFactsReader::isAddress)
                 .flatMap(variable -> variable.choices().stream())
                 .collect(Collectors.toSet());
-        this.recurrences = profiles.stream().collect(Collectors.toMap(Profile::key, Profile::recurrence, Math::max));
+        this.recurrences =
+                opcodes.stream().collect(Collectors.toMap(OpcodeFacts::key, OpcodeFacts::recurrence, Math::max));
     }
 
     @Override
@@ -87,20 +87,22 @@ public final class TimedCore implements Core {
         Iterator<Reading> readings = all.iterator();
         Map<PortExperiment, Double> times = new HashMap<>();
         drafts.forEach((experiment, draft) -> cycles(readings.next()).stream()
-                .filter(cycles -> cycles > CLEAR_OF_CHAINS * draft.floor())
+                .filter(cycles -> cycles > PortHeuristics.CLEAR_OF_CHAINS * draft.floor())
                 .forEach(cycles -> times.put(experiment, cycles)));
         return times;
     }
 
     /** The share of the experiments so far for which the core was too seldom quiet. */
-    double starvedShare() {
+    public double starvedShare() {
         return starved.get() / Math.max(1.0, timed.get());
     }
 
     /** A loop that does not repeat still gives an upper bound where two processes agree, which is all that any mix gives. */
     private static OptionalDouble cycles(Reading reading) {
+        if (!reading.exceptions().isEmpty()) {
+            return OptionalDouble.empty();
+        }
         return reading.timed()
-                .filter(_ -> reading.exceptions().isEmpty())
                 .map(times -> reading instanceof Reading.Steady
                         ? OptionalDouble.of(times.median())
                         : times.processes().confirmedBound())
@@ -109,30 +111,28 @@ public final class TimedCore implements Core {
 
     private Optional<Draft> draft(PortExperiment experiment) {
         return switch (experiment) {
-            case PortExperiment.Mix mix -> mix(mix);
-            case PortExperiment.Shadow shadow -> {
-                InstructionTemplate anchor = template(shadow.anchor());
-                yield mixes.serial(anchor, OperandPath.of(anchor).getFirst(), shadow.links())
+            case Mix mix -> mix(mix);
+            case PortExperiment.BufferFill fill -> {
+                InstructionTemplate anchor = template(fill.anchor());
+                yield mixes.serial(anchor, OperandPath.of(anchor).getFirst(), fill.links())
                         .flatMap(head -> mixes.behind(
-                                head, shadow.nops() / 2, part(shadow.subject()), shadow.nops() - shadow.nops() / 2))
+                                head, fill.nops() / 2, part(fill.subject()), fill.nops() - fill.nops() / 2))
                         .map(snippet -> new Draft(snippet, 0));
             }
             case PortExperiment.Burst burst -> {
-                InstructionTemplate template = template(burst.subject());
-                yield OperandPath.of(template).stream()
+                InstructionTemplate subject = template(burst.subject());
+                InstructionTemplate trigger = template(burst.trigger());
+                yield OperandPath.of(subject).stream()
                         .filter(path -> path.kind() == PathKind.REGISTER)
-                        .flatMap(
-                                path -> bursts
-                                        .of(template, path, burst.steps(), template(burst.fuse()), part(burst.burst()))
-                                        .stream())
+                        .flatMap(path -> bursts.of(subject, path, burst.steps(), trigger, part(burst.burst())).stream())
                         .findFirst()
                         .map(snippet -> new Draft(snippet, 0));
             }
         };
     }
 
-    private Optional<Draft> mix(PortExperiment.Mix mix) {
-        List<PortExperiment.Term> terms = mix.terms();
+    private Optional<Draft> mix(Mix mix) {
+        List<Term> terms = mix.terms();
         return mixes.of(terms.stream().map(this::part).toList(), mix.nops(), mix.rounds(), mix.attempt())
                 .map(built -> {
                     double floor = IntStream.range(0, terms.size())
@@ -145,7 +145,7 @@ public final class TimedCore implements Core {
                 });
     }
 
-    private MixSnippetGenerator.Part part(PortExperiment.Term term) {
+    private MixSnippetGenerator.Part part(Term term) {
         return new MixSnippetGenerator.Part(template(term.key()), term.count());
     }
 
@@ -160,7 +160,7 @@ public final class TimedCore implements Core {
 
     private Set<Side> sidesOf(String key) {
         return template(key).variables().stream()
-                .filter(variable -> !variable.bank().isFlags() && !Profiles.isAddress(variable))
+                .filter(variable -> !variable.bank().isFlags() && !OpcodeFactsReader.isAddress(variable))
                 .map(variable -> variable.choices().getFirst().overlapsAny(general) ? Side.GENERAL : Side.OTHER)
                 .collect(Collectors.toSet());
     }

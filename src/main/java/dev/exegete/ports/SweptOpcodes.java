@@ -8,6 +8,14 @@ import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.checks.MapCheck;
+import dev.exegete.ports.experiments.Core;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.experiments.OpcodeFactsReader;
+import dev.exegete.ports.experiments.PortHeuristics;
+import dev.exegete.ports.experiments.TimedCore;
+import dev.exegete.ports.fit.MapInference;
+import dev.exegete.ports.fit.PortNames;
 import dev.exegete.scheduling.SchedClass;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -19,17 +27,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Some measured opcodes, made ready for the experiments that find ports. */
-final class ProfiledOpcodes {
+final class SweptOpcodes {
     private final PortExperiments experiments;
     private final Map<String, InstructionTemplate> templates = new HashMap<>();
     private final Map<String, SchedClass> classes = new HashMap<>();
-    private final Map<String, Profile> profiles = new LinkedHashMap<>();
+    private final Map<String, OpcodeFacts> opcodes = new LinkedHashMap<>();
 
     /** {@code results} gives those of the subjects by key. */
-    ProfiledOpcodes(
-            PortExperiments experiments, List<RunnableOpcode> subjects, Function<String, OpcodeResult> results) {
+    SweptOpcodes(PortExperiments experiments, List<RunnableOpcode> subjects, Function<String, OpcodeResult> results) {
         this.experiments = experiments;
-        Profiles reader = new Profiles(experiments.target().helpers());
+        OpcodeFactsReader reader = new OpcodeFactsReader(experiments.target().helpers());
         Iterator<Optional<SchedClass>> models = experiments
                 .catalog()
                 .classes(subjects.stream()
@@ -41,40 +48,45 @@ final class ProfiledOpcodes {
             model.ifPresent(known -> classes.put(subject.key(), known));
             templates.put(subject.key(), subject.templates().getFirst());
             reader.of(subject, results.apply(subject.key()), model)
-                    .ifPresent(profile -> profiles.put(profile.key(), profile));
+                    .ifPresent(opcode -> opcodes.put(opcode.key(), opcode));
         }
     }
 
     /** Sorts opcodes that may confirm each other's ports together: a class, and the folded forms of its members. */
-    String kin(String key) {
-        return profile(key)
-                .map(profile -> profile.registerForm()
-                        .flatMap(this::profile)
-                        .orElse(profile)
+    String family(String key) {
+        return facts(key)
+                .map(opcode -> opcode.registerForm()
+                        .flatMap(this::facts)
+                        .orElse(opcode)
                         .family())
                 .orElse("");
     }
 
-    Optional<Profile> profile(String key) {
-        return Optional.ofNullable(profiles.get(key));
+    Optional<OpcodeFacts> facts(String key) {
+        return Optional.ofNullable(opcodes.get(key));
     }
 
     /** Learns the map from these opcodes. */
-    PortMap survey() {
+    PortMap learnMap() {
         var names = new PortNames(experiments.resources(), key -> Optional.ofNullable(classes.get(key)));
         PortExperiments.Filler filler = experiments.filler(new Repeater(experiments.runner(), experiments.effort()));
         TimedCore core = core(templates, filler.place());
-        Optional<PortMap> map = Optional.of(filler.rate())
-                .filter(rate -> rate > 0)
-                .flatMap(rate -> new Survey(core, filler.place(), rate, names).of(List.copyOf(profiles.values())));
+        Optional<PortMap> map = filler.rate() > 0
+                ? checked(new MapInference(core, filler.place(), filler.rate(), names), List.copyOf(opcodes.values()))
+                : Optional.empty();
         if (filler.rate() == 0
                 || core.starvedShare() > PortHeuristics.MOST_MISSING
-                || profiles.size() < (1 - 2 * PortHeuristics.MOST_MISSING) * templates.size()) {
+                || opcodes.size() < (1 - PortHeuristics.MOST_UNMEASURED) * templates.size()) {
             throw new EnvironmentException(
                     "the core was shared too often to learn its ports; pick an idle core with --pin, or raise --budget");
         }
         return map.orElseThrow(() ->
                 new EnvironmentException("no instruction was seen to keep a port busy, so ports cannot be inferred"));
+    }
+
+    /** The map that is inferred, with the evidence against each set that fails its check. */
+    static Optional<PortMap> checked(MapInference inference, List<OpcodeFacts> opcodes) {
+        return inference.of(opcodes).map(map -> MapCheck.of(inference.core(), map));
     }
 
     /** A core that knows these opcodes and the map's own. */
@@ -104,15 +116,15 @@ final class ProfiledOpcodes {
                 experiments.fillers().get(filler),
                 experiments.seed(),
                 known,
-                List.copyOf(profiles.values()));
+                List.copyOf(opcodes.values()));
     }
 
-    /** What the self-check draws from: each opcode that has a profile, and an inferred usage by its key. */
+    /** What the self-check draws from: each opcode that has a steady throughput, and an inferred usage by its key. */
     List<SelfCheck.Entry> entries(Map<String, PortUsage> usages) {
-        return profiles.values().stream()
-                .flatMap(profile -> Stream.ofNullable(usages.get(profile.key()))
+        return opcodes.values().stream()
+                .flatMap(opcode -> Stream.ofNullable(usages.get(opcode.key()))
                         .map(usage ->
-                                new SelfCheck.Entry(profile, usage, Optional.ofNullable(classes.get(profile.key())))))
+                                new SelfCheck.Entry(opcode, usage, Optional.ofNullable(classes.get(opcode.key())))))
                 .toList();
     }
 }

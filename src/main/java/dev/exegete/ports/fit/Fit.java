@@ -1,8 +1,12 @@
-package dev.exegete.ports;
+package dev.exegete.ports.fit;
 
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.PortMap.Access;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.ports.experiments.Blocking;
+import dev.exegete.ports.experiments.OpcodeFacts;
+import dev.exegete.ports.experiments.PortHeuristics;
 import dev.exegete.scheduling.PortBound;
 import java.util.Comparator;
 import java.util.List;
@@ -20,23 +24,22 @@ import org.jspecify.annotations.Nullable;
  * own blocker was seen to, since real schedulers choose ports early. A reading can be too high but hardly too low.
  */
 final class Fit {
-
-    /** Weights of the loss, in squared uops. A reading below what the ports force is far worse than one above. */
-    private static final double IMPOSSIBLE = 4;
-
-    /** The others only break ties: for a set whose own blocker reads alike, for fewer uops, and for a rate that is explained. */
-    private static final double UNLIKE_BLOCKER = 0.1;
-
-    private static final double PER_UOP = 0.04;
-    private static final double UNEXPLAINED_RATE = 0.2;
+    private static final double ROUNDING = 1e-9;
 
     /** The uops that an instruction seemed to have on a blocker's ports, and how far noise can have moved that. */
-    record Seen(double uops, double error) {}
+    record Reading(double uops, double error) {}
+
+    /**
+     * What is to be explained.
+     *
+     * @param readings by the place of the blocker's set in the map
+     */
+    record Evidence(PortMap map, OpcodeFacts opcode, FrontEndCost cost, Map<Integer, Reading> readings) {}
 
     private final PortMap map;
-    private final Profile profile;
+    private final OpcodeFacts opcode;
     private final double slots;
-    private final Map<Integer, Seen> readings;
+    private final Map<Integer, Reading> readings;
     private final int[] limits;
     private final int mostComputing;
     private final int uops;
@@ -44,19 +47,17 @@ final class Fit {
     private final List<PortBound<Integer>> bounds;
     private final int[] counts;
 
-    private Fit(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, boolean limited) {
+    private Fit(Evidence evidence, int[] start, boolean limited) {
+        FrontEndCost cost = evidence.cost();
+        this.map = evidence.map();
+        this.opcode = evidence.opcode();
         this.uops = Math.max(1, cost.uops().orElse((int) Math.ceil(cost.slots())));
-        // Microcode stalls loads and stores for all of its cycles, whatever it accesses.
         this.limits = map.sets().stream()
-                .mapToInt(set -> !limited
-                        ? Integer.MAX_VALUE
-                        : !cost.microcoded() ? uops : set.access() == PortMap.Access.NONE ? Integer.MAX_VALUE : 1)
+                .mapToInt(set -> limited ? limit(set, cost, uops) : Integer.MAX_VALUE)
                 .toArray();
         this.mostComputing = limited && cost.microcoded() ? uops : Integer.MAX_VALUE;
-        this.map = map;
-        this.profile = profile;
         this.slots = cost.slots();
-        this.readings = Map.copyOf(readings);
+        this.readings = Map.copyOf(evidence.readings());
         this.masks = map.sets().stream().mapToInt(set -> set.ports().mask()).toArray();
         this.bounds = map.sets().stream()
                 .map(set -> new PortBound<Integer>(
@@ -65,9 +66,17 @@ final class Fit {
         this.counts = start.clone();
     }
 
+    private static int limit(PortMap.PortSet set, FrontEndCost cost, int uops) {
+        if (!cost.microcoded()) {
+            return uops;
+        }
+        // Microcode stalls loads and stores for all of its cycles, whatever it accesses.
+        return set.computes() ? Integer.MAX_VALUE : 1;
+    }
+
     /** An instruction that loads has a load port, and one that stores has a store port, whatever the readings are. */
     private Fit search(List<Integer> open) {
-        for (PortMap.Access access : List.of(PortMap.Access.LOAD, PortMap.Access.STORE)) {
+        for (Access access : List.of(Access.LOAD, Access.STORE)) {
             if (lacks(access)) {
                 open.stream()
                         .filter(set -> map.sets().get(set).access() == access)
@@ -83,53 +92,51 @@ final class Fit {
     }
 
     /** Whether it is known to make such an access, and has no port for it. */
-    boolean lacks(PortMap.Access access) {
-        return profile.addressed() && profile.access().includes(access) && cycles(access) == 0;
+    boolean lacks(Access access) {
+        return opcode.addressed() && opcode.access().includes(access) && cycles(access) == 0;
     }
 
     private int lacking() {
-        return (lacks(PortMap.Access.LOAD) ? 1 : 0) + (lacks(PortMap.Access.STORE) ? 1 : 0);
+        int loads = lacks(Access.LOAD) ? 1 : 0;
+        return lacks(Access.STORE) ? loads + 1 : loads;
     }
 
     /** The same cycles as another instruction has, with only those on the {@code open} sets fitted to the readings. */
-    static Fit like(Fit other, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> open) {
-        return fitted(other.map, profile, cost, readings, other.counts, open);
+    static Fit like(Fit other, Evidence evidence, List<Integer> open) {
+        return fitted(evidence, other.counts, open);
     }
 
     /**
      * A uop can cost a blocker more than a cycle by stalling it, as a late result does that needs the same bus. So more
      * cycles on a set than the instruction has uops are believed only if nothing else explains its own rate.
      *
-     * @param readings by the place of the blocker's set in the map
      * @param possible the places of the sets that the instruction may use
      */
-    static Fit of(PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, List<Integer> possible) {
-        return fitted(map, profile, cost, readings, new int[map.sets().size()], possible);
+    static Fit of(Evidence evidence, List<Integer> possible) {
+        return fitted(evidence, new int[evidence.map().sets().size()], possible);
     }
 
-    private static Fit fitted(
-            PortMap map, Profile profile, Cost cost, Map<Integer, Seen> readings, int[] start, List<Integer> open) {
-        Fit plain = new Fit(map, profile, cost, readings, start, true).search(open);
-        if (cost.microcoded() || !plain.leavesRateUnexplained()) {
+    private static Fit fitted(Evidence evidence, int[] start, List<Integer> open) {
+        Fit plain = new Fit(evidence, start, true).search(open);
+        if (evidence.cost().microcoded() || !plain.leavesRateUnexplained()) {
             return plain;
         }
-        Fit free = new Fit(map, profile, cost, readings, start, false).search(open);
+        Fit free = new Fit(evidence, start, false).search(open);
         return free.leavesRateUnexplained() ? plain : free;
     }
 
     /** Makes the best change that adds a cycle, removes one, or moves one to another set; false if none is a gain. */
     private boolean improve(List<Integer> possible) {
         List<Integer> ends = Stream.concat(Stream.of(-1), possible.stream()).toList();
-        double best = loss() - 1e-9;
+        double best = loss() - ROUNDING;
         int lacking = lacking();
         int[] move = {};
         for (int from : ends) {
             for (int to : ends) {
                 if (from != to && (from < 0 || counts[from] > 0) && (to < 0 || counts[to] < limits[to])) {
                     move(from, to);
-                    double loss = computingCycles() > mostComputing || lacking() > lacking || guessesTooMany()
-                            ? Double.MAX_VALUE
-                            : loss();
+                    boolean barred = computingCycles() > mostComputing || lacking() > lacking || guessesTooMany();
+                    double loss = barred ? Double.MAX_VALUE : loss();
                     move(to, from);
                     if (loss < best) {
                         best = loss;
@@ -162,30 +169,25 @@ final class Fit {
 
     private double loss() {
         double loss = 0;
-
         for (int set = 0; set < masks.length; set++) {
-            double least = least(set);
-            loss += PER_UOP * counts[set];
-
+            loss += PortHeuristics.LOSS_PER_UOP * counts[set];
             Double seen = reading(set);
             if (seen != null) {
+                double below = Math.max(0, least(set) - seen);
                 double off = seen - most(set);
-                loss += (seen < least ? IMPOSSIBLE * (least - seen) * (least - seen) : 0)
-                        + (off > 0 ? Math.min(off * off, off) : -UNLIKE_BLOCKER * off);
+                double above = off > 0 ? Math.min(off * off, off) : -PortHeuristics.LOSS_UNLIKE_BLOCKER * off;
+                loss += PortHeuristics.LOSS_IMPOSSIBLE * below * below + above;
             }
         }
-        List<Integer> used = used().boxed().toList();
-        double share = PortBound.tightest(bounds.stream(), used, this::count) / profile.throughput();
+
+        double share = PortBound.tightest(bounds.stream(), used().boxed().toList(), this::count) / opcode.throughput();
         loss += share > PortHeuristics.RATE_TOLERANCE
-                ? IMPOSSIBLE * share
-                : UNEXPLAINED_RATE * Math.max(0, 1 - Math.max(share, frontEndShare()));
+                ? PortHeuristics.LOSS_IMPOSSIBLE * share
+                : PortHeuristics.LOSS_UNEXPLAINED_RATE * Math.max(0, 1 - Math.max(share, frontEndShare()));
         // This alone finds a set that is as wide as the front end, whose blocker can show nothing.
-        return loss
-                + (computingCycles() > 0
-                                || profile.latency() < PortHeuristics.ONE_CYCLE
-                                || profile.access() != PortMap.Access.NONE
-                        ? 0
-                        : 2 * PER_UOP);
+        boolean lacksPort =
+                computingCycles() == 0 && opcode.latency() >= PortHeuristics.ONE_CYCLE && !opcode.accessesMemory();
+        return lacksPort ? loss + PortHeuristics.LOSS_NO_PORT : loss;
     }
 
     /**
@@ -193,7 +195,7 @@ final class Fit {
      * blocker is not put down to other sets.
      */
     private @Nullable Double reading(int blocked) {
-        Seen seen = readings.get(blocked);
+        Reading seen = readings.get(blocked);
         if (seen == null) {
             return null;
         }
@@ -205,7 +207,7 @@ final class Fit {
     }
 
     private double frontEndShare() {
-        return (slots + profile.companions()) / map.width() / profile.throughput();
+        return (slots + opcode.companions()) / map.width() / opcode.throughput();
     }
 
     private double least(int blocked) {
@@ -220,10 +222,9 @@ final class Fit {
         double sum = 0;
         for (int set = 0; set < masks.length; set++) {
             if (counts[set] > 0) {
+                double forced = PortGroup.isWithin(masks[set], masks[blocked]) ? 1 : 0;
                 sum += counts[set]
-                        * Math.max(
-                                PortGroup.isWithin(masks[set], masks[blocked]) ? 1 : 0,
-                                map.sets().get(set).signature().get(blocked));
+                        * Math.max(forced, map.sets().get(set).signature().get(blocked));
             }
         }
         return sum;
@@ -235,12 +236,16 @@ final class Fit {
         return seen == null ? 0 : Math.max(0, Math.max(seen - most(blocked), least(blocked) - seen));
     }
 
-    /** Its cycles on sets that do not access memory. */
-    int computingCycles() {
-        return cycles(PortMap.Access.NONE);
+    int cycles() {
+        return IntStream.of(counts).sum();
     }
 
-    private int cycles(PortMap.Access access) {
+    /** Its cycles on sets that do not access memory. */
+    int computingCycles() {
+        return cycles(Access.NONE);
+    }
+
+    private int cycles(Access access) {
         int sum = 0;
         for (int set = 0; set < masks.length; set++) {
             sum += map.sets().get(set).access() == access ? counts[set] : 0;
@@ -248,13 +253,8 @@ final class Fit {
         return sum;
     }
 
-    /** The cycles that a copy needs on these ports. */
-    double bound() {
-        return map.bound(uses());
-    }
-
     boolean fitsRate() {
-        return bound() <= PortHeuristics.RATE_TOLERANCE * profile.throughput();
+        return map.bound(uses()) <= PortHeuristics.RATE_TOLERANCE * opcode.throughput();
     }
 
     /** The places of the sets that it uses. */
@@ -273,7 +273,7 @@ final class Fit {
 
     /** The set's own cycles as its blocker's reading gives them, before rounding; empty without a reading. */
     OptionalDouble unrounded(int set) {
-        Seen seen = readings.get(set);
+        Reading seen = readings.get(set);
         return seen == null
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(counts[set] + seen.uops() - Math.clamp(seen.uops(), least(set), most(set)));
@@ -281,20 +281,18 @@ final class Fit {
 
     /** Whether neither the ports nor the front end are why the instruction runs no faster. */
     boolean leavesRateUnexplained() {
-        return Math.max(frontEndShare(), bound() / profile.throughput()) < PortHeuristics.EXPLAINS_RATE;
+        return Math.max(frontEndShare(), map.bound(uses()) / opcode.throughput()) < PortHeuristics.EXPLAINS_RATE;
     }
 
     List<PortUsage.Use> uses() {
         Map<PortGroup, PortUsage.Use> uses = new TreeMap<>();
-        for (int set = 0; set < masks.length; set++) {
-            PortMap.PortSet ports = map.sets().get(set);
-            if (counts[set] > 0) {
-                uses.merge(
-                        ports.ports(),
-                        new PortUsage.Use(counts[set], ports.ports(), ports.resource()),
-                        (one, other) -> new PortUsage.Use(one.count() + other.count(), one.ports(), one.resource()));
-            }
-        }
+        used().forEach(place -> {
+            PortMap.PortSet set = map.sets().get(place);
+            uses.merge(
+                    set.ports(),
+                    new PortUsage.Use(counts[place], set.ports(), set.resource()),
+                    (one, other) -> new PortUsage.Use(one.count() + other.count(), one.ports(), one.resource()));
+        });
         return List.copyOf(uses.values());
     }
 }
