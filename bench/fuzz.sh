@@ -9,7 +9,7 @@ find_cache
 find_jdk
 
 declare -A targets=([annotations]=input.Annotations [blocks]=input.Blocks [records]=format.yaml.Records [runs]=format.Run
-  [listings]=loops.Listings)
+  [listings]=binary.Listings)
 seconds=${1:-600}
 names=("${@:2}")
 ((${#names[@]})) || names=("${!targets[@]}")

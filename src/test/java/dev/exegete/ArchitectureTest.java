@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.icedland.iced.x86.Mnemonic;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -13,8 +14,18 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import dev.exegete.engine.Machine;
 import dev.exegete.exegesis.ExegesisCommand;
+import java.io.IOException;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.constantpool.StringEntry;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -29,11 +40,14 @@ class ArchitectureTest {
             "measurement",
             "format",
             "llvm",
+            "tablegen",
             "analysis",
-            "modelling",
+            "modelgen",
             "page",
             "code",
+            "semantics",
             "isa",
+            "binary",
             "prediction",
             "input",
             "snippet",
@@ -90,6 +104,58 @@ class ArchitectureTest {
                 .ignoreDependency(
                         DescribedPredicate.alwaysTrue(), JavaClass.Predicates.resideInAPackage("dev.exegete.isa.risc"))
                 .check(CODE);
+    }
+
+    /** Words that are mnemonics too, and that shared code uses in their ordinary sense. */
+    private static final Set<String> ORDINARY = Set.of(
+            "loop",
+            "LOOP",
+            "in",
+            "out",
+            "test",
+            "call",
+            "leave",
+            "sets",
+            "js",
+            "bound",
+            "div",
+            "inc",
+            "push",
+            "prefetch");
+
+    /** A name of x86's in a string or a pattern, such as {@code "nop|v?mov.*"}. A sentence or an example for users is no such use. */
+    @Test
+    void sharedCodeNamesNoX86Mnemonic() throws IOException {
+        Set<String> mnemonics = Stream.of(Mnemonic.class.getFields())
+                .map(field -> field.getName().toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        mnemonics.addAll(List.of("gather", "scatter", "broadcast", "_PREFIX"));
+        mnemonics.addAll(Fixtures.WIDE.tables().opcodeNames());
+        mnemonics.removeAll(ORDINARY);
+        List<String> found = new ArrayList<>();
+        for (JavaClass type : CODE) {
+            if (!type.getPackageName().startsWith("dev.exegete.isa.")) {
+                strings(type)
+                        .filter(text -> !text.contains(" ") || text.matches(".*(\\||\\.[*+]|\\\\[sw]).*"))
+                        .filter(text -> Stream.of(text.split("\\W+")).anyMatch(mnemonics::contains))
+                        .forEach(text -> found.add(type.getSimpleName() + ": " + text));
+            }
+        }
+        assertThat(found).isEmpty();
+    }
+
+    private static Stream<String> strings(JavaClass type) throws IOException {
+        ClassModel model =
+                ClassFile.of().parse(Path.of(type.getSource().orElseThrow().getUri()));
+        return StreamSupport.stream(model.constantPool().spliterator(), false)
+                .flatMap(entry -> entry instanceof StringEntry text ? Stream.of(text.stringValue()) : Stream.empty());
+    }
+
+    @Test
+    void readingFilesRunsNothingAndNoPackageLooksLikeABuildFolder() {
+        assertThat(LAYERS.indexOf("binary")).isLessThan(LAYERS.indexOf("harness"));
+        assertThat(CODE.stream().map(JavaClass::getPackageName))
+                .noneMatch(name -> name.matches(".*\\.(target|build|out)\\b.*"));
     }
 
     @Test

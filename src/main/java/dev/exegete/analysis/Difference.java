@@ -6,6 +6,7 @@ import dev.exegete.format.Spool;
 import dev.exegete.format.SpooledRun;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.SnippetResult;
@@ -49,7 +50,7 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
             throw new BadInputException("one run is of opcodes and the other of snippets or blocks");
         }
         if (first.header().holdsLoops() && second.header().holdsLoops()) {
-            return LoopChanges.between(first.snippets(), second.snippets()).difference(tolerance);
+            return LoopChanges.between(first.loops(), second.loops()).difference(tolerance);
         }
         List<Change> changes = new ArrayList<>();
         int compared = 0;
@@ -142,6 +143,7 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
         BiConsumer<Subject, Optional<CycleEstimate>> add = (subject, figure) -> figure.ifPresent(
                 known -> figures.put(new Measure(subject.quantity(), subject.label()), known.coveringProcesses()));
         switch (result) {
+            case LoopResult loop -> figures.putAll(figures(loop.iteration()));
             case SnippetResult snippet ->
                 Optional.ofNullable(snippet.cycles())
                         .ifPresent(cycles -> figures.put(
@@ -170,6 +172,7 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
         BiConsumer<String, Optional<? extends Number>> add =
                 (what, number) -> number.ifPresent(known -> stated.put(what, Labels.cycles(known.doubleValue())));
         switch (result) {
+            case LoopResult loop -> stated.putAll(stated(loop.iteration()));
             case SnippetResult snippet -> add.accept("model cycles", Optional.ofNullable(snippet.predictedCycles()));
             case OpcodeResult opcode -> {
                 opcode.usage().stream()

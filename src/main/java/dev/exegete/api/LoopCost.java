@@ -1,8 +1,7 @@
 package dev.exegete.api;
 
-import dev.exegete.format.LoopReport;
-import dev.exegete.measurement.LoopFacts;
-import dev.exegete.measurement.SnippetResult;
+import dev.exegete.format.BottleneckText;
+import dev.exegete.measurement.LoopResult;
 import java.util.Optional;
 
 /**
@@ -13,9 +12,11 @@ import java.util.Optional;
  * @param bottleneck what limits it, in a line, if an experiment showed that
  */
 public record LoopCost(String function, String place, SnippetCost cost, Optional<String> bottleneck) {
-    static LoopCost of(SnippetResult result) {
-        LoopFacts loop = LoopReport.facts(result);
+    static LoopCost of(LoopResult result) {
         return new LoopCost(
-                loop.function(), loop.place(), SnippetCost.of(result), Optional.ofNullable(loop.bottleneck()));
+                result.site().function(),
+                result.site().place(),
+                SnippetCost.of(result.iteration()),
+                BottleneckText.of(result));
     }
 }

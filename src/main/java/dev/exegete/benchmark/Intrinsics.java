@@ -3,6 +3,7 @@ package dev.exegete.benchmark;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.isa.Syntax;
 import dev.exegete.run.CCompiler;
 import java.util.HashMap;
 import java.util.List;
@@ -13,26 +14,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Asks the machine's C compiler what an x86 intrinsic becomes. Nothing that it compiles is run. */
+/** Asks the machine's C compiler what an intrinsic becomes. Nothing that it compiles is run. */
 final class Intrinsics {
     static final Pattern NAME = Pattern.compile("_+[a-z]\\w*");
 
     private static final Pattern DECLARATION = Pattern.compile("\\b(_\\w+)\\s*\\(([^(){};]*)\\)\\s*\\{");
-    private static final String HEADER = "#include <x86intrin.h>\n";
-
-    /** What a function needs around the instruction itself. */
-    private static final Pattern ASIDE = Pattern.compile("(ret|vzeroupper|endbr64).*");
-
-    private static final Pattern MOVE =
-            Pattern.compile("(v?mov(ap.|dqa\\d*|[lq]|z..)|kmov.|v?p?xor\\w*|kxnor.) [%$][^(]*");
 
     private Intrinsics() {}
 
     /** Its instructions, a line each, for an immediate of 1, 4 or 0, whichever it takes first. */
-    static List<String> lines(String name) {
+    static List<String> lines(String name, Syntax.Intrinsics target) {
+        String include = "#include <" + target.header() + ">\n";
         Map<String, List<String>> declared = new HashMap<>();
         DECLARATION
-                .matcher(CCompiler.output(HEADER, "-E")
+                .matcher(CCompiler.output(include, "-E")
                         .orElseThrow(() -> new EnvironmentException(
                                 "the C compiler has no x86intrin.h, so intrinsics cannot be looked up")))
                 .results()
@@ -62,17 +57,17 @@ final class Intrinsics {
                             && immediate.isEmpty()
                     ? Optional.empty()
                     : CCompiler.output(
-                            HEADER + "__typeof__(" + name + zeros + ") f" + signature + " { return " + call + "; }\n",
+                            include + "__typeof__(" + name + zeros + ") f" + signature + " { return " + call + "; }\n",
                             "-S");
             if (assembly.isPresent()) {
                 List<String> all = assembly.get()
                         .lines()
                         .filter(line -> line.matches("\t[a-z{].*"))
                         .map(line -> line.replaceFirst("#.*", "").strip().replace('\t', ' '))
-                        .filter(line -> !ASIDE.matcher(line).matches())
+                        .filter(line -> !target.aside().matcher(line).matches())
                         .toList();
                 List<String> own = all.stream()
-                        .filter(line -> !MOVE.matcher(line).matches())
+                        .filter(line -> !target.move().matcher(line).matches())
                         .toList();
                 if (all.isEmpty()) {
                     throw new BadInputException("'" + name + "' becomes no instruction");

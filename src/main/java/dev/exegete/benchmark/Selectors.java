@@ -3,6 +3,7 @@ package dev.exegete.benchmark;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.Syntax;
 import dev.exegete.isa.Target;
 import dev.exegete.isa.Templates;
 import dev.exegete.llvm.Encoding;
@@ -20,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
@@ -66,8 +68,11 @@ final class Selectors {
         if (text.chars().anyMatch(Character::isWhitespace)) {
             return List.of(line(text));
         }
-        if (Intrinsics.NAME.matcher(text).matches() && llvm.isNative()) {
-            return Intrinsics.lines(text).stream().map(this::line).toList();
+        Optional<Syntax.Intrinsics> intrinsics = target.syntax().intrinsics();
+        if (Intrinsics.NAME.matcher(text).matches() && llvm.isNative() && intrinsics.isPresent()) {
+            return Intrinsics.lines(text, intrinsics.get()).stream()
+                    .map(this::line)
+                    .toList();
         }
         List<Integer> found = names.contains(text)
                 ? List.of(names.indexOf(text))

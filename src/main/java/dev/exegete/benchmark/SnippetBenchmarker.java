@@ -205,7 +205,6 @@ public final class SnippetBenchmarker {
                         .map(AddressSpace.Storage::name)
                         .toList(),
                 inferred,
-                trial.evidence(),
-                null);
+                trial.evidence());
     }
 }

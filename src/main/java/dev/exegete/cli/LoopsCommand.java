@@ -8,11 +8,10 @@ import dev.exegete.format.Json;
 import dev.exegete.format.JsonDocument;
 import dev.exegete.format.LoopReport;
 import dev.exegete.format.OutputFile;
-import dev.exegete.format.Rows;
 import dev.exegete.jobs.LoopsJob;
 import dev.exegete.jobs.RunOutput;
 import dev.exegete.measurement.Header;
-import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.page.LoopsPage;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
@@ -113,7 +112,7 @@ final class LoopsCommand extends MeasuringCommand {
                 alias,
                 list);
         LoopsJob.Done done;
-        Optional<List<SnippetResult>> before;
+        Optional<List<LoopResult>> before;
         try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value());
                 ProgressDisplay bar = new ProgressDisplay(console)) {
             LoopsJob job =
@@ -135,9 +134,9 @@ final class LoopsCommand extends MeasuringCommand {
         return done.complete() ? Exit.DONE : Exit.NOT_MEASURED;
     }
 
-    private void print(Header header, List<SnippetResult> results) {
+    private void print(Header header, List<LoopResult> results) {
         long innermost = results.stream()
-                .filter(result -> LoopReport.facts(result).innermost())
+                .filter(loop -> loop.site().innermost())
                 .map(LoopReport::title)
                 .distinct()
                 .count();
@@ -148,7 +147,6 @@ final class LoopsCommand extends MeasuringCommand {
         }
     }
 
-    /** A gate that has compared nothing has not passed. */
     private int compare(LoopChanges changes) {
         console.out()
                 .print(
@@ -160,12 +158,8 @@ final class LoopsCommand extends MeasuringCommand {
         if (gate == null) {
             return Exit.DONE;
         }
-        List<LoopChanges.Change> slower = changes.slowerBy(Double.parseDouble(gate.replace("%", "")) / 100);
-        boolean blind = changes.changes().stream().allMatch(change -> change.ratio() == null);
-        slower.forEach(change -> console.warn(Rows.plain(change.function()) + " is slower"));
-        if (blind) {
-            console.warn("no loop was measured in both");
-        }
-        return slower.isEmpty() && !blind ? Exit.DONE : Exit.NOT_MEASURED;
+        List<String> objections = changes.objections(Double.parseDouble(gate.replace("%", "")) / 100);
+        objections.forEach(console::warn);
+        return objections.isEmpty() ? Exit.DONE : Exit.NOT_MEASURED;
     }
 }

@@ -1,14 +1,15 @@
 package dev.exegete.engine;
 
 import dev.exegete.benchmark.Progress;
+import dev.exegete.binary.CodeFile;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.harness.Program;
 import dev.exegete.jobs.LoopsJob;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
-import dev.exegete.loops.CodeFile;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Opens what {@code loops} needs for each instruction set, when it is first needed. */
 public final class LoopMachines implements AutoCloseable {
@@ -46,13 +46,10 @@ public final class LoopMachines implements AutoCloseable {
     /** A text is tried as the instruction set that was named, or else as this machine's and then as the others. */
     public LoopsJob job(Effort effort, Progress progress, Function<Llvm, Consumer<Program>> observer) {
         Subtarget asked = settings.subtarget();
-        List<Subtarget> tried = asked.triple() != null
-                ? List.of(asked)
-                : Stream.concat(
-                                Stream.of(Subtarget.HOST),
-                                KNOWN.stream()
-                                        .map(known -> new Subtarget(known.triple(), known.cpu(), known.features())))
-                        .toList();
+        List<Subtarget> tried = new ArrayList<>(List.of(asked.triple() == null ? Subtarget.HOST : asked));
+        if (asked.triple() == null) {
+            KNOWN.forEach(known -> tried.add(new Subtarget(known.triple(), known.cpu(), known.features())));
+        }
         return new LoopsJob(
                 tried.stream()
                         .<Supplier<CodeFile.Candidate>>map(subtarget -> () -> reader(subtarget))

@@ -14,7 +14,6 @@ import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ModelFile;
 import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
-import dev.exegete.isa.Effects;
 import dev.exegete.isa.Syntax;
 import dev.exegete.isa.Target;
 import dev.exegete.jobs.BlocksJob;
@@ -45,6 +44,7 @@ import dev.exegete.sampling.WallClock;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resources;
+import dev.exegete.semantics.Semantics;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -74,8 +74,8 @@ public final class Machine implements AutoCloseable {
         this.headers = new Headers(place, () -> runner(_ -> {}).clock(), model.map(NamedModel::folder));
         this.assembler = new Assembler(llvm);
         this.target = Targets.of(llvm, place.features(), settings.generation());
-        Optional<Effects> effects = target.flatMap(Target::effects);
-        this.predictor = model.map(own -> new McaPredictor(llvm, new LoadedModel(own.model(), llvm), effects))
+        Optional<Semantics> semantics = target.map(Target::semantics);
+        this.predictor = model.map(own -> new McaPredictor(llvm, new LoadedModel(own.model(), llvm), semantics))
                 .orElseGet(() -> new McaPredictor(llvm));
         this.sampler = new Sampler(
                 new CoreWidth(place.widthPrior(), calibrationFile()),

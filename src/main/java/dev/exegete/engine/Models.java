@@ -1,12 +1,12 @@
 package dev.exegete.engine;
 
-import dev.exegete.isa.Effects;
 import dev.exegete.isa.Generation;
 import dev.exegete.isa.Target;
 import dev.exegete.jobs.McaJob;
 import dev.exegete.jobs.ModelJob;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.McaTool;
+import dev.exegete.semantics.Semantics;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -16,7 +16,7 @@ public final class Models {
     private Models() {}
 
     public static ModelJob modelJob(Path bridge, Consumer<String> warn) {
-        return new ModelJob(bridge, Models::effects, warn);
+        return new ModelJob(bridge, Models::semantics, warn);
     }
 
     /** With the llvm-mca that the environment names. */
@@ -26,11 +26,11 @@ public final class Models {
                         Optional.ofNullable(System.getenv("LLVM_CONFIG")).filter(name -> !name.isEmpty()),
                         System.getenv().getOrDefault("PATH", "")),
                 cache,
-                Models::effects);
+                Models::semantics);
     }
 
-    private static Optional<Effects> effects(Llvm llvm) {
+    private static Optional<Semantics> semantics(Llvm llvm) {
         return Targets.of(llvm, llvm.tables().enabledFeatures(), Generation.USUAL)
-                .flatMap(Target::effects);
+                .map(Target::semantics);
     }
 }

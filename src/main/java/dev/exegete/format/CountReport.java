@@ -2,6 +2,7 @@ package dev.exegete.format;
 
 import dev.exegete.measurement.Count;
 import dev.exegete.measurement.Experiment;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.SnippetResult;
@@ -30,6 +31,8 @@ public final class CountReport {
     /** A table to follow that of the figures. */
     static Rows table(List<? extends Result> results) {
         return Rows.of(HEADING, results, result -> switch (result) {
+            case LoopResult loop ->
+                rows(LoopReport.title(loop), loop.iteration().evidence());
             case SnippetResult snippet -> rows(snippet.input(), snippet.evidence());
             case OpcodeResult opcode ->
                 opcode.throughputs().stream()

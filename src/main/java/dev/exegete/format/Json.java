@@ -18,6 +18,7 @@ import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.PathLatency;
 import java.io.IOException;
 import java.io.Reader;
@@ -41,6 +42,7 @@ public final class Json {
                     lists -> lists.setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY, Nulls.FAIL)))
             .withConfigOverride(Map.class, maps -> maps.setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY)))
             .addMixIn(PathLatency.class, StoredPath.Mixin.class)
+            .addMixIn(LoopResult.class, StoredLoop.Mixin.class)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
@@ -84,11 +86,10 @@ public final class Json {
         List<@Nullable T> read = MAPPER.readerForListOf(type)
                 .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .readValue(in);
-        return read == null
-                ? List.of()
-                : read.stream()
-                        .flatMap(item -> item == null ? Stream.<T>empty() : Stream.of(item))
-                        .toList();
+        return Stream.ofNullable(read)
+                .flatMap(List::stream)
+                .flatMap(Stream::<T>ofNullable)
+                .toList();
     }
 
     /** What is wrong with some JSON, without the names of Java classes where they can be left out. */

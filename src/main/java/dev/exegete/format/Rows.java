@@ -51,7 +51,7 @@ public record Rows(List<String> heading, Iterable<List<String>> cells) {
     }
 
     /** The rows that each item gives. */
-    static <T> Rows of(List<String> heading, List<T> items, Function<T, Stream<List<String>>> rows) {
+    public static <T> Rows of(List<String> heading, List<T> items, Function<T, Stream<List<String>>> rows) {
         return new Rows(heading, () -> items.stream().flatMap(rows).iterator());
     }
 

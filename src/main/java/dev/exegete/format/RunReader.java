@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.measurement.Header;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Run;
@@ -37,7 +38,7 @@ public final class RunReader {
     private final Path file;
     private int lineNumber;
     private int storedFormat;
-    private boolean holdsSnippets;
+    private Class<? extends Result> type = OpcodeResult.class;
 
     /** Whether a compressed file has ended too soon. */
     private boolean cutOff;
@@ -79,7 +80,7 @@ public final class RunReader {
         Map<String, Spool.Entry> entries = new LinkedHashMap<>();
         Function<String, Result> again = line -> {
             try {
-                Class<? extends Result> type = holdsSnippets ? SnippetResult.class : OpcodeResult.class;
+
                 return storedFormat == Header.FORMAT ? Json.MAPPER.readValue(line, type) : result(line, 0);
             } catch (JsonProcessingException e) {
                 throw new IllegalStateException("a line that was read before cannot be read again", e);
@@ -127,7 +128,9 @@ public final class RunReader {
         }
         Header header = parseHeader(first);
         check.accept(header);
-        holdsSnippets = header.holdsSnippets();
+        if (header.holdsSnippets()) {
+            type = header.holdsLoops() ? LoopResult.class : SnippetResult.class;
+        }
         String line = next(lines);
         while (line != null) {
             int number = lineNumber;
@@ -191,7 +194,7 @@ public final class RunReader {
 
     private Result result(String text, int line) throws JsonProcessingException {
         JsonNode node = Json.MAPPER.readTree(text);
-        if (!node.has(holdsSnippets ? "input" : "opcode")) {
+        if (!node.has(type == OpcodeResult.class ? "opcode" : "input")) {
             throw new BadInputException(file + ":" + line + ": "
                     + (node.has("format")
                             ? "a second header; join RUN files with 'exegete merge'"
@@ -200,11 +203,8 @@ public final class RunReader {
         if (storedFormat == 1) {
             Format1.addKeys(node);
         }
-        if (holdsSnippets) {
-            return convert(node, SnippetResult.class, line);
-        }
-        OpcodeResult result = convert(node, OpcodeResult.class, line);
-        return storedFormat == 1 ? Format1.corrected(result) : result;
+        Result result = convert(node, type, line);
+        return storedFormat == 1 && result instanceof OpcodeResult opcode ? Format1.corrected(opcode) : result;
     }
 
     private <T> T convert(JsonNode node, Class<T> type, int line) {

@@ -3,8 +3,8 @@ package dev.exegete.format;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Ratio;
 import dev.exegete.measurement.SnippetResult;
-import dev.exegete.measurement.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,22 +34,6 @@ public final class SnippetReport {
 
     private static final String STREAMED = "%6s  %-16s  %-9s  %-9s  %s";
 
-    /** One figure over another, with the range that their ranges allow. */
-    private record Ratio(double value, double low, double high) {
-        static Optional<Ratio> of(SnippetResult result, SnippetResult first) {
-            CycleEstimate over = result.cycles();
-            CycleEstimate under = first.cycles();
-            return over == null
-                            || under == null
-                            || result.status() != Status.MEASURED
-                            || first.status() != Status.MEASURED
-                            || under.low() <= 0
-                    ? Optional.empty()
-                    : Optional.of(new Ratio(
-                            over.cycles() / under.cycles(), over.low() / under.high(), over.high() / under.low()));
-        }
-    }
-
     private SnippetReport() {}
 
     /** Snippets from files are compared with the first; blocks are not. */
@@ -69,7 +53,7 @@ public final class SnippetReport {
     private static Optional<Ratio> ratio(List<SnippetResult> results, int index) {
         return index == 0 || results.get(index).line() != null
                 ? Optional.empty()
-                : Ratio.of(results.get(index), results.getFirst());
+                : results.get(index).over(results.getFirst());
     }
 
     private static List<String> csvRow(SnippetResult result, Optional<Ratio> ratio) {
@@ -118,6 +102,10 @@ public final class SnippetReport {
             SnippetResult result = results.get(i);
             Double first = results.getFirst().predictedCycles();
             Double predicted = result.predictedCycles();
+            boolean compared = i > 0 && result.line() == null;
+            String predictedRatio = compared && first != null && first != 0 && predicted != null
+                    ? Labels.cycles(predicted / first)
+                    : "";
             cells.add(List.of(
                     result.input(),
                     Cells.shown(result.cycles()),
@@ -126,9 +114,7 @@ public final class SnippetReport {
                                     + Labels.cycles(ratio.high()) + ")")
                             .orElse(""),
                     predicted(result),
-                    i == 0 || result.line() != null || first == null || first == 0 || predicted == null
-                            ? ""
-                            : Labels.cycles(predicted / first),
+                    predictedRatio,
                     result.cycles() == null
                             ? ""
                             : Integer.toString(result.cycles().samples()),
@@ -166,7 +152,7 @@ public final class SnippetReport {
                 + "\n";
     }
 
-    private static String predicted(SnippetResult result) {
+    static String predicted(SnippetResult result) {
         return result.predictedCycles() == null ? "" : Labels.cycles(result.predictedCycles());
     }
 }

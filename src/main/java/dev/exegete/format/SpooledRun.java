@@ -1,6 +1,7 @@
 package dev.exegete.format;
 
 import dev.exegete.measurement.Header;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.SnippetResult;
 import java.util.AbstractList;
@@ -15,6 +16,11 @@ public record SpooledRun(Header header, Map<String, Spool.Entry> entries) {
     /** In the order of the file. */
     public List<SnippetResult> snippets() {
         return loading(entries.values().stream(), SnippetResult.class);
+    }
+
+    /** Likewise. */
+    public List<LoopResult> loops() {
+        return loading(entries.values().stream(), LoopResult.class);
     }
 
     /** In the order of their keys. */

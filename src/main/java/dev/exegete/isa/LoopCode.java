@@ -8,60 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.IntFunction;
 
-/** Reads the instructions of a loop, and gives the code that makes it run as one. Registers are numbered, general ones first. */
+/** Gives the code that makes a loop run as one. Registers have the numbers of the target's semantics. */
 public interface LoopCode {
-    /** In a {@link Sum}: the value at the instruction's memory operand. */
-    int MEMORY = -1;
-
-    /** In a {@link Sum}: the address that its {@link Operation#field} names. */
-    int SYMBOL = -2;
-
-    /** A constant, plus each of some registers so many times. */
-    record Sum(Map<Integer, Long> terms, long constant) {}
-
-    /**
-     * An access to memory.
-     *
-     * @param lanes the vector register that holds the indices of a gather or a scatter, or -1 */
-    record Access(Sum address, int bytes, boolean reads, boolean writes, boolean mustAlign, int lanes) {}
-
-    /** Four bytes that hold an address, or a distance from the end of the instruction. */
-    record Field(int offset, boolean relative, long value) {}
-
-    /** The bytes of a floating-point element. */
-    enum Element {
-        NONE,
-        SINGLE,
-        DOUBLE,
-        EXTENDED
-    }
-
-    /**
-     * What one instruction does.
-     *
-     * @param results the registers, or the memory, whose new values are sums
-     * @param tested the value that it sets the flags by, as a difference does
-     * @param masks the registers that switch its lanes on
-     * @param zeroed the registers that had better start as zero, as the high half of a dividend
-     * @param variable whether its time depends on the values, as that of a division does
-     * @param refusal why it cannot run in a loop that is timed
-     */
-    record Operation(
-            String mnemonic,
-            Set<Integer> reads,
-            Set<Integer> writes,
-            List<Access> accesses,
-            Map<Integer, Sum> results,
-            Optional<Sum> tested,
-            Optional<Field> field,
-            Set<Integer> masks,
-            Set<Integer> zeroed,
-            Element element,
-            boolean variable,
-            Optional<String> refusal) {}
 
     /** A register, or with a size the memory at an address, that is set to a value plus a step for each window. */
     record Start(long where, int bytes, long value, long step) {}
@@ -81,16 +31,6 @@ public interface LoopCode {
         LOAD,
         STORE
     }
-
-    int generalRegisters();
-
-    int flags();
-
-    /** The number of a register, if it is one that a loop's state is made of. */
-    OptionalInt number(Register register);
-
-    /** {@code named} is the offset of a field that a relocation fills in, if there is one. */
-    Operation read(Bytes instruction, OptionalInt named);
 
     /** Whether two instructions are a mark for an analyser, and no part of the code. */
     boolean isMark(Bytes first, Bytes second);

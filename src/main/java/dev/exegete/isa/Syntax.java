@@ -2,6 +2,7 @@ package dev.exegete.isa;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Tells the assembly dialects of an instruction set apart. */
 @FunctionalInterface
@@ -14,6 +15,28 @@ public interface Syntax {
     /** Whether LLVM's disassembler gives this opcode for bytes that only modify the next instruction. */
     default boolean isPrefix(String opcode) {
         return false;
+    }
+
+    /** An instruction as a disassembler lists it, as one that assembles to so many bytes. A branch's target is followed by {@code <>}. */
+    default String fromListing(String instruction, long size) {
+        return instruction;
+    }
+
+    /** An instruction as a compiler or Compiler Explorer writes it, as LLVM takes it. */
+    default String fromCompiler(String instruction) {
+        return instruction;
+    }
+
+    /**
+     * How the C compiler's intrinsics are found, and told from the code around them.
+     *
+     * @param aside matches what a function needs whatever it computes
+     * @param move matches what only brings an argument or a result into place
+     */
+    record Intrinsics(String header, Pattern aside, Pattern move) {}
+
+    default Optional<Intrinsics> intrinsics() {
+        return Optional.empty();
     }
 
     /** A line of assembly for a form that names kinds of operand, in lower case. Empty if the text is no such form. */

@@ -1,5 +1,6 @@
 package dev.exegete.isa;
 
+import dev.exegete.semantics.Semantics;
 import java.util.Optional;
 
 /** The roles of one instruction set. Without the optional ones, a model has less to go by, and loops run as snippets do. */
@@ -12,6 +13,6 @@ public record Target(
         Abi abi,
         Syntax syntax,
         UserCode userCode,
-        Optional<Effects> effects,
+        Semantics semantics,
         Optional<CoreProbes> coreProbes,
         Optional<LoopCode> loopCode) {}

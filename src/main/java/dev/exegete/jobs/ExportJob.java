@@ -19,6 +19,7 @@ import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.SnippetResult;
 import java.nio.file.Path;
@@ -66,7 +67,9 @@ public final class ExportJob {
     public void run(Path file, Consumer<String> warn) {
         try (Spool spool = new Spool()) {
             SpooledRun run = RunReader.spool(file, spool, warn);
-            if (run.header().holdsSnippets()) {
+            if (run.header().holdsLoops()) {
+                loops(run.header(), run.loops());
+            } else if (run.header().holdsSnippets()) {
                 snippets(run.header(), run.snippets());
             } else {
                 opcodes(run.header(), run.opcodes());
@@ -76,29 +79,23 @@ public final class ExportJob {
 
     private void snippets(Header header, List<SnippetResult> results) {
         switch (format) {
-            case CSV -> {
-                if (header.holdsLoops()) {
-                    LoopReport.csv(results, out);
-                } else {
-                    SnippetReport.csv(results, out);
-                }
-            }
+            case CSV -> SnippetReport.csv(results, out);
             case JSON -> JsonDocument.write(header, results, out);
             case YAML -> snippetsAsYaml(header, results);
-            case MARKDOWN -> {
-                if (header.holdsLoops()) {
-                    LoopReport.markdown(header, results, out);
-                } else {
-                    SnippetReport.markdown(header, results, out);
-                }
-            }
-            case TABLE -> {
-                if (header.holdsLoops()) {
-                    LoopReport.table(header, results, true, out);
-                } else {
-                    SnippetReport.table(header, results, out);
-                }
-            }
+            case MARKDOWN -> SnippetReport.markdown(header, results, out);
+            case TABLE -> SnippetReport.table(header, results, out);
+        }
+    }
+
+    private void loops(Header header, List<LoopResult> results) {
+        switch (format) {
+            case CSV -> LoopReport.csv(results, out);
+            case JSON -> JsonDocument.write(header, results, out);
+            case YAML ->
+                snippetsAsYaml(
+                        header, results.stream().map(LoopResult::iteration).toList());
+            case MARKDOWN -> LoopReport.markdown(header, results, out);
+            case TABLE -> LoopReport.table(header, results, true, out);
         }
     }
 

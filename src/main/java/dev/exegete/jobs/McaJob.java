@@ -3,7 +3,6 @@ package dev.exegete.jobs;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.format.Scratch;
-import dev.exegete.isa.Effects;
 import dev.exegete.llvm.BridgeBuild;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
@@ -12,6 +11,7 @@ import dev.exegete.llvm.McaServer;
 import dev.exegete.llvm.McaTool;
 import dev.exegete.prediction.McaSteps;
 import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.semantics.Semantics;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
@@ -29,12 +29,12 @@ public final class McaJob {
 
     private final McaTool tool;
     private final Path cache;
-    private final Function<Llvm, Optional<Effects>> effects;
+    private final Function<Llvm, Optional<Semantics>> semantics;
 
-    public McaJob(McaTool tool, Path cache, Function<Llvm, Optional<Effects>> effects) {
+    public McaJob(McaTool tool, Path cache, Function<Llvm, Optional<Semantics>> semantics) {
         this.tool = tool;
         this.cache = cache;
-        this.effects = effects;
+        this.semantics = semantics;
     }
 
     /** Gives the tool's exit code. The arguments come after the model's triple and CPU, and so may override them. */
@@ -54,7 +54,7 @@ public final class McaJob {
             Path preload =
                     Files.createSymbolicLink(socket.resolveSibling("preload.so"), bridge.resolveSibling("preload.so"));
             LoadedModel loaded = new LoadedModel(model, llvm);
-            McaSteps steps = new McaSteps(llvm, loaded, effects.apply(llvm));
+            McaSteps steps = new McaSteps(llvm, loaded, semantics.apply(llvm));
             McaServer server = new McaServer(socket, llvm.tables(), loaded, steps::ofAssembly);
             return new McaProcess(command, preload).run(server, streams.in(), streams.out(), streams.err());
         } catch (IOException e) {

@@ -13,7 +13,6 @@ import dev.exegete.format.Rows;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Spool;
 import dev.exegete.format.SpooledRun;
-import dev.exegete.isa.Effects;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Host;
@@ -29,6 +28,7 @@ import dev.exegete.page.CheckPage;
 import dev.exegete.prediction.McaPredictor;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.GeneratedModel;
+import dev.exegete.semantics.Semantics;
 import dev.exegete.tablegen.ModelWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,12 +54,12 @@ public final class ModelJob {
     public record Done(GeneratedModel model, Optional<BlockCheck> check) {}
 
     private final Path bridge;
-    private final Function<Llvm, Optional<Effects>> effects;
+    private final Function<Llvm, Optional<Semantics>> semantics;
     private final Consumer<String> warn;
 
-    public ModelJob(Path bridge, Function<Llvm, Optional<Effects>> effects, Consumer<String> warn) {
+    public ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantics, Consumer<String> warn) {
         this.bridge = bridge;
-        this.effects = effects;
+        this.semantics = semantics;
         this.warn = warn;
     }
 
@@ -129,7 +129,7 @@ public final class ModelJob {
     /** A block's own bytes say where its data is; those that ran were linked anew. */
     private BlockCheck check(Llvm llvm, GeneratedModel model, SpooledRun run) {
         Predictor stock = new McaPredictor(llvm);
-        Predictor generated = new McaPredictor(llvm, new LoadedModel(model, llvm), effects.apply(llvm));
+        Predictor generated = new McaPredictor(llvm, new LoadedModel(model, llvm), semantics.apply(llvm));
         return new BlockCheck(run.snippets().stream()
                 .filter(ModelJob::isMeasured)
                 .map(result -> {

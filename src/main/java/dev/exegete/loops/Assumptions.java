@@ -4,10 +4,13 @@ import dev.exegete.code.Value;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -69,6 +72,51 @@ public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, b
             }
             return chosen;
         }
+    }
+
+    /**
+     * From what a user typed.
+     *
+     * @param settings such as {@code rsi=0x40}
+     * @param numbers gives the number of a register by its name, if it can be set
+     */
+    public static Assumptions parse(
+            List<String> settings, Optional<String> fill, boolean aliased, Function<String, OptionalInt> numbers) {
+        Map<Integer, Value> registers = new HashMap<>();
+        for (String setting : settings) {
+            String[] parts = setting.split("=", 2);
+            OptionalInt number =
+                    numbers.apply(parts[0].strip().replaceFirst("^%", "").toUpperCase(Locale.ROOT));
+            if (number.isEmpty()) {
+                throw new BadInputException("--set cannot set '" + parts[0]
+                        + "' here; it takes a general, vector or mask register of a loop that is run, as in rsi=64");
+            }
+            registers.put(number.getAsInt(), new Value(List.of(word(parts.length < 2 ? "" : parts[1].strip()))));
+        }
+        return new Assumptions(
+                registers, fill.map(String::strip).map(Assumptions::pattern), aliased, Footprint.FIRST_LEVEL);
+    }
+
+    /** Hex digits in pairs give its length too. */
+    private static Bytes pattern(String text) {
+        return Value.of(word(text))
+                .bytes(text.matches("0[xX](\\p{XDigit}{2}){1,8}") ? text.length() / 2 - 1 : Long.BYTES);
+    }
+
+    /** A float is there twice. */
+    private static long word(String number) {
+        if (number.matches("0[xX]\\p{XDigit}{1,16}")) {
+            return Long.parseUnsignedLong(number.substring(2), 16);
+        }
+        if (number.matches("-?\\d{1,18}")) {
+            return Long.parseLong(number);
+        }
+        if (number.matches("-?\\d{1,30}(\\.\\d{0,30})?([eE][-+]?\\d{1,3})?f?")) {
+            return number.endsWith("f")
+                    ? Integer.toUnsignedLong(Float.floatToRawIntBits(Float.parseFloat(number))) * 0x1_0000_0001L
+                    : Double.doubleToRawLongBits(Double.parseDouble(number));
+        }
+        throw new BadInputException("'" + number + "' is not a value such as 64, 0x40, 1.5 or 1.5f");
     }
 
     public Assumptions with(Footprint other) {

@@ -1,26 +1,34 @@
 package dev.exegete.loops;
 
-import dev.exegete.failure.BadInputException;
+import dev.exegete.binary.FoundLoop;
+import dev.exegete.binary.InstructionReader;
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.llvm.Decoded;
-import dev.exegete.llvm.Llvm;
+import dev.exegete.measurement.Places;
+import dev.exegete.semantics.Inductions;
+import dev.exegete.semantics.Instruction;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The instructions of one way round a loop, in the order that they run. */
-record Iteration(FoundLoop loop, List<Instruction> instructions) {
-    /** What a branch does on the way. */
+/**
+ * The instructions of one way round a loop, in the order that they run. They are known by their index in it.
+ *
+ * @param ways what each of its branches does
+ * @param exits the branches whose other way leads out of the loop
+ */
+record Iteration(FoundLoop loop, List<Instruction> instructions, Map<Integer, Way> ways, Set<Integer> exits) {
     enum Way {
         NO_BRANCH,
         JUMPS,
@@ -28,113 +36,33 @@ record Iteration(FoundLoop loop, List<Instruction> instructions) {
         NOT_TAKEN
     }
 
-    /**
-     * One instruction.
-     *
-     * @param place its offset in the function
-     * @param leaves whether its other way leads out of the loop
-     * @param data the place that its field names
-     */
-    record Instruction(
-            int place,
-            Bytes bytes,
-            String text,
-            LoopCode.Operation operation,
-            Way way,
-            boolean leaves,
-            Optional<FunctionCode.Reference> data) {
-        boolean isConditional() {
-            return way == Way.TAKEN || way == Way.NOT_TAKEN;
-        }
-
-        boolean loads() {
-            return operation.accesses().stream().anyMatch(LoopCode.Access::reads);
-        }
-
-        boolean stores() {
-            return operation.accesses().stream().anyMatch(LoopCode.Access::writes);
-        }
-    }
-
     /** Marks for analysers are left out. */
-    static Iteration of(FoundLoop loop, Llvm llvm, LoopCode target) {
+    static Iteration of(FoundLoop loop, InstructionReader reader, LoopCode target) {
         List<Instruction> all = new ArrayList<>();
+        Map<Integer, Way> ways = new HashMap<>();
+        Set<Integer> exits = new HashSet<>();
         for (int at = 0; at < loop.path().size(); at++) {
             FoundLoop.Block block = loop.path().get(at);
-            int next = loop.path().get((at + 1) % loop.path().size()).start();
-            for (Instruction each : read(loop.function(), block.start(), block.end(), llvm, target)) {
-                Optional<Branch> branch = block.branch()
-                        .filter(own -> own.place() >= each.place()
-                                && own.end() == each.place() + each.bytes().size());
+            for (Instruction each : reader.read(loop.function(), block.start(), block.end())) {
                 if (!all.isEmpty() && target.isMark(all.getLast().bytes(), each.bytes())) {
                     all.removeLast();
-                } else if (branch.isEmpty()) {
-                    all.add(each);
                 } else {
-                    boolean taken = next != block.end();
-                    boolean away = !loop.function()
-                            .references()
-                            .subMap(each.place(), block.end())
-                            .isEmpty();
-                    long other = taken ? block.end() : away ? -1 : branch.get().target();
-                    all.add(new Instruction(
-                            each.place(),
-                            each.bytes(),
-                            each.text(),
-                            each.operation(),
-                            branch.get().kind() == Branch.Kind.JUMP ? Way.JUMPS : taken ? Way.TAKEN : Way.NOT_TAKEN,
-                            loop.blocks().stream().noneMatch(own -> own.start() == other),
-                            Optional.empty()));
+                    all.add(each);
+                }
+            }
+            boolean taken = loop.path().get((at + 1) % loop.path().size()).start() != block.end();
+            Branch branch = block.branch().orElse(null);
+            if (branch != null && branch.kind() == Branch.Kind.JUMP) {
+                ways.put(all.size() - 1, Way.JUMPS);
+            } else if (branch != null) {
+                ways.put(all.size() - 1, taken ? Way.TAKEN : Way.NOT_TAKEN);
+                int other = taken ? block.end() : loop.function().target(branch).orElse(-1);
+                if (loop.blocks().stream().noneMatch(own -> own.start() == other)) {
+                    exits.add(all.size() - 1);
                 }
             }
         }
-        return new Iteration(loop, all);
-    }
-
-    /** LLVM reads some prefixes as instructions of their own, which are joined to the next. */
-    static List<Instruction> read(FunctionCode function, int from, int until, Llvm llvm, LoopCode target) {
-        List<Instruction> read = new ArrayList<>();
-        int start = from;
-        int end = from;
-        StringJoiner text = new StringJoiner(" ");
-        for (Decoded decoded : llvm.decode(function.code().slice(from, until))) {
-            end += decoded.size();
-            text.add(decoded.text());
-            if (!llvm.tables().opcodeNames().get(decoded.inst().opcode()).endsWith("_PREFIX")) {
-                read.add(instruction(function, start, end, text.toString(), target));
-                start = end;
-                text = new StringJoiner(" ");
-            }
-        }
-        if (start < until) {
-            throw new BadInputException(
-                    "the bytes at " + function.places(List.of(List.of(start))) + " are no whole instruction");
-        }
-        return read;
-    }
-
-    private static Instruction instruction(FunctionCode function, int start, int end, String text, LoopCode target) {
-        Bytes bytes = function.code().slice(start, end);
-        OptionalInt named = function.references().subMap(start, end).keySet().stream()
-                .mapToInt(field -> field - start)
-                .findFirst();
-        LoopCode.Operation operation = target.read(bytes, named);
-        return new Instruction(
-                start,
-                bytes,
-                text,
-                operation,
-                Way.NO_BRANCH,
-                false,
-                operation.field().map(field -> {
-                    FunctionCode.Reference reference = function.references().get(start + field.offset());
-                    return reference != null
-                            ? new FunctionCode.Reference(
-                                    reference.symbol(),
-                                    reference.offset() + (field.relative() ? bytes.size() - field.offset() : 0))
-                            : new FunctionCode.Reference(
-                                    "", field.value() + (field.relative() ? function.address() + end : 0));
-                }));
+        return new Iteration(loop, all, ways, exits);
     }
 
     int size() {
@@ -145,19 +73,35 @@ record Iteration(FoundLoop loop, List<Instruction> instructions) {
         return instructions.get(index);
     }
 
+    Operation operation(int index) {
+        return get(index).operation();
+    }
+
+    Way way(int index) {
+        return ways.getOrDefault(index, Way.NO_BRANCH);
+    }
+
     List<Bytes> code() {
         return instructions.stream().map(Instruction::bytes).toList();
     }
 
-    Set<Integer> where(Predicate<Instruction> test) {
+    Inductions inductions(Semantics semantics) {
+        return new Inductions(instructions.stream().map(Instruction::operation).toList(), semantics.flags());
+    }
+
+    Set<Integer> where(Predicate<Operation> test) {
         return IntStream.range(0, size())
-                .filter(index -> test.test(get(index)))
+                .filter(index -> test.test(operation(index)))
                 .boxed()
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    boolean has(Predicate<Operation> test) {
+        return !where(test).isEmpty();
+    }
+
     /** What users call some of its instructions. */
-    String places(Set<Integer> chosen) {
+    Places places(Set<Integer> chosen) {
         List<List<Integer>> runs = new ArrayList<>();
         int end = -1;
         for (Instruction each : chosen.stream()
@@ -168,7 +112,7 @@ record Iteration(FoundLoop loop, List<Instruction> instructions) {
                 runs.add(new ArrayList<>());
             }
             runs.getLast().add(each.place());
-            end = each.place() + each.bytes().size();
+            end = each.end();
         }
         return loop.function().places(runs);
     }

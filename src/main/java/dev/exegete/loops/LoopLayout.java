@@ -1,8 +1,17 @@
 package dev.exegete.loops;
 
 import dev.exegete.code.Code;
+import dev.exegete.code.Loop;
+import dev.exegete.code.MemoryFill;
+import dev.exegete.code.Setup;
+import dev.exegete.code.Snippet;
+import dev.exegete.code.Timing;
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.semantics.Instruction;
+import dev.exegete.semantics.Linear;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -14,7 +23,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Lays a loop out where it was within its cache lines, with every branch held to the way of its iteration. */
 final class LoopLayout {
@@ -25,6 +33,9 @@ final class LoopLayout {
 
     /** Code that the iteration passes over is kept as a gap up to this size, and beyond it only by its place in a line. */
     private static final int LARGEST_GAP = 512;
+
+    /** With so many instructions to a copy, a snippet is timed at one copy and at two. */
+    private static final int LONG_COPY = 151;
 
     private static final int END = -1;
     private static final int NEXT = -2;
@@ -73,10 +84,8 @@ final class LoopLayout {
         this.state = state;
         this.iteration = state.iteration();
         this.target = target;
-        this.counter = IntStream.range(0, target.generalRegisters())
-                .filter(register -> iteration.instructions().stream()
-                        .noneMatch(each -> each.operation().reads().contains(register)
-                                || each.operation().writes().contains(register)))
+        this.counter = IntStream.range(0, state.semantics().generalRegisters())
+                .filter(register -> !iteration.has(each -> each.touches(register)))
                 .max();
     }
 
@@ -89,14 +98,41 @@ final class LoopLayout {
         return SPARE;
     }
 
+    /** A version's shorter and longer pass. */
+    Snippet timed(String title, Version version) {
+        return snippet(
+                title,
+                new Code.Scaled(List.of(pass(version, state.iterations()), pass(version, 2 * state.iterations()))));
+    }
+
+    /** Some passes with the set-up that the loop needs. */
+    Snippet snippet(String title, Code body) {
+        Semantics semantics = state.semantics();
+        Set<Integer> heavy = iteration.where(each -> !each.accesses().isEmpty()
+                || each.writes().stream()
+                        .anyMatch(
+                                register -> register >= semantics.generalRegisters() && register != semantics.flags()));
+        int heavyInAPass = state.iterations() * (state.windows() > 2 ? LONG_COPY : heavy.size());
+        List<MemoryFill> fills = iteration.has(Operation::stores) ? List.of(Streams.node()) : List.of();
+        return new Snippet(
+                title,
+                new Setup(state.setUp(), fills, List.of()),
+                List.of(body),
+                1,
+                LONG_COPY,
+                heavyInAPass,
+                new Loop(null, false),
+                List.of(),
+                Timing.USUAL);
+    }
+
     private Bytes begin(int trips, int counted, List<LoopCode.Start> more) {
         return beginnings.computeIfAbsent(List.of(trips, counted, more), _ -> {
             List<LoopCode.Start> starts = new ArrayList<>(state.starts(trips));
-            starts.add(new LoopCode.Start(
-                    counter.isPresent() ? counter.getAsInt() : COUNTER,
-                    counter.isPresent() ? 0 : Long.BYTES,
-                    counted,
-                    0));
+            starts.add(
+                    counter.isPresent()
+                            ? new LoopCode.Start(counter.getAsInt(), 0, counted, 0)
+                            : new LoopCode.Start(COUNTER, Long.BYTES, counted, 0));
             starts.addAll(more);
             return target.begin(new LoopCode.Pass(
                     starts,
@@ -112,10 +148,9 @@ final class LoopLayout {
     }
 
     /** An instruction, with the address that its field is to have. */
-    private Piece linked(Iteration.Instruction instruction, int trips) {
-        return new Plain(instruction.bytes(), instruction.data().map(place -> {
-            LoopCode.Field field = instruction.operation().field().orElseThrow();
-            long address = state.solve(trips, 0).getOrDefault(new Linear.Data(place), Streams.NODE);
+    private Piece linked(Instruction instruction, int trips) {
+        return new Plain(instruction.bytes(), instruction.operation().field().map(field -> {
+            long address = state.solve(trips, 0).getOrDefault(new Linear.Data(field.place()), Streams.NODE);
             return field.relative()
                     ? new Code.Distance(
                             field.offset(), address - (instruction.bytes().size() - field.offset()))
@@ -128,23 +163,17 @@ final class LoopLayout {
      * each conditional branch is not taken.
      */
     Code.Raw trial(int trips, int counted) {
-        int words = 2 * target.tallied().size();
-        List<Piece> pieces = new ArrayList<>(List.of(
-                plain(begin(
-                        trips,
-                        counted,
-                        IntStream.range(0, words)
-                                .mapToObj(word ->
-                                        new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0))
-                                .toList())),
-                new Label(0)));
+        List<LoopCode.Start> cleared = IntStream.range(0, 2 * target.tallied().size())
+                .mapToObj(word -> new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0))
+                .toList();
+        List<Piece> pieces = new ArrayList<>(List.of(plain(begin(trips, counted, cleared)), new Label(0)));
         int branches = 0;
-        for (Iteration.Instruction each : iteration.instructions()) {
-            if (each.isConditional()) {
+        for (Instruction each : iteration.instructions()) {
+            if (each.operation().isConditional()) {
                 Bytes tally = target.tally(TALLIES + 2L * branches++, SPARE);
                 pieces.add(plain(Bytes.join(
                         List.of(target.branch(Optional.of(each.bytes()), false, tally.size(), true), tally))));
-            } else if (each.way() == Iteration.Way.NO_BRANCH) {
+            } else if (each.operation().control() == Operation.Control.NEXT) {
                 pieces.add(linked(each, trips));
             }
         }
@@ -171,12 +200,12 @@ final class LoopLayout {
                 gap(Math.floorMod(iteration.loop().function().address() + end - entry, LINE))));
         for (int at = 0; at < byPlace.size(); at++) {
             int index = byPlace.get(at);
-            Iteration.Instruction each = iteration.get(index);
+            Instruction each = iteration.get(index);
             int next = (index + 1) % iteration.size();
             boolean falls = at + 1 < byPlace.size()
                     && byPlace.get(at + 1) == next
-                    && each.way() != Iteration.Way.TAKEN
-                    && each.way() != Iteration.Way.JUMPS;
+                    && iteration.way(index) != Iteration.Way.TAKEN
+                    && iteration.way(index) != Iteration.Way.JUMPS;
             List<Piece> own = pieces(version, index, next, falls, trips);
             pieces.add(new Label(index));
             pieces.addAll(own);
@@ -196,17 +225,17 @@ final class LoopLayout {
 
     /** Whichever way a branch goes, the next instruction of the iteration follows, unless the pass ends there. */
     private List<Piece> pieces(Version version, int index, int next, boolean falls, int trips) {
-        Iteration.Instruction each = iteration.get(index);
+        Instruction each = iteration.get(index);
         boolean counts = next == 0 && !version.ownExit();
         boolean exits = version.ownExit() && state.exit().equals(OptionalInt.of(index));
         boolean small = each.bytes().size() <= 2;
         boolean contrary = version.contrary().contains(index);
         Optional<Bytes> like = Optional.of(each.bytes());
-        List<Piece> pieces =
-                new ArrayList<>(Stream.ofNullable(index == 0 ? version.added().get(START) : null)
-                        .map(LoopLayout::plain)
-                        .toList());
-        switch (each.way()) {
+        List<Piece> pieces = new ArrayList<>();
+        if (index == 0) {
+            pieces.add(plain(version.added().getOrDefault(START, Bytes.EMPTY)));
+        }
+        switch (iteration.way(index)) {
             case NO_BRANCH ->
                 pieces.add(
                         version.removed().contains(index)
@@ -231,8 +260,8 @@ final class LoopLayout {
             pieces.add(new Jump(
                     Optional.empty(),
                     false,
-                    counts || (exits && each.way() == Iteration.Way.TAKEN) ? END : next,
-                    small || each.way() != Iteration.Way.JUMPS));
+                    counts || (exits && iteration.way(index) == Iteration.Way.TAKEN) ? END : next,
+                    small || iteration.way(index) != Iteration.Way.JUMPS));
         }
         return pieces;
     }

@@ -1,18 +1,21 @@
 package dev.exegete.loops;
 
 import dev.exegete.benchmark.SnippetBenchmarker;
+import dev.exegete.binary.FoundLoop;
+import dev.exegete.binary.FunctionCode;
+import dev.exegete.binary.LoopFinder;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.input.Annotations;
 import dev.exegete.input.UserSnippet;
-import dev.exegete.llvm.Binaries;
-import dev.exegete.llvm.Branch;
+import dev.exegete.isa.UserCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
+import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.CycleEstimate;
-import dev.exegete.measurement.LoopFacts;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
@@ -20,17 +23,18 @@ import dev.exegete.measurement.Trial;
 import dev.exegete.prediction.Prediction;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
+import dev.exegete.semantics.Reference;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,74 +48,42 @@ public record LoopResults(
     /** A footprint limits a loop if that takes this many times as long there as in the first-level cache. */
     private static final double SLOWER = 1.15;
 
-    /** The loops of some functions, in order. LLVM decodes one batch while the loops of another are found. */
-    public List<FoundLoop> find(Stream<FunctionCode> functions) {
-        List<List<FunctionCode>> batches = new ArrayList<>();
-        long bytes = Long.MAX_VALUE;
-        for (FunctionCode function : functions.toList()) {
-            if (bytes > Binaries.BYTES_AT_ONCE / 2) {
-                batches.add(new ArrayList<>());
-                bytes = 0;
-            }
-            batches.getLast().add(function);
-            bytes += function.code().size();
-        }
-        return batches.stream()
-                .gather(Gatherers.mapConcurrent(3, batch -> {
-                    Iterator<List<Branch>> branches = llvm.binaries()
-                            .branches(batch.stream().map(FunctionCode::code).toList())
-                            .iterator();
-                    return batch.stream()
-                            .flatMap(function -> LoopFinder.of(function, branches.next()).stream())
-                            .toList();
-                }))
-                .flatMap(List::stream)
-                .toList();
+    /** The number of the register that LLVM calls so, if a loop can be started with a value in it. */
+    public OptionalInt register(String name) {
+        return llvm.tables()
+                .findRegister(name)
+                .flatMap(register -> loops.map(timer -> timer.semantics().number(register)))
+                .orElse(OptionalInt.empty());
     }
 
-    private static LoopFacts facts(
-            FoundLoop loop,
-            @Nullable String footprint,
-            @Nullable Long stride,
-            @Nullable String bottleneck,
-            List<LoopFacts.Line> listing) {
-        return new LoopFacts(
-                loop.function().name(),
-                loop.place(),
-                loop.depth(),
-                loop.isInnermost(),
-                loop.percent() > 0 ? Double.valueOf(CycleEstimate.rounded(loop.percent())) : null,
-                footprint,
-                stride,
-                bottleneck,
-                listing);
+    private static LoopResult.Site site(FoundLoop loop) {
+        Double percent = loop.percent() > 0 ? Double.valueOf(CycleEstimate.rounded(loop.percent())) : null;
+        return new LoopResult.Site(loop.function().name(), loop.place(), loop.depth(), loop.isInnermost(), percent);
     }
 
     private static Optional<Trial> refusal(FoundLoop loop) {
-        return !loop.isInnermost()
-                ? Optional.of(
-                        Trial.withoutEstimate(Status.SKIPPED, Reason.OUTER_LOOP, "it has loops within it", List.of()))
-                : loop.call()
-                        .map(call -> Trial.withoutEstimate(
-                                Status.SKIPPED,
-                                Reason.CONTROL_TRANSFER,
-                                "it has a call, at " + loop.function().places(List.of(List.of(call.place()))),
-                                List.of()));
+        if (!loop.isInnermost()) {
+            return Optional.of(skipped(Reason.OUTER_LOOP, "it has loops within it"));
+        }
+        return loop.call()
+                .map(call -> skipped(
+                        Reason.CONTROL_TRANSFER,
+                        "it has a call, at " + loop.function().place(call.place())));
+    }
+
+    private static Trial skipped(Reason reason, @Nullable String why) {
+        return Trial.withoutEstimate(Status.SKIPPED, reason, String.valueOf(why), List.of());
     }
 
     /** Its row in a list, for which nothing is run. */
-    public static SnippetResult listed(String input, FoundLoop loop) {
-        return SnippetResult.of(
-                input,
-                refusal(loop).orElse(Trial.of(Status.ASSEMBLED, null, List.of())),
-                List.of(),
-                null,
-                null,
-                facts(loop, null, null, null, List.of()));
+    public static LoopResult listed(String input, FoundLoop loop) {
+        Trial trial = refusal(loop).orElse(Trial.of(Status.ASSEMBLED, null, List.of()));
+        return new LoopResult(
+                site(loop), SnippetResult.of(input, trial, List.of(), null, null), null, null, null, List.of());
     }
 
     /** One result for each footprint, if it is measured. */
-    public List<SnippetResult> of(
+    public List<LoopResult> of(
             String input, FoundLoop loop, Assumptions assumptions, List<Assumptions.Footprint> footprints) {
         if (refusal(loop).isPresent()) {
             return List.of(listed(input, loop));
@@ -121,47 +93,38 @@ public record LoopResults(
                         .map(block -> loop.function().code().slice(block.start(), block.end()))
                         .toList()));
         Prediction prediction = predictor.predict(code);
-        List<String> notes = new ArrayList<>(path(loop).stream().toList());
+        List<String> notes = new ArrayList<>(pathNotes(loop));
         notes.addAll(prediction.notes());
         if (loops.isEmpty()) {
-            return List.of(SnippetResult.of(
-                    input,
-                    asSnippet(loop, code, notes),
-                    notes,
-                    prediction.cycles(),
-                    code.hex(),
-                    facts(loop, null, null, null, listing(loop, Set.of()))));
+            SnippetResult iteration =
+                    SnippetResult.of(input, asSnippet(loop, code, notes), notes, prediction.cycles(), code.hex());
+            return List.of(new LoopResult(site(loop), iteration, null, null, null, listing(loop, Set.of())));
         }
         Map<Assumptions.Footprint, LoopBenchmarker.Outcome> outcomes = new HashMap<>();
         Function<Assumptions.Footprint, LoopBenchmarker.Outcome> measured =
                 footprint -> outcomes.computeIfAbsent(footprint, _ -> measure(loop, assumptions.with(footprint)));
-        return footprints.stream()
-                .map(footprint -> {
-                    LoopBenchmarker.Outcome outcome = measured.apply(footprint);
-                    LoopBenchmarker.Outcome near =
-                            footprint.isNear() || outcome.trial().trusted().isEmpty()
-                                    ? outcome
-                                    : measured.apply(Assumptions.Footprint.FIRST_LEVEL);
-                    Optional<CycleEstimate> nearby = near.trial().trusted();
-                    Optional<String> far = nearby.filter(figure ->
-                                    outcome.trial().trusted().orElse(figure).cycles() > SLOWER * figure.cycles())
-                            .map(figure -> "its footprint of " + (footprint.bytes() >> 10) + " KiB; in L1 "
-                                    + Bottleneck.spelled(figure.cycles()));
-                    return SnippetResult.of(
-                            input,
-                            outcome.trial(),
-                            Stream.concat(notes.stream(), outcome.notes().stream())
-                                    .toList(),
-                            prediction.cycles(),
-                            code.hex(),
-                            facts(
-                                    loop,
-                                    footprint.name(),
-                                    outcome.stride(),
-                                    far.or(near::bottleneck).orElse(null),
-                                    listing(loop, far.isPresent() ? Set.of() : near.critical())));
-                })
-                .toList();
+        List<LoopResult> results = new ArrayList<>();
+        for (Assumptions.Footprint footprint : footprints) {
+            LoopBenchmarker.Outcome outcome = measured.apply(footprint);
+            Optional<CycleEstimate> figure = outcome.trial().trusted();
+            LoopBenchmarker.Outcome near = footprint.isNear() || figure.isEmpty()
+                    ? outcome
+                    : measured.apply(Assumptions.Footprint.FIRST_LEVEL);
+            Optional<Bottleneck> far = near.trial()
+                    .trusted()
+                    .filter(nearby -> figure.orElse(nearby).cycles() > SLOWER * nearby.cycles())
+                    .map(nearby -> new Bottleneck.Footprint(footprint.bytes(), nearby.cycles()));
+            List<String> all =
+                    Stream.concat(notes.stream(), outcome.notes().stream()).toList();
+            results.add(new LoopResult(
+                    site(loop),
+                    SnippetResult.of(input, outcome.trial(), all, prediction.cycles(), code.hex()),
+                    footprint.name(),
+                    outcome.stride(),
+                    far.or(near::bottleneck).orElse(null),
+                    listing(loop, far.isPresent() ? Set.of() : near.critical())));
+        }
+        return results;
     }
 
     private LoopBenchmarker.Outcome measure(FoundLoop loop, Assumptions assumptions) {
@@ -169,13 +132,7 @@ public record LoopResults(
             return loops.orElseThrow()
                     .measure(loop, assumptions, effort, assumptions.footprint().isNear());
         } catch (BadInputException | LlvmException e) {
-            return new LoopBenchmarker.Outcome(
-                    Trial.withoutEstimate(
-                            Status.SKIPPED, Reason.UNSUPPORTED, String.valueOf(e.getMessage()), List.of()),
-                    List.of(),
-                    Optional.empty(),
-                    Set.of(),
-                    0);
+            return LoopBenchmarker.Outcome.failed(skipped(Reason.UNSUPPORTED, e.getMessage()), List.of());
         }
     }
 
@@ -192,72 +149,42 @@ public record LoopResults(
                     snippets.get().prepare(new UserSnippet(loop.place(), null, code, List.of(), Annotations.NONE));
             if (loop.blocks().size() > 1
                     || (prepared.routine().loads() && prepared.routine().stores())
-                    || !loop.function()
-                            .references()
-                            .subMap(first.start(), first.end())
-                            .isEmpty()) {
+                    || loop.function().namesSymbol(first.start(), first.end())) {
                 throw new BadInputException("on " + llvm.tables().architecture()
                         + " a loop runs only if it has one block, names no data, and does not both load and store");
             }
             notes.add("it ran as copies laid end to end");
             return snippets.get().measure(prepared, effort).trial();
         } catch (BadInputException e) {
-            return Trial.withoutEstimate(Status.SKIPPED, Reason.UNSUPPORTED, String.valueOf(e.getMessage()), List.of());
+            return skipped(Reason.UNSUPPORTED, e.getMessage());
         }
     }
 
-    private static Optional<String> path(FoundLoop loop) {
-        Function<List<FoundLoop.Block>, String> places = blocks -> {
-            List<List<Integer>> runs = new ArrayList<>();
-            for (FoundLoop.Block block : blocks) {
-                if (runs.isEmpty() || runs.getLast().getLast() != block.start() - 1) {
-                    runs.add(new ArrayList<>(List.of(block.start())));
-                }
-                runs.getLast().add(block.end() - 1);
-            }
-            return loop.function().places(runs);
-        };
-        boolean forks = loop.blocks().size() > loop.path().size()
-                || loop.path().stream()
-                        .flatMap(block -> block.branch().stream())
-                        .anyMatch(branch -> branch.kind() == Branch.Kind.CONDITIONAL
-                                && loop.blocks().stream()
-                                                .filter(block -> block.start() == branch.target()
-                                                        || block.start() == branch.end())
-                                                .count()
-                                        > 1);
-        return Optional.of(loop.path())
-                .filter(_ -> forks)
-                .map(blocks -> "of its paths, this is the longest, through " + places.apply(blocks)
-                        + ", with every branch predicted");
+    private static List<String> pathNotes(FoundLoop loop) {
+        return loop.forks()
+                ? List.of(
+                        "of its paths, this is the longest, through " + loop.places() + ", with every branch predicted")
+                : List.of();
     }
 
-    private List<LoopFacts.Line> listing(FoundLoop loop, Set<Integer> critical) {
-        List<LoopFacts.Line> lines = new ArrayList<>();
+    private List<LoopResult.Line> listing(FoundLoop loop, Set<Integer> critical) {
+        FunctionCode function = loop.function();
+        List<LoopResult.Line> lines = new ArrayList<>();
         for (FoundLoop.Block block : loop.path()) {
             int place = block.start();
-            for (Decoded decoded : llvm.decode(loop.function().code().slice(block.start(), block.end()))) {
-                int end = place + decoded.size();
-                // LLVM shows a distance, which says less than the place that it leads to.
-                String text = block.branch()
-                        .filter(branch -> branch.end() == end)
-                        .map(branch -> decoded.text()
-                                .replaceFirst(
-                                        "[^\\s,]+$",
-                                        branch.target() >= 0
-                                                        && branch.target()
-                                                                < loop.function()
-                                                                        .code()
-                                                                        .size()
-                                                        && loop.function()
-                                                                .references()
-                                                                .subMap(branch.place(), end)
-                                                                .isEmpty()
-                                                ? loop.function().places(List.of(List.of((int) branch.target())))
-                                                : "elsewhere"))
-                        .orElse(decoded.text());
-                lines.add(new LoopFacts.Line(loop.function().place(place), text, critical.contains(place)));
-                place = end;
+            for (Decoded decoded : llvm.decode(function.code().slice(block.start(), block.end()))) {
+                String text = decoded.text();
+                if (place + decoded.size() == block.end() && block.branch().isPresent()) {
+                    // LLVM shows a distance, which says less than the place that it leads to.
+                    OptionalInt target = function.target(block.branch().get());
+                    text = text.replaceFirst(
+                            "[^\\s,]+$",
+                            target.isPresent()
+                                    ? function.place(target.getAsInt()).toString()
+                                    : "elsewhere");
+                }
+                lines.add(new LoopResult.Line(function.place(place).bare(), text, critical.contains(place)));
+                place += decoded.size();
             }
         }
         return lines;
@@ -273,63 +200,60 @@ public record LoopResults(
                 || !annotations.registers().isEmpty()
                 || !annotations.liveIns().isEmpty()
                 || annotations.memory().codeAddress().isPresent()
-                || !annotations.memory().storages().stream().allMatch(AddressSpace.Storage::isSection)) {
+                || !annotations.memory().storages().stream().allMatch(AddressSpace.Storage::isSection)
+                || llvm.decode(source.code()).stream().mapToInt(Decoded::size).sum()
+                        < source.code().size()) {
             return Optional.empty();
         }
-        NavigableMap<Integer, FunctionCode.Reference> references = new TreeMap<>();
-        source.references()
-                .forEach(each -> references.put(
-                        each.offset(),
-                        each.address().isPresent()
-                                ? new FunctionCode.Reference("", each.address().getAsLong())
-                                : new FunctionCode.Reference(each.symbol(), each.addend())));
-        var function = new FunctionCode(
+        List<FoundLoop> found = LoopFinder.find(llvm, Stream.of(function(source))).stream()
+                .filter(FoundLoop::isInnermost)
+                .toList();
+        if (found.size() != 1
+                || found.getFirst().call().isPresent()
+                || !loops.get().isOpenEnded(found.getFirst())) {
+            return Optional.empty();
+        }
+        FoundLoop loop = found.getFirst();
+        LoopBenchmarker.Outcome outcome = loops.get().measure(loop, Assumptions.USUAL, effort, false);
+        Bytes code = loops.get().bytes(loop).orElseThrow();
+        Prediction prediction = predictor.predict(code);
+        List<String> notes = Stream.of(
+                        List.of("a pass is one iteration of its loop"),
+                        pathNotes(loop),
+                        outcome.notes(),
+                        prediction.notes())
+                .flatMap(List::stream)
+                .toList();
+        return Optional.of(SnippetResult.of(source.name(), outcome.trial(), notes, prediction.cycles(), code.hex()));
+    }
+
+    private static FunctionCode function(UserSnippet source) {
+        NavigableMap<Integer, Reference> references = new TreeMap<>();
+        for (UserCode.Reference each : source.references()) {
+            OptionalLong address = each.address();
+            references.put(
+                    each.offset(),
+                    address.isPresent()
+                            ? new Reference("", address.getAsLong())
+                            : new Reference(each.symbol(), each.addend()));
+        }
+        return new FunctionCode(
                 "",
                 0,
                 source.code(),
                 new TreeMap<>(),
                 references,
-                place -> annotations.memory().mappings().stream()
-                        .filter(mapping -> place.symbol().isEmpty()
-                                && place.offset() >= mapping.address()
-                                && place.offset()
-                                        < mapping.address()
-                                                + mapping.storage().pattern().size())
-                        .findFirst()
-                        .map(mapping -> mapping.storage()
-                                .pattern()
-                                .slice(
-                                        (int) (place.offset() - mapping.address()),
-                                        mapping.storage().pattern().size())));
-        if (llvm.decode(source.code()).stream().mapToInt(Decoded::size).sum()
-                < source.code().size()) {
-            return Optional.empty();
+                place -> constant(source.annotations().memory(), place));
+    }
+
+    private static Optional<Bytes> constant(AddressSpace memory, Reference place) {
+        for (AddressSpace.Mapping mapping : memory.mappings()) {
+            Bytes section = mapping.storage().pattern();
+            long offset = place.offset() - mapping.address();
+            if (place.symbol().isEmpty() && offset >= 0 && offset < section.size()) {
+                return Optional.of(section.slice((int) offset, section.size()));
+            }
         }
-        List<FoundLoop> found = find(Stream.of(function)).stream()
-                .filter(FoundLoop::isInnermost)
-                .toList();
-        return Optional.of(found)
-                .filter(all -> all.size() == 1
-                        && all.getFirst().call().isEmpty()
-                        && loops.get().isOpenEnded(all.getFirst()))
-                .map(List::getFirst)
-                .map(loop -> {
-                    LoopBenchmarker.Outcome outcome = loops.get().measure(loop, Assumptions.USUAL, effort, false);
-                    Bytes code = loops.get().bytes(loop).orElseThrow();
-                    Prediction prediction = predictor.predict(code);
-                    return SnippetResult.of(
-                            source.name(),
-                            outcome.trial(),
-                            Stream.of(
-                                            List.of("a pass is one iteration of its loop"),
-                                            path(loop).stream().toList(),
-                                            outcome.notes(),
-                                            prediction.notes())
-                                    .flatMap(List::stream)
-                                    .toList(),
-                            prediction.cycles(),
-                            code.hex(),
-                            null);
-                });
+        return Optional.empty();
     }
 }

@@ -5,6 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.isa.LoopCode;
+import dev.exegete.isa.Target;
+import dev.exegete.semantics.Inductions;
+import dev.exegete.semantics.Linear;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Reference;
+import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,7 +46,7 @@ final class LoopState {
     private final Iteration iteration;
     private final Inductions inductions;
     private final Assumptions assumptions;
-    private final LoopCode target;
+    private final Semantics semantics;
     private final Streams streams;
 
     /** What is the same in every pass: the user's values, and strides. */
@@ -58,11 +64,11 @@ final class LoopState {
     private final List<RegisterValue> setUp;
 
     /** {@code constants} are what the code before the loop leaves in registers. */
-    LoopState(Iteration iteration, Map<Integer, Long> constants, Assumptions assumptions, LoopCode target) {
+    LoopState(Iteration iteration, Map<Integer, Long> constants, Assumptions assumptions, Target target) {
         this.iteration = iteration;
-        this.inductions = new Inductions(iteration, target.flags());
+        this.semantics = target.semantics();
+        this.inductions = iteration.inductions(semantics);
         this.assumptions = assumptions;
-        this.target = target;
         this.constants = constants;
         this.streams = new Streams(iteration, assumptions);
         assumptions.registers().forEach((register, value) -> given.put(new Linear.Held(register), value.word(0)));
@@ -79,32 +85,36 @@ final class LoopState {
                 ? 2
                 : Math.max(2, assumptions.footprint().bytes() / touched / iterations);
         this.exit = inductions.tests().entrySet().stream()
-                .filter(test -> iteration.get(test.getKey()).leaves() && canEnd(test.getValue()))
+                .filter(test -> iteration.exits().contains(test.getKey()) && canEnd(test.getValue()))
                 .mapToInt(Map.Entry::getKey)
                 .max();
         solve(iterations, 0);
-        this.setUp = target.setUp(iteration.code(), this::value, Streams.THREAD_DATA);
+        this.setUp = target.loopCode().orElseThrow().setUp(iteration.code(), this::value, Streams.THREAD_DATA);
     }
 
     /** Counting up to a constant may have to start below zero, which a loop that divides cannot pass. */
     private boolean canEnd(Linear tested) {
         long step = inductions.step(tested).orElse(Linear.ZERO).value(given);
-        return step != 0
-                && (tested.symbols().size() > 1
-                        || tested.constant() * step >= 0
-                        || iteration.where(each -> each.operation().variable()).isEmpty());
+        return step != 0 && (tested.symbols().size() > 1 || tested.constant() * step >= 0 || !divides());
+    }
+
+    private boolean divides() {
+        return iteration.has(each -> each.is(Operation.Trait.VARIABLE_TIME));
     }
 
     private void chooseStrides(Linear value, int bytes) {
-        value.terms()
-                .forEach((symbol, times) -> inductions
-                        .step(symbol)
-                        .ifPresent(step -> step.terms()
-                                .forEach((stride, count) -> given.putIfAbsent(
-                                        stride,
-                                        stride instanceof Linear.Held held && constants.containsKey(held.register())
-                                                ? requireNonNull(constants.get(held.register()))
-                                                : Math.max(1, bytes / Math.abs(times * count))))));
+        value.terms().forEach((symbol, times) -> {
+            Linear step = inductions.step(symbol).orElse(Linear.ZERO);
+            step.terms()
+                    .forEach((stride, count) -> given.putIfAbsent(
+                            stride, constant(stride).orElse(Math.max(1, bytes / Math.abs(times * count)))));
+        });
+    }
+
+    private Optional<Long> constant(Linear.Symbol symbol) {
+        return symbol instanceof Linear.Held(int register)
+                ? Optional.ofNullable(constants.get(register))
+                : Optional.empty();
     }
 
     /** Those with the fewest unknowns come first. */
@@ -112,8 +122,8 @@ final class LoopState {
         Map<Linear, List<Inductions.Use>> byBase = new LinkedHashMap<>();
         for (Inductions.Use use : inductions.uses()) {
             Linear address = inductions.withoutCopies(use.address());
-            if (!address.symbols().isEmpty()) {
-                byBase.computeIfAbsent(address.plus(-address.constant()), _ -> new ArrayList<>())
+            if (!address.isConstant() && address.times(new Linear.Data(Reference.THREAD_DATA)) == 0) {
+                byBase.computeIfAbsent(address.base(), _ -> new ArrayList<>())
                         .add(new Inductions.Use(use.instruction(), address, use.access()));
             }
         }
@@ -121,41 +131,32 @@ final class LoopState {
                 .map(each -> new Streams.Walk(
                         each.getKey(),
                         each.getValue(),
-                        each.getKey().terms().entrySet().stream()
-                                .mapToLong(term -> term.getValue()
-                                        * inductions
-                                                .step(term.getKey())
-                                                .orElse(Linear.ZERO)
-                                                .value(given))
-                                .sum(),
-                        inductions.step(each.getKey()).isPresent()
-                                && each.getValue().stream()
-                                        .allMatch(use -> use.access().lanes() < 0)))
+                        inductions.regularStep(each.getKey()).value(given)))
                 .sorted(Comparator.comparingInt(walk -> walk.base().symbols().size()))
                 .toList();
     }
 
-    /** Whether a symbol can place a walk: it is added once, and changes only by a step. */
-    private boolean isAnchor(Linear base, Linear.Symbol symbol) {
-        return base.times(symbol) == 1 && inductions.step(symbol).isPresent();
+    /** Whether any symbol can place a walk: it is added once, and changes only by a step. */
+    private boolean hasAnchor(Linear base) {
+        return base.symbols().stream()
+                .anyMatch(symbol ->
+                        base.times(symbol) == 1 && inductions.step(symbol).isPresent());
     }
 
     /** A walk that has no anchor follows pointers that it loads. Whatever else varies in an address is an index. */
     private void chooseRoles(Streams.Walk walk) {
         Linear base = walk.base();
-        Optional<Linear.Symbol> chased = base.symbols().stream()
+        Optional<Linear.Symbol> pointer = base.symbols().stream()
                 .filter(symbol ->
                         base.times(symbol) == 1 && !(symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES))
-                .findFirst()
-                .filter(_ -> base.symbols().stream().noneMatch(symbol -> isAnchor(base, symbol)));
+                .findFirst();
+        Optional<Linear.Symbol> chased = hasAnchor(base) ? Optional.empty() : pointer;
         chased.ifPresent(symbol -> spread(symbol, pointers, true));
         base.symbols().stream()
                 .filter(symbol -> inductions.step(symbol).isEmpty() && !chased.equals(Optional.of(symbol)))
                 .forEach(symbol -> spread(symbol, indices, false));
         for (Inductions.Use use : walk.uses()) {
-            if (use.access().lanes() >= 0) {
-                spread(before(use.instruction(), use.access().lanes()), indices, false);
-            }
+            use.access().lanes().ifPresent(lanes -> spread(before(use.instruction(), lanes), indices, false));
             iteration
                     .get(use.instruction())
                     .operation()
@@ -167,7 +168,7 @@ final class LoopState {
     /** What a register that holds no sum has when an instruction starts. */
     private Linear.Symbol before(int instruction, int register) {
         return IntStream.range(0, instruction)
-                .filter(index -> iteration.get(index).operation().writes().contains(register))
+                .filter(index -> iteration.operation(index).writes().contains(register))
                 .boxed()
                 .max(Integer::compare)
                 .<Linear.Symbol>map(index -> new Linear.Opaque(index, register))
@@ -177,11 +178,9 @@ final class LoopState {
     /** Of a pointer that something is added to, only the pointer is one. */
     private void spread(Linear.Symbol symbol, Set<Linear.Symbol> role, boolean pointing) {
         boolean narrow = symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES;
-        if (!(pointing
-                        && (narrow
-                                || symbol.equals(new Linear.Held(target.flags()))
-                                || (symbol instanceof Linear.Opaque opaque && opaque.register() == target.flags())))
-                && role.add(symbol)) {
+        boolean flags = symbol.equals(new Linear.Held(semantics.flags()))
+                || (symbol instanceof Linear.Opaque opaque && opaque.register() == semantics.flags());
+        if (!(pointing && (narrow || flags)) && role.add(symbol)) {
             Linear next = inductions.next(symbol);
             if (!pointing || symbol instanceof Linear.Opaque || next.times(symbol) == 0) {
                 inductions.sources(symbol).stream()
@@ -200,13 +199,14 @@ final class LoopState {
                                 .terms()
                                 .equals(walk.base().terms()));
         // Branches can be held to one way only on data that is all alike.
-        boolean branches = iteration.where(Iteration.Instruction::isConditional).stream()
+        boolean branches = iteration.where(Operation::isConditional).stream()
                 .anyMatch(index -> Optional.ofNullable(inductions.tests().get(index))
                         .flatMap(inductions::step)
                         .isEmpty());
-        return holds.test(pointers)
-                ? Streams.Content.POINTERS
-                : holds.test(indices) && !branches ? Streams.Content.INDICES : Streams.Content.NUMBERS;
+        if (holds.test(pointers)) {
+            return Streams.Content.POINTERS;
+        }
+        return holds.test(indices) && !branches ? Streams.Content.INDICES : Streams.Content.NUMBERS;
     }
 
     /** The values for a pass of so many iterations in one of the windows. */
@@ -240,8 +240,7 @@ final class LoopState {
                             && open(tested, values).equals(open(walk.base(), values))
                             && tested.symbols().size() > 1)
                     .ifPresent(tested -> settle(tested, 0, values, false));
-            if (walk.base().symbols().stream().anyMatch(symbol -> isAnchor(walk.base(), symbol))
-                    || walk.base().symbols().stream().noneMatch(pointers::contains)) {
+            if (hasAnchor(walk.base()) || walk.base().symbols().stream().noneMatch(pointers::contains)) {
                 long start = streams.start(walk, content(walk), windows * iterations + OVERSHOOT);
                 settle(walk.base(), start + walk.stride() * iterations * window, values, true);
             }
@@ -277,33 +276,31 @@ final class LoopState {
     }
 
     private long usual(Linear.Symbol symbol) {
-        if (symbol instanceof Linear.Held(int register)) {
-            boolean zeroed = iteration.instructions().stream()
-                    .anyMatch(each -> each.operation().zeroed().contains(register));
-            return zeroed ? 0 : inductions.isFixed(symbol) ? constants.getOrDefault(register, SMALL) : SMALL;
+        if (symbol instanceof Linear.Held(int register)
+                && iteration.has(each -> each.zeroed().contains(register))) {
+            return 0;
         }
-        return symbol instanceof Linear.Data ? Streams.NODE : SMALL;
+        if (symbol instanceof Linear.Data) {
+            return Streams.NODE;
+        }
+        return inductions.isFixed(symbol) ? constant(symbol).orElse(SMALL) : SMALL;
     }
 
     /** What a register holds before the first pass. */
     Value value(int register) {
         var symbol = new Linear.Held(register);
-        if (assumptions.registers().containsKey(register) || register < target.generalRegisters()) {
+        if (assumptions.registers().containsKey(register) || register < semantics.generalRegisters()) {
             return assumptions
                     .registers()
                     .getOrDefault(register, Value.of(solve(iterations, 0).getOrDefault(symbol, usual(symbol))));
         }
-        boolean masking = masks.contains(symbol)
-                || iteration.instructions().stream()
-                        .anyMatch(each -> each.operation().masks().contains(register));
-        return masking
-                ? Value.ONES
-                : indices.contains(symbol)
-                        ? Value.ZERO
-                        : Value.of(
-                                Streams.element(iteration) == LoopCode.Element.SINGLE
-                                        ? Streams.SINGLES
-                                        : Streams.DOUBLE);
+        if (masks.contains(symbol) || iteration.has(each -> each.masks().contains(register))) {
+            return Value.ONES;
+        }
+        if (indices.contains(symbol)) {
+            return Value.ZERO;
+        }
+        return Value.of(Streams.element(iteration) == Operation.Element.SINGLE ? Streams.SINGLES : Streams.DOUBLE);
     }
 
     /** What is set before each pass of so many iterations. Whatever else the loop changes goes on from pass to pass. */
@@ -313,7 +310,7 @@ final class LoopState {
         List<LoopCode.Start> starts = new ArrayList<>();
         first.forEach((symbol, value) -> {
             long step = second.getOrDefault(symbol, value) - value;
-            if (symbol instanceof Linear.Held(int register) && register < target.generalRegisters()) {
+            if (symbol instanceof Linear.Held(int register) && register < semantics.generalRegisters()) {
                 starts.add(new LoopCode.Start(register, 0, value, step));
             } else if (symbol instanceof Linear.Cell cell
                     && streams.memory().isMapped(cell.address().value(first), cell.bytes())) {
@@ -325,6 +322,10 @@ final class LoopState {
 
     Iteration iteration() {
         return iteration;
+    }
+
+    Semantics semantics() {
+        return semantics;
     }
 
     Inductions inductions() {
@@ -361,16 +362,12 @@ final class LoopState {
     /** What was assumed of its data that may change its time. */
     List<String> notes() {
         List<String> notes = new ArrayList<>();
-        if (given.keySet().stream()
-                .anyMatch(symbol -> !(symbol instanceof Linear.Held held
-                                && (constants.containsKey(held.register())
-                                        || assumptions.registers().containsKey(held.register())))
-                        && walks.stream()
-                                .anyMatch(walk -> inductions
-                                                .step(walk.base())
-                                                .orElse(Linear.ZERO)
-                                                .times(symbol)
-                                        != 0))) {
+        boolean guessed = walks.stream()
+                .flatMap(walk -> inductions.step(walk.base()).orElse(Linear.ZERO).symbols().stream())
+                .anyMatch(stride -> constant(stride).isEmpty()
+                        && !(stride instanceof Linear.Held(int register)
+                                && assumptions.registers().containsKey(register)));
+        if (guessed) {
             notes.add("an unknown stride is taken to be a cache line");
         }
         if (!pointers.isEmpty()) {
@@ -379,7 +376,7 @@ final class LoopState {
         if (assumptions.fill().isEmpty() && walks.stream().anyMatch(walk -> content(walk) == Streams.Content.INDICES)) {
             notes.add("loaded indices are shuffled, from 0 to 255");
         }
-        if (iteration.instructions().stream().anyMatch(each -> each.operation().variable())) {
+        if (divides()) {
             notes.add("the time of a division or a root depends on its values");
         }
         if (walks.stream().filter(walk -> walk.stride() != 0).count() > 1

@@ -4,8 +4,11 @@ import dev.exegete.code.AddressSpace;
 import dev.exegete.code.MemoryFill;
 import dev.exegete.code.Value;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.semantics.Inductions;
+import dev.exegete.semantics.Linear;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Reference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -48,9 +52,8 @@ final class Streams {
      *
      * @param base their addresses without the constants
      * @param stride the bytes that they advance by in an iteration
-     * @param regular whether that is all that changes their addresses
      */
-    record Walk(Linear base, List<Inductions.Use> uses, long stride, boolean regular) {
+    record Walk(Linear base, List<Inductions.Use> uses, long stride) {
         LongSummaryStatistics offsets() {
             return uses.stream()
                     .flatMapToLong(use -> LongStream.of(
@@ -65,13 +68,11 @@ final class Streams {
 
         /** The bytes of cache that an iteration adds. */
         long touched() {
-            return Math.min(
-                    Math.abs(stride),
-                    (long) LINE
-                            * uses.stream()
-                                    .map(use -> Math.floorDiv(use.address().constant(), LINE))
-                                    .distinct()
-                                    .count());
+            long lines = uses.stream()
+                    .map(use -> Math.floorDiv(use.address().constant(), LINE))
+                    .distinct()
+                    .count();
+            return Math.min(Math.abs(stride), LINE * lines);
         }
     }
 
@@ -122,14 +123,9 @@ final class Streams {
             long walk = Math.abs(stream.stride()) * iterations;
             boolean shared = assumptions.aliased() && stream.stride() != 0;
             long before = MARGIN + (stream.stride() < 0 || shared ? Math.ceilDiv(walk, MARGIN) * MARGIN : 0);
-            long size = Math.ceilDiv(
-                            before
-                                    + offsets.getMax()
-                                    - offsets.getMin()
-                                    + (shared ? Long.BYTES * walk : stream.stride() > 0 ? walk : 0)
-                                    + 2L * MARGIN,
-                            MARGIN)
-                    * MARGIN;
+            long forward = stream.stride() > 0 ? walk : 0;
+            long after = offsets.getMax() - offsets.getMin() + (shared ? Long.BYTES * walk : forward) + 2L * MARGIN;
+            long size = Math.ceilDiv(before + after, MARGIN) * MARGIN;
             if (offsets.getMax() - offsets.getMin() > Assumptions.Footprint.MOST_BYTES
                     || free + size > REGIONS_END
                     || free + size - FIRST_REGION > 2 * Assumptions.Footprint.MOST_BYTES) {
@@ -139,9 +135,9 @@ final class Streams {
             long first = free
                     + before
                     + (stream.isWritten() && stream.stride() != 0 ? 0 : 5L * LINE * (1 + starts.size() % 8));
-            LoopCode.Access widest = stream.uses().stream()
+            Operation.Access widest = stream.uses().stream()
                     .map(Inductions.Use::access)
-                    .max(Comparator.comparing(LoopCode.Access::mustAlign).thenComparingInt(LoopCode.Access::bytes))
+                    .max(Comparator.comparing(Operation.Access::mustAlign).thenComparingInt(Operation.Access::bytes))
                     .orElseThrow();
             long aligned = stream.uses().stream()
                     .filter(use -> use.access().mustAlign() == widest.mustAlign()
@@ -150,12 +146,8 @@ final class Streams {
                     .min()
                     .orElseThrow();
             long start = first - aligned + Math.ceilDiv(aligned - offsets.getMin(), LINE) * LINE;
-            Optional<Bytes> constant = stream.base().symbols().stream()
-                    .flatMap(symbol ->
-                            symbol instanceof Linear.Data data && content != Content.POINTERS && !stream.isWritten()
-                                    ? iteration.loop().function().constants().apply(data.place()).stream()
-                                    : Stream.empty())
-                    .findFirst();
+            Optional<Bytes> constant =
+                    content == Content.POINTERS || stream.isWritten() ? Optional.empty() : constant(stream);
             map(
                     free,
                     size,
@@ -168,6 +160,16 @@ final class Streams {
                     + AddressSpace.LARGEST_PAGE;
             return start;
         });
+    }
+
+    /** The file's own bytes, for a stream through read-only data. */
+    private Optional<Bytes> constant(Walk stream) {
+        Function<Reference, Optional<Bytes>> constants =
+                iteration.loop().function().constants();
+        return stream.base().symbols().stream()
+                .flatMap(symbol ->
+                        symbol instanceof Linear.Data data ? constants.apply(data.place()).stream() : Stream.empty())
+                .findFirst();
     }
 
     /** A pattern that has the bytes at an offset. */
@@ -188,7 +190,7 @@ final class Streams {
         Inductions.Use first = stream.uses().stream()
                 .filter(use -> use.access().reads())
                 .min(Comparator.comparing(
-                        use -> iteration.get(use.instruction()).operation().element() != LoopCode.Element.EXTENDED))
+                        use -> iteration.operation(use.instruction()).element() != Operation.Element.EXTENDED))
                 .orElse(stream.uses().getFirst());
         int bytes = first.access().bytes() > Long.BYTES
                 ? Integer.BYTES
@@ -197,23 +199,15 @@ final class Streams {
             // Each index once in a shuffled round, so that none is met again soon and a chase goes through all.
             List<Integer> order = IntStream.range(0, INDICES).boxed().collect(Collectors.toCollection(ArrayList::new));
             Collections.shuffle(order, new Random(0));
-            int size = first.access().bytes() > Long.BYTES
-                            && iteration.instructions().stream()
-                                    .anyMatch(
-                                            each -> each.operation().mnemonic().matches(".*(gather|scatter)q.*"))
-                    ? Long.BYTES
-                    : bytes;
+            boolean wide =
+                    first.access().bytes() > Long.BYTES && iteration.has(each -> each.is(Operation.Trait.WIDE_INDICES));
+            int size = wide ? Long.BYTES : bytes;
             return Bytes.join(
                     order.stream().map(index -> Value.of(index).bytes(size)).toList());
         }
-        LoopCode.Element own = iteration.get(first.instruction()).operation().element();
-        boolean inVectors = iteration
-                        .get(first.instruction())
-                        .operation()
-                        .mnemonic()
-                        .matches("v?(mov[ausdhl]\\w*|broadcast.*|insert.*|gather.*|.*p[sd])")
-                && !iteration.get(first.instruction()).operation().mnemonic().startsWith("movsx");
-        return switch (own != LoopCode.Element.NONE || !inVectors ? own : element(iteration)) {
+        Operation.Element own = iteration.operation(first.instruction()).element();
+        boolean inVectors = iteration.operation(first.instruction()).is(Operation.Trait.UNTYPED_DATA);
+        return switch (own != Operation.Element.NONE || !inVectors ? own : element(iteration)) {
             case DOUBLE -> Value.of(DOUBLE).bytes(Long.BYTES);
             case SINGLE -> Value.of(SINGLES).bytes(Long.BYTES);
             case EXTENDED -> Bytes.ofHex("0000000000000080ff3f000000000000");
@@ -222,11 +216,11 @@ final class Streams {
     }
 
     /** The widest kind of number that the loop computes on. */
-    static LoopCode.Element element(Iteration iteration) {
+    static Operation.Element element(Iteration iteration) {
         return iteration.instructions().stream()
                 .map(each -> each.operation().element())
                 .max(Comparator.naturalOrder())
-                .orElse(LoopCode.Element.NONE);
+                .orElse(Operation.Element.NONE);
     }
 
     AddressSpace memory() {

@@ -1,4 +1,4 @@
-/** Finds the loops in binaries, assembly and listings, runs each as a loop, and finds what limits it. */
+/** Runs a loop as a loop, and finds by experiment what limits it. */
 @NullMarked
 package dev.exegete.loops;
 

@@ -11,10 +11,19 @@ public record Run(Header header, List<Result> results) {
                 .toList();
     }
 
+    /** A loop counts as the snippet of its iteration. */
     public List<SnippetResult> snippets() {
         return results.stream()
+                .map(result -> result instanceof LoopResult loop ? loop.iteration() : result)
                 .filter(SnippetResult.class::isInstance)
                 .map(SnippetResult.class::cast)
+                .toList();
+    }
+
+    public List<LoopResult> loops() {
+        return results.stream()
+                .filter(LoopResult.class::isInstance)
+                .map(LoopResult.class::cast)
                 .toList();
     }
 }

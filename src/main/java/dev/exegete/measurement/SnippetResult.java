@@ -3,7 +3,7 @@ package dev.exegete.measurement;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param encoding the bytes of one copy, in hex
  * @param declaredMemory the memory values that annotations asked for, as opposed to data sections and guesses
  * @param inferred the annotations that Exegete added to the user's
- * @param loop missing unless it is one of a file's loops, for which a pass is an iteration
  */
 public record SnippetResult(
         String input,
@@ -32,8 +31,7 @@ public record SnippetResult(
         List<MemoryMapping> memoryMappings,
         List<String> declaredMemory,
         List<String> inferred,
-        List<Experiment> evidence,
-        @Nullable LoopFacts loop)
+        List<Experiment> evidence)
         implements Result {
 
     public SnippetResult {
@@ -62,18 +60,12 @@ public record SnippetResult(
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of(),
-                null);
+                List.of());
     }
 
     /** One that has no memory of the user's choosing. */
     public static SnippetResult of(
-            String input,
-            Trial trial,
-            List<String> notes,
-            @Nullable Double predicted,
-            @Nullable String encoding,
-            @Nullable LoopFacts loop) {
+            String input, Trial trial, List<String> notes, @Nullable Double predicted, @Nullable String encoding) {
         return new SnippetResult(
                 input,
                 null,
@@ -89,21 +81,26 @@ public record SnippetResult(
                 List.of(),
                 List.of(),
                 List.of(),
-                trial.evidence(),
-                loop);
+                trial.evidence());
+    }
+
+    /** Its cycles over another's, if both were measured. */
+    public Optional<Ratio> over(SnippetResult other) {
+        CycleEstimate under = other.cycles;
+        if (cycles == null
+                || under == null
+                || status != Status.MEASURED
+                || other.status != Status.MEASURED
+                || under.low() <= 0) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Ratio(cycles.cycles() / under.cycles(), cycles.low() / under.high(), cycles.high() / under.low()));
     }
 
     @Override
     public String key() {
-        if (loop != null) {
-            return String.join(
-                    ":",
-                    input,
-                    loop.function(),
-                    loop.place(),
-                    Integer.toString(loop.depth()),
-                    Objects.requireNonNullElse(loop.footprint(), ""));
-        }
+
         return line == null ? input : line + ":" + input;
     }
 }

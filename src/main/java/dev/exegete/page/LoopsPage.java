@@ -1,27 +1,30 @@
 package dev.exegete.page;
 
 import com.samskivert.mustache.Mustache;
+import dev.exegete.format.BottleneckText;
 import dev.exegete.format.LoopReport;
 import dev.exegete.format.Rows;
 import dev.exegete.measurement.Header;
-import dev.exegete.measurement.LoopFacts;
-import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.LoopResult;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** A page of loops, each with its code. It has no script, and all of its text is escaped. */
 public final class LoopsPage {
     private LoopsPage() {}
 
-    public static String of(Header header, List<SnippetResult> results) {
+    public static String of(Header header, List<LoopResult> results) {
         Rows table = LoopReport.rows(results);
         Iterator<List<String>> cells = table.cells().iterator();
         List<Map<String, Object>> loops = new ArrayList<>();
-        for (SnippetResult result : results) {
-            LoopFacts loop = LoopReport.facts(result);
+        for (LoopResult result : results) {
+
+            List<Map<String, Object>> lines = result.listing().stream()
+                    .map(line -> Map.<String, Object>of(
+                            "place", line.place(), "text", line.text(), "critical", line.critical()))
+                    .toList();
             loops.add(Map.of(
                     "number",
                     loops.size() + 1,
@@ -30,16 +33,13 @@ public final class LoopsPage {
                     "title",
                     LoopReport.title(result),
                     "listed",
-                    !loop.listing().isEmpty(),
+                    !result.listing().isEmpty(),
                     "bottleneck",
-                    Objects.requireNonNullElse(loop.bottleneck(), ""),
+                    BottleneckText.of(result).orElse(""),
                     "notes",
-                    result.notes(),
+                    result.iteration().notes(),
                     "lines",
-                    loop.listing().stream()
-                            .map(line ->
-                                    Map.of("place", line.place(), "text", line.text(), "critical", line.critical()))
-                            .toList()));
+                    lines));
         }
         return Mustache.compiler()
                 .compile(Page.resource("loops.html"))

@@ -1,7 +1,6 @@
 package dev.exegete.prediction;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.isa.Effects;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
@@ -9,6 +8,7 @@ import dev.exegete.llvm.LlvmException;
 import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.ModelWire;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.semantics.Semantics;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +24,7 @@ public final class McaPredictor implements Predictor {
     /** The simulator cannot follow a call; this is llvm-mca's own stand-in for one. */
     private static final int CALL_LATENCY = 100;
 
-    private record Own(McaSteps sequences, ModelWire wire) {}
+    private record Own(McaSteps steps, ModelWire wire) {}
 
     private final Llvm llvm;
     private final Optional<Own> own;
@@ -35,9 +35,9 @@ public final class McaPredictor implements Predictor {
         this.own = Optional.empty();
     }
 
-    public McaPredictor(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
+    public McaPredictor(Llvm llvm, LoadedModel model, Optional<Semantics> semantics) {
         this.llvm = llvm;
-        this.own = Optional.of(new Own(new McaSteps(llvm, model, effects), new ModelWire(model.model())));
+        this.own = Optional.of(new Own(new McaSteps(llvm, model, semantics), new ModelWire(model.model())));
     }
 
     @Override
@@ -61,8 +61,8 @@ public final class McaPredictor implements Predictor {
                     decoded.stream().map(Decoded::inst).toList(),
                     List.of(passes, 2 * passes),
                     CALL_LATENCY,
-                    own.map(model -> new ModelWire.Supplied(
-                            model.wire(), model.sequences().ofCode(code, decoded))));
+                    own.map(model ->
+                            new ModelWire.Supplied(model.wire(), model.steps().ofCode(code, decoded))));
             return new Prediction(
                     CycleEstimate.rounded((double) (cycles.getLast() - cycles.getFirst()) / passes), List.of());
         } catch (LlvmException e) {

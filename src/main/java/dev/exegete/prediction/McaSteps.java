@@ -3,7 +3,6 @@ package dev.exegete.prediction;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.isa.Effects;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Encoding;
@@ -16,8 +15,12 @@ import dev.exegete.llvm.Step;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.semantics.Aliasing;
+import dev.exegete.semantics.Dependences;
+import dev.exegete.semantics.Inductions;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -34,46 +37,46 @@ import java.util.stream.Stream;
 public final class McaSteps {
     private final Llvm llvm;
     private final LoadedModel model;
-    private final Optional<Effects> effects;
+    private final Optional<Semantics> semantics;
     private final Map<Integer, Opcode> opcodes = new ConcurrentHashMap<>();
 
-    /** Without effects, only destinations are added. */
-    public McaSteps(Llvm llvm, LoadedModel model, Optional<Effects> effects) {
+    /** Without semantics, only destinations are added. */
+    public McaSteps(Llvm llvm, LoadedModel model, Optional<Semantics> semantics) {
         this.llvm = llvm;
         this.model = model;
-        this.effects = effects;
+        this.semantics = semantics;
     }
 
     /** For instructions from assembly, where equal distances name one symbol: as if all of them ended at one place. */
     public List<Step> ofAssembly(List<Inst> insts) {
-        List<Bytes> encoded = llvm.encode(insts).stream()
-                .map(encoding -> encoding instanceof Encoding.Encoded own ? own.bytes() : Bytes.ofHex(""))
+        List<Operation> code = llvm.encode(insts).stream()
+                .map(encoding -> encoding instanceof Encoding.Encoded own
+                        ? operation(own.bytes(), -own.bytes().size())
+                        : Operation.UNKNOWN)
                 .toList();
-        return steps(
-                insts,
-                encoded.stream().map(this::effect).toList(),
-                encoded.stream().map(bytes -> -bytes.size()).toList());
+        return steps(insts, code);
     }
 
-    List<Step> ofCode(Bytes code, List<Decoded> decoded) {
-        List<Integer> places = new ArrayList<>();
-        List<Effects.Effect> found = new ArrayList<>();
-        byte[] bytes = code.toArray();
+    List<Step> ofCode(Bytes bytes, List<Decoded> decoded) {
+        List<Operation> code = new ArrayList<>();
         int place = 0;
         for (Decoded each : decoded) {
-            places.add(place);
-            found.add(effect(Bytes.of(Arrays.copyOfRange(bytes, place, place + each.size()))));
+            code.add(operation(bytes.slice(place, place + each.size()), place));
             place += each.size();
         }
-        return steps(decoded.stream().map(Decoded::inst).toList(), found, places);
+        return steps(decoded.stream().map(Decoded::inst).toList(), code);
     }
 
-    private Effects.Effect effect(Bytes instruction) {
-        return effects.map(reader -> reader.of(instruction)).orElse(Effects.Effect.UNKNOWN);
+    private Operation operation(Bytes instruction, int address) {
+        return semantics.map(known -> known.of(instruction, address, Map.of())).orElse(Operation.UNKNOWN);
     }
 
     private boolean has(CoreProperty property) {
-        return model.model().whole(property) > 0;
+        return whole(property) > 0;
+    }
+
+    private int whole(CoreProperty property) {
+        return model.model().whole(property);
     }
 
     private Opcode opcode(Inst inst) {
@@ -83,50 +86,53 @@ public final class McaSteps {
 
     private Inst asRun(List<Inst> insts, int at) {
         Inst inst = insts.get(at);
-        return effects.filter(_ -> at > 0)
-                .map(reader -> reader.after(
-                        opcode(insts.get(at - 1)).name(), opcode(inst).name()))
-                .filter(model.model().opcodes()::containsKey)
-                .map(name -> new Inst(
-                        llvm.tables().findOpcode(name).orElse(inst.opcode()), inst.prefixes(), inst.operands()))
-                .orElse(inst);
+        if (at == 0 || semantics.isEmpty()) {
+            return inst;
+        }
+        String name = semantics
+                .get()
+                .after(opcode(insts.get(at - 1)).name(), opcode(inst).name());
+        if (!model.model().opcodes().containsKey(name)) {
+            return inst;
+        }
+        return new Inst(llvm.tables().findOpcode(name).orElse(inst.opcode()), inst.prefixes(), inst.operands());
     }
 
-    private List<Step> steps(List<Inst> insts, List<Effects.Effect> found, List<Integer> places) {
+    private List<Step> steps(List<Inst> insts, List<Operation> code) {
         List<Behaviour> classes = IntStream.range(0, insts.size())
                 .mapToObj(at -> asRun(insts, at))
                 .map(inst -> model.behaviour(inst)
                         .orElseThrow(() -> new BadInputException(
                                 "the model has no class for " + opcode(inst).name())))
                 .toList();
-        List<MemoryFlow.Sources> sources = MemoryFlow.sources(found, places);
+        var inductions = new Inductions(code, semantics.map(Semantics::flags).orElse(-1));
+        var dependences = new Dependences(inductions, Aliasing.certain(inductions), 1);
         // Each store that a load waits for writes a register of its own, for as long as there are any.
         Iterator<Register> spare =
-                effects.map(Effects::spareRegisters).orElse(List.of()).iterator();
+                semantics.map(Semantics::spareRegisters).orElse(List.of()).iterator();
         Map<Integer, Register> cells = new HashMap<>();
-        sources.stream()
-                .flatMap(each -> each.stores().stream())
-                .distinct()
-                .takeWhile(_ -> spare.hasNext())
-                .forEach(store -> cells.put(store, spare.next()));
+        Map<Integer, List<Integer>> sources = new HashMap<>();
+        for (Dependences.Edge edge : dependences.throughMemory()) {
+            // A register holds only what the store wrote last.
+            boolean latest = edge.distance() == 0 || edge.from() >= edge.to();
+            if (latest && (cells.containsKey(edge.from()) || spare.hasNext())) {
+                cells.computeIfAbsent(edge.from(), _ -> spare.next());
+                sources.computeIfAbsent(edge.to(), _ -> new ArrayList<>()).add(edge.from());
+            }
+        }
 
         List<Step> steps = new ArrayList<>();
         for (int at = 0; at < insts.size(); at++) {
-            List<Integer> stores =
-                    sources.get(at).stores().stream().filter(cells::containsKey).toList();
+            List<Integer> stores = sources.getOrDefault(at, List.of());
             int early = stores.stream()
                     .mapToInt(store -> Math.max(0, -delay(classes.get(store))))
                     .min()
                     .orElse(0);
             // A load that no store can forward to waits until they have reached the cache.
-            int stall = sources.get(at).pieced()
-                    ? Math.max(
-                            0,
-                            model.model().whole(CoreProperty.FAILED_FORWARDING)
-                                    - model.model().whole(CoreProperty.LOAD_LATENCY))
-                    : 0;
+            int penalty = whole(CoreProperty.FAILED_FORWARDING) - whole(CoreProperty.LOAD_LATENCY);
+            int stall = dependences.isPieced(at) ? Math.max(0, penalty) : 0;
 
-            Behaviour behaviour = inFrontEnd(classes.get(at).sooner(stall > 0 ? 0 : early), found, at);
+            Behaviour behaviour = inFrontEnd(classes.get(at).sooner(stall > 0 ? 0 : early), code, at);
             List<Step.Read> reads = new ArrayList<>();
             stores.forEach(store -> reads.add(new Step.Read(requireNonNull(cells.get(store)), -stall)));
             Inst inst = insts.get(at);
@@ -137,10 +143,11 @@ public final class McaSteps {
             List<Step.Write> writes = Stream.ofNullable(cells.get(at))
                     .map(cell -> new Step.Write(cell, written))
                     .toList();
-            boolean engine = found.get(at).stack() == Effects.Stack.PUSH_OR_POP && has(CoreProperty.STACK_ENGINE);
+            boolean engine = code.get(at).is(Operation.Trait.PUSHES_OR_POPS) && has(CoreProperty.STACK_ENGINE);
+            List<Register> unwritten = engine ? semantics.orElseThrow().stackPointer() : List.of();
             steps.add(new Step(
                     writes.isEmpty() ? behaviour : lasting(behaviour, opcode(inst), written),
-                    engine ? effects.orElseThrow().stackPointer() : List.of(),
+                    unwritten,
                     reads,
                     writes));
         }
@@ -151,7 +158,7 @@ public final class McaSteps {
         return store.storeDelay() != null
                 ? store.storeDelay()
                 : (int) Math.round(CoreFigure.find(model.model().core(), CoreProperty.STORE_FORWARDING).stream()
-                        .map(cycles -> cycles - model.model().whole(CoreProperty.LOAD_LATENCY))
+                        .map(cycles -> cycles - whole(CoreProperty.LOAD_LATENCY))
                         .findFirst()
                         .orElse(0));
     }
@@ -167,28 +174,32 @@ public final class McaSteps {
     }
 
     /** A fused branch takes no slot, and the first to name the stack pointer after a push or a pop takes more. */
-    private Behaviour inFrontEnd(Behaviour behaviour, List<Effects.Effect> found, int at) {
-        Effects.Effect own = found.get(at);
-        Effects.Fusion before = found.get(Math.floorMod(at - 1, found.size())).fusion();
-        if (own.fusion() == Effects.Fusion.BRANCH
-                && ((before == Effects.Fusion.COMPARE && has(CoreProperty.COMPARE_FUSION))
-                        || (before == Effects.Fusion.ARITHMETIC && has(CoreProperty.ARITHMETIC_FUSION)))) {
+    private Behaviour inFrontEnd(Behaviour behaviour, List<Operation> code, int at) {
+        Operation own = code.get(at);
+        Operation before = code.get(Math.floorMod(at - 1, code.size()));
+        boolean fuses = (before.is(Operation.Trait.FUSES_AS_COMPARE) && has(CoreProperty.COMPARE_FUSION))
+                || (before.is(Operation.Trait.FUSES_AS_ARITHMETIC) && has(CoreProperty.ARITHMETIC_FUSION));
+        if (fuses && own.isConditional() && own.refusal().isEmpty()) {
             return behaviour.with(0, List.of());
         }
-        boolean synchronises = (own.stack() == Effects.Stack.READS || own.stack() == Effects.Stack.WRITES)
+        int stack = semantics.stream()
+                .flatMapToInt(known -> known.stackPointer().stream().flatMapToInt(name -> known.number(name).stream()))
+                .findFirst()
+                .orElse(-1);
+        boolean synchronises = own.touches(stack)
+                && !own.is(Operation.Trait.PUSHES_OR_POPS)
                 && has(CoreProperty.STACK_SYNCHRONISATION)
-                && IntStream.range(1, found.size())
-                        .mapToObj(back -> found.get(Math.floorMod(at - back, found.size()))
-                                .stack())
-                        .filter(stack -> stack != Effects.Stack.NOT_AT_ALL)
+                && IntStream.range(1, code.size())
+                        .mapToObj(back -> code.get(Math.floorMod(at - back, code.size())))
+                        .filter(earlier -> earlier.touches(stack))
                         .limit(1)
-                        .anyMatch(stack -> stack == Effects.Stack.PUSH_OR_POP);
+                        .anyMatch(earlier -> earlier.is(Operation.Trait.PUSHES_OR_POPS));
         if (!synchronises) {
             return behaviour;
         }
-        Behaviour larger = behaviour.with(
-                behaviour.uops() + model.model().whole(CoreProperty.STACK_SYNCHRONISATION), behaviour.uses());
-        return own.stack() == Effects.Stack.WRITES
+        Behaviour larger =
+                behaviour.with(behaviour.uops() + whole(CoreProperty.STACK_SYNCHRONISATION), behaviour.uses());
+        return own.writes().contains(stack)
                 ? larger.withLatencies(
                         larger.latencies().stream().map(cycles -> cycles + 1).toList())
                 : larger;

@@ -11,6 +11,7 @@ import dev.exegete.format.yaml.YamlExport;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.Result;
+import dev.exegete.measurement.Run;
 import dev.exegete.measurement.SnippetResult;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -47,11 +48,11 @@ public class RunFuzzTest {
         String saved = saved(header, results);
         assertThat(saved(read(saved.getBytes(UTF_8), again), again)).isEqualTo(saved);
         if (header.holdsSnippets()) {
-            List<SnippetResult> snippets =
-                    results.stream().map(SnippetResult.class::cast).toList();
+            Run run = new Run(header, results);
+            List<SnippetResult> snippets = run.snippets();
             if (header.holdsLoops()) {
-                LoopReport.csv(snippets, _ -> {});
-                LoopReport.table(header, snippets, true, _ -> {});
+                LoopReport.csv(run.loops(), _ -> {});
+                LoopReport.table(header, run.loops(), true, _ -> {});
             } else {
                 SnippetReport.csv(snippets, _ -> {});
                 SnippetReport.table(header, snippets, _ -> {});

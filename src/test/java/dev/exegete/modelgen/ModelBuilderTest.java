@@ -30,6 +30,7 @@ import dev.exegete.scheduling.Resources;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -55,7 +56,8 @@ class ModelBuilderTest {
     }
 
     static Predictor simulator(GeneratedModel model) {
-        return new McaPredictor(BASE.llvm(), new LoadedModel(model, BASE.llvm()), Fixtures.WIDE_TARGET.effects());
+        return new McaPredictor(
+                BASE.llvm(), new LoadedModel(model, BASE.llvm()), Optional.of(Fixtures.WIDE_TARGET.semantics()));
     }
 
     private static double cycles(GeneratedModel model, String assembly) {

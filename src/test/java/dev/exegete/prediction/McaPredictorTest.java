@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -107,7 +108,7 @@ class McaPredictorTest {
                         Behaviour.plain(1, List.of(5), Map.of(), List.of()),
                         new Behaviour(1, List.of(6), Map.of(), List.of(), null, 18, false)),
                 opcodes);
-        return new McaPredictor(LLVM, new LoadedModel(model, LLVM), Fixtures.WIDE_TARGET.effects())
+        return new McaPredictor(LLVM, new LoadedModel(model, LLVM), Optional.of(Fixtures.WIDE_TARGET.semantics()))
                 .predict(bytes)
                 .cycles();
     }

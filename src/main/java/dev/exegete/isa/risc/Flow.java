@@ -115,15 +115,11 @@ final class Flow {
     }
 
     private Stream<Register> reads(Instance instance) {
-        return known(Stream.concat(
-                instance.inst().operands().stream().skip(instance.opcode().outputs()),
-                instance.opcode().implicitReads().stream()));
+        return known(instance.reads());
     }
 
     private Stream<Register> writes(Instance instance) {
-        return known(Stream.concat(
-                instance.inst().operands().stream().limit(instance.opcode().outputs()),
-                instance.opcode().implicitWrites().stream()));
+        return known(instance.writes());
     }
 
     private Stream<Register> known(Stream<Operand> operands) {

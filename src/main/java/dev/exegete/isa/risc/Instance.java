@@ -6,6 +6,7 @@ import dev.exegete.llvm.Operand;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** An instruction with its row of LLVM's table and its printed form, which shows much that the table does not. */
 public record Instance(Opcode opcode, Inst inst, String text) {
@@ -21,6 +22,14 @@ public record Instance(Opcode opcode, Inst inst, String text) {
 
     public Operand operand(int index) {
         return inst.operands().get(index);
+    }
+
+    Stream<Operand> reads() {
+        return Stream.concat(inst.operands().stream().skip(opcode.outputs()), opcode.implicitReads().stream());
+    }
+
+    Stream<Operand> writes() {
+        return Stream.concat(inst.operands().stream().limit(opcode.outputs()), opcode.implicitWrites().stream());
     }
 
     /** The places of the operands that are read and pass the test. */

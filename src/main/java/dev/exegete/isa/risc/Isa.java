@@ -26,7 +26,7 @@ public record Isa(
                 abi,
                 Syntax.SINGLE,
                 new RiscUserCode(this),
-                Optional.empty(),
+                new RiscSemantics(this),
                 Optional.empty(),
                 Optional.empty());
     }

@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -43,29 +44,6 @@ final class X86LoopCode implements LoopCode {
     }
 
     @Override
-    public int generalRegisters() {
-        return X86Operations.GENERAL;
-    }
-
-    @Override
-    public int flags() {
-        return X86Operations.FLAGS;
-    }
-
-    @Override
-    public OptionalInt number(Register register) {
-        return registers.find(register).stream()
-                .mapToInt(X86Operations::number)
-                .filter(number -> number < X86Operations.FLAGS)
-                .findFirst();
-    }
-
-    @Override
-    public Operation read(Bytes instruction, OptionalInt named) {
-        return X86Operations.of(instruction, named);
-    }
-
-    @Override
     public boolean isMark(Bytes first, Bytes second) {
         return MARKS.contains(first) && second.equals(MARK_END);
     }
@@ -82,20 +60,19 @@ final class X86LoopCode implements LoopCode {
                 .routine(new Code.Raw(Bytes.EMPTY, ""), Bytes.EMPTY, List.of());
         Stream<RegisterValue> stack = IntStream.range(0, x87Depth(decoded(code)))
                 .mapToObj(depth -> new RegisterValue(registers.named("ST" + depth), X87.ONE));
-        return Stream.concat(
-                        routine.inputs().stream()
-                                .filter(input -> !input.register().name().startsWith("ST"))
-                                .map(input -> new RegisterValue(
-                                        input.register(),
-                                        number(input.register()).stream()
-                                                .mapToObj(values)
-                                                .findFirst()
-                                                .orElse(
-                                                        input.use() == UserCode.Use.POINTER
-                                                                ? Value.of(threadData)
-                                                                : input.proposal()))),
-                        Stream.concat(stack, routine.floatMode().stream()))
-                .toList();
+        List<RegisterValue> all = new ArrayList<>();
+        for (UserCode.Input input : routine.inputs()) {
+            OptionalInt number = new X86Semantics(registers).number(input.register());
+            if (number.isPresent()) {
+                all.add(new RegisterValue(input.register(), values.apply(number.getAsInt())));
+            } else if (!input.register().name().startsWith("ST")) {
+                boolean segment = input.use() == UserCode.Use.POINTER;
+                all.add(new RegisterValue(input.register(), segment ? Value.of(threadData) : input.proposal()));
+            }
+        }
+        stack.forEach(all::add);
+        routine.floatMode().ifPresent(all::add);
+        return all;
     }
 
     /** How many values some code expects on the x87 stack. */
@@ -104,10 +81,9 @@ final class X86LoopCode implements LoopCode {
         int depth = 0;
         for (Instruction each : code) {
             for (var used : DecodedFacts.of(each).registers().entrySet()) {
-                depth = used.getKey().file() == RegisterFile.X87
-                                && used.getValue().reads()
-                        ? Math.max(depth, popped + used.getKey().number() + 1)
-                        : depth;
+                if (used.getKey().file() == RegisterFile.X87 && used.getValue().reads()) {
+                    depth = Math.max(depth, popped + used.getKey().number() + 1);
+                }
             }
             popped += each.getFpuStackIncrementInfo().increment;
         }
@@ -239,16 +215,18 @@ final class X86LoopCode implements LoopCode {
 
     @Override
     public Optional<Bytes> breaker(int register, long value, List<Bytes> code) {
-        if (register < X86Operations.GENERAL) {
+        if (register < X86Semantics.GENERAL) {
             return Optional.of(assembled("movq $" + (int) value + ", " + name(register)));
         }
-        String vector = "%xmm" + (register - X86Operations.VECTORS);
+        String vector = "%xmm" + (register - X86Semantics.VECTORS);
         boolean vex = decoded(code).stream()
                 .map(DecodedFacts::of)
                 .anyMatch(facts -> facts.isVex() && facts.uses(RegisterFile.VECTOR));
-        return register < X86Operations.MASKS
-                ? Optional.of(assembled(
-                        vex ? "vxorps " + vector + ", " + vector + ", " + vector : "xorps " + vector + ", " + vector))
-                : Optional.of(Bytes.ofHex("f8")).filter(_ -> register == X86Operations.FLAGS);
+        if (register < X86Semantics.MASKS) {
+            String operands = String.join(", ", Collections.nCopies(vex ? 3 : 2, vector));
+            String mnemonic = vex ? "vxorps " : "xorps ";
+            return Optional.of(assembled(mnemonic + operands));
+        }
+        return register == X86Semantics.FLAGS ? Optional.of(assembled("clc")) : Optional.empty();
     }
 }

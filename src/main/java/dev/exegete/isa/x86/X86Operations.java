@@ -1,12 +1,15 @@
 package dev.exegete.isa.x86;
 
-import static com.github.icedland.iced.x86.Register.getFullRegister;
+import static com.github.icedland.iced.x86.Register.FS;
+import static com.github.icedland.iced.x86.Register.GS;
 import static com.github.icedland.iced.x86.Register.isGPR;
 import static com.github.icedland.iced.x86.Register.isGPR32;
 import static com.github.icedland.iced.x86.Register.isGPR64;
 import static com.github.icedland.iced.x86.Register.isVectorRegister;
+import static java.util.Objects.requireNonNull;
 
 import com.github.icedland.iced.x86.ConstantOffsets;
+import com.github.icedland.iced.x86.FlowControl;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.MemorySize;
 import com.github.icedland.iced.x86.Mnemonic;
@@ -14,12 +17,16 @@ import com.github.icedland.iced.x86.OpKind;
 import com.github.icedland.iced.x86.dec.Decoder;
 import com.github.icedland.iced.x86.info.InstructionInfoFactory;
 import com.github.icedland.iced.x86.info.UsedMemory;
-import dev.exegete.isa.LoopCode;
-import dev.exegete.isa.LoopCode.Sum;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.semantics.Linear;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Operation.Control;
+import dev.exegete.semantics.Operation.Element;
+import dev.exegete.semantics.Operation.Trait;
+import dev.exegete.semantics.Reference;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,18 +36,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Says what an instruction of a loop does. Sums of 32 bits are taken not to wrap, and a trial run shows whether that holds. */
+/** Says what an instruction does. Sums of 32 bits are taken not to wrap, and a loop's trial run shows whether that holds. */
 final class X86Operations {
-    static final int GENERAL = 16;
-    static final int VECTORS = GENERAL;
-    static final int MASKS = VECTORS + 32;
-    static final int FLAGS = MASKS + 8;
-
-    /** The x87 stack and the MMX registers count as one. */
-    static final int LEGACY = FLAGS + 1;
-
     /** A displacement from here on is the address of data in a file that is not position-independent. */
     private static final long LOWEST_ADDRESS = 0x40_0000;
 
@@ -58,23 +58,26 @@ final class X86Operations {
     private static final Pattern SINGLES = Pattern.compile(ARITHMETIC.formatted("s"));
     private static final Pattern X87_NUMBERS = Pattern.compile("f(ld|st|add|sub|mul|div).*");
 
-    private final Instruction decoded;
-    private final Optional<LoopCode.Field> field;
-    private final String mnemonic;
+    private static final Map<Trait, Pattern> TRAITS = Map.of(
+            Trait.COPIES, Pattern.compile("nop|v?mov.*"),
+            Trait.VARIABLE_TIME, Pattern.compile(".*(div|sqrt|fprem).*"),
+            Trait.SLOW_ON_SPECIAL_VALUES, Pattern.compile("f.*"),
+            Trait.UNTYPED_DATA, Pattern.compile("(?!movsx)v?(mov[ausdhl]\\w*|broadcast.*|insert.*|gather.*|.*p[sd])"),
+            Trait.WIDE_INDICES, Pattern.compile(".*(gather|scatter)q.*"),
+            Trait.FUSES_AS_COMPARE, Pattern.compile("cmp|test"),
+            Trait.FUSES_AS_ARITHMETIC, Pattern.compile("add|sub|and|inc|dec"),
+            Trait.PUSHES_OR_POPS, Pattern.compile("push|pop|call|ret"));
 
-    private X86Operations(Instruction decoded, ConstantOffsets offsets, OptionalInt named) {
+    private final Instruction decoded;
+    private final Optional<Operation.Field> field;
+    private final String mnemonic;
+    private final List<UsedMemory> memory = new ArrayList<>();
+
+    private X86Operations(Instruction decoded, Optional<Operation.Field> field) {
         this.decoded = decoded;
+        this.field = field;
         this.mnemonic = MNEMONICS.getOrDefault(decoded.getMnemonic(), "");
-        boolean relative = decoded.isIPRelativeMemoryOperand();
-        boolean absolute = offsets.displacementSize == Integer.BYTES
-                && decoded.getMemoryDisplacement64() >= LOWEST_ADDRESS
-                && decoded.getMnemonic() != Mnemonic.LEA;
-        this.field = relative || absolute || named.equals(OptionalInt.of(offsets.displacementOffset))
-                ? Optional.of(new LoopCode.Field(
-                        offsets.displacementOffset,
-                        relative,
-                        decoded.getMemoryDisplacement64() - (relative ? decoded.getLength() : 0)))
-                : Optional.empty();
+        new InstructionInfoFactory().getInfo(decoded).getUsedMemory().forEach(memory::add);
     }
 
     private static int constant(java.lang.reflect.Field field) {
@@ -85,177 +88,217 @@ final class X86Operations {
         }
     }
 
-    static LoopCode.Operation of(Bytes instruction, OptionalInt named) {
+    static Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations) {
         Decoder decoder = new Decoder(64, instruction.toArray());
+        decoder.setIP(address);
         Instruction decoded = decoder.decode();
-        return new X86Operations(decoded, decoder.getConstantOffsets(decoded), named).operation();
+        if (decoded.isInvalid()) {
+            return Operation.UNKNOWN;
+        }
+        return new X86Operations(decoded, field(decoded, decoder.getConstantOffsets(decoded), relocations)).operation();
     }
 
-    static int number(X86Registers.Place place) {
-        return switch (place.file()) {
-            case GENERAL -> place.number();
-            case VECTOR -> VECTORS + place.number();
-            case MASK -> MASKS + place.number();
-            case FLAGS -> FLAGS;
-            case MMX, X87, OTHER, MEMORY -> LEGACY;
-        };
+    private static Optional<Operation.Field> field(
+            Instruction decoded, ConstantOffsets offsets, Map<Integer, Reference> relocations) {
+        int offset = offsets.displacementOffset;
+        boolean relative = decoded.isIPRelativeMemoryOperand();
+        Reference named = relocations.get(offset);
+        if (named != null && offsets.displacementSize > 0) {
+            long toEnd = relative ? decoded.getLength() - offset : 0;
+            return Optional.of(
+                    new Operation.Field(offset, relative, new Reference(named.symbol(), named.offset() + toEnd)));
+        }
+        long address = decoded.getMemoryDisplacement64();
+        boolean absolute = offsets.displacementSize == Integer.BYTES
+                && address >= LOWEST_ADDRESS
+                && decoded.getMnemonic() != Mnemonic.LEA;
+        return relative || absolute
+                ? Optional.of(new Operation.Field(offset, relative, new Reference("", address)))
+                : Optional.empty();
     }
 
     private static int number(int register) {
-        return DecodedFacts.storage(register).map(X86Operations::number).orElse(-1);
+        return DecodedFacts.storage(register).map(X86Semantics::number).orElse(-1);
     }
 
-    private LoopCode.Operation operation() {
+    private boolean is(String... mnemonics) {
+        return List.of(mnemonics).contains(mnemonic);
+    }
+
+    private Operation operation() {
         DecodedFacts facts = DecodedFacts.of(decoded);
         Set<Integer> reads = new TreeSet<>();
         Set<Integer> writes = new TreeSet<>();
         facts.registers().forEach((place, access) -> {
             if (access.reads()) {
-                reads.add(number(place));
+                reads.add(X86Semantics.number(place));
             }
             if (access.writes()) {
-                writes.add(number(place));
+                writes.add(X86Semantics.number(place));
             }
         });
-
         if (decoded.getRflagsRead() != 0) {
-            reads.add(FLAGS);
+            reads.add(X86Semantics.FLAGS);
         }
         if (decoded.getRflagsModified() != 0) {
-            writes.add(FLAGS);
+            writes.add(X86Semantics.FLAGS);
         }
-        List<LoopCode.Access> accesses = new ArrayList<>();
-        new InstructionInfoFactory()
-                .getInfo(decoded)
-                .getUsedMemory()
-                .forEach(used -> accesses.add(access(used, facts)));
-        Optional<Sum> value = value();
-        Map<Integer, Sum> results = new HashMap<>();
-        value.filter(_ -> !Set.of("cmp", "test").contains(mnemonic))
-                .ifPresent(sum -> results.put(
-                        decoded.getOpCount() == 0
-                                ? 0
-                                : decoded.getOp0Kind() == OpKind.MEMORY
-                                        ? LoopCode.MEMORY
-                                        : number(decoded.getOp0Register()),
-                        sum));
-        if (decoded.isStringInstruction()) {
-            accesses.forEach(access -> access.address()
-                    .terms()
-                    .keySet()
-                    .forEach(pointer -> results.put(pointer, new Sum(Map.of(pointer, 1L), access.bytes()))));
-        }
-        if (decoded.isStackInstruction() && decoded.getStackPointerIncrement() != 0) {
-            results.put(X86Registers.RSP, new Sum(Map.of(X86Registers.RSP, 1L), decoded.getStackPointerIncrement()));
-        }
-        boolean divides = Set.of("div", "idiv").contains(mnemonic);
-        return new LoopCode.Operation(
-                mnemonic,
+        Optional<Linear> value = value();
+        List<Operation.Access> accesses =
+                memory.stream().map(used -> access(used, value, facts)).toList();
+        boolean setsFlagsByValue = writes.contains(X86Semantics.FLAGS) && !is("and", "imul", "shl");
+        Set<Integer> zeroed = is("div", "idiv") ? Set.of(X86Registers.RDX) : Set.of();
+        return new Operation(
+                mnemonic.replaceFirst("132|213|231", ""),
+                control(),
+                traits(),
                 reads,
                 writes,
                 accesses,
-                results,
-                value.filter(_ ->
-                        writes.contains(FLAGS) && !Set.of("and", "imul", "shl").contains(mnemonic)),
+                results(value, accesses),
+                setsFlagsByValue ? value : Optional.empty(),
                 field,
                 masks(),
-                divides ? Set.of(X86Registers.RDX) : Set.of(),
+                zeroed,
                 element(),
-                Stream.of("div", "sqrt", "fprem").anyMatch(mnemonic::contains),
                 refusal());
     }
 
-    private LoopCode.Access access(UsedMemory used, DecodedFacts facts) {
+    private Map<Integer, Linear> results(Optional<Linear> value, List<Operation.Access> accesses) {
+        Map<Integer, Linear> results = new HashMap<>();
+        if (is("cdqe")) {
+            results.put(X86Registers.RAX, Linear.register(X86Registers.RAX));
+        } else if (value.isPresent() && decoded.getOp0Kind() == OpKind.REGISTER && !is("cmp", "test", "push")) {
+            results.put(number(decoded.getOp0Register()), value.get());
+        }
+        if (decoded.isStringInstruction() && !isRepeated()) {
+            for (Operation.Access access : accesses) {
+                IntStream.range(0, X86Semantics.GENERAL)
+                        .filter(access::uses)
+                        .forEach(pointer ->
+                                results.put(pointer, Linear.register(pointer).plus(access.bytes())));
+            }
+        }
+        if (decoded.isStackInstruction() && decoded.getStackPointerIncrement() != 0) {
+            results.put(X86Registers.RSP, Linear.register(X86Registers.RSP).plus(decoded.getStackPointerIncrement()));
+        }
+        return results;
+    }
+
+    private Control control() {
+        return switch (decoded.getFlowControl()) {
+            case FlowControl.CONDITIONAL_BRANCH -> Control.CONDITIONAL;
+            case FlowControl.UNCONDITIONAL_BRANCH, FlowControl.INDIRECT_BRANCH -> Control.JUMP;
+            case FlowControl.RETURN -> Control.RETURN;
+            default -> is("call") ? Control.CALL : Control.NEXT;
+        };
+    }
+
+    /** No core fuses an instruction that has both an address and an immediate, or that writes memory. */
+    private Set<Trait> traits() {
+        Set<Trait> traits = EnumSet.copyOf(TRAITS.keySet());
+        traits.removeIf(
+                trait -> !requireNonNull(TRAITS.get(trait)).matcher(mnemonic).matches());
+        if (decoded.getOp0Kind() == OpKind.MEMORY) {
+            traits.remove(Trait.FUSES_AS_ARITHMETIC);
+            if (isImmediate(decoded.getOp1Kind())) {
+                traits.remove(Trait.FUSES_AS_COMPARE);
+            }
+        }
+        return traits;
+    }
+
+    private static boolean isImmediate(int kind) {
+        return kind >= OpKind.IMMEDIATE8 && kind <= OpKind.IMMEDIATE32TO64;
+    }
+
+    private Operation.Access access(UsedMemory used, Optional<Linear> value, DecodedFacts facts) {
         DecodedFacts.Access access = DecodedFacts.access(used.getAccess());
         int bytes = Math.max(1, DecodedFacts.size(used));
-        boolean explicit = !decoded.isStackInstruction() || used.getBase() != com.github.icedland.iced.x86.Register.RSP;
-        Sum address = address(used.getBase(), used.getIndex(), used.getScale(), used.getDisplacement(), explicit);
-        boolean threads = used.getSegment() == com.github.icedland.iced.x86.Register.FS
-                || used.getSegment() == com.github.icedland.iced.x86.Register.GS;
-        return new LoopCode.Access(
-                threads ? new Sum(Map.of(), 0) : address,
+        boolean legacyVector =
+                bytes == 16 && !facts.isVex() && !UNALIGNED.matcher(mnemonic).matches();
+        OptionalInt lanes =
+                isVectorRegister(used.getIndex()) ? OptionalInt.of(number(used.getIndex())) : OptionalInt.empty();
+        return new Operation.Access(
+                address(used),
                 bytes,
                 access.reads(),
                 access.writes(),
-                ALIGNED.matcher(mnemonic).matches()
-                        || (bytes == 16
-                                && !facts.isVex()
-                                && !UNALIGNED.matcher(mnemonic).matches()),
-                isVectorRegister(used.getIndex()) ? number(used.getIndex()) : -1);
+                value,
+                legacyVector || ALIGNED.matcher(mnemonic).matches(),
+                lanes);
     }
 
-    private Sum address(int base, int index, int scale, long displacement, boolean explicit) {
-        Map<Integer, Long> terms = new LinkedHashMap<>();
-        boolean symbolic = explicit && field.isPresent();
-        if (symbolic) {
-            terms.put(LoopCode.SYMBOL, 1L);
+    private Linear address(UsedMemory used) {
+        if (decoded.isStackInstruction() && used.getBase() == com.github.icedland.iced.x86.Register.RSP) {
+            return registers(used.getBase(), used.getIndex(), used.getScale()).plus(used.getDisplacement());
         }
-        if (isGPR(base)) {
-            terms.merge(number(base), 1L, Long::sum);
-        }
-        if (isGPR(index)) {
-            terms.merge(number(index), (long) scale, Long::sum);
-        }
-        return new Sum(terms, symbolic ? 0 : (int) displacement);
+        Linear address = displacement(used.getDisplacement())
+                .plus(registers(used.getBase(), used.getIndex(), used.getScale()), 1);
+        boolean perThread = used.getSegment() == FS || used.getSegment() == GS;
+        return perThread ? address.plus(Linear.of(new Linear.Data(Reference.THREAD_DATA)), 1) : address;
     }
 
-    private Optional<Sum> operand(int number) {
+    private Linear displacement(long value) {
+        return field.map(named -> Linear.of(new Linear.Data(named.place()))).orElse(Linear.of((int) value));
+    }
+
+    private static Linear registers(int base, int index, int scale) {
+        Linear sum = isGPR(base) ? Linear.register(number(base)) : Linear.ZERO;
+        return isGPR(index) ? sum.plus(Linear.register(number(index)), scale) : sum;
+    }
+
+    /** What it loads; zero stands in for the memory operand of an instruction that only stores. */
+    private Linear loaded() {
+        return memory.stream()
+                .filter(used -> DecodedFacts.access(used.getAccess()).reads())
+                .findFirst()
+                .map(used -> Linear.of(new Linear.Cell(address(used), Math.max(1, DecodedFacts.size(used)))))
+                .orElse(Linear.ZERO);
+    }
+
+    private Optional<Linear> operand(int number) {
         int kind = decoded.getOpKind(number);
-        if (kind == OpKind.REGISTER) {
-            int register = decoded.getOpRegister(number);
-            return Optional.of(new Sum(Map.of(number(getFullRegister(register)), 1L), 0))
-                    .filter(_ -> isGPR64(register) || isGPR32(register));
+        int register = decoded.getOpRegister(number);
+        if (kind == OpKind.REGISTER && (isGPR64(register) || isGPR32(register))) {
+            return Optional.of(Linear.register(number(register)));
         }
-        return kind == OpKind.MEMORY
-                ? Optional.of(new Sum(Map.of(LoopCode.MEMORY, 1L), 0))
-                : Optional.of(kind)
-                        .filter(_ -> kind >= OpKind.IMMEDIATE8 && kind <= OpKind.IMMEDIATE32TO64)
-                        .map(_ -> new Sum(
-                                Map.of(),
-                                kind == OpKind.IMMEDIATE64
-                                        ? decoded.getImmediate(number)
-                                        : (int) decoded.getImmediate(number)));
-    }
-
-    private static Sum plus(Sum one, Sum other, long times) {
-        Map<Integer, Long> terms = new LinkedHashMap<>(one.terms());
-        other.terms().forEach((register, count) -> terms.merge(register, count * times, Long::sum));
-        terms.values().removeIf(count -> count == 0);
-        return new Sum(terms, one.constant() + other.constant() * times);
+        if (isImmediate(kind)) {
+            long immediate = decoded.getImmediate(number);
+            return Optional.of(Linear.of(kind == OpKind.IMMEDIATE64 ? immediate : (int) immediate));
+        }
+        return kind == OpKind.MEMORY ? Optional.of(loaded()) : Optional.empty();
     }
 
     /** What it computes, if that is a sum. */
-    private Optional<Sum> value() {
-        Sum zero = new Sum(Map.of(), 0);
-        if (mnemonic.equals("cdqe")) {
-            return Optional.of(new Sum(Map.of(0, 1L), 0));
-        }
+    private Optional<Linear> value() {
         if (decoded.getOpCount() == 0 || operand(0).isEmpty()) {
             return Optional.empty();
         }
-        Sum first = operand(0).orElseThrow();
-        Optional<Sum> last = operand(decoded.getOpCount() - 1);
-        Optional<Long> constant = last.filter(sum -> sum.terms().isEmpty()).map(Sum::constant);
+        Linear first = operand(0).orElseThrow();
+        Optional<Linear> last = operand(decoded.getOpCount() - 1);
+        Optional<Long> constant = last.filter(Linear::isConstant).map(Linear::constant);
         return switch (mnemonic) {
-            case "mov", "movsxd", "movzx", "movsx" -> last;
-            case "lea" ->
-                Optional.of(address(
-                        decoded.getMemoryBase(),
-                        decoded.getMemoryIndex(),
-                        decoded.getMemoryIndexScale(),
-                        decoded.getMemoryDisplacement64(),
-                        true));
-            case "add" -> last.map(other -> plus(first, other, 1));
-            case "sub", "cmp" -> last.map(other -> plus(first, other, -1));
-            case "inc", "dec" -> Optional.of(new Sum(first.terms(), mnemonic.equals("inc") ? 1 : -1));
-            case "neg" -> Optional.of(plus(zero, first, -1));
-            case "xor" -> last.filter(first::equals).map(_ -> zero);
+            case "mov", "movsxd", "movzx", "movsx", "push" -> last;
+            case "pop" -> Optional.of(loaded());
+            case "lea" -> {
+                Linear sum =
+                        registers(decoded.getMemoryBase(), decoded.getMemoryIndex(), decoded.getMemoryIndexScale());
+                yield Optional.of(
+                        displacement(decoded.getMemoryDisplacement64()).plus(sum, 1));
+            }
+            case "add" -> last.map(other -> first.plus(other, 1));
+            case "sub", "cmp" -> last.map(other -> first.plus(other, -1));
+            case "inc" -> Optional.of(first.plus(1));
+            case "dec" -> Optional.of(first.plus(-1));
+            case "neg" -> Optional.of(Linear.ZERO.plus(first, -1));
+            case "xor" -> last.filter(first::equals).map(_ -> Linear.ZERO);
             case "test" -> last.filter(first::equals);
             case "shl", "sal" ->
-                constant.filter(count -> count < Short.SIZE).map(count -> plus(zero, first, 1L << count));
+                constant.filter(count -> count < Short.SIZE).map(count -> Linear.ZERO.plus(first, 1L << count));
             case "imul" ->
                 constant.filter(factor -> decoded.getOpCount() == 3 && Math.abs(factor) < Short.MAX_VALUE)
-                        .flatMap(factor -> operand(1).map(source -> plus(zero, source, factor)));
+                        .flatMap(factor -> operand(1).map(source -> Linear.ZERO.plus(source, factor)));
             // Rounding a pointer down leaves it about where it was.
             case "and" -> constant.filter(mask -> mask < 0 && mask >= -64).map(_ -> first);
             default -> Optional.empty();
@@ -266,36 +309,41 @@ final class X86Operations {
         if (decoded.hasOpMask()) {
             return Set.of(number(decoded.getOpMask()));
         }
-        return mnemonic.contains("gather") && decoded.getOpCount() == 3
-                ? Set.of(number(decoded.getOp2Register()))
-                : mnemonic.contains("maskmov") && decoded.getOpCount() == 3 && !mnemonic.endsWith("dqu")
-                        ? Set.of(number(decoded.getOp1Register()))
-                        : Set.of();
+        if (decoded.getOpCount() != 3) {
+            return Set.of();
+        }
+        if (mnemonic.contains("gather")) {
+            return Set.of(number(decoded.getOp2Register()));
+        }
+        return mnemonic.contains("maskmov") && !mnemonic.endsWith("dqu")
+                ? Set.of(number(decoded.getOp1Register()))
+                : Set.of();
     }
 
     /** Moves and logic say little, since compilers use the shortest for any type. */
-    private LoopCode.Element element() {
+    private Element element() {
         if (X87_NUMBERS.matcher(mnemonic).matches()) {
-            int size = MemorySize.getSize(decoded.getMemorySize() & 0xff);
-            return size == Float.BYTES
-                    ? LoopCode.Element.SINGLE
-                    : size == Double.BYTES
-                            ? LoopCode.Element.DOUBLE
-                            : size == 0 ? LoopCode.Element.NONE : LoopCode.Element.EXTENDED;
+            return switch (MemorySize.getSize(decoded.getMemorySize() & 0xff)) {
+                case 0 -> Element.NONE;
+                case Float.BYTES -> Element.SINGLE;
+                case Double.BYTES -> Element.DOUBLE;
+                default -> Element.EXTENDED;
+            };
         }
-        return DOUBLES.matcher(mnemonic).matches()
-                ? LoopCode.Element.DOUBLE
-                : SINGLES.matcher(mnemonic).matches() ? LoopCode.Element.SINGLE : LoopCode.Element.NONE;
+        if (DOUBLES.matcher(mnemonic).matches()) {
+            return Element.DOUBLE;
+        }
+        return SINGLES.matcher(mnemonic).matches() ? Element.SINGLE : Element.NONE;
+    }
+
+    private boolean isRepeated() {
+        return decoded.isStringInstruction() && (decoded.getRepePrefix() || decoded.getRepnePrefix());
     }
 
     private Optional<String> refusal() {
-        if (decoded.isInvalid()) {
-            return Optional.of("an instruction that Exegete cannot follow");
-        }
-        if (decoded.isStringInstruction() && (decoded.getRepePrefix() || decoded.getRepnePrefix())) {
+        if (isRepeated()) {
             return Optional.of("a repeated " + mnemonic + ", whose time depends on a count");
         }
-        return Optional.of(mnemonic)
-                .filter(_ -> decoded.isPrivileged() || REFUSED.matcher(mnemonic).matches());
+        return decoded.isPrivileged() || REFUSED.matcher(mnemonic).matches() ? Optional.of(mnemonic) : Optional.empty();
     }
 }

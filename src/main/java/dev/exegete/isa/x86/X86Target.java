@@ -38,7 +38,7 @@ public final class X86Target {
                 ABI,
                 SYNTAX,
                 new X86UserCode(registers, generation.neverRun() ? llvm.tables().knownFeatures() : features),
-                Optional.of(new X86Effects(llvm.tables())),
+                new X86Semantics(registers),
                 Optional.of(new X86CoreProbes(registers)),
                 Optional.of(new X86LoopCode(llvm, registers, features)));
     }

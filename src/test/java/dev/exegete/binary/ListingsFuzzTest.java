@@ -1,10 +1,11 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.Mutations;
 import dev.exegete.format.TextInput;
+import dev.exegete.isa.x86.X86Target;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -26,7 +27,8 @@ public class ListingsFuzzTest {
 
         String text = new String(file, UTF_8);
         List<String> lines = TextInput.unpasted(text).lines().toList();
-        List<String> assembly = new AssemblyText(text).assembly().lines().toList();
+        List<String> assembly =
+                new AssemblyText(text, X86Target.SYNTAX).assembly().lines().toList();
         assertThat(assembly).hasSameSizeAs(lines);
         boolean listing = Listing.is(lines);
         for (int at = 0; listing && at < lines.size(); at++) {

@@ -1,5 +1,6 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
+import dev.exegete.isa.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,10 +32,7 @@ final class Listing {
     private static final Pattern WORDS =
             Pattern.compile("(?:" + HEX + "{8}|" + HEX + "{4}(?: " + HEX + "{4})?)\\s{2,}(.*)");
 
-    private static final Pattern TARGET = Pattern.compile(
-            "(?<![\\w$(#-])(?:0x)?(" + HEX + "{1,16}) <.*>|(?<=^(?:j\\w{1,4}|callq?) )(?:0x)?(" + HEX + "{1,16})$");
-    private static final Pattern RELATIVE = Pattern.compile(
-            "(.*?)(-?0x" + HEX + "+\\(%rip\\)|\\[rip ?[-+] ?0x" + HEX + "+\\])(.*?)\\s*# (?:0x)?(" + HEX + "+).*");
+    private static final Pattern TARGET = Pattern.compile("(?<![\\w$(#-])(?:0x)?(" + HEX + "{1,16}) <.*>");
 
     /** No two instructions of a function lie further apart. */
     private static final int LARGEST_GAP = 1 << 16;
@@ -47,13 +45,12 @@ final class Listing {
     /** Whether several lines start with an address and go on as a listing's do; a numeric label of assembly has one digit or two. */
     static boolean is(List<String> lines) {
         List<Row> rows = lines.stream().flatMap(line -> row(line).stream()).toList();
+        long sure = rows.stream()
+                .filter(row -> row.address() > 0xff || !row.bytes().isEmpty())
+                .count();
         return rows.size() > 1
-                && (lines.stream().anyMatch(line -> HEADING.matcher(line).matches())
-                        || rows.stream()
-                                        .filter(row -> row.address() > 0xff
-                                                || !row.bytes().isEmpty())
-                                        .count()
-                                > 1);
+                && (sure > 1
+                        || lines.stream().anyMatch(line -> HEADING.matcher(line).matches()));
     }
 
     private static Optional<Row> row(String line) {
@@ -72,17 +69,15 @@ final class Listing {
                     double percent = found.pattern().equals(PERF)
                             ? Double.parseDouble(found.group("percent").replace(',', '.'))
                             : 0;
-                    return rest.isEmpty() || rest.startsWith("R_")
-                            ? Optional.empty()
-                            : Optional.of(new Row(
-                                    address,
-                                    bytes.matches() ? bytes.group(1).replaceAll("\\s", "") : "",
-                                    words.matches() ? words.group(1) : rest,
-                                    percent));
+                    if (rest.isEmpty() || rest.startsWith("R_")) {
+                        return Optional.empty();
+                    }
+                    String hex = bytes.matches() ? bytes.group(1).replaceAll("\\s", "") : "";
+                    return Optional.of(new Row(address, hex, words.matches() ? words.group(1) : rest, percent));
                 });
     }
 
-    static List<AssemblyText.Statement> statements(List<String> lines) {
+    static List<AssemblyText.Statement> statements(List<String> lines, Syntax syntax) {
         List<AssemblyText.Statement> statements = new ArrayList<>();
         List<Optional<Row>> rows = lines.stream().map(Listing::row).toList();
         int function = 0;
@@ -93,14 +88,12 @@ final class Listing {
             if (heading.matches()) {
                 function++;
                 last = Optional.empty();
-                start = ".section .text." + function + ",\"ax\"; "
-                        + AssemblyText.function(
-                                IntStream.rangeClosed(1, 3)
-                                        .mapToObj(heading::group)
-                                        .filter(Objects::nonNull)
-                                        .findFirst()
-                                        .orElseThrow(),
-                                function);
+                String name = IntStream.rangeClosed(1, 3)
+                        .mapToObj(heading::group)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElseThrow();
+                start = ".section .text." + function + ",\"ax\"; " + AssemblyText.function(name, function);
             }
             if (rows.get(at).isEmpty() || heading.matches()) {
                 statements.add(new AssemblyText.Statement(start, "", 0));
@@ -111,22 +104,20 @@ final class Listing {
                             ? 0
                             : row.address() - before.address() - before.bytes().length() / 2)
                     .orElse(row.address() & 63);
-            Optional<Row> next = IntStream.range(at + 1, rows.size())
+            long size = IntStream.range(at + 1, rows.size())
                     .mapToObj(rows::get)
                     .flatMap(Optional::stream)
-                    .findFirst();
+                    .findFirst()
+                    .map(next -> next.address() - row.address())
+                    .orElse(0L);
             // What is not listed must not be run, and no code falls through a breakpoint.
-            statements.add(new AssemblyText.Statement(
-                    (gap > 0 && gap < LARGEST_GAP ? ".skip " + gap + (last.isEmpty() ? ",0x90; " : ",0xcc; ") : "")
-                            + label(function, row.address()) + ":",
-                    row.bytes().isEmpty()
-                            ? instruction(
-                                    row,
-                                    function,
-                                    next.map(after -> after.address() - row.address())
-                                            .orElse(0L))
-                            : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)")),
-                    row.percent()));
+            String filler = last.isEmpty() ? "0x90" : "0xcc";
+            String skip = gap > 0 && gap < LARGEST_GAP ? ".skip " + gap + "," + filler + "; " : "";
+            String code = row.bytes().isEmpty()
+                    ? labelled(syntax.fromListing(row.text().replaceAll("\\s+", " "), size), function)
+                    : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)"));
+            statements.add(
+                    new AssemblyText.Statement(skip + label(function, row.address()) + ":", code, row.percent()));
             last = Optional.of(row);
         }
         return statements;
@@ -136,21 +127,9 @@ final class Listing {
         return ".Lat" + function + "_" + Long.toHexString(address);
     }
 
-    private static String instruction(Row row, int function, long size) {
-        String text = row.text().replaceAll("\\s+", " ").replaceFirst("^(?:bnd|notrack|repz(?= ret)) ", "");
-        if (text.matches("((data16|cs) )*(nop[wl]? .+|xchg %?ax, ?%?ax)") && size > 0 && size < 16) {
-            return ".nops " + size;
-        }
-        Matcher relative = RELATIVE.matcher(text);
-        if (relative.matches()) {
-            String symbol = "data_" + relative.group(4);
-            return relative.group(1)
-                    + (relative.group(2).startsWith("[") ? "[rip+" + symbol + "]" : symbol + "(%rip)")
-                    + relative.group(3);
-        }
-        return TARGET.matcher(text.replaceFirst("\\s(# |// ).*", "").strip())
-                .replaceFirst(found -> label(
-                        function,
-                        Long.parseUnsignedLong(Objects.requireNonNullElse(found.group(1), found.group(2)), 16)));
+    /** With a label in place of a branch's target. */
+    private static String labelled(String instruction, int function) {
+        return TARGET.matcher(instruction.replaceFirst("\\s(# |// ).*", "").strip())
+                .replaceFirst(found -> label(function, Long.parseUnsignedLong(found.group(1), 16)));
     }
 }

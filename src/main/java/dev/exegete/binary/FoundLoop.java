@@ -1,8 +1,12 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
 import dev.exegete.llvm.Branch;
+import dev.exegete.measurement.Places;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,8 +26,30 @@ public record FoundLoop(FunctionCode function, List<Block> blocks, List<Block> p
 
     /** Where it starts. */
     public String place() {
-        return (function.lines().isEmpty() ? "" : "line ")
-                + function.place(blocks.getFirst().start());
+        return function.place(blocks.getFirst().start()).toString();
+    }
+
+    /** Whether there are several ways round it. */
+    public boolean forks() {
+        Set<Integer> starts = blocks.stream().map(Block::start).collect(Collectors.toSet());
+        return blocks.size() > path.size()
+                || path.stream()
+                        .flatMap(block -> block.branch().stream())
+                        .filter(branch -> branch.kind() == Branch.Kind.CONDITIONAL && branch.target() != branch.end())
+                        .anyMatch(branch -> starts.contains(branch.end())
+                                && function.target(branch).stream().anyMatch(starts::contains));
+    }
+
+    /** Those of its path. */
+    public Places places() {
+        List<List<Integer>> runs = new ArrayList<>();
+        for (Block block : path) {
+            if (runs.isEmpty() || runs.getLast().getLast() != block.start() - 1) {
+                runs.add(new ArrayList<>(List.of(block.start())));
+            }
+            runs.getLast().add(block.end() - 1);
+        }
+        return function.places(runs);
     }
 
     private Stream<FunctionCode.Line> lines() {

@@ -1,4 +1,4 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Source;
@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -57,9 +58,7 @@ public final class CodeFile {
                 boolean binary = Bytes.of(in.readNBytes(ELF.size())).equals(ELF);
                 in.reset();
                 if (!binary) {
-                    AssemblyText text = new AssemblyText(text(in));
-                    Files.write(copy, assemble(source.name(), text, candidates).toArray());
-                    return read(copy, candidates, text.lines());
+                    return read(copy, candidates, assemble(source.name(), text(in), candidates, copy));
                 }
                 Path file = Path.of(source.name());
                 if (!Files.isRegularFile(file)) {
@@ -110,14 +109,24 @@ public final class CodeFile {
         return String.join("\n", lines);
     }
 
-    /** If none does, the error is that of the one that got furthest. */
-    private static Bytes assemble(String name, AssemblyText text, List<Supplier<Candidate>> candidates) {
+    /** Writes the object file, and gives its lines. If no candidate assembles it, the error is that of the one that got furthest. */
+    private static Map<String, FunctionCode.Line> assemble(
+            String name, String written, List<Supplier<Candidate>> candidates, Path object) throws IOException {
         List<LlvmException> errors = new ArrayList<>();
+        Map<Syntax, AssemblyText> texts = new HashMap<>();
         for (Supplier<Candidate> next : candidates) {
             Candidate candidate = next.get();
+            AssemblyText text = texts.computeIfAbsent(candidate.syntax(), syntax -> new AssemblyText(written, syntax));
             for (int dialect : candidate.syntax().dialects(text.assembly())) {
                 try {
-                    return candidate.llvm().binaries().object(text.assembly(), dialect);
+                    Files.write(
+                            object,
+                            candidate
+                                    .llvm()
+                                    .binaries()
+                                    .object(text.assembly(), dialect)
+                                    .toArray());
+                    return text.lines();
                 } catch (LlvmException e) {
                     if (e.line().isEmpty()) {
                         throw e;

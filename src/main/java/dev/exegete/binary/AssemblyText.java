@@ -1,6 +1,7 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
 import dev.exegete.format.TextInput;
+import dev.exegete.isa.Syntax;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A compiler's output, a listing or a pasted loop, cut down to what LLVM needs to assemble it. Each line stays where it is. */
 final class AssemblyText {
@@ -28,9 +28,13 @@ final class AssemblyText {
     /** A function as cargo-show-asm and Compiler Explorer head it: with its name demangled. */
     private static final Pattern DEMANGLED = Pattern.compile("([\\w<(].*(?:::|\\().*):\\s*");
 
-    private static final Pattern DEMANGLED_OPERAND = Pattern.compile(
-            "(?<=[\\s+*$])[<\\w][^\\[\\]]*::[^\\[\\]]*?(?=@\\w+|\\]|\\(%|$)|(?<=^(?:call|jmp)q?\\s{1,8})\\w[\\w ]*\\(.*");
+    private static final Pattern DEMANGLED_OPERAND =
+            Pattern.compile("(?<=[\\s+*$])[<\\w][^\\[\\]]*::[^\\[\\]]*?(?=@\\w+|\\]|\\(%|$)");
     private static final Pattern LOCAL = Pattern.compile("(?<![\\w.$])\\$?(\\.L[\\w.$]*)");
+
+    /** Any statement, with the symbol that it gives a value if it is an assignment. */
+    private static final Pattern ASSIGNED =
+            Pattern.compile("^(?:\\.(?:set|equ)\\s+([^\\s,]+)|([^\\s=]+)\\s*=)?.*", Pattern.DOTALL);
 
     /** Directives for debuggers, unwinders and linkers, some of which only the compiler's own assembler takes. */
     private static final Pattern DROPPED = Pattern.compile(
@@ -46,17 +50,15 @@ final class AssemblyText {
     private final Map<String, FunctionCode.Line> lines = new HashMap<>();
     private final String assembly;
 
-    AssemblyText(String text) {
+    AssemblyText(String text, Syntax syntax) {
         List<String> written =
                 TextInput.unpasted(text).replace('\0', ' ').lines().toList();
-        statements = Listing.is(written) ? Listing.statements(written) : statements(written);
+        statements = Listing.is(written) ? Listing.statements(written, syntax) : statements(written, syntax);
         boolean marked = written.stream().noneMatch(line -> MARK.matcher(line).find());
         Set<String> defined = statements.stream()
-                .flatMap(each -> Stream.concat(
-                        LOCAL.matcher(each.labels()).results(),
-                        LOCAL.matcher(each.instruction())
-                                .results()
-                                .limit(each.instruction().matches("\\.(set|equ)\\s.*|\\S+\\s*=.*") ? 1 : 0)))
+                .map(each -> each.labels() + " "
+                        + ASSIGNED.matcher(each.instruction()).replaceAll("$1$2"))
+                .flatMap(names -> LOCAL.matcher(names).results())
                 .map(found -> found.group(1))
                 .collect(Collectors.toSet());
         StringBuilder out = new StringBuilder();
@@ -76,9 +78,11 @@ final class AssemblyText {
                 lines.put("exegete.line." + at, new FunctionCode.Line(at + 1, statement.percent(), marked));
                 out.append(" exegete.line.").append(at).append(':');
             }
-            depth += instruction.matches("\\.(macro|rept|irpc?)\\b.*")
-                    ? 1
-                    : instruction.matches("\\.end(m|r|macro)\\b.*") ? -1 : 0;
+            if (instruction.matches("\\.(macro|rept|irpc?)\\b.*")) {
+                depth++;
+            } else if (instruction.matches("\\.end(m|r|macro)\\b.*")) {
+                depth--;
+            }
             out.append(' ').append(instruction).append('\n');
         }
         assembly = out.toString();
@@ -90,7 +94,7 @@ final class AssemblyText {
         return ".type " + symbol + ",@function; " + symbol + ":";
     }
 
-    private static List<Statement> statements(List<String> written) {
+    private static List<Statement> statements(List<String> written, Syntax syntax) {
         List<Statement> statements = new ArrayList<>();
         boolean needed = true;
         for (String line : written) {
@@ -114,14 +118,11 @@ final class AssemblyText {
                         + (name.startsWith(".text") || instruction.contains("__text") ? "\",\"ax\"" : "\"");
             } else if (!instruction.startsWith(".")) {
                 instruction = DEMANGLED_OPERAND
-                        .matcher(instruction.replace("OFFSET FLAT:", "OFFSET "))
+                        .matcher(syntax.fromCompiler(instruction))
                         .replaceAll("elsewhere");
             }
-            statements.add(
-                    needed
-                            ? new Statement(
-                                    parts.group(1), DROPPED.matcher(instruction).matches() ? "" : instruction, 0)
-                            : new Statement("", "", 0));
+            String kept = DROPPED.matcher(instruction).matches() ? "" : instruction;
+            statements.add(needed ? new Statement(parts.group(1), kept, 0) : new Statement("", "", 0));
         }
         return statements;
     }

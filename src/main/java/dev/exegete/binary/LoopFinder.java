@@ -1,6 +1,8 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
+import dev.exegete.llvm.Binaries;
 import dev.exegete.llvm.Branch;
+import dev.exegete.llvm.Llvm;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -15,11 +17,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 
 /** Finds the natural loops of a function: cycles that are entered at one block, which dominates the others. */
 public final class LoopFinder {
@@ -44,7 +47,7 @@ public final class LoopFinder {
                 .collect(Collectors.toMap(Branch::end, branch -> branch));
         NavigableSet<Integer> starts = new TreeSet<>(byEnd.keySet());
         starts.addAll(List.of(0, function.code().size()));
-        byEnd.values().forEach(branch -> target(function, branch).ifPresent(starts::add));
+        byEnd.values().forEach(branch -> function.target(branch).ifPresent(starts::add));
         List<Integer> places = List.copyOf(starts);
         for (int block = 0; block + 1 < places.size(); block++) {
             Optional<Branch> branch = Optional.ofNullable(byEnd.get(places.get(block + 1)));
@@ -54,7 +57,7 @@ public final class LoopFinder {
                 next.add(block + 1);
             }
             branch.ifPresent(
-                    own -> target(function, own).ifPresent(place -> next.add(Collections.binarySearch(places, place))));
+                    own -> function.target(own).ifPresent(place -> next.add(Collections.binarySearch(places, place))));
             successors.add(next);
             predecessors.add(new ArrayList<>());
         }
@@ -62,26 +65,36 @@ public final class LoopFinder {
         dominator = new int[blocks.size()];
     }
 
-    /** Empty for a branch out of the function. */
-    private static OptionalInt target(FunctionCode function, Branch branch) {
-        return branch.kind() != Branch.Kind.END
-                        && branch.target() >= 0
-                        && branch.target() < function.code().size()
-                        && (function.references().isEmpty()
-                                || function.references()
-                                        .subMap(branch.place(), branch.end())
-                                        .isEmpty())
-                ? OptionalInt.of((int) branch.target())
-                : OptionalInt.empty();
+    /** The loops of some functions, in the order of their places. LLVM decodes one batch while the loops of another are found. */
+    public static List<FoundLoop> find(Llvm llvm, Stream<FunctionCode> functions) {
+        List<List<FunctionCode>> batches = new ArrayList<>();
+        long bytes = Long.MAX_VALUE;
+        for (FunctionCode function : functions.toList()) {
+            if (bytes > Binaries.BYTES_AT_ONCE / 2) {
+                batches.add(new ArrayList<>());
+                bytes = 0;
+            }
+            batches.getLast().add(function);
+            bytes += function.code().size();
+        }
+        return batches.stream()
+                .gather(Gatherers.mapConcurrent(3, batch -> {
+                    Iterator<List<Branch>> branches = llvm.binaries()
+                            .branches(batch.stream().map(FunctionCode::code).toList())
+                            .iterator();
+                    return batch.stream()
+                            .flatMap(function -> of(function, branches.next()).stream())
+                            .toList();
+                }))
+                .flatMap(List::stream)
+                .toList();
     }
 
-    /** In the order of their places. */
-    public static List<FoundLoop> of(FunctionCode function, List<Branch> branches) {
-        return branches.stream()
-                        .noneMatch(branch -> branch.kind() != Branch.Kind.CALL
-                                && target(function, branch).orElse(Integer.MAX_VALUE) <= branch.place())
-                ? List.of()
-                : new LoopFinder(function, branches).loops();
+    private static List<FoundLoop> of(FunctionCode function, List<Branch> branches) {
+        boolean goesBack = branches.stream()
+                .anyMatch(branch -> branch.kind() != Branch.Kind.CALL
+                        && function.target(branch).orElse(Integer.MAX_VALUE) <= branch.place());
+        return goesBack ? new LoopFinder(function, branches).loops() : List.of();
     }
 
     private List<FoundLoop> loops() {
@@ -107,15 +120,15 @@ public final class LoopFinder {
                             body.stream().mapToObj(blocks::get).toList();
                     boolean innermost =
                             body.stream().noneMatch(block -> block != loop.getKey() && bodies.containsKey(block));
+                    Optional<Branch> call = own.stream()
+                            .flatMap(block -> calls.subMap(block.start(), block.end()).values().stream())
+                            .findFirst();
                     return new FoundLoop(
                             function,
                             own,
                             innermost ? path(loop.getKey(), body) : List.of(),
                             around[loop.getKey()] - 1,
-                            own.stream()
-                                    .filter(_ -> innermost)
-                                    .flatMap(block -> calls.subMap(block.start(), block.end()).values().stream())
-                                    .findFirst());
+                            call);
                 })
                 .sorted(Comparator.comparingInt(
                                 (FoundLoop loop) -> loop.blocks().getFirst().start())

@@ -1,4 +1,4 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -7,9 +7,8 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.format.Json;
-import dev.exegete.measurement.LoopFacts;
+import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.Reason;
-import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,17 +31,17 @@ class ReadingTest {
     @TempDir
     Path folder;
 
-    private static List<SnippetResult> loops(Processes.Done done) {
+    private static List<LoopResult> loops(Processes.Done done) {
         assertThat(done.code()).as(done.err()).isZero();
         return done.out()
                 .lines()
                 .filter(line -> line.startsWith("{\"input"))
-                .map(line -> Json.parse(line.replaceFirst(",$", ""), SnippetResult.class)
+                .map(line -> Json.parse(line.replaceFirst(",$", ""), LoopResult.class)
                         .orElseThrow())
                 .toList();
     }
 
-    private static List<SnippetResult> loops(String text, Object... more) {
+    private static List<LoopResult> loops(String text, Object... more) {
         return loops(Cli.withInput(
                 text,
                 Stream.concat(
@@ -94,9 +93,9 @@ class ReadingTest {
     @MethodSource("texts")
     void everyKindOfTextGivesTheLoop(String function, int line, String text) {
         assertThat(loops(text)).singleElement().satisfies(result -> {
-            assertThat(result.encoding()).isEqualTo(LOOP);
-            assertThat(result.loop())
-                    .extracting(LoopFacts::function, LoopFacts::place, LoopFacts::percent)
+            assertThat(result.iteration().encoding()).isEqualTo(LOOP);
+            assertThat(result.site())
+                    .extracting(LoopResult.Site::function, LoopResult.Site::place, LoopResult.Site::percent)
                     .containsExactly(function, "line " + line, text.contains("Percent") ? 75.0 : null);
         });
     }
@@ -125,7 +124,7 @@ class ReadingTest {
                 "jmp 5f\n4: ret\n5: 1: nop\n2: dec %rcx\njmp 3f\nnop\n3: jne 2b\n6: call g\njne 6b\ndec %rdx\njne 1b\njmp 4b\n";
         assertThat(loops(code))
                 .extracting(
-                        result -> result.loop().place(), result -> result.loop().depth(), SnippetResult::reason)
+                        result -> result.site().place(), result -> result.site().depth(), LoopResult::reason)
                 .containsExactly(
                         tuple("line 3", 0, Reason.OUTER_LOOP),
                         tuple("line 4", 1, null),
@@ -158,12 +157,12 @@ class ReadingTest {
         assertThat(loops(Cli.run("loops", library, "--format=json", "--runner=env")))
                 .hasSize(2)
                 .allMatch(result -> result.status() == Status.EXECUTED)
-                .extracting(result -> result.loop().function())
+                .extracting(result -> result.site().function())
                 .anyMatch(name -> name.startsWith("0x"));
         assertThat(touched).doesNotExist();
         for (String name : List.of("maths::power", "maths::power(long, long)", "_ZN5maths5powerEll", "*pow*")) {
             assertThat(loops(Cli.run("loops", library, "--format=json", "--list", "--function", name)))
-                    .extracting(result -> result.loop().function())
+                    .extracting(result -> result.site().function())
                     .containsExactly("_ZN5maths5powerEll");
         }
         assertThat(Cli.run("loops", library, "--function", "powr").err()).contains("did you mean power?");

@@ -1,9 +1,10 @@
-package dev.exegete.loops;
+package dev.exegete.binary;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.ElfTables;
 import dev.exegete.llvm.ObjectCode;
+import dev.exegete.semantics.Reference;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -97,15 +98,10 @@ final class ElfFunctions {
                         symbol.value(),
                         line,
                         BinaryOperator.maxBy(Comparator.comparingInt(FunctionCode.Line::number)))));
-        NavigableMap<Long, FunctionCode.Reference> named = new TreeMap<>();
+        NavigableMap<Long, Reference> named = new TreeMap<>();
         relocations
                 .getOrDefault(section.index(), List.of())
-                .forEach(each -> named.put(
-                        (long) each.offset(),
-                        each.symbolSection() < 0
-                                ? new FunctionCode.Reference(each.symbol(), each.addend())
-                                : new FunctionCode.Reference(
-                                        "#" + each.symbolSection(), each.symbolOffset() + each.addend())));
+                .forEach(each -> named.put((long) each.offset(), reference(each)));
         return starts.entrySet().stream().map(start -> {
             long from = start.getKey();
             long until = Objects.requireNonNullElse(starts.higherKey(from), section.address() + section.size());
@@ -120,6 +116,13 @@ final class ElfFunctions {
                     within(named, from, until),
                     this::constant);
         });
+    }
+
+    /** A symbol of this file is named by its section, so that two names for one place are one. */
+    private static Reference reference(ObjectCode.Relocation relocation) {
+        return relocation.symbolSection() < 0
+                ? new Reference(relocation.symbol(), relocation.addend())
+                : new Reference("#" + relocation.symbolSection(), relocation.symbolOffset() + relocation.addend());
     }
 
     private static <T> NavigableMap<Integer, T> within(NavigableMap<Long, T> all, long from, long until) {
@@ -142,18 +145,15 @@ final class ElfFunctions {
                         && bytes(section, section.address(), SORTED_TABLE.size())
                                 .equals(SORTED_TABLE))
                 .flatMapToLong(section -> {
-                    ByteBuffer table = file.duplicate()
-                            .order(
-                                    tables.architecture().matches("mips(64)?|powerpc(64)?")
-                                            ? ByteOrder.BIG_ENDIAN
-                                            : ByteOrder.LITTLE_ENDIAN);
+                    boolean big = tables.architecture().matches("mips(64)?|powerpc(64)?");
+                    ByteBuffer table = file.duplicate().order(big ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
                     return LongStream.range(0, (section.size() - TABLE_START) / Long.BYTES)
                             .map(entry -> section.address()
                                     + table.getInt((int) (section.offset() + TABLE_START + Long.BYTES * entry)));
                 });
     }
 
-    private Optional<Bytes> constant(FunctionCode.Reference place) {
+    private Optional<Bytes> constant(Reference place) {
         return tables.sections().stream()
                 .filter(section -> place.symbol().equals(tables.relocatable() ? "#" + section.index() : "")
                         && !section.writable()

@@ -1,0 +1,72 @@
+package dev.exegete.binary;
+
+import dev.exegete.llvm.Branch;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.measurement.Places;
+import dev.exegete.semantics.Reference;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+
+/**
+ * The code of one function.
+ *
+ * @param address where it starts: in memory, or in its section
+ * @param lines by offset, the line of the input that each instruction stands on; empty for a binary
+ * @param references by the offset of its field, each symbol that the code names
+ * @param constants the read-only bytes from a place on, as far as they are known
+ */
+public record FunctionCode(
+        String name,
+        long address,
+        Bytes code,
+        NavigableMap<Integer, Line> lines,
+        NavigableMap<Integer, Reference> references,
+        Function<Reference, Optional<Bytes>> constants) {
+    /**
+     * A line of text.
+     *
+     * @param percent the share of a profile's samples that it has
+     * @param marked whether it is within the marks for an analyser, or the file has none
+     */
+    public record Line(int number, double percent, boolean marked) {}
+
+    /** Where a branch leads. Empty for one out of the function. */
+    public OptionalInt target(Branch branch) {
+        boolean within = branch.kind() != Branch.Kind.END && branch.target() >= 0 && branch.target() < code.size();
+        return within && !namesSymbol(branch.place(), branch.end())
+                ? OptionalInt.of((int) branch.target())
+                : OptionalInt.empty();
+    }
+
+    public boolean namesSymbol(int from, int until) {
+        return !references.isEmpty() && !references.subMap(from, until).isEmpty();
+    }
+
+    /** What users call the instruction at an offset: its line, or its address. */
+    public Places place(int offset) {
+        return places(List.of(List.of(offset)));
+    }
+
+    /** The same for runs of instructions, by their first and last offsets. */
+    public Places places(List<List<Integer>> runs) {
+        return new Places(
+                !lines.isEmpty(),
+                runs.stream()
+                        .map(run -> new Places.Span(number(run.getFirst()), number(run.getLast())))
+                        .distinct()
+                        .toList());
+    }
+
+    private long number(int offset) {
+        if (lines.isEmpty()) {
+            return address + offset;
+        }
+        return Objects.requireNonNullElse(lines.floorEntry(offset), lines.firstEntry())
+                .getValue()
+                .number();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.exegete.format;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.util.StdConverter;
+import dev.exegete.measurement.Bottleneck;
+import dev.exegete.measurement.LoopResult;
+import dev.exegete.measurement.SnippetResult;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link LoopResult} as a RUN file spells it: as a snippet, with one more key. */
+record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
+    /** The sentence of the bottleneck stands beside its {@code cause}, for readers that show it as it is. */
+    record Facts(
+            @Nullable String function,
+            @Nullable String place,
+            int depth,
+            boolean innermost,
+            @Nullable Double percent,
+            @Nullable String footprint,
+            @Nullable Long stride,
+            @Nullable String bottleneck,
+            @Nullable Bottleneck cause,
+            List<LoopResult.Line> listing) {}
+
+    StoredLoop {
+        requireNonNull(loop, "loop");
+    }
+
+    @JsonSerialize(converter = Storing.class)
+    @JsonDeserialize(converter = Loading.class)
+    interface Mixin {}
+
+    static final class Storing extends StdConverter<LoopResult, StoredLoop> {
+        @Override
+        public StoredLoop convert(LoopResult result) {
+            LoopResult.Site site = result.site();
+            Bottleneck cause = result.bottleneck() instanceof Bottleneck.Stated ? null : result.bottleneck();
+            return new StoredLoop(
+                    result.iteration(),
+                    new Facts(
+                            site.function(),
+                            site.place(),
+                            site.depth(),
+                            site.innermost(),
+                            site.percent(),
+                            result.footprint(),
+                            result.stride(),
+                            BottleneckText.of(result).orElse(null),
+                            cause,
+                            result.listing()));
+        }
+    }
+
+    static final class Loading extends StdConverter<StoredLoop, LoopResult> {
+        @Override
+        public LoopResult convert(StoredLoop stored) {
+            Facts loop = stored.loop;
+            Bottleneck cause =
+                    loop.cause == null && loop.bottleneck != null ? new Bottleneck.Stated(loop.bottleneck) : loop.cause;
+            var site = new LoopResult.Site(
+                    Objects.toString(loop.function, ""),
+                    Objects.toString(loop.place, ""),
+                    loop.depth,
+                    loop.innermost,
+                    loop.percent);
+            return new LoopResult(site, stored.iteration, loop.footprint, loop.stride, cause, loop.listing);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.exegete.isa.x86;
+
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Register;
+import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Reference;
+import dev.exegete.semantics.Semantics;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Numbers the registers of x86-64, and reads its instructions with iced. */
+record X86Semantics(X86Registers registers) implements Semantics {
+    static final int GENERAL = 16;
+    static final int VECTORS = GENERAL;
+    static final int MASKS = VECTORS + 32;
+    static final int FLAGS = MASKS + 8;
+
+    /** The x87 stack and the MMX registers count as one. */
+    private static final int LEGACY = FLAGS + 1;
+
+    private static final int SPARE_OF_A_KIND = 16;
+    private static final Pattern EXCHANGE = Pattern.compile("(XADD|CMPXCHG).*");
+
+    static int number(X86Registers.Place place) {
+        return switch (place.file()) {
+            case GENERAL -> place.number();
+            case VECTOR -> VECTORS + place.number();
+            case MASK -> MASKS + place.number();
+            case FLAGS -> FLAGS;
+            case MMX, X87, OTHER, MEMORY -> LEGACY;
+        };
+    }
+
+    @Override
+    public Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations) {
+        return X86Operations.of(instruction, address, relocations);
+    }
+
+    @Override
+    public int generalRegisters() {
+        return GENERAL;
+    }
+
+    @Override
+    public int flags() {
+        return FLAGS;
+    }
+
+    @Override
+    public OptionalInt number(Register register) {
+        return registers.find(register).stream()
+                .mapToInt(X86Semantics::number)
+                .filter(number -> number < FLAGS)
+                .findFirst();
+    }
+
+    @Override
+    public String after(String previous, String opcode) {
+        if (!previous.equals("LOCK_PREFIX")) {
+            return opcode;
+        }
+        return EXCHANGE.matcher(opcode).matches() ? "L" + opcode.replaceFirst("rm$", "") : "LOCK_" + opcode;
+    }
+
+    @Override
+    public List<Register> stackPointer() {
+        return Stream.of("RSP", "ESP").map(registers::named).toList();
+    }
+
+    @Override
+    public List<Register> spareRegisters() {
+        return Stream.of("DR", "CR")
+                .flatMap(kind -> IntStream.range(0, SPARE_OF_A_KIND).mapToObj(number -> registers.named(kind + number)))
+                .toList();
+    }
+}

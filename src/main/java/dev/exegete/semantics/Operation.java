@@ -1,0 +1,127 @@
+package dev.exegete.semantics;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/**
+ * What one instruction does. Its sums are in terms of the registers and memory that it finds.
+ *
+ * @param name its mnemonic, which is the same for forms that differ only in the order of their operands
+ * @param results the registers whose new values are sums
+ * @param tested the value that it sets the flags by, as a difference does
+ * @param masks the registers that switch its lanes on
+ * @param zeroed the registers that had better start as zero, as the high half of a dividend
+ * @param refusal why it cannot run in a loop that is timed
+ */
+public record Operation(
+        String name,
+        Control control,
+        Set<Trait> traits,
+        Set<Integer> reads,
+        Set<Integer> writes,
+        List<Access> accesses,
+        Map<Integer, Linear> results,
+        Optional<Linear> tested,
+        Optional<Field> field,
+        Set<Integer> masks,
+        Set<Integer> zeroed,
+        Element element,
+        Optional<String> refusal) {
+    /** For bytes that are not understood. */
+    public static final Operation UNKNOWN = new Operation(
+            "",
+            Control.NEXT,
+            Set.of(),
+            Set.of(),
+            Set.of(),
+            List.of(),
+            Map.of(),
+            Optional.empty(),
+            Optional.empty(),
+            Set.of(),
+            Set.of(),
+            Element.NONE,
+            Optional.of("an instruction that Exegete cannot follow"));
+
+    /** Where the code goes on. */
+    public enum Control {
+        NEXT,
+        CONDITIONAL,
+        JUMP,
+        CALL,
+        RETURN
+    }
+
+    public enum Trait {
+        /** It computes nothing: it is a move or a NOP. */
+        COPIES,
+        /** Its time depends on the values, as that of a division does. */
+        VARIABLE_TIME,
+        /** It is slow on what is no ordinary number, whatever the floating-point mode. */
+        SLOW_ON_SPECIAL_VALUES,
+        /** What it loads may be floating-point numbers, of a kind that it does not show. */
+        UNTYPED_DATA,
+        /** It is a gather or a scatter with indices of 64 bits. */
+        WIDE_INDICES,
+        /** Some cores fuse it with the branch after it, as a comparison. */
+        FUSES_AS_COMPARE,
+        /** The same for those that also fuse arithmetic. */
+        FUSES_AS_ARITHMETIC,
+        /** It moves the stack pointer without naming it. */
+        PUSHES_OR_POPS
+    }
+
+    /**
+     * An access to memory.
+     *
+     * @param stored what it writes, if that is a sum
+     * @param lanes the vector register that holds the indices of a gather or a scatter
+     */
+    public record Access(
+            Linear address,
+            int bytes,
+            boolean reads,
+            boolean writes,
+            Optional<Linear> stored,
+            boolean mustAlign,
+            OptionalInt lanes) {
+        /** Whether a register is a part of its address. */
+        public boolean uses(int register) {
+            return address.times(new Linear.Held(register)) != 0 || lanes.equals(OptionalInt.of(register));
+        }
+    }
+
+    /** Four bytes that hold the address of some data, or its distance from the end of the instruction. */
+    public record Field(int offset, boolean relative, Reference place) {}
+
+    /** The kind of floating-point number that it computes on. */
+    public enum Element {
+        NONE,
+        SINGLE,
+        DOUBLE,
+        EXTENDED
+    }
+
+    public boolean is(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    public boolean isConditional() {
+        return control == Control.CONDITIONAL;
+    }
+
+    public boolean loads() {
+        return accesses.stream().anyMatch(Access::reads);
+    }
+
+    public boolean stores() {
+        return accesses.stream().anyMatch(Access::writes);
+    }
+
+    public boolean touches(int register) {
+        return reads.contains(register) || writes.contains(register);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.exegete.semantics;
+
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Register;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** An instruction set's account of its instructions. Registers are numbered, general ones first. Thread-safe. */
+public interface Semantics {
+    /** Of an instruction at an address. {@code relocations} are by the offsets of their fields within it. */
+    Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations);
+
+    int generalRegisters();
+
+    /** The number that stands for the condition flags. */
+    int flags();
+
+    /** The number of a register, if it is one that a loop's state is made of. */
+    OptionalInt number(Register register);
+
+    /** The opcode that a sweep knows one as when it follows another, as after a lock prefix. It may not exist. */
+    default String after(String previous, String opcode) {
+        return opcode;
+    }
+
+    /** The stack pointer, under each name that LLVM may list for a push. Empty where no instruction moves it unasked. */
+    default List<Register> stackPointer() {
+        return List.of();
+    }
+
+    /** Registers that programs do not use, and that can stand for places in memory. */
+    default List<Register> spareRegisters() {
+        return List.of();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.exegete.loops;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.exegete.Cli;
+import dev.exegete.Fixtures;
+import dev.exegete.Processes;
+import dev.exegete.analysis.LoopChanges;
+import dev.exegete.analysis.Runs;
+import dev.exegete.format.Json;
+import dev.exegete.format.RunReader;
+import dev.exegete.measurement.Bottleneck;
+import dev.exegete.measurement.LoopResult;
+import dev.exegete.measurement.Places;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Run;
+import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
+import dev.exegete.page.LoopsPage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Stored loops: how they are shown and compared, and what the gate makes of them. */
+class GateTest {
+    private static final Places LINE = new Places(true, List.of(new Places.Span(1, 1)));
+
+    @TempDir
+    Path folder;
+
+    private static LoopResult loop(Trial trial, long stride, Bottleneck bottleneck) {
+        return new LoopResult(
+                new LoopResult.Site("<f>", "0x" + stride, 0, true, null),
+                SnippetResult.of("a.o", trial, List.of(), null, null),
+                "L1",
+                stride,
+                bottleneck,
+                List.of(new LoopResult.Line("1", "nop", true)));
+    }
+
+    private Path run(String name, double cycles, long stride) throws IOException {
+        return run(name, loop(Runs.exact(cycles), stride, new Bottleneck.Stated("=it")));
+    }
+
+    private Path run(String name, LoopResult loop) throws IOException {
+        return Files.writeString(folder.resolve(name), Runs.HEADER.replace("sweep", "loops") + Json.of(loop) + "\n");
+    }
+
+    @Test
+    void twoBuildsAreMatchedByFunctionAndComparedByTheByte() throws IOException {
+        Path before = run("a.run", 4, 8);
+        assertThat(Cli.run("diff", before, run("b.run", 16, 32), "--fail-on-change")
+                        .code())
+                .isZero();
+        assertThat(Cli.rows(Cli.run("diff", before, run("c.run", 4, 32), "--format=csv"))
+                        .getFirst())
+                .containsEntry("name", "<f>")
+                .containsEntry("ratio", "0.25");
+        assertThat(Cli.rows(Cli.run("export", before)).getFirst())
+                .containsEntry("function", "<f>")
+                .containsEntry("bottleneck", "'=it")
+                .containsEntry("cycles", "4");
+        Run saved = RunReader.read(before, _ -> {});
+        assertThat(LoopsPage.of(saved.header(), saved.loops()))
+                .contains("&lt;f&gt;", "class=\"critical\"")
+                .doesNotContain("<f>");
+    }
+
+    static Stream<Arguments> bottlenecks() {
+        return Stream.of(
+                Arguments.of(new Bottleneck.Footprint(1 << 20, 2), "its footprint of 1024 KiB; in L1 2.00 cycles"),
+                Arguments.of(
+                        new Bottleneck.RegisterDependence(LINE, 2),
+                        "dependence through a register, line 1; without it 2.00 cycles"),
+                Arguments.of(
+                        new Bottleneck.MemoryDependence(LINE, 2),
+                        "dependence through memory, line 1; without it 2.00 cycles"),
+                Arguments.of(
+                        new Bottleneck.Throughput("div", false, LINE, 2),
+                        "throughput of div, line 1; without it 2.00 cycles"),
+                Arguments.of(new Bottleneck.Ports(LINE, 2), "execution ports, line 1; without it 2.00 cycles"),
+                Arguments.of(new Bottleneck.Loads(LINE, 3, 6), "throughput of loads, line 1; with 3 more 6.00 cycles"),
+                Arguments.of(
+                        new Bottleneck.Stores(LINE, 3, 6), "throughput of stores, line 1; with 3 more 6.00 cycles"),
+                Arguments.of(
+                        new Bottleneck.FrontEnd(9, 3, 6),
+                        "the front end, 9 instructions; with 3 NOPs more 6.00 cycles"),
+                Arguments.of(
+                        new Bottleneck.Control(LINE, 4),
+                        "its branches and addresses, line 1; with NOPs for the rest 4.00 cycles"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("bottlenecks")
+    void aBottleneckIsStoredWithItsEvidenceAndSpelledLast(Bottleneck bottleneck, String sentence) throws IOException {
+        Path file = run("a.run", loop(Runs.exact(4), 8, bottleneck));
+        assertThat(RunReader.read(file, _ -> {}).loops().getFirst().bottleneck())
+                .isEqualTo(bottleneck);
+        assertThat(Cli.rows(Cli.run("export", file)).getFirst()).containsEntry("bottleneck", sentence);
+        assertThat(file).content().contains("\"bottleneck\":\"" + sentence);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "4.0 | ''",
+                "2.0 | ''",
+                "4.21 | ''",
+                "4.25 | <f> is slower",
+                "64 | <f> is slower",
+                "-1 | no loop was measured in both"
+            })
+    void theGateFailsWhatIsSurelySlowerOrCannotBeCompared(double cycles, String objection) {
+        Trial after = cycles > 0
+                ? Runs.exact(cycles)
+                : Trial.withoutEstimate(Status.UNSTABLE, Reason.CORE_SHARED, "", List.of());
+        LoopChanges changes = LoopChanges.between(List.of(loop(Runs.exact(4), 8, null)), List.of(loop(after, 8, null)));
+        assertThat(String.join("", changes.objections(0.05))).isEqualTo(objection);
+    }
+
+    @Test
+    void theCommandExitsWithOneWhenTheGateObjects() throws IOException {
+        Fixtures.needX86Host();
+        Path code = Files.writeString(folder.resolve("a.s"), "f: 1: imul %rsi, %rax" + RunningTest.NEXT);
+        assertThat(Cli.run("loops", code, "--baseline", code, "--runner=env").code())
+                .isZero();
+        Processes.Done gated = Cli.run("loops", code, "--baseline", code, "--runner=env", "--fail-on-slower=5");
+        assertThat(gated.err()).contains("no loop was measured in both");
+        assertThat(gated.code()).isOne();
+    }
+}
