@@ -88,6 +88,25 @@ class ArchitectureTest {
     }
 
     @Test
+    void portsHaveThreePartsThatPointOneWay() {
+        slices().matching("dev.exegete.ports.(*)").should().beFreeOfCycles().check(CODE);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.exegete.ports.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.exegete.ports")
+                .check(CODE);
+        noClasses()
+                .that()
+                .resideInAnyPackage("..ports.experiments", "..ports.checks")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..ports.fit")
+                .check(CODE);
+    }
+
+    @Test
     void onlyTheWiringKnowsAnInstructionSet() {
         noClasses()
                 .that()

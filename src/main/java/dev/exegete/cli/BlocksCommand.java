@@ -46,7 +46,7 @@ final class BlocksCommand extends MeasuringCommand {
         Settings settings = resume
                 ? machineOptions.resuming(console, saved.orElseThrow().file())
                 : machineOptions.settings(console);
-        try (Machine machine = Machine.open(settings, model.value());
+        try (Machine machine = MachineOptions.open(console, settings, model.value());
                 ProgressDisplay bar = new ProgressDisplay(console)) {
             BlocksJob job = machine.blocksJob(effort, code.observer(machine.llvm(), console, output));
             BlockPrinter printer = new BlockPrinter(console, output.format, job.header());

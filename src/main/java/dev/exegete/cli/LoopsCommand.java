@@ -115,8 +115,10 @@ final class LoopsCommand extends MeasuringCommand {
         Optional<List<LoopResult>> before;
         try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value());
                 ProgressDisplay bar = new ProgressDisplay(console)) {
-            LoopsJob job =
-                    machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> code.observer(llvm, console, output));
+            LoopsJob job = machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> {
+                llvm.warnings().forEach(console::warn);
+                return code.observer(llvm, console, output);
+            });
             before = Optional.of(baseline)
                     .filter(name -> !name.isEmpty())
                     .map(name -> job.baseline(Path.of(name), request, console::warn));

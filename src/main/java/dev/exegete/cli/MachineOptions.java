@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.apache.commons.text.StringTokenizer;
 import org.apache.commons.text.matcher.StringMatcherFactory;
@@ -93,12 +94,19 @@ public final class MachineOptions {
     long branchPeriod;
 
     Machine open(Console console) {
-        return Machine.open(settings(console));
+        return open(console, settings(console), Optional.empty());
+    }
+
+    /** Opens a machine, and passes on what it has to say of itself. */
+    public static Machine open(Console console, Settings settings, Optional<Path> model) {
+        Machine machine = Machine.open(settings, model);
+        machine.warnings().forEach(console::warn);
+        return machine;
     }
 
     /** A file that is resumed keeps the clock and the seed that it began with, unless others are asked for. */
     Machine resume(Console console, Path file) {
-        return Machine.open(resuming(console, file));
+        return open(console, resuming(console, file), Optional.empty());
     }
 
     Settings resuming(Console console, Path file) {

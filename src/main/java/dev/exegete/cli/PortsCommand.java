@@ -8,7 +8,7 @@ import dev.exegete.format.PortSummary;
 import dev.exegete.format.Rows;
 import dev.exegete.jobs.PortsJob;
 import dev.exegete.jobs.RunOutput;
-import dev.exegete.ports.SelfCheck;
+import dev.exegete.ports.checks.SelfCheck;
 import dev.exegete.sampling.Effort;
 import java.nio.file.Path;
 import java.time.Duration;

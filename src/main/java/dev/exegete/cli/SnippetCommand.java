@@ -43,7 +43,7 @@ final class SnippetCommand extends MeasuringCommand {
     public Integer call() {
         Effort effort = machineOptions.effort(Effort.CAREFUL);
 
-        try (Machine machine = Machine.open(machineOptions.settings(console), model.value())) {
+        try (Machine machine = MachineOptions.open(console, machineOptions.settings(console), model.value())) {
             SnippetJob.Done done = machine.snippetJob(effort, code.observer(machine.llvm(), console, output))
                     .run(console.sources(files), allowInclude, output.run(false));
             print(done.header(), done.results(), machine.llvm().tables().commentMark());

@@ -28,11 +28,11 @@ import dev.exegete.llvm.LoadedModel;
 import dev.exegete.loops.LoopBenchmarker;
 import dev.exegete.loops.LoopResults;
 import dev.exegete.measurement.Header;
-import dev.exegete.microarch.CoreSurvey;
-import dev.exegete.ports.PortCounters;
-import dev.exegete.ports.PortExperiments;
+import dev.exegete.microarch.CoreBenchmark;
 import dev.exegete.ports.PortFinder;
 import dev.exegete.ports.PortMapFile;
+import dev.exegete.ports.experiments.PortCounters;
+import dev.exegete.ports.experiments.PortExperiments;
 import dev.exegete.prediction.McaPredictor;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.run.Runner;
@@ -187,7 +187,7 @@ public final class Machine implements AutoCloseable {
 
     /** Measures the core as a whole, if code is timed here. */
     public List<CoreFigure> core(Effort effort) {
-        return place.times() ? new CoreSurvey(experiments(effort)).figures() : List.of();
+        return place.times() ? new CoreBenchmark(experiments(effort)).figures() : List.of();
     }
 
     private PortExperiments experiments(Effort effort) {

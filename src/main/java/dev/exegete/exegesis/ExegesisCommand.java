@@ -186,7 +186,8 @@ public final class ExegesisCommand implements Callable<Integer> {
             return misused(misuse.get());
         }
         ExegesisRequest request = flags.request(Benchmark.Mode.valueOf(mode.name()), machineOptions);
-        try (Machine machine = Machine.open(flags.added(machineOptions.settings(console), request.phase()));
+        try (Machine machine = MachineOptions.open(
+                        console, flags.added(machineOptions.settings(console), request.phase()), Optional.empty());
                 Unrunnable unrunnable = new Unrunnable(request.unrun())) {
             if (machineOptions.subtarget().cpu() == null && !machine.llvm().isNative()) {
                 throw new BadInputException(
@@ -230,7 +231,8 @@ public final class ExegesisCommand implements Callable<Integer> {
         @Override
         public MeasuringModes.Generator get() {
             Machine open = machine == null
-                    ? Machine.open(flags.added(machineOptions.settings(console), request.phase()))
+                    ? MachineOptions.open(
+                            console, flags.added(machineOptions.settings(console), request.phase()), Optional.empty())
                     : machine;
             machine = open;
             return new MeasuringModes.Generator(

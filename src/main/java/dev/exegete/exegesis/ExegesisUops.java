@@ -13,9 +13,9 @@ import dev.exegete.measurement.Count;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
-import dev.exegete.ports.PortCounters;
 import dev.exegete.ports.PortFinder;
-import dev.exegete.ports.Ports;
+import dev.exegete.ports.PortPressure;
+import dev.exegete.ports.experiments.PortCounters;
 import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.Resources;
 import java.util.HashMap;
@@ -140,7 +140,7 @@ final class ExegesisUops {
                 return ExegesisFigures.Verdict.failed(
                         "the model has no resource for a port of " + usage.spelling() + ", inferred from timing");
             }
-            Ports.pressure(usage, resources)
+            PortPressure.pressure(usage, resources)
                     .forEach((unit, cycles) -> values.computeIfPresent(unit, (_, sum) -> sum + cycles));
             values.merge(UOPS, uops, Double::sum);
         }

@@ -17,7 +17,7 @@ import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Status;
 import dev.exegete.ports.PortFinder;
-import dev.exegete.ports.SelfCheck;
+import dev.exegete.ports.checks.SelfCheck;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,21 +1,20 @@
 package dev.exegete.measurement;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 
 /** What limits a loop, with what the experiment that showed it measured. Each {@code cycles} is for an iteration of the changed loop. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
-    @Type(name = "footprint", value = Bottleneck.Footprint.class),
-    @Type(name = "register-dependence", value = Bottleneck.RegisterDependence.class),
-    @Type(name = "memory-dependence", value = Bottleneck.MemoryDependence.class),
-    @Type(name = "throughput", value = Bottleneck.Throughput.class),
-    @Type(name = "ports", value = Bottleneck.Ports.class),
-    @Type(name = "loads", value = Bottleneck.Loads.class),
-    @Type(name = "stores", value = Bottleneck.Stores.class),
-    @Type(name = "front-end", value = Bottleneck.FrontEnd.class),
-    @Type(name = "control", value = Bottleneck.Control.class)
+    @JsonSubTypes.Type(name = "footprint", value = Bottleneck.Footprint.class),
+    @JsonSubTypes.Type(name = "register-dependence", value = Bottleneck.RegisterDependence.class),
+    @JsonSubTypes.Type(name = "memory-dependence", value = Bottleneck.MemoryDependence.class),
+    @JsonSubTypes.Type(name = "throughput", value = Bottleneck.Throughput.class),
+    @JsonSubTypes.Type(name = "ports", value = Bottleneck.Ports.class),
+    @JsonSubTypes.Type(name = "loads", value = Bottleneck.Loads.class),
+    @JsonSubTypes.Type(name = "stores", value = Bottleneck.Stores.class),
+    @JsonSubTypes.Type(name = "front-end", value = Bottleneck.FrontEnd.class),
+    @JsonSubTypes.Type(name = "control", value = Bottleneck.Control.class)
 })
 public sealed interface Bottleneck {
     /** It walks through so many bytes, and is faster within the first-level cache. */

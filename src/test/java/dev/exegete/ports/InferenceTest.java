@@ -331,7 +331,7 @@ class InferenceTest {
                 List.of(),
                 List.of(),
                 List.of());
-        assertThat(Ports.pressure(usage, new Resources(resources)))
+        assertThat(PortPressure.pressure(usage, new Resources(resources)))
                 .containsOnly(Map.entry("Port0", 1.5), Map.entry("Port1", 1.5));
     }
 }

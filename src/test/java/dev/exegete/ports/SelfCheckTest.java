@@ -6,6 +6,7 @@ import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.ports.checks.MapCheck;
+import dev.exegete.ports.checks.SelfCheck;
 import dev.exegete.ports.experiments.OpcodeFacts;
 import dev.exegete.ports.fit.UsageInference;
 import java.util.ArrayList;

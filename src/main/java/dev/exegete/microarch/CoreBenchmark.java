@@ -5,7 +5,7 @@ import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.isa.CoreProbes;
 import dev.exegete.measurement.Labels;
-import dev.exegete.ports.PortExperiments;
+import dev.exegete.ports.experiments.PortExperiments;
 import dev.exegete.sampling.Reading;
 import dev.exegete.sampling.Statistics;
 import dev.exegete.scheduling.CoreFigure;
@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Measures every {@link CoreProperty}. */
-public record CoreSurvey(PortExperiments experiments) {
+public record CoreBenchmark(PortExperiments experiments) {
     /** Random branches differ from round to round by their nature, and count if their interval is within this share. */
     private static final double RANDOM_SPREAD = 0.1;
 

@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.checks;
 
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Median;

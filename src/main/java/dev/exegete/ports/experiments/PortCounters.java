@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.experiments;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +15,6 @@ import dev.exegete.measurement.Count;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortUsage;
-import dev.exegete.ports.experiments.PortHeuristics;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.snippet.ParallelSnippetGenerator;

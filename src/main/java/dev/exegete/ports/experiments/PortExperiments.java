@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.experiments;
 
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.OpcodeCatalog;
@@ -7,7 +7,6 @@ import dev.exegete.code.Code;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.isa.Target;
-import dev.exegete.ports.experiments.Dispatch;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.scheduling.Resources;

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CoreSurveyTest {
+class CoreBenchmarkTest {
     private static final int SLOW = 17;
 
     /** Runs probes instruction by instruction, through buffers of known sizes. */
@@ -114,7 +114,7 @@ class CoreSurveyTest {
     })
     void findsTheSizesAndShortcutsOfASimulatedCore(
             int width, int retire, int reorder, int scheduler, int loads, int stores, boolean clever) {
-        List<CoreFigure> figures = CoreSurvey.of(
+        List<CoreFigure> figures = CoreBenchmark.of(
                 new SimulatedCore(width, retire, reorder, scheduler, loads, stores, clever), 0.99 * width);
         ToDoubleFunction<CoreProperty> value =
                 property -> CoreFigure.find(figures, property).orElseThrow(() -> new AssertionError(figures));
@@ -150,10 +150,10 @@ class CoreSurveyTest {
 
     @Test
     void whatWasNotSeenIsUnknown() {
-        assertThat(CoreSurvey.of(_ -> Map.of(), 4).stream().skip(1))
+        assertThat(CoreBenchmark.of(_ -> Map.of(), 4).stream().skip(1))
                 .hasSize(CoreProperty.values().length - 1)
                 .allMatch(figure -> figure.value() == null);
-        assertThat(CoreSurvey.of(new SimulatedCore(4, 4, 224, 60, 72, 56, true), 0))
+        assertThat(CoreBenchmark.of(new SimulatedCore(4, 4, 224, 60, 72, 56, true), 0))
                 .allMatch(figure -> figure.value() == null);
     }
 

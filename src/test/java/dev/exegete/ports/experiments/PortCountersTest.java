@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.experiments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

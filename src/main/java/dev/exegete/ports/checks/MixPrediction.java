@@ -1,4 +1,4 @@
-package dev.exegete.ports;
+package dev.exegete.ports.checks;
 
 import static java.util.Objects.requireNonNull;
 

@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts measured ports in the terms of a model. */
-public final class Ports {
-    private Ports() {}
+public final class PortPressure {
+    private PortPressure() {}
 
     /** The cycles on each of the model's units, in the model's order. Sets that no resource stands for are left out. */
     public static Map<String, Double> pressure(PortUsage usage, Resources resources) {
