@@ -129,6 +129,8 @@ class ArchitectureTest {
     private static final Set<String> ORDINARY = Set.of(
             "loop",
             "LOOP",
+            "or",
+            "int",
             "in",
             "out",
             "test",
@@ -154,7 +156,9 @@ class ArchitectureTest {
         List<String> found = new ArrayList<>();
         for (JavaClass type : CODE) {
             if (!type.getPackageName().startsWith("dev.exegete.isa.")) {
+                // A record keeps the names of its components as one string.
                 strings(type)
+                        .filter(text -> !text.matches("\\w+(;\\w+)+"))
                         .filter(text -> !text.contains(" ") || text.matches(".*(\\||\\.[*+]|\\\\[sw]).*"))
                         .filter(text -> Stream.of(text.split("\\W+")).anyMatch(mnemonics::contains))
                         .forEach(text -> found.add(type.getSimpleName() + ": " + text));
