@@ -156,6 +156,6 @@ public final class CodeFile {
                         code.code(),
                         code.lines(),
                         code.references(),
-                        code.constants()));
+                        code.file()));
     }
 }

@@ -37,6 +37,7 @@ final class ElfFunctions {
     private final Map<String, FunctionCode.Line> lines;
     private final Map<Integer, List<ElfTables.Symbol>> symbols;
     private final Map<Integer, List<ObjectCode.Relocation>> relocations;
+    private final List<Section> code;
 
     /** {@code lines} are by the labels that stand for them in an assembled text. */
     ElfFunctions(Path path, ElfTables tables, Map<String, FunctionCode.Line> lines) throws IOException {
@@ -55,18 +56,20 @@ final class ElfFunctions {
         if (tables.sections().isEmpty()) {
             throw new BadInputException("it has no section headers, which say where its code is");
         }
+        this.code = tables.sections().stream()
+                .filter(section -> section.executable()
+                        && section.offset() >= 0
+                        && !section.name().startsWith(".plt"))
+                .map(this::of)
+                .toList();
     }
 
     /** In the order of the file. Each is read when it is asked for. */
     Stream<FunctionCode> all() {
-        return tables.sections().stream()
-                .filter(section -> section.executable()
-                        && section.offset() >= 0
-                        && !section.name().startsWith(".plt"))
-                .flatMap(this::of);
+        return code.stream().flatMap(section -> section.starts.keySet().stream().map(section::at));
     }
 
-    private Stream<FunctionCode> of(ElfTables.Section section) {
+    private Section of(ElfTables.Section section) {
         List<ElfTables.Symbol> own = symbols.getOrDefault(section.index(), List.of()).stream()
                 .filter(symbol ->
                         symbol.value() >= section.address() && symbol.value() < section.address() + section.size())
@@ -102,20 +105,55 @@ final class ElfFunctions {
         relocations
                 .getOrDefault(section.index(), List.of())
                 .forEach(each -> named.put((long) each.offset(), reference(each)));
-        return starts.entrySet().stream().map(start -> {
-            long from = start.getKey();
-            long until = Objects.requireNonNullElse(starts.higherKey(from), section.address() + section.size());
-            String name = start.getValue().isEmpty() && !tables.relocatable()
-                    ? "0x" + Long.toHexString(from)
-                    : start.getValue();
+        return new Section(section, starts, placed, named);
+    }
+
+    /** A section of code, by the addresses of its functions, its lines and its relocations. */
+    private final class Section implements Surroundings {
+        private final ElfTables.Section header;
+        private final NavigableMap<Long, String> starts;
+        private final NavigableMap<Long, FunctionCode.Line> placed;
+        private final NavigableMap<Long, Reference> named;
+
+        Section(
+                ElfTables.Section header,
+                NavigableMap<Long, String> starts,
+                NavigableMap<Long, FunctionCode.Line> placed,
+                NavigableMap<Long, Reference> named) {
+            this.header = header;
+            this.starts = starts;
+            this.placed = placed;
+            this.named = named;
+        }
+
+        FunctionCode at(long from) {
+            long until = Objects.requireNonNullElse(starts.higherKey(from), header.address() + header.size());
+            String symbol = starts.getOrDefault(from, "");
+            String name = symbol.isEmpty() && !tables.relocatable() ? "0x" + Long.toHexString(from) : symbol;
             return new FunctionCode(
                     name,
                     from,
-                    bytes(section, from, until - from),
+                    bytes(header, from, until - from),
                     within(placed, from, until),
                     within(named, from, until),
-                    this::constant);
-        });
+                    this);
+        }
+
+        @Override
+        public Optional<Bytes> constant(Reference place) {
+            return ElfFunctions.this.constant(place);
+        }
+
+        @Override
+        public Optional<FunctionCode> function(Reference place) {
+            return code.stream()
+                    .filter(section -> place.symbol().isEmpty()
+                            ? !tables.relocatable() || section == this
+                            : place.symbol().equals("#" + section.header.index()))
+                    .filter(section -> section.starts.containsKey(place.offset()))
+                    .findFirst()
+                    .map(section -> section.at(place.offset()));
+        }
     }
 
     /** A symbol of this file is named by its section, so that two names for one place are one. */

@@ -5,11 +5,11 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Places;
 import dev.exegete.semantics.Reference;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.Function;
 
 /**
  * The code of one function.
@@ -17,7 +17,6 @@ import java.util.function.Function;
  * @param address where it starts: in memory, or in its section
  * @param lines by offset, the line of the input that each instruction stands on; empty for a binary
  * @param references by the offset of its field, each symbol that the code names
- * @param constants the read-only bytes from a place on, as far as they are known
  */
 public record FunctionCode(
         String name,
@@ -25,7 +24,7 @@ public record FunctionCode(
         Bytes code,
         NavigableMap<Integer, Line> lines,
         NavigableMap<Integer, Reference> references,
-        Function<Reference, Optional<Bytes>> constants) {
+        Surroundings file) {
     /**
      * A line of text.
      *
@@ -40,6 +39,17 @@ public record FunctionCode(
         return within && !namesSymbol(branch.place(), branch.end())
                 ? OptionalInt.of((int) branch.target())
                 : OptionalInt.empty();
+    }
+
+    /** The function of this file that a direct call or jump leads to. */
+    public Optional<FunctionCode> callee(Branch branch) {
+        Map.Entry<Integer, Reference> field =
+                references.subMap(branch.place(), true, branch.end(), false).firstEntry();
+        if (field == null) {
+            return file.function(new Reference("", address + branch.target()));
+        }
+        return file.function(
+                new Reference(field.getValue().symbol(), field.getValue().offset() + branch.end() - field.getKey()));
     }
 
     public boolean namesSymbol(int from, int until) {
@@ -61,7 +71,8 @@ public record FunctionCode(
                         .toList());
     }
 
-    private long number(int offset) {
+    /** The line or the address of the instruction at an offset. */
+    public long number(int offset) {
         if (lines.isEmpty()) {
             return address + offset;
         }

@@ -25,8 +25,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description =
-                "Find the loops in binaries, assembly or listings, measure each innermost one, and say what limits it.",
+        description = "Find the loops in binaries, assembly or listings, measure each, and say what limits it.",
         footer = {"", "Example:", "  exegete loops examples/compiler-loop.s"})
 final class LoopsCommand extends MeasuringCommand {
     /** So many loops are shown with their code unasked. */
@@ -62,7 +61,7 @@ final class LoopsCommand extends MeasuringCommand {
     @Option(
             names = "--set",
             paramLabel = "REGISTER=VALUE",
-            description = "Start a register at 64, 0x40, 1.5 or 1.5f; may be repeated.")
+            description = "Start a register at 64, 0x40, 1.5, 1.5f or rdi+4096; may be repeated.")
     List<String> registers = new ArrayList<>();
 
     @Option(names = "--fill", paramLabel = "VALUE", description = "Fill memory with such a value, over and over.")
@@ -71,6 +70,14 @@ final class LoopsCommand extends MeasuringCommand {
 
     @Option(names = "--alias", description = "Start all pointers that advance at one address.")
     boolean alias;
+
+    @Option(
+            names = "--path",
+            split = ",",
+            paramLabel = "PLACE",
+            hideParamSyntax = true,
+            description = "Take the path through this line or address, or the 'longest' (default: the likely one).")
+    List<String> path = new ArrayList<>();
 
     @Option(
             names = "--baseline",
@@ -110,6 +117,7 @@ final class LoopsCommand extends MeasuringCommand {
                 List.copyOf(registers),
                 Optional.ofNullable(fill),
                 alias,
+                List.copyOf(path),
                 list);
         LoopsJob.Done done;
         Optional<List<LoopResult>> before;

@@ -39,7 +39,7 @@ public final class Assembler {
         Set<Code.Op> ops = new LinkedHashSet<>();
         Set<Code.Text> texts = new LinkedHashSet<>();
         for (Code piece : pieces) {
-            Code plain = piece instanceof Code.Scaled scaled ? scaled.versions().getLast() : piece;
+            Code plain = piece instanceof Code.Scaled scaled ? scaled.entries().getLast() : piece;
             Encoding.Encoded encoded = plain instanceof Code.Raw raw
                     ? new Encoding.Encoded(raw.bytes(), raw.description())
                     : known.get(piece);

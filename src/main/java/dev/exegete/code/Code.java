@@ -2,6 +2,7 @@ package dev.exegete.code;
 
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A piece of machine code that does not depend on where it is placed. */
@@ -19,8 +20,23 @@ public sealed interface Code {
         }
     }
 
-    /** A snippet's whole body that is laid once, in place of one copy and of two, and does as much as they would. */
-    record Scaled(List<Raw> versions) implements Code {}
+    /**
+     * A snippet's whole body, in place of one copy and of two: each entry makes the shared code do as much as they would. The same
+     * code at two addresses can run at two speeds, and their difference would be neither.
+     *
+     * @param pageOffset where in a page the shared code lies
+     * @param entries the target of the last distance of each is an offset in the shared code
+     */
+    record Scaled(Raw shared, int pageOffset, List<Raw> entries) implements Code {
+        /** The entry for so many copies, when the shared code is at an address. */
+        public Raw entry(int repeats, long address) {
+            Raw entry = entries.get(repeats - 1);
+            List<Distance> distances = new ArrayList<>(entry.distances());
+            Distance last = distances.removeLast();
+            distances.add(new Distance(last.offset(), address + last.target(), last.patch()));
+            return new Raw(entry.bytes(), entry.description(), distances);
+        }
+    }
 
     /** Four bytes that each copy has to fill in, from their own address and that of a target. */
     record Distance(int offset, long target, Patch patch) {

@@ -29,11 +29,9 @@ public record Snippet(
         return new Snippet(title, setup, List.copyOf(body), copies, body.size(), 0, loop, List.of(), Timing.USUAL);
     }
 
-    /** The code that stands for so many copies of the body, if it is of that kind. */
-    public Optional<Code.Raw> scaled(int repeats) {
-        return body.getFirst() instanceof Code.Scaled scaled
-                ? Optional.of(scaled.versions().get(repeats - 1))
-                : Optional.empty();
+    /** Its body, if that is of this kind. */
+    public Optional<Code.Scaled> scaled() {
+        return body.getFirst() instanceof Code.Scaled scaled ? Optional.of(scaled) : Optional.empty();
     }
 
     public Snippet observing(List<Register> registers) {

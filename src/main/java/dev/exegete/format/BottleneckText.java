@@ -4,6 +4,7 @@ import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.Places;
+import java.util.List;
 import java.util.Optional;
 
 /** What limits a loop, in a line. */
@@ -11,7 +12,18 @@ public final class BottleneckText {
     private BottleneckText() {}
 
     public static Optional<String> of(LoopResult result) {
-        return Optional.ofNullable(result.bottleneck()).map(BottleneckText::of);
+        return Optional.ofNullable(result.diagnosis())
+                .map(known -> of(known.causes().getFirst()));
+    }
+
+    /** The word for its first cause. */
+    public static Optional<String> kind(LoopResult result) {
+        return Optional.empty();
+    }
+
+    /** For each cause, what to do about it and what that would gain. */
+    public static List<String> remedies(LoopResult result) {
+        return List.of();
     }
 
     private static String of(Bottleneck bottleneck) {

@@ -7,15 +7,19 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.exegete.measurement.Bottleneck;
+import dev.exegete.measurement.DataCase;
+import dev.exegete.measurement.Diagnosis;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.SourceLine;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link LoopResult} as a RUN file spells it: as a snippet, with one more key. */
 record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
-    /** The sentence of the bottleneck stands beside its {@code cause}, for readers that show it as it is. */
+    /** The sentence of the bottleneck stands beside its {@code diagnosis}, for readers that show it as it is. */
     record Facts(
             @Nullable String function,
             @Nullable String place,
@@ -25,8 +29,11 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
             @Nullable String footprint,
             @Nullable Long stride,
             @Nullable String bottleneck,
-            @Nullable Bottleneck cause,
-            List<LoopResult.Line> listing) {}
+            List<LoopResult.Line> listing,
+            @Nullable Diagnosis diagnosis,
+            @Nullable DataCase data,
+            @Nullable String demangled,
+            @Nullable SourceLine source) {}
 
     StoredLoop {
         requireNonNull(loop, "loop");
@@ -40,7 +47,9 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
         @Override
         public StoredLoop convert(LoopResult result) {
             LoopResult.Site site = result.site();
-            Bottleneck cause = result.bottleneck() instanceof Bottleneck.Stated ? null : result.bottleneck();
+            Diagnosis diagnosis = Optional.ofNullable(result.diagnosis())
+                    .filter(known -> !(known.causes().getFirst() instanceof Bottleneck.Stated))
+                    .orElse(null);
             return new StoredLoop(
                     result.iteration(),
                     new Facts(
@@ -52,8 +61,11 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
                             result.footprint(),
                             result.stride(),
                             BottleneckText.of(result).orElse(null),
-                            cause,
-                            result.listing()));
+                            result.listing(),
+                            diagnosis,
+                            result.data(),
+                            site.demangled(),
+                            site.source()));
         }
     }
 
@@ -61,15 +73,19 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
         @Override
         public LoopResult convert(StoredLoop stored) {
             Facts loop = stored.loop;
-            Bottleneck cause =
-                    loop.cause == null && loop.bottleneck != null ? new Bottleneck.Stated(loop.bottleneck) : loop.cause;
+            Diagnosis diagnosis = loop.diagnosis == null && loop.bottleneck != null
+                    ? Diagnosis.of(new Bottleneck.Stated(loop.bottleneck))
+                    : loop.diagnosis;
             var site = new LoopResult.Site(
                     Objects.toString(loop.function, ""),
+                    loop.demangled,
                     Objects.toString(loop.place, ""),
                     loop.depth,
                     loop.innermost,
-                    loop.percent);
-            return new LoopResult(site, stored.iteration, loop.footprint, loop.stride, cause, loop.listing);
+                    loop.percent,
+                    loop.source);
+            return new LoopResult(
+                    site, stored.iteration, loop.footprint, loop.stride, diagnosis, loop.data, loop.listing);
         }
     }
 }

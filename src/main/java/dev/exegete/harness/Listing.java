@@ -28,7 +28,7 @@ public final class Listing {
         section.accept("set-up", parts.before());
         section.accept("once per trip", parts.perTrip());
         section.accept(
-                pair.snippet().scaled(1).isPresent()
+                pair.snippet().scaled().isPresent()
                         ? "the longer pass"
                         : "body, " + pair.shorter().repeats() + " times in the short loop and "
                                 + pair.longer().repeats() + " in the long",

@@ -157,8 +157,9 @@ public final class ProgramBuilder {
             for (int repeats : draft.repeats()) {
                 int loopBytes = perTrip.size()
                         + draft.snippet()
-                                .scaled(repeats)
-                                .map(whole -> whole.bytes().size())
+                                .scaled()
+                                .map(whole ->
+                                        whole.entries().get(repeats - 1).bytes().size())
                                 .orElse(repeats * body.size());
                 closers.add(target.frames().closeLoop(draft.snippet().loop(), layout.trips(), loopBytes));
             }
@@ -170,6 +171,7 @@ public final class ProgramBuilder {
             Snippet snippet = drafts.get(i).snippet();
             List<Integer> repeats = drafts.get(i).repeats();
             Text into = i < CLOCK_PAIRS ? text : placed.orElse(text);
+            snippet.scaled().ifPresent(whole -> into.shared(snippet.title(), whole));
             Program.Kernel longer = into.kernel(
                     snippet, open.get(i).closedBy(closes.get(2 * i + 1).bytes()), repeats.get(1));
             Program.Kernel shorter =

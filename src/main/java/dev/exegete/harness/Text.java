@@ -1,5 +1,6 @@
 package dev.exegete.harness;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
 import dev.exegete.failure.BadInputException;
@@ -20,6 +21,8 @@ final class Text {
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private final List<Elf.Symbol> symbols = new ArrayList<>();
 
+    private long shared;
+
     Text(long address, DataModel model) {
         this.model = model;
         this.address = address;
@@ -30,6 +33,14 @@ final class Text {
         code.appendTo(bytes);
         symbols.add(new Elf.Symbol("interpreter", entry, 0));
         bytes.writeBytes(new byte[(int) (kernels - here())]);
+    }
+
+    /** Lays down the code that the next kernels enter. */
+    void shared(String title, Code.Scaled scaled) {
+        bytes.writeBytes(new byte[Math.floorMod(scaled.pageOffset() - here(), AddressSpace.PAGE)]);
+        shared = here();
+        linked(scaled.shared().bytes(), scaled.shared().distances()).appendTo(bytes);
+        symbols.add(new Elf.Symbol(title, shared, here() - shared));
     }
 
     /**
@@ -46,7 +57,7 @@ final class Text {
         parts.before().appendTo(bytes);
         parts.perTrip().appendTo(bytes);
         List<Code.Distance> distances = snippet.body().getFirst() instanceof Code.Raw raw ? raw.distances() : List.of();
-        Optional<Code.Raw> scaled = snippet.scaled(repeats);
+        Optional<Code.Raw> scaled = snippet.scaled().map(whole -> whole.entry(repeats, shared));
         scaled.ifPresent(whole -> linked(whole.bytes(), whole.distances()).appendTo(bytes));
         for (int i = 0; i < repeats && scaled.isEmpty(); i++) {
             (distances.isEmpty() ? parts.body() : linked(parts.body(), distances)).appendTo(bytes);

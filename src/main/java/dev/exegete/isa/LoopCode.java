@@ -19,11 +19,18 @@ public interface LoopCode {
     /**
      * How a pass begins.
      *
-     * @param cells the address of some words of its own
+     * @param cells the address of eight words of its own
      * @param windows how many windows there are to take turns with; {@code advance} of them are used
+     * @param scattered whether a window is picked at random, of a power of two of them
      * @param touched ranges, as start and size, that are brought into memory before the first pass
      */
-    record Pass(List<Start> starts, long cells, long windows, int advance, List<Map.Entry<Long, Long>> touched) {}
+    record Pass(
+            List<Start> starts,
+            long cells,
+            long windows,
+            int advance,
+            boolean scattered,
+            List<Map.Entry<Long, Long>> touched) {}
 
     /** An instruction that is put into a loop to see what moves. */
     enum Extra {
@@ -35,11 +42,25 @@ public interface LoopCode {
     /** Whether two instructions are a mark for an analyser, and no part of the code. */
     boolean isMark(Bytes first, Bytes second);
 
-    /** The start values of the registers that some code reads, by their numbers, and the modes that it needs. */
-    List<RegisterValue> setUp(List<Bytes> code, IntFunction<Value> values, long threadData);
+    /** The start values of the registers that some code reads, by their numbers, and whether denormals are flushed. */
+    List<RegisterValue> setUp(List<Bytes> code, IntFunction<Value> values, long threadData, boolean flushes);
 
-    /** Waits for the last pass to end, and sets the state of the next. */
+    /** Waits for the last pass to end, sets the state of the next, and jumps by its last four bytes. {@link #end} comes back. */
     Bytes begin(Pass pass);
+
+    Bytes end(long cells);
+
+    LoopEdits edits();
+
+    AdverseCode adverse();
+
+    Bytes call(int distance);
+
+    /** Takes a return address off the stack, and changes nothing else. */
+    Bytes unwind();
+
+    /** Fills as much of a vector register as some code uses with the word at an address. Empty for any other register. */
+    Bytes reload(int register, long address, List<Bytes> code);
 
     /** A conditional branch like another, or its opposite; without one, a jump. It is short only if it may be, and reaches. */
     Bytes branch(Optional<Bytes> like, boolean inverted, int distance, boolean mayBeShort);

@@ -7,8 +7,8 @@ import dev.exegete.binary.FoundLoop;
 import dev.exegete.binary.FunctionCode;
 import dev.exegete.binary.FunctionNames;
 import dev.exegete.binary.LoopFinder;
+import dev.exegete.binary.LoopSites;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.OutputFile;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
 import dev.exegete.loops.Assumptions;
@@ -52,9 +52,10 @@ public final class LoopsJob {
             List<String> registers,
             Optional<String> fill,
             boolean aliased,
+            List<String> path,
             boolean lists) {
         public static Request of(List<String> functions) {
-            return new Request(functions, List.of(), List.of(), Optional.empty(), false, false);
+            return new Request(functions, List.of(), List.of(), Optional.empty(), false, List.of(), false);
         }
     }
 
@@ -76,8 +77,7 @@ public final class LoopsJob {
 
     /** Every file is read before any loop runs. */
     public Done run(List<Source> sources, Request request, Optional<RunOutput> output) {
-        output.ifPresent(run -> OutputFile.keepApart(
-                sources.stream().map(Source::name).toList(), List.of(run.file().toString())));
+
         Map<String, CodeFile> files = new LinkedHashMap<>();
         sources.forEach(source -> files.computeIfAbsent(source.name(), _ -> CodeFile.read(source, readers)));
         List<String> architectures =
@@ -93,8 +93,8 @@ public final class LoopsJob {
                         .flatMap(text -> Assumptions.Footprint.parse(text, site.caches()).stream())
                         .distinct()
                         .toList();
-        Assumptions assumptions =
-                Assumptions.parse(request.registers(), request.fill(), request.aliased(), site.results()::register);
+        Assumptions assumptions = Assumptions.parse(
+                request.registers(), request.fill(), request.aliased(), request.path(), site.results()::register);
         Map<String, Set<String>> chosen = FunctionNames.choose(
                 files.values(), request.functions(), site.results().llvm());
         Set<String> wanted = chosen.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
@@ -102,8 +102,7 @@ public final class LoopsJob {
         files.forEach((name, file) -> {
             Stream<FunctionCode> functions =
                     file.functions().filter(function -> chosen.isEmpty() || wanted.contains(function.name()));
-            LoopFinder.find(site.results().llvm(), functions).stream()
-                    .filter(FoundLoop::isMarked)
+            LoopSites.chosen(LoopFinder.find(site.results().llvm(), functions), request.functions())
                     .forEach(loop -> work.add(new Work(name, loop)));
         });
         if (work.isEmpty()) {

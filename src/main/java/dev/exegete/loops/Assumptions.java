@@ -1,15 +1,20 @@
 package dev.exegete.loops;
 
+import dev.exegete.binary.LikelyPath;
 import dev.exegete.code.Value;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.semantics.Linear;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,12 +24,23 @@ import java.util.stream.Collectors;
  * What the user has said of a loop's data.
  *
  * @param registers start values, by register number
+ * @param distances registers that start at another's value plus a constant
  * @param fill what memory holds, repeated, wherever it need not hold addresses
  * @param aliased whether all pointers that advance start at one address
  * @param footprint the bytes that those walk through; without any, few enough for the first-level cache
  */
-public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, boolean aliased, Footprint footprint) {
-    public static final Assumptions USUAL = new Assumptions(Map.of(), Optional.empty(), false, Footprint.FIRST_LEVEL);
+public record Assumptions(
+        Map<Integer, Value> registers,
+        Map<Linear.Symbol, Linear> distances,
+        Optional<Bytes> fill,
+        boolean aliased,
+        Footprint footprint,
+        LikelyPath.Choice path) {
+    public static final Assumptions USUAL = new Assumptions(
+            Map.of(), Map.of(), Optional.empty(), false, Footprint.FIRST_LEVEL, LikelyPath.Choice.LIKELY);
+
+    private static final Pattern DISTANCE =
+            Pattern.compile("(%?[a-zA-Z]\\w*)\\s*(?:([-+])\\s*(\\d{1,9}|0[xX]\\p{XDigit}{1,7}))?");
 
     /** Some bytes, and what to call them. */
     public record Footprint(String name, long bytes) {
@@ -77,24 +93,77 @@ public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, b
     /**
      * From what a user typed.
      *
-     * @param settings such as {@code rsi=0x40}
+     * @param settings such as {@code rsi=0x40} or {@code rsi=rdi+4096}
      * @param numbers gives the number of a register by its name, if it can be set
      */
     public static Assumptions parse(
-            List<String> settings, Optional<String> fill, boolean aliased, Function<String, OptionalInt> numbers) {
+            List<String> settings,
+            Optional<String> fill,
+            boolean aliased,
+            List<String> path,
+            Function<String, OptionalInt> numbers) {
         Map<Integer, Value> registers = new HashMap<>();
+        Map<Linear.Symbol, Linear> distances = new HashMap<>();
         for (String setting : settings) {
             String[] parts = setting.split("=", 2);
-            OptionalInt number =
-                    numbers.apply(parts[0].strip().replaceFirst("^%", "").toUpperCase(Locale.ROOT));
-            if (number.isEmpty()) {
-                throw new BadInputException("--set cannot set '" + parts[0]
-                        + "' here; it takes a general, vector or mask register of a loop that is run, as in rsi=64");
+            int register = register(parts[0], numbers);
+            String value = parts.length < 2 ? "" : parts[1].strip();
+            Matcher distance = DISTANCE.matcher(value);
+            if (distance.matches()) {
+                long bytes = distance.group(3) == null ? 0 : word(distance.group(3));
+                distances.put(
+                        new Linear.Held(register),
+                        Linear.register(register(distance.group(1), numbers))
+                                .plus("-".equals(distance.group(2)) ? -bytes : bytes));
+            } else {
+                registers.put(register, Value.of(word(value)));
             }
-            registers.put(number.getAsInt(), new Value(List.of(word(parts.length < 2 ? "" : parts[1].strip()))));
+        }
+        if (distances.values().stream().anyMatch(from -> !Collections.disjoint(from.symbols(), distances.keySet()))) {
+            throw new BadInputException(
+                    "--set takes each distance from a register that is not itself set by a distance");
         }
         return new Assumptions(
-                registers, fill.map(String::strip).map(Assumptions::pattern), aliased, Footprint.FIRST_LEVEL);
+                registers,
+                distances,
+                fill.map(String::strip).map(Assumptions::pattern),
+                aliased,
+                Footprint.FIRST_LEVEL,
+                LikelyPath.Choice.parse(path));
+    }
+
+    private static int register(String name, Function<String, OptionalInt> numbers) {
+        OptionalInt number = numbers.apply(name.strip().replaceFirst("^%", "").toUpperCase(Locale.ROOT));
+        if (number.isEmpty()) {
+            throw new BadInputException("--set cannot set '" + name
+                    + "' here; it takes a general, vector or mask register of a loop that is run, as in rsi=64");
+        }
+        return number.getAsInt();
+    }
+
+    /** The registers that a loop starts with: as they are set, or as its function makes them of constants and of those that are set. */
+    Map<Linear.Symbol, Long> constants(Prologue prologue) {
+        Map<Linear.Symbol, Long> constants = prologue.constants(given());
+        constants.putAll(given());
+        return constants;
+    }
+
+    Map<Linear.Symbol, Long> given() {
+        Map<Linear.Symbol, Long> given = new HashMap<>();
+        registers.forEach((register, value) -> given.put(new Linear.Held(register), value.word(0)));
+        return given;
+    }
+
+    /** Denormals that come of invented data say nothing of a program, and are flushed. Those that a user's values lead to are not. */
+    boolean flushes() {
+        return fill.isEmpty() && registers.isEmpty();
+    }
+
+    Assumptions through(long place) {
+        Set<Long> places = new HashSet<>(path.through());
+        places.add(place);
+        return new Assumptions(
+                registers, distances, fill, aliased, footprint, new LikelyPath.Choice(places, path.longest()));
     }
 
     /** Hex digits in pairs give its length too. */
@@ -120,6 +189,6 @@ public record Assumptions(Map<Integer, Value> registers, Optional<Bytes> fill, b
     }
 
     public Assumptions with(Footprint other) {
-        return new Assumptions(registers, fill, aliased, other);
+        return new Assumptions(registers, distances, fill, aliased, other, path);
     }
 }

@@ -1,10 +1,13 @@
 package dev.exegete.loops;
 
+import dev.exegete.benchmark.Repeater;
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Diagnosis;
 import dev.exegete.measurement.Places;
+import dev.exegete.sampling.Reading;
 import dev.exegete.semantics.Aliasing;
 import dev.exegete.semantics.Dependences;
 import dev.exegete.semantics.Operation;
@@ -39,30 +42,48 @@ final class BottleneckSearch {
     private static final int MOST_ALIKE = 4;
 
     /** What limits it, and the instructions that this is about. */
-    record Verdict(Bottleneck bottleneck, Set<Integer> critical) {}
+    record Verdict(Diagnosis diagnosis, Set<Integer> critical) {}
+
+    /** For a loop that takes so many cycles an iteration on a core of that width. */
+    static Optional<Verdict> of(PreparedLoop loop, LoopCode target, double cycles, double width, Repeater repeater) {
+        return new BottleneckSearch(loop.state(), loop.plain(), target)
+                .find(cycles, width, versions -> cycles(versions, loop.read(versions, loop.memory(), repeater)));
+    }
+
+    /** A changed loop may have two rhythms, and is then taken at the one that it can be relied on to reach. */
+    private static Map<Version, Double> cycles(List<Version> versions, List<Reading> readings) {
+        Map<Version, Double> cycles = new HashMap<>();
+        for (int at = 0; at < versions.size(); at++) {
+            Version version = versions.get(at);
+            readings.get(at)
+                    .timed()
+                    .ifPresent(seen -> cycles.put(
+                            version, seen.processes().confirmedBound().orElse(seen.median())));
+        }
+        return cycles;
+    }
 
     /** Gives the cycles of an iteration of each version that it can time. */
     @FunctionalInterface
     interface Timer {
-        Map<LoopLayout.Version, Double> time(List<LoopLayout.Version> versions);
+        Map<Version, Double> time(List<Version> versions);
     }
 
     /** A possible cause, given its places and the cycles of the version that tests it. */
-    private record Suspect(
-            BiFunction<Places, Double, Bottleneck> cause, Set<Integer> critical, LoopLayout.Version version) {}
+    private record Suspect(BiFunction<Places, Double, Bottleneck> cause, Set<Integer> critical, Version version) {}
 
     /** A suspect whose version has so many more uses of a resource, and a control that has as many NOPs. */
-    private record Pressure(Suspect suspect, int added, LoopLayout.Version control) {}
+    private record Pressure(Suspect suspect, int added, Version control) {}
 
     private final LoopState state;
     private final Iteration iteration;
     private final LoopCode target;
-    private final LoopLayout.Version plain;
+    private final Version plain;
     private final Set<Integer> essential;
     private final List<Dependences.Recurrence> recurrences;
-    private final Map<LoopLayout.Version, Double> times = new HashMap<>();
+    private final Map<Version, Double> times = new HashMap<>();
 
-    BottleneckSearch(LoopState state, LoopLayout.Version plain, LoopCode target) {
+    BottleneckSearch(LoopState state, Version plain, LoopCode target) {
         this.state = state;
         this.iteration = state.iteration();
         this.target = target;
@@ -90,7 +111,7 @@ final class BottleneckSearch {
                 Set.of(),
                 with(LoopCode.Extra.NOP, nops));
         var skeleton = new Suspect(Bottleneck.Control::new, essential, plain.without(inessential(_ -> true)));
-        Set<LoopLayout.Version> versions = new LinkedHashSet<>();
+        Set<Version> versions = new LinkedHashSet<>();
         kinds.forEach(kind -> versions.add(kind.version()));
         accesses.forEach(each -> versions.addAll(List.of(each.suspect().version(), each.control())));
         versions.addAll(List.of(frontEnd.version(), skeleton.version()));
@@ -155,7 +176,7 @@ final class BottleneckSearch {
                         .ifPresent(breakers::add);
             }
         }
-        LoopLayout.Version version = plain.without(stores).with(Map.of(LoopLayout.START, Bytes.join(breakers)));
+        Version version = plain.without(stores).with(Map.of(Version.START, Bytes.join(breakers)));
         if (stores.isEmpty()) {
             return new Suspect(Bottleneck.RegisterDependence::new, critical, version);
         }
@@ -214,7 +235,7 @@ final class BottleneckSearch {
     }
 
     /** They are spread over the instructions that others may follow: no branch, and none that one may fuse with. */
-    private LoopLayout.Version with(LoopCode.Extra kind, int count) {
+    private Version with(LoopCode.Extra kind, int count) {
         List<Integer> slots = IntStream.range(0, iteration.size())
                 .filter(index -> iteration.way(index) == Iteration.Way.NO_BRANCH
                         && !iteration.operation((index + 1) % iteration.size()).isConditional())
@@ -250,6 +271,7 @@ final class BottleneckSearch {
 
     private Verdict verdict(Suspect suspect) {
         double cycles = CycleEstimate.rounded(time(suspect, 0));
-        return new Verdict(suspect.cause().apply(iteration.places(suspect.critical()), cycles), suspect.critical());
+        return new Verdict(
+                Diagnosis.of(suspect.cause().apply(iteration.places(suspect.critical()), cycles)), suspect.critical());
     }
 }

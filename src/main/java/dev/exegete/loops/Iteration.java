@@ -1,9 +1,8 @@
 package dev.exegete.loops;
 
+import dev.exegete.binary.Block;
 import dev.exegete.binary.FoundLoop;
-import dev.exegete.binary.InstructionReader;
-import dev.exegete.isa.LoopCode;
-import dev.exegete.llvm.Branch;
+import dev.exegete.binary.FunctionCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Places;
 import dev.exegete.semantics.Inductions;
@@ -11,66 +10,66 @@ import dev.exegete.semantics.Instruction;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The instructions of one way round a loop, in the order that they run. They are known by their index in it.
+ * The instructions of one way round a loop, in the order that they run: with those of its callees, and those of an inner loop once
+ * for each trip. They are known by their index in it.
  *
- * @param ways what each of its branches does
- * @param exits the branches whose other way leads out of the loop
+ * @param inner the loops within it that it enters
  */
-record Iteration(FoundLoop loop, List<Instruction> instructions, Map<Integer, Way> ways, Set<Integer> exits) {
+record Iteration(FoundLoop loop, List<Step> steps, List<Inner> inner) {
     enum Way {
         NO_BRANCH,
         JUMPS,
         TAKEN,
-        NOT_TAKEN
+        NOT_TAKEN,
+        CALLS,
+        RETURNS
     }
 
-    /** Marks for analysers are left out. */
-    static Iteration of(FoundLoop loop, InstructionReader reader, LoopCode target) {
-        List<Instruction> all = new ArrayList<>();
-        Map<Integer, Way> ways = new HashMap<>();
-        Set<Integer> exits = new HashSet<>();
-        for (int at = 0; at < loop.path().size(); at++) {
-            FoundLoop.Block block = loop.path().get(at);
-            for (Instruction each : reader.read(loop.function(), block.start(), block.end())) {
-                if (!all.isEmpty() && target.isMark(all.getLast().bytes(), each.bytes())) {
-                    all.removeLast();
-                } else {
-                    all.add(each);
-                }
-            }
-            boolean taken = loop.path().get((at + 1) % loop.path().size()).start() != block.end();
-            Branch branch = block.branch().orElse(null);
-            if (branch != null && branch.kind() == Branch.Kind.JUMP) {
-                ways.put(all.size() - 1, Way.JUMPS);
-            } else if (branch != null) {
-                ways.put(all.size() - 1, taken ? Way.TAKEN : Way.NOT_TAKEN);
-                int other = taken ? block.end() : loop.function().target(branch).orElse(-1);
-                if (loop.blocks().stream().noneMatch(own -> own.start() == other)) {
-                    exits.add(all.size() - 1);
-                }
-            }
+    /**
+     * One instruction as it runs.
+     *
+     * @param frame the offsets of the calls that lead to it, each in its own function
+     * @param leaves whether its other way leads out of the loop
+     * @param original the index at which the same instruction first ran in this frame
+     */
+    record Step(
+            FunctionCode function,
+            Block block,
+            List<Integer> frame,
+            Instruction instruction,
+            Way way,
+            boolean leaves,
+            int original) {
+        long address() {
+            return function.address() + instruction.place();
         }
-        return new Iteration(loop, all, ways, exits);
     }
+
+    /** An inner loop, with the instructions that it takes up. Without known trips it does not go round. */
+    record Inner(FoundLoop loop, OptionalInt trips, int instructions) {}
 
     int size() {
-        return instructions.size();
+        return steps.size();
     }
 
     Instruction get(int index) {
-        return instructions.get(index);
+        return steps.get(index).instruction();
+    }
+
+    List<Instruction> instructions() {
+        return steps.stream().map(Step::instruction).toList();
     }
 
     Operation operation(int index) {
@@ -78,42 +77,59 @@ record Iteration(FoundLoop loop, List<Instruction> instructions, Map<Integer, Wa
     }
 
     Way way(int index) {
-        return ways.getOrDefault(index, Way.NO_BRANCH);
+        return steps.get(index).way();
+    }
+
+    /** The index that stands for all runs of an instruction when the loop is laid out or changed. */
+    int original(int index) {
+        return steps.get(index).original();
+    }
+
+    /** The branches whose other way leads out of the loop. */
+    Set<Integer> exits() {
+        return indices(index -> steps.get(index).leaves());
+    }
+
+    /** The originals of the branches that end an inner loop, and so go both ways. */
+    Set<Integer> innerExits() {
+        return indices(index -> way(index) != way(original(index))).stream()
+                .map(this::original)
+                .collect(Collectors.toSet());
     }
 
     List<Bytes> code() {
-        return instructions.stream().map(Instruction::bytes).toList();
+        return instructions().stream().map(Instruction::bytes).toList();
     }
 
     Inductions inductions(Semantics semantics) {
-        return new Inductions(instructions.stream().map(Instruction::operation).toList(), semantics.flags());
+        return new Inductions(
+                instructions().stream().map(Instruction::operation).toList(), semantics.flags());
+    }
+
+    Set<Integer> indices(IntPredicate test) {
+        return IntStream.range(0, size()).filter(test).boxed().collect(Collectors.toCollection(TreeSet::new));
     }
 
     Set<Integer> where(Predicate<Operation> test) {
-        return IntStream.range(0, size())
-                .filter(index -> test.test(operation(index)))
-                .boxed()
-                .collect(Collectors.toCollection(TreeSet::new));
+        return indices(index -> test.test(operation(index)));
     }
 
     boolean has(Predicate<Operation> test) {
-        return !where(test).isEmpty();
+        return steps.stream().anyMatch(step -> test.test(step.instruction().operation()));
     }
 
     /** What users call some of its instructions. */
     Places places(Set<Integer> chosen) {
-        List<List<Integer>> runs = new ArrayList<>();
-        int end = -1;
-        for (Instruction each : chosen.stream()
-                .map(this::get)
-                .sorted(Comparator.comparingInt(Instruction::place))
-                .toList()) {
-            if (each.place() != end) {
-                runs.add(new ArrayList<>());
-            }
-            runs.getLast().add(each.place());
-            end = each.end();
+        NavigableMap<Long, Step> byAddress = new TreeMap<>();
+        chosen.stream().map(steps::get).forEach(step -> byAddress.put(step.address(), step));
+        List<Places.Span> spans = new ArrayList<>();
+        long end = -1;
+        for (Step step : byAddress.values()) {
+            long place = step.function().number(step.instruction().place());
+            spans.add(new Places.Span(step.address() == end ? spans.removeLast().first() : place, place));
+            end = step.address() + step.instruction().bytes().size();
         }
-        return loop.function().places(runs);
+        return new Places(
+                !loop.function().lines().isEmpty(), spans.stream().distinct().toList());
     }
 }

@@ -2,210 +2,146 @@ package dev.exegete.loops;
 
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Repeater;
-import dev.exegete.benchmark.Trials;
 import dev.exegete.binary.FoundLoop;
 import dev.exegete.binary.InstructionReader;
-import dev.exegete.code.Snippet;
-import dev.exegete.failure.BadInputException;
+import dev.exegete.binary.Routines;
 import dev.exegete.isa.LoopCode;
 import dev.exegete.isa.Target;
-import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Llvm;
-import dev.exegete.measurement.Bottleneck;
+import dev.exegete.measurement.DataCase;
 import dev.exegete.measurement.Trial;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.semantics.Instruction;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
-import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Times a loop as a loop: passes of two lengths, whose difference is iterations alone. Thread-safe. */
 public final class LoopBenchmarker {
-    private static final int MOST_INSTRUCTIONS = 2000;
+    /** The loop is also timed so many bytes further on: whole lines, and into other sets of every cache and predictor. */
+    private static final List<Integer> PLACEMENTS = List.of(0, 21 * 64, 42 * 64);
 
-    /** The code before a loop is searched for its constants if it has no more bytes than this. */
-    private static final int LONGEST_FUNCTION = 1 << 13;
-
-    /** What came of a loop. {@code critical} has the offsets of the instructions that its bottleneck is about. */
+    /**
+     * What came of a loop.
+     *
+     * @param loop missing if it could not be prepared
+     */
     record Outcome(
-            Trial trial, List<String> notes, Optional<Bottleneck> bottleneck, Set<Integer> critical, long stride) {
-        static Outcome failed(Trial trial, List<String> notes) {
-            return new Outcome(trial, notes, Optional.empty(), Set.of(), 0);
-        }
-    }
+            Optional<PreparedLoop> loop,
+            Trial trial,
+            List<String> notes,
+            Optional<BottleneckSearch.Verdict> verdict,
+            @Nullable DataCase data) {}
 
     private final Target target;
-    private final LoopCode code;
-    private final InstructionReader reader;
-    private final BenchmarkRunner untimed;
+    private final Routines routines;
+    private final LoopPreparer preparer;
     private final BenchmarkRunner timed;
 
     /** {@code untimed} only executes. */
     public LoopBenchmarker(Llvm llvm, Target target, BenchmarkRunner untimed, BenchmarkRunner timed) {
         this.target = target;
-        this.code = target.loopCode().orElseThrow();
-        this.reader = new InstructionReader(llvm, target.syntax(), target.semantics());
-        this.untimed = untimed;
+        this.routines = new Routines(new InstructionReader(llvm, target.syntax(), target.semantics()));
+        this.preparer = new LoopPreparer(target, routines, untimed);
         this.timed = timed;
     }
 
-    Semantics semantics() {
-        return target.semantics();
+    Target target() {
+        return target;
     }
 
-    /** The code of an iteration, if all of it is whole instructions. */
-    Optional<Bytes> bytes(FoundLoop loop) {
-        try {
-            return Optional.of(Bytes.join(Iteration.of(loop, reader, code).code()));
-        } catch (BadInputException e) {
-            return Optional.empty();
-        }
+    Routines routines() {
+        return routines;
     }
 
-    /** Whether a loop has an exit, and the code before it does not fix when that is taken. */
+    LoopPreparer preparer() {
+        return preparer;
+    }
+
+    BenchmarkRunner runner() {
+        return timed;
+    }
+
+    /** Whether a loop has an exit and no call, and the code before it does not fix when the exit is taken. */
     boolean isOpenEnded(FoundLoop loop) {
-        Iteration iteration = Iteration.of(loop, reader, code);
+        Routines.Routine routine = routines.of(loop.function());
         // Code that goes on elsewhere afterwards is more than a loop with its set-up.
-        boolean goesOn =
-                reader
-                        .read(
-                                loop.function(),
-                                loop.blocks().getLast().end(),
-                                loop.function().code().size())
-                        .stream()
-                        .map(Instruction::operation)
-                        .anyMatch(each -> each.refusal().isPresent()
-                                || each.control() == Operation.Control.JUMP
-                                || each.control() == Operation.Control.CALL);
-        Set<Linear.Symbol> known =
-                constants(loop).keySet().stream().map(Linear.Held::new).collect(Collectors.toSet());
-        Map<Integer, Linear> tests = iteration.inductions(semantics()).tests();
-        boolean fixed = iteration.exits().stream()
-                .flatMap(exit -> Stream.ofNullable(tests.get(exit)))
-                .anyMatch(test -> known.containsAll(test.symbols()));
-        return !goesOn && !iteration.exits().isEmpty() && !fixed;
+        boolean goesOn = routine.graph().blocks().stream()
+                .filter(block -> block.start() >= loop.blocks().getLast().end())
+                .flatMap(block -> routine.code(block).stream())
+                .map(Instruction::operation)
+                .anyMatch(each -> each.refusal().isPresent()
+                        || each.control() == Operation.Control.JUMP
+                        || each.control() == Operation.Control.CALL);
+        if (goesOn
+                || loop.blocks().stream()
+                        .anyMatch(block -> !routine.graph().calls(block).isEmpty())) {
+            return false;
+        }
+        Prologue prologue = preparer.prologue(loop);
+        Iteration iteration = preparer.trace(loop, prologue, Assumptions.USUAL, false);
+        Set<Linear.Symbol> known = prologue.constants(Map.of()).keySet();
+        Map<Integer, Linear> tests = iteration.inductions(target.semantics()).tests();
+        return !iteration.exits().isEmpty()
+                && iteration.exits().stream()
+                        .flatMap(exit -> Stream.ofNullable(tests.get(exit)))
+                        .noneMatch(test -> known.containsAll(test.symbols()));
     }
 
-    /** What the last write before the loop leaves in each register, where that is a constant. */
-    private Map<Integer, Long> constants(FoundLoop loop) {
-        Map<Integer, Long> constants = new HashMap<>();
-        int end = loop.blocks().getFirst().start();
-        try {
-            for (Instruction each : reader.read(loop.function(), 0, end > LONGEST_FUNCTION ? 0 : end)) {
-                each.operation().writes().forEach(constants::remove);
-                each.operation().results().forEach((register, sum) -> {
-                    if (sum.isConstant() && !loop.function().namesSymbol(each.place(), each.end())) {
-                        constants.put(register, sum.constant());
-                    }
-                });
-            }
-            return constants;
-        } catch (BadInputException e) {
-            return Map.of();
+    /** Throws {@link Unrunnable} with the reason if the loop cannot be run truthfully. */
+    Outcome measure(FoundLoop found, Assumptions assumptions, Effort effort, boolean explains) {
+        PreparedLoop loop = preparer.prepare(found, assumptions, effort, 0);
+        List<String> notes = new ArrayList<>(LoopNotes.of(loop));
+        if (!loop.runs()) {
+            return new Outcome(
+                    Optional.of(loop), loop.trial(loop.trials().worst(), timed.clock()), notes, Optional.empty(), null);
         }
-    }
-
-    /** Throws {@link BadInputException} with the reason if the loop cannot be run truthfully. */
-    Outcome measure(FoundLoop loop, Assumptions assumptions, Effort effort, boolean explains) {
-        LoopState state = state(loop, assumptions);
-        Iteration iteration = state.iteration();
-        LoopLayout layout = new LoopLayout(state, code);
-        TrialRuns trials = new TrialRuns(state, layout, target, untimed, effort);
-        List<String> notes = new ArrayList<>(state.notes());
-        if (trials.worst().witnessed().isEmpty()) {
-            return Outcome.failed(trial(trials.worst(), state), notes);
-        }
-        checkValues(iteration, trials.worst());
-        notes.addAll(trials.notes(layout));
-
+        checkValues(loop, loop.trials().worst());
         Repeater repeater = new Repeater(timed, effort);
-        Reading reading = repeater.read(List.of(layout.timed(loop.place(), trials.version())), trials.memory())
-                .getFirst();
-        checkValues(iteration, reading);
-        if (!reading.exceptions().isEmpty()) {
-            notes.add("floating-point exceptions: " + String.join(", ", reading.exceptions()));
+        List<Version> placed = PLACEMENTS.stream()
+                .limit(loop.state().isFar() ? 1 : PLACEMENTS.size())
+                .map(loop.plain()::shifted)
+                .toList();
+        List<Reading> readings = loop.read(placed, loop.memory(), repeater);
+        checkValues(loop, readings.getFirst());
+        if (!readings.getFirst().exceptions().isEmpty()) {
+            notes.add("floating-point exceptions: "
+                    + String.join(", ", readings.getFirst().exceptions()));
         }
-        Trial trial = trial(reading, state);
+        Trial trial = Placements.combined(readings.stream()
+                .map(reading -> loop.trial(reading, timed.clock()))
+                .toList());
+        LoopCode code = target.loopCode().orElseThrow();
+        AdverseCase.Found data =
+                AdverseCase.of(loop, code, trial, explains ? Optional.of(repeater) : Optional.empty(), timed.clock());
+        notes.addAll(data.notes());
         Optional<BottleneckSearch.Verdict> verdict = Optional.empty();
         if (explains && trial.trusted().isPresent()) {
-            BottleneckSearch.Timer timer = versions -> {
-                List<Snippet> changed = versions.stream()
-                        .map(each -> layout.timed(loop.place() + ", changed", each))
-                        .toList();
-                return cycles(versions, repeater.read(changed, trials.memory()), state);
-            };
-            verdict = new BottleneckSearch(state, trials.version(), code)
-                    .find(trial.trusted().get().cycles(), timed.coreWidth().orElse(1), timer);
+            verdict = BottleneckSearch.of(
+                    loop,
+                    code,
+                    trial.trusted().get().cycles(),
+                    timed.coreWidth().orElse(1),
+                    repeater);
             if (verdict.isEmpty()) {
                 notes.add("no experiment showed what limits it");
             }
         }
-        Set<Integer> critical = verdict.stream()
-                .flatMap(found -> found.critical().stream())
-                .map(index -> iteration.get(index).place())
-                .collect(Collectors.toSet());
-        long stride = state.walks().stream()
-                .mapToLong(walk -> Math.abs(walk.stride()))
-                .max()
-                .orElse(0);
-        return new Outcome(trial, notes, verdict.map(BottleneckSearch.Verdict::bottleneck), critical, stride);
+        return new Outcome(Optional.of(loop), trial, notes, verdict, data.data());
     }
 
-    /** Throws {@link BadInputException} if it cannot be given one. */
-    LoopState state(FoundLoop loop, Assumptions assumptions) {
-        Iteration iteration = Iteration.of(loop, reader, code);
-        for (int index : iteration.where(each -> each.refusal().isPresent())) {
-            throw new BadInputException("it has "
-                    + iteration.operation(index).refusal().orElseThrow() + " at " + iteration.places(Set.of(index)));
-        }
-        int mostBranches = Long.BYTES * code.tallied().size();
-        if (iteration.size() > MOST_INSTRUCTIONS
-                || iteration.where(Operation::isConditional).size() > mostBranches) {
-            throw new BadInputException(
-                    "an iteration may have " + MOST_INSTRUCTIONS + " instructions and " + mostBranches + " branches");
-        }
-        LoopState state = new LoopState(iteration, constants(loop), assumptions, target);
-        if (!state.advances() && !assumptions.footprint().isNear()) {
-            throw new BadInputException("none of its addresses advances by a stride, so it has no footprint to set");
-        }
-        return state;
-    }
-
-    private static void checkValues(Iteration iteration, Reading reading) {
-        if (!reading.exceptions().isEmpty() && iteration.has(each -> each.is(Operation.Trait.SLOW_ON_SPECIAL_VALUES))) {
-            throw new BadInputException(
+    private static void checkValues(PreparedLoop loop, Reading reading) {
+        if (!reading.exceptions().isEmpty()
+                && loop.iteration().has(each -> each.is(Operation.Trait.SLOW_ON_SPECIAL_VALUES))) {
+            throw new Unrunnable(
                     "its values did not stay ordinary numbers (" + String.join(", ", reading.exceptions()) + ")");
         }
-    }
-
-    /** A changed loop may have two rhythms, and is then taken at the one that it can be relied on to reach. */
-    private static Map<LoopLayout.Version, Double> cycles(
-            List<LoopLayout.Version> versions, List<Reading> readings, LoopState state) {
-        Map<LoopLayout.Version, Double> cycles = new HashMap<>();
-        for (int at = 0; at < versions.size(); at++) {
-            LoopLayout.Version version = versions.get(at);
-            readings.get(at)
-                    .per(state.iterations())
-                    .timed()
-                    .ifPresent(seen -> cycles.put(
-                            version, seen.processes().confirmedBound().orElse(seen.median())));
-        }
-        return cycles;
-    }
-
-    private Trial trial(Reading reading, LoopState state) {
-        List<String> text =
-                state.iteration().instructions().stream().map(Instruction::text).toList();
-        return Trials.of(
-                reading.per(state.iterations()), state.iteration().loop().place(), text, 1, timed.clock());
     }
 }

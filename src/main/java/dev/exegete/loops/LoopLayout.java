@@ -1,5 +1,6 @@
 package dev.exegete.loops;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
 import dev.exegete.code.MemoryFill;
@@ -8,13 +9,11 @@ import dev.exegete.code.Snippet;
 import dev.exegete.code.Timing;
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.loops.Iteration.Way;
 import dev.exegete.semantics.Instruction;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
-import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,12 +22,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Lays a loop out where it was within its cache lines, with every branch held to the way of its iteration. */
+/** Lays a loop out where it was within its page, with every branch held to the way of its iteration. */
 final class LoopLayout {
-    /** What is added after this goes before the first instruction. */
-    static final int START = -1;
-
     private static final int LINE = 64;
 
     /** Code that the iteration passes over is kept as a gap up to this size, and beyond it only by its place in a line. */
@@ -38,85 +35,76 @@ final class LoopLayout {
     private static final int LONG_COPY = 151;
 
     private static final int END = -1;
-    private static final int NEXT = -2;
     private static final long COUNTER = Streams.CELLS + 64;
     private static final long SPARE = Streams.CELLS + 128;
     private static final long TALLIES = Streams.CELLS + 256;
 
-    /**
-     * One version of the loop.
-     *
-     * @param ownExit whether its own branch ends a pass; otherwise a counter is added
-     * @param contrary the branches that its data sends the other way, whose conditions are turned round
-     * @param removed instructions that become NOPs
-     * @param added what is put after each of some instructions
-     */
-    record Version(boolean ownExit, Set<Integer> contrary, Set<Integer> removed, Map<Integer, Bytes> added) {
-        Version without(Set<Integer> instructions) {
-            return new Version(ownExit, contrary, instructions, added);
-        }
-
-        Version with(Map<Integer, Bytes> more) {
-            return new Version(ownExit, contrary, removed, more);
-        }
-
-        Version counted() {
-            return new Version(false, contrary, removed, added);
-        }
-    }
-
-    /** The start of an instruction, bytes, or a branch. */
-    private sealed interface Piece {}
-
-    private record Label(int instruction) implements Piece {}
-
-    private record Plain(Bytes bytes, Optional<Code.Distance> distance) implements Piece {}
-
-    private record Jump(Optional<Bytes> like, boolean inverted, int target, boolean mayBeShort) implements Piece {}
-
     private final LoopState state;
     private final Iteration iteration;
     private final LoopCode target;
-    private final OptionalInt counter;
-    private final Map<List<Object>, Bytes> beginnings = new HashMap<>();
+    private final List<Integer> free;
+    private final Set<Integer> innerExits;
+    private final Map<LoopCode.Pass, Bytes> beginnings = new HashMap<>();
+
+    /** The first run of each instruction, as they lie: the loop's own, and then those of each call. */
+    private final List<Integer> laid;
 
     LoopLayout(LoopState state, LoopCode target) {
         this.state = state;
         this.iteration = state.iteration();
         this.target = target;
-        this.counter = IntStream.range(0, state.semantics().generalRegisters())
+        this.innerExits = iteration.innerExits();
+        this.free = IntStream.range(0, state.semantics().generalRegisters())
                 .filter(register -> !iteration.has(each -> each.touches(register)))
-                .max();
+                .boxed()
+                .toList()
+                .reversed();
+        List<List<Integer>> frames =
+                iteration.steps().stream().map(Iteration.Step::frame).distinct().toList();
+        this.laid = iteration.indices(index -> iteration.original(index) == index).stream()
+                .sorted(Comparator.comparingInt((Integer index) ->
+                                frames.indexOf(iteration.steps().get(index).frame()))
+                        .thenComparingInt(index -> iteration.get(index).place()))
+                .toList();
     }
 
-    /** Whether an added counter has to stay in memory, which makes it a chain of its own. */
-    boolean countsInMemory() {
-        return counter.isEmpty();
+    /** The general registers that it does not touch. An added counter takes the first, and without any stays in memory. */
+    List<Integer> freeRegisters() {
+        return free;
     }
 
     static long spare() {
         return SPARE;
     }
 
-    /** A version's shorter and longer pass. */
-    Snippet timed(String title, Version version) {
-        return snippet(
-                title,
-                new Code.Scaled(List.of(pass(version, state.iterations()), pass(version, 2 * state.iterations()))));
+    private OptionalInt counter() {
+        return free.stream().mapToInt(Integer::intValue).findFirst();
     }
 
-    /** Some passes with the set-up that the loop needs. */
-    Snippet snippet(String title, Code body) {
-        Semantics semantics = state.semantics();
-        Set<Integer> heavy = iteration.where(each -> !each.accesses().isEmpty()
-                || each.writes().stream()
-                        .anyMatch(
-                                register -> register >= semantics.generalRegisters() && register != semantics.flags()));
-        int heavyInAPass = state.iterations() * (state.windows() > 2 ? LONG_COPY : heavy.size());
+    /** Where its code starts within a page. */
+    int pageOffset(Version version) {
+        return Math.floorMod(iteration.steps().get(laid.getFirst()).address() + version.shift(), AddressSpace.PAGE);
+    }
+
+    /** A version's shorter and longer pass. */
+    Snippet timed(String title, Version version) {
+        Pieces loop = loop(version);
+        Code.Raw shared = loop.joined();
+        List<Code.Raw> entries = Stream.of(state.iterations(), 2 * state.iterations())
+                .map(trips -> entry(state.pass(trips, true), trips, version.starts(), loop.offset(0))
+                        .joined())
+                .toList();
+        return snippet(title, new Code.Scaled(shared, pageOffset(version), entries), version.flushes());
+    }
+
+    private Snippet snippet(String title, Code body, boolean flushes) {
+        Set<Integer> heavy = iteration.where(
+                each -> !each.accesses().isEmpty() || each.writes().stream().anyMatch(state::isVector));
+        int heavyInAPass = state.iterations() * (state.isFar() ? LONG_COPY : heavy.size());
         List<MemoryFill> fills = iteration.has(Operation::stores) ? List.of(Streams.node()) : List.of();
         return new Snippet(
                 title,
-                new Setup(state.setUp(), fills, List.of()),
+                new Setup(state.setUp(flushes), fills, List.of()),
                 List.of(body),
                 1,
                 LONG_COPY,
@@ -126,189 +114,171 @@ final class LoopLayout {
                 Timing.USUAL);
     }
 
-    private Bytes begin(int trips, int counted, List<LoopCode.Start> more) {
-        return beginnings.computeIfAbsent(List.of(trips, counted, more), _ -> {
-            List<LoopCode.Start> starts = new ArrayList<>(state.starts(trips));
-            starts.add(
-                    counter.isPresent()
-                            ? new LoopCode.Start(counter.getAsInt(), 0, counted, 0)
-                            : new LoopCode.Start(COUNTER, Long.BYTES, counted, 0));
-            starts.addAll(more);
-            return target.begin(new LoopCode.Pass(
-                    starts,
-                    Streams.CELLS,
-                    state.windows(),
-                    trips / state.iterations(),
-                    state.streams().walked()));
+    /** Starts a pass, whose counter is set for {@code counted} iterations, and jumps to an offset. */
+    private Pieces entry(LoopCode.Pass pass, int counted, List<LoopCode.Start> more, int offset) {
+        Pieces entry = new Pieces(target);
+        state.replay().forEach(each -> entry.add(each.bytes(), each.operation().field(), state.streams()::constant));
+        state.assumptions().registers().forEach((register, _) -> {
+            if (iteration.has(each -> each.writes().contains(register))) {
+                entry.add(target.reload(
+                        register, state.streams().word(state.value(register).word(0)), iteration.code()));
+            }
         });
+        List<LoopCode.Start> starts = new ArrayList<>(pass.starts());
+        int step = pass.scattered() ? 1 : 0;
+        starts.add(
+                counter().isPresent()
+                        ? new LoopCode.Start(counter().getAsInt(), 0, counted, step)
+                        : new LoopCode.Start(COUNTER, Long.BYTES, counted, step));
+        starts.addAll(more);
+        var whole = new LoopCode.Pass(
+                starts, pass.cells(), pass.windows(), pass.advance(), pass.scattered(), pass.touched());
+        Bytes begin = beginnings.computeIfAbsent(whole, target::begin);
+        entry.add(begin, new Code.Distance(begin.size() - Integer.BYTES, offset - Integer.BYTES));
+        return entry;
     }
 
-    private static Piece plain(Bytes bytes) {
-        return new Plain(bytes, Optional.empty());
-    }
-
-    /** An instruction, with the address that its field is to have. */
-    private Piece linked(Instruction instruction, int trips) {
-        return new Plain(instruction.bytes(), instruction.operation().field().map(field -> {
-            long address = state.solve(trips, 0).getOrDefault(new Linear.Data(field.place()), Streams.NODE);
-            return field.relative()
-                    ? new Code.Distance(
-                            field.offset(), address - (instruction.bytes().size() - field.offset()))
-                    : new Code.Distance(field.offset(), address, (_, _, to) -> (int) to);
-        }));
+    private void add(Pieces pieces, Bytes bytes, Instruction instruction) {
+        Map<Linear.Symbol, Long> values = state.solve(state.iterations(), 0);
+        pieces.add(
+                bytes,
+                instruction.operation().field(),
+                place -> values.getOrDefault(new Linear.Data(place), Streams.NODE));
     }
 
     /**
-     * A pass that is set up for {@code trips} iterations, runs {@code counted} of them whatever its branches say, and counts how often
-     * each conditional branch is not taken.
+     * A pass that is set up for {@code trips} iterations and runs {@code counted} of them whatever its branches say. It counts how
+     * often some branches are not taken, in the tallies that they are mapped to.
      */
-    Code.Raw trial(int trips, int counted) {
+    Snippet trial(int trips, int counted, Map<Integer, Integer> tallies) {
+        Pieces pieces = new Pieces(target);
+        pieces.label(0);
+        for (int index = 0; index < iteration.size(); index++) {
+            Instruction each = iteration.get(index);
+            Integer tally = tallies.get(index);
+            if (tally != null) {
+                Bytes count = target.tally(TALLIES + 2L * tally, SPARE);
+                pieces.add(Bytes.join(
+                        List.of(target.branch(Optional.of(each.bytes()), false, count.size(), true), count)));
+            }
+            switch (iteration.way(index)) {
+                case NO_BRANCH -> add(pieces, each.bytes(), each);
+                case CALLS -> pieces.call(Pieces.NEXT);
+                case RETURNS -> pieces.add(target.unwind());
+                case JUMPS, TAKEN, NOT_TAKEN -> {}
+            }
+        }
+        pieces.add(target.countDown(counter(), COUNTER));
+        pieces.branch(target.notZero(), false, 0, true);
+        pieces.add(Bytes.join(List.of(target.reportTallies(TALLIES), target.end(Streams.CELLS))));
         List<LoopCode.Start> cleared = IntStream.range(0, 2 * target.tallied().size())
                 .mapToObj(word -> new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0))
                 .toList();
-        List<Piece> pieces = new ArrayList<>(List.of(plain(begin(trips, counted, cleared)), new Label(0)));
-        int branches = 0;
-        for (Instruction each : iteration.instructions()) {
-            if (each.operation().isConditional()) {
-                Bytes tally = target.tally(TALLIES + 2L * branches++, SPARE);
-                pieces.add(plain(Bytes.join(
-                        List.of(target.branch(Optional.of(each.bytes()), false, tally.size(), true), tally))));
-            } else if (each.operation().control() == Operation.Control.NEXT) {
-                pieces.add(linked(each, trips));
+        Code.Raw entry = entry(state.pass(trips, false), counted, cleared, 0).joined();
+        return snippet(
+                        "trial",
+                        new Code.Scaled(pieces.joined(), 0, List.of(entry, entry)),
+                        state.assumptions().flushes())
+                .observing(target.tallied());
+    }
+
+    private Pieces loop(Version version) {
+        Pieces pieces = new Pieces(target);
+        for (int at = 0; at < laid.size(); at++) {
+            int index = laid.get(at);
+            int following = at + 1 < laid.size() ? laid.get(at + 1) : END;
+            int start = pieces.size();
+            pieces.label(index);
+            boolean falls = add(pieces, version, index, following);
+            if (!falls && following != END) {
+                Iteration.Step own = iteration.steps().get(index);
+                Iteration.Step next = iteration.steps().get(following);
+                long gap = next.address() - own.address() - (pieces.size() - start);
+                boolean near = own.frame().equals(next.frame()) && gap <= LARGEST_GAP;
+                pieces.gap(
+                        near
+                                ? (int) Math.max(0, gap)
+                                : Math.floorMod(
+                                        next.address()
+                                                - iteration
+                                                        .steps()
+                                                        .get(laid.getFirst())
+                                                        .address()
+                                                - pieces.size(),
+                                        LINE));
             }
         }
-        pieces.addAll(List.of(
-                plain(target.countDown(counter, COUNTER)),
-                new Jump(Optional.of(target.notZero()), false, 0, true),
-                plain(target.reportTallies(TALLIES))));
-        return joined(pieces);
-    }
-
-    /** A pass of so many iterations, to be laid at the start of a cache line. */
-    Code.Raw pass(Version version, int trips) {
-        List<Integer> byPlace = IntStream.range(0, iteration.size())
-                .boxed()
-                .sorted(Comparator.comparingInt(index -> iteration.get(index).place()))
-                .toList();
-        Bytes begin = begin(trips, trips, List.of());
-        int entry =
-                begin.size() + target.branch(Optional.empty(), false, 0, false).size();
-        int end = iteration.get(byPlace.getFirst()).place();
-        List<Piece> pieces = new ArrayList<>(List.of(
-                plain(begin),
-                new Jump(Optional.empty(), false, 0, false),
-                gap(Math.floorMod(iteration.loop().function().address() + end - entry, LINE))));
-        for (int at = 0; at < byPlace.size(); at++) {
-            int index = byPlace.get(at);
-            Instruction each = iteration.get(index);
-            int next = (index + 1) % iteration.size();
-            boolean falls = at + 1 < byPlace.size()
-                    && byPlace.get(at + 1) == next
-                    && iteration.way(index) != Iteration.Way.TAKEN
-                    && iteration.way(index) != Iteration.Way.JUMPS;
-            List<Piece> own = pieces(version, index, next, falls, trips);
-            pieces.add(new Label(index));
-            pieces.addAll(own);
-            if (!falls && at + 1 < byPlace.size()) {
-                int gap = iteration.get(byPlace.get(at + 1)).place()
-                        - each.place()
-                        - own.stream().mapToInt(piece -> bytes(piece, 0).size()).sum();
-                pieces.add(gap(gap > LARGEST_GAP ? gap % LINE : Math.max(0, gap)));
-            }
-        }
-        return joined(pieces);
-    }
-
-    private Piece gap(int size) {
-        return plain(Bytes.join(Collections.nCopies(size, target.nop(1))));
-    }
-
-    /** Whichever way a branch goes, the next instruction of the iteration follows, unless the pass ends there. */
-    private List<Piece> pieces(Version version, int index, int next, boolean falls, int trips) {
-        Instruction each = iteration.get(index);
-        boolean counts = next == 0 && !version.ownExit();
-        boolean exits = version.ownExit() && state.exit().equals(OptionalInt.of(index));
-        boolean small = each.bytes().size() <= 2;
-        boolean contrary = version.contrary().contains(index);
-        Optional<Bytes> like = Optional.of(each.bytes());
-        List<Piece> pieces = new ArrayList<>();
-        if (index == 0) {
-            pieces.add(plain(version.added().getOrDefault(START, Bytes.EMPTY)));
-        }
-        switch (iteration.way(index)) {
-            case NO_BRANCH ->
-                pieces.add(
-                        version.removed().contains(index)
-                                ? plain(target.nop(each.bytes().size()))
-                                : linked(each, trips));
-            case NOT_TAKEN ->
-                pieces.add(exits ? new Jump(like, false, END, small) : new Jump(like, contrary, NEXT, small));
-            case TAKEN ->
-                pieces.add(
-                        counts
-                                ? new Jump(like, !contrary, NEXT, small)
-                                : new Jump(like, contrary && !exits, next, small));
-            case JUMPS -> {}
-        }
-        Optional.ofNullable(version.added().get(index)).ifPresent(more -> pieces.add(plain(more)));
-        if (counts) {
-            pieces.addAll(List.of(
-                    plain(target.countDown(counter, COUNTER)),
-                    new Jump(Optional.of(target.notZero()), falls, falls ? END : 0, true)));
-        }
-        if (!falls) {
-            pieces.add(new Jump(
-                    Optional.empty(),
-                    false,
-                    counts || (exits && iteration.way(index) == Iteration.Way.TAKEN) ? END : next,
-                    small || iteration.way(index) != Iteration.Way.JUMPS));
-        }
+        pieces.label(END);
+        pieces.add(target.end(Streams.CELLS));
         return pieces;
     }
 
-    private Bytes bytes(Piece piece, int distance) {
-        return switch (piece) {
-            case Label _ -> Bytes.EMPTY;
-            case Plain plain -> plain.bytes();
-            case Jump jump -> target.branch(jump.like(), jump.inverted(), distance, jump.mayBeShort());
-        };
+    /** What runs after an instruction, in the same frame if that is a call. */
+    private int after(int index) {
+        int next = index + 1;
+        while (iteration.way(index) == Way.CALLS
+                && next < iteration.size()
+                && !iteration
+                        .steps()
+                        .get(next)
+                        .frame()
+                        .equals(iteration.steps().get(index).frame())) {
+            next++;
+        }
+        return iteration.original(next % iteration.size());
     }
 
-    /** A branch that does not reach grows, which may put others out of reach. */
-    private Code.Raw joined(List<Piece> start) {
-        List<Piece> pieces = new ArrayList<>(start);
-        while (true) {
-            int[] ends =
-                    pieces.stream().mapToInt(piece -> bytes(piece, 0).size()).toArray();
-            Arrays.parallelPrefix(ends, Integer::sum);
-            Map<Integer, Integer> labels = new HashMap<>(Map.of(END, ends[ends.length - 1]));
-            IntStream.range(0, ends.length).forEach(at -> {
-                if (pieces.get(at) instanceof Label(int instruction)) {
-                    labels.put(instruction, ends[at]);
-                }
-            });
-            List<Bytes> parts = new ArrayList<>();
-            List<Code.Distance> distances = new ArrayList<>();
-            boolean grown = false;
-            for (int at = 0; at < ends.length; at++) {
-                Piece piece = pieces.get(at);
-                Bytes own = bytes(
-                        piece,
-                        piece instanceof Jump jump ? labels.getOrDefault(jump.target(), ends[at]) - ends[at] : 0);
-                int from = ends[at] - own.size();
-                if (piece instanceof Jump jump && own.size() > bytes(piece, 0).size()) {
-                    pieces.set(at, new Jump(jump.like(), jump.inverted(), jump.target(), false));
-                    grown = true;
-                } else if (piece instanceof Plain plain) {
-                    plain.distance()
-                            .ifPresent(field -> distances.add(
-                                    new Code.Distance(from + field.offset(), field.target(), field.patch())));
-                }
-                parts.add(own);
-            }
-            if (!grown) {
-                return new Code.Raw(Bytes.join(parts), "", distances);
-            }
+    private int after(int original, Way way) {
+        return after(iteration
+                .indices(index -> iteration.original(index) == original && iteration.way(index) == way)
+                .iterator()
+                .next());
+    }
+
+    /** Whichever way a branch goes, the next instruction of the iteration follows, unless the pass ends there. True if it falls through. */
+    private boolean add(Pieces pieces, Version version, int index, int following) {
+        Instruction each = iteration.get(index);
+        Version.Branches held = version.branches();
+        Way way = iteration.way(index);
+        int next = after(index);
+        boolean small = each.bytes().size() <= 2;
+        if (index == 0) {
+            pieces.add(version.added().getOrDefault(Version.START, Bytes.EMPTY));
         }
+        boolean exits = held.ownExit() && state.exit().equals(OptionalInt.of(index));
+        boolean contrary = held.contrary().contains(index) && !exits;
+        boolean wavers = held.wavering().contains(index) && !exits;
+        boolean counts = next == 0 && !held.ownExit();
+        if (innerExits.contains(index)) {
+            // The way that ends the iteration comes last, so that a counter can follow it.
+            boolean inverted = after(index, Way.TAKEN) == 0;
+            pieces.branch(each.bytes(), inverted, after(index, inverted ? Way.NOT_TAKEN : Way.TAKEN), small);
+            next = inverted ? 0 : after(index, Way.NOT_TAKEN);
+            counts = next == 0 && !held.ownExit();
+            way = Way.NOT_TAKEN;
+        } else if (way == Way.RETURNS) {
+            pieces.add(each.bytes());
+            return false;
+        } else if (way == Way.CALLS) {
+            pieces.call(iteration.original(index + 1));
+        } else if (version.removed().contains(index) || (wavers && (way == Way.NOT_TAKEN || counts))) {
+            pieces.add(target.nop(each.bytes().size()));
+        } else if (way == Way.NO_BRANCH) {
+            add(pieces, version.replaced().getOrDefault(index, each.bytes()), each);
+        } else if (way == Way.NOT_TAKEN) {
+            pieces.branch(each.bytes(), contrary, exits ? END : Pieces.NEXT, small);
+        } else if (way == Way.TAKEN && !wavers) {
+            pieces.branch(each.bytes(), contrary != counts, counts ? Pieces.NEXT : next, small);
+        }
+        pieces.add(version.added().getOrDefault(index, Bytes.EMPTY));
+        boolean falls = following == next && way != Way.TAKEN && way != Way.JUMPS;
+        if (counts) {
+            pieces.add(target.countDown(counter(), COUNTER));
+            pieces.branch(target.notZero(), falls, falls ? END : 0, true);
+        }
+        if (!falls) {
+            pieces.jump(counts || (exits && way == Way.TAKEN) ? END : next, small || way != Way.JUMPS);
+        }
+        return falls;
     }
 }

@@ -1,20 +1,26 @@
 package dev.exegete.loops;
 
 import dev.exegete.benchmark.SnippetBenchmarker;
+import dev.exegete.binary.Block;
+import dev.exegete.binary.FlowGraph;
 import dev.exegete.binary.FoundLoop;
 import dev.exegete.binary.FunctionCode;
+import dev.exegete.binary.LikelyPath;
 import dev.exegete.binary.LoopFinder;
+import dev.exegete.binary.LoopSites;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.input.Annotations;
 import dev.exegete.input.UserSnippet;
 import dev.exegete.isa.UserCode;
+import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Diagnosis;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.SnippetResult;
@@ -23,9 +29,11 @@ import dev.exegete.measurement.Trial;
 import dev.exegete.prediction.Prediction;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
+import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -35,6 +43,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,23 +61,9 @@ public record LoopResults(
     public OptionalInt register(String name) {
         return llvm.tables()
                 .findRegister(name)
-                .flatMap(register -> loops.map(timer -> timer.semantics().number(register)))
+                .flatMap(register ->
+                        loops.map(timer -> timer.target().semantics().number(register)))
                 .orElse(OptionalInt.empty());
-    }
-
-    private static LoopResult.Site site(FoundLoop loop) {
-        Double percent = loop.percent() > 0 ? Double.valueOf(CycleEstimate.rounded(loop.percent())) : null;
-        return new LoopResult.Site(loop.function().name(), loop.place(), loop.depth(), loop.isInnermost(), percent);
-    }
-
-    private static Optional<Trial> refusal(FoundLoop loop) {
-        if (!loop.isInnermost()) {
-            return Optional.of(skipped(Reason.OUTER_LOOP, "it has loops within it"));
-        }
-        return loop.call()
-                .map(call -> skipped(
-                        Reason.CONTROL_TRANSFER,
-                        "it has a call, at " + loop.function().place(call.place())));
     }
 
     private static Trial skipped(Reason reason, @Nullable String why) {
@@ -77,63 +72,152 @@ public record LoopResults(
 
     /** Its row in a list, for which nothing is run. */
     public static LoopResult listed(String input, FoundLoop loop) {
-        Trial trial = refusal(loop).orElse(Trial.of(Status.ASSEMBLED, null, List.of()));
+        return withoutFigure(input, loop, Trial.of(Status.ASSEMBLED, null, List.of()));
+    }
+
+    private static LoopResult withoutFigure(String input, FoundLoop loop, Trial trial) {
         return new LoopResult(
-                site(loop), SnippetResult.of(input, trial, List.of(), null, null), null, null, null, List.of());
+                LoopSites.of(loop),
+                SnippetResult.of(input, trial, List.of(), null, null),
+                null,
+                null,
+                null,
+                null,
+                List.of());
     }
 
     /** One result for each footprint, if it is measured. */
     public List<LoopResult> of(
             String input, FoundLoop loop, Assumptions assumptions, List<Assumptions.Footprint> footprints) {
-        if (refusal(loop).isPresent()) {
-            return List.of(listed(input, loop));
-        }
-        Bytes code = loops.flatMap(timer -> timer.bytes(loop))
-                .orElseGet(() -> Bytes.join(loop.path().stream()
-                        .map(block -> loop.function().code().slice(block.start(), block.end()))
-                        .toList()));
-        Prediction prediction = predictor.predict(code);
-        List<String> notes = new ArrayList<>(pathNotes(loop));
-        notes.addAll(prediction.notes());
         if (loops.isEmpty()) {
-            SnippetResult iteration =
-                    SnippetResult.of(input, asSnippet(loop, code, notes), notes, prediction.cycles(), code.hex());
-            return List.of(new LoopResult(site(loop), iteration, null, null, null, listing(loop, Set.of())));
+            return List.of(withoutLoopCode(input, loop, assumptions.path()));
         }
         Map<Assumptions.Footprint, LoopBenchmarker.Outcome> outcomes = new HashMap<>();
-        Function<Assumptions.Footprint, LoopBenchmarker.Outcome> measured =
-                footprint -> outcomes.computeIfAbsent(footprint, _ -> measure(loop, assumptions.with(footprint)));
+        Function<Assumptions.Footprint, LoopBenchmarker.Outcome> measured = footprint -> outcomes.computeIfAbsent(
+                footprint, _ -> measure(loop, assumptions.with(footprint), footprint.isNear()));
         List<LoopResult> results = new ArrayList<>();
         for (Assumptions.Footprint footprint : footprints) {
             LoopBenchmarker.Outcome outcome = measured.apply(footprint);
+            if (outcome.loop().isEmpty()) {
+                results.add(new LoopResult(
+                        LoopSites.of(loop),
+                        iteration(input, outcome, List.of()),
+                        footprint.name(),
+                        null,
+                        null,
+                        null,
+                        List.of()));
+                continue;
+            }
             Optional<CycleEstimate> figure = outcome.trial().trusted();
             LoopBenchmarker.Outcome near = footprint.isNear() || figure.isEmpty()
                     ? outcome
                     : measured.apply(Assumptions.Footprint.FIRST_LEVEL);
-            Optional<Bottleneck> far = near.trial()
+            Optional<BottleneckSearch.Verdict> verdict = near.trial()
                     .trusted()
                     .filter(nearby -> figure.orElse(nearby).cycles() > SLOWER * nearby.cycles())
-                    .map(nearby -> new Bottleneck.Footprint(footprint.bytes(), nearby.cycles()));
-            List<String> all =
-                    Stream.concat(notes.stream(), outcome.notes().stream()).toList();
+                    .map(nearby -> new BottleneckSearch.Verdict(
+                            Diagnosis.of(new Bottleneck.Footprint(footprint.bytes(), nearby.cycles())), Set.of()))
+                    .or(near::verdict);
+            PreparedLoop prepared = outcome.loop().get();
+            long stride = prepared.state().walks().stream()
+                    .mapToLong(walk -> Math.abs(walk.stride()))
+                    .max()
+                    .orElse(0);
             results.add(new LoopResult(
-                    site(loop),
-                    SnippetResult.of(input, outcome.trial(), all, prediction.cycles(), code.hex()),
+                    LoopSites.of(loop),
+                    iteration(input, outcome, List.of()),
                     footprint.name(),
-                    outcome.stride(),
-                    far.or(near::bottleneck).orElse(null),
-                    listing(loop, far.isPresent() ? Set.of() : near.critical())));
+                    prepared.trips() == 1 ? Long.valueOf(stride) : null,
+                    verdict.map(BottleneckSearch.Verdict::diagnosis).orElse(null),
+                    outcome.data(),
+                    listing(
+                            prepared.iteration(),
+                            verdict.map(BottleneckSearch.Verdict::critical).orElse(Set.of()))));
         }
         return results;
     }
 
-    private LoopBenchmarker.Outcome measure(FoundLoop loop, Assumptions assumptions) {
-        try {
-            return loops.orElseThrow()
-                    .measure(loop, assumptions, effort, assumptions.footprint().isNear());
-        } catch (BadInputException | LlvmException e) {
-            return LoopBenchmarker.Outcome.failed(skipped(Reason.UNSUPPORTED, e.getMessage()), List.of());
+    /** The figure of an iteration, beside its prediction. */
+    private SnippetResult iteration(String input, LoopBenchmarker.Outcome outcome, List<String> firstNotes) {
+        List<String> notes = new ArrayList<>(firstNotes);
+        notes.addAll(outcome.notes());
+        if (outcome.loop().isEmpty()) {
+            return SnippetResult.of(input, outcome.trial(), notes, null, null);
         }
+        PreparedLoop loop = outcome.loop().get();
+        Bytes code = Bytes.join(loop.iteration().code());
+        Double predicted = null;
+        if (loop.iteration().has(each -> each.control() == Operation.Control.CALL)) {
+            notes.add("no prediction: the simulator does not follow calls");
+        } else {
+            Prediction prediction = predictor.predict(code);
+            notes.addAll(prediction.notes());
+            predicted = prediction.cycles() == null
+                    ? null
+                    : Double.valueOf(CycleEstimate.rounded(prediction.cycles() / loop.trips()));
+        }
+        return SnippetResult.of(input, outcome.trial(), notes, predicted, code.hex());
+    }
+
+    private LoopBenchmarker.Outcome measure(FoundLoop loop, Assumptions assumptions, boolean explains) {
+        Trial failure;
+        try {
+            return loops.orElseThrow().measure(loop, assumptions, effort, explains);
+        } catch (Unrunnable e) {
+            failure = e.trial();
+        } catch (BadInputException | LlvmException e) {
+            failure = skipped(Reason.UNSUPPORTED, e.getMessage());
+        }
+        return new LoopBenchmarker.Outcome(Optional.empty(), failure, List.of(), Optional.empty(), null);
+    }
+
+    /** For an instruction set whose loops cannot be run as loops, or for a CPU that is not here. */
+    private LoopResult withoutLoopCode(String input, FoundLoop loop, LikelyPath.Choice choice) {
+        if (!loop.isInnermost()) {
+            return withoutFigure(input, loop, skipped(Reason.OUTER_LOOP, "it has loops within it"));
+        }
+        FunctionCode function = loop.function();
+        FlowGraph graph = FlowGraph.of(llvm, function);
+        List<Block> path =
+                new LikelyPath(graph, choice, block -> graph.calls(block).isEmpty()).round(loop);
+        Optional<Branch> call =
+                path.stream().flatMap(block -> graph.calls(block).stream()).findFirst();
+        if (call.isPresent()) {
+            return withoutFigure(
+                    input,
+                    loop,
+                    skipped(
+                            Reason.CONTROL_TRANSFER,
+                            "it has a call, at " + function.place(call.get().place())));
+        }
+        Bytes code = Bytes.join(path.stream()
+                .map(block -> function.code().slice(block.start(), block.end()))
+                .toList());
+        Prediction prediction = predictor.predict(code);
+        List<String> notes = new ArrayList<>();
+        if (loop.blocks().stream()
+                .anyMatch(block ->
+                        graph.successors(block).stream().filter(loop::contains).count() > 1)) {
+            notes.add(LoopNotes.path(
+                    choice,
+                    function.places(path.stream()
+                            .map(block -> List.of(block.start(), block.end() - 1))
+                            .toList())));
+        }
+        notes.addAll(prediction.notes());
+        SnippetResult iteration =
+                SnippetResult.of(input, asSnippet(loop, code, notes), notes, prediction.cycles(), code.hex());
+        return new LoopResult(
+                LoopSites.of(loop),
+                iteration,
+                null,
+                null,
+                null,
+                null,
+                path.stream()
+                        .flatMap(block -> lines(function, block, Set.of()).stream())
+                        .toList());
     }
 
     /** Copies laid end to end are as good as the loop only if it has one way round, and no dependence through memory. */
@@ -144,7 +228,7 @@ public record LoopResults(
             return Trial.of(Status.ASSEMBLED, null, List.of());
         }
         try {
-            FoundLoop.Block first = loop.path().getFirst();
+            Block first = loop.header();
             SnippetBenchmarker.Prepared prepared =
                     snippets.get().prepare(new UserSnippet(loop.place(), null, code, List.of(), Annotations.NONE));
             if (loop.blocks().size() > 1
@@ -160,32 +244,41 @@ public record LoopResults(
         }
     }
 
-    private static List<String> pathNotes(FoundLoop loop) {
-        return loop.forks()
-                ? List.of(
-                        "of its paths, this is the longest, through " + loop.places() + ", with every branch predicted")
-                : List.of();
+    private List<LoopResult.Line> listing(Iteration iteration, Set<Integer> critical) {
+        Set<Long> marked = critical.stream()
+                .filter(index -> index < iteration.size())
+                .map(index -> iteration.steps().get(index).address())
+                .collect(Collectors.toSet());
+        Set<Long> shown = new HashSet<>();
+        return iteration.steps().stream()
+                .filter(step ->
+                        shown.add(step.function().address() + step.block().start()))
+                .flatMap(step -> lines(step.function(), step.block(), marked).stream())
+                .toList();
     }
 
-    private List<LoopResult.Line> listing(FoundLoop loop, Set<Integer> critical) {
-        FunctionCode function = loop.function();
+    /** {@code critical} has addresses. */
+    private List<LoopResult.Line> lines(FunctionCode function, Block block, Set<Long> critical) {
         List<LoopResult.Line> lines = new ArrayList<>();
-        for (FoundLoop.Block block : loop.path()) {
-            int place = block.start();
-            for (Decoded decoded : llvm.decode(function.code().slice(block.start(), block.end()))) {
-                String text = decoded.text();
-                if (place + decoded.size() == block.end() && block.branch().isPresent()) {
-                    // LLVM shows a distance, which says less than the place that it leads to.
-                    OptionalInt target = function.target(block.branch().get());
-                    text = text.replaceFirst(
-                            "[^\\s,]+$",
-                            target.isPresent()
-                                    ? function.place(target.getAsInt()).toString()
-                                    : "elsewhere");
-                }
-                lines.add(new LoopResult.Line(function.place(place).bare(), text, critical.contains(place)));
-                place += decoded.size();
+        int place = block.start();
+        for (Decoded decoded : llvm.decode(function.code().slice(block.start(), block.end()))) {
+            String text = decoded.text();
+            if (place + decoded.size() == block.end()
+                    && block.branch()
+                            .filter(branch -> branch.kind() != Branch.Kind.END)
+                            .isPresent()) {
+                // LLVM shows a distance, which says less than the place that it leads to.
+                OptionalInt target = function.target(block.branch().get());
+                text = text.replaceFirst(
+                        "[^\\s,]+$",
+                        target.isPresent() ? function.place(target.getAsInt()).toString() : "elsewhere");
             }
+            lines.add(new LoopResult.Line(
+                    function.place(place).bare(),
+                    text,
+                    critical.contains(function.address() + place),
+                    LoopSites.source(function, place).orElse(null)));
+            place += decoded.size();
         }
         return lines;
     }
@@ -208,23 +301,15 @@ public record LoopResults(
         List<FoundLoop> found = LoopFinder.find(llvm, Stream.of(function(source))).stream()
                 .filter(FoundLoop::isInnermost)
                 .toList();
-        if (found.size() != 1
-                || found.getFirst().call().isPresent()
-                || !loops.get().isOpenEnded(found.getFirst())) {
-            return Optional.empty();
+        try {
+            if (found.size() != 1 || !loops.get().isOpenEnded(found.getFirst())) {
+                return Optional.empty();
+            }
+            LoopBenchmarker.Outcome outcome = loops.get().measure(found.getFirst(), Assumptions.USUAL, effort, false);
+            return Optional.of(iteration(source.name(), outcome, List.of("a pass is one iteration of its loop")));
+        } catch (Unrunnable e) {
+            throw new BadInputException(String.valueOf(e.getMessage()), e);
         }
-        FoundLoop loop = found.getFirst();
-        LoopBenchmarker.Outcome outcome = loops.get().measure(loop, Assumptions.USUAL, effort, false);
-        Bytes code = loops.get().bytes(loop).orElseThrow();
-        Prediction prediction = predictor.predict(code);
-        List<String> notes = Stream.of(
-                        List.of("a pass is one iteration of its loop"),
-                        pathNotes(loop),
-                        outcome.notes(),
-                        prediction.notes())
-                .flatMap(List::stream)
-                .toList();
-        return Optional.of(SnippetResult.of(source.name(), outcome.trial(), notes, prediction.cycles(), code.hex()));
     }
 
     private static FunctionCode function(UserSnippet source) {

@@ -7,89 +7,135 @@ import dev.exegete.code.Value;
 import dev.exegete.isa.LoopCode;
 import dev.exegete.isa.Target;
 import dev.exegete.semantics.Inductions;
+import dev.exegete.semantics.Instruction;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Chooses the registers and memory that a loop starts with, so that its addresses are mapped and its own exit comes when it should. */
 final class LoopState {
-    /** An integer that nothing is known of. It serves as a divisor, a mask and a shift count. */
-    private static final long SMALL = 63;
 
     /** A stride that is not known takes a pointer to the next cache line. */
     private static final int LINE = 64;
 
     /** Iterations in the shorter of the two passes. */
-    private static final int FEWEST = 8;
+    private static final int FEWEST = 4;
 
-    private static final int MOST = 1024;
     private static final int MOST_INSTRUCTIONS = 6000;
 
     /** A trial runs a few iterations beyond the exit. */
     static final int OVERSHOOT = 3;
 
+    /**
+     * A predictor may learn where the shorter pass ends and not where the longer does. So passes differ by a few iterations, at random,
+     * and both exits are mispredicted: by up to one in so many, and by no more than so many.
+     */
+    private static final int ITERATIONS_PER_JITTER = 24;
+
+    private static final int MOST_JITTER = 16;
+
     private final Iteration iteration;
     private final Inductions inductions;
     private final Assumptions assumptions;
+    private final Guess guess;
     private final Semantics semantics;
+    private final LoopCode target;
     private final Streams streams;
 
-    /** What is the same in every pass: the user's values, and strides. */
-    private final Map<Linear.Symbol, Long> given = new LinkedHashMap<>();
+    /** What is the same in every pass: the user's values, strides, and what inner loops count by. */
+    private final Map<Linear.Symbol, Long> given;
 
-    private final Map<Integer, Long> constants;
+    private final Map<Linear.Symbol, Long> constants;
     private final List<Streams.Walk> walks;
-    private final Set<Linear.Symbol> pointers = new LinkedHashSet<>();
-    private final Set<Linear.Symbol> indices = new HashSet<>();
-    private final Set<Linear.Symbol> masks = new HashSet<>();
+    private final Roles roles;
     private final OptionalInt exit;
     private final int iterations;
     private final long windows;
     private final Map<List<Integer>, Map<Linear.Symbol, Long>> solutions = new HashMap<>();
-    private final List<RegisterValue> setUp;
+    private final Map<Boolean, List<RegisterValue>> setUps = new HashMap<>();
+    private final List<Instruction> replay;
 
-    /** {@code constants} are what the code before the loop leaves in registers. */
-    LoopState(Iteration iteration, Map<Integer, Long> constants, Assumptions assumptions, Target target) {
+    LoopState(Iteration iteration, Prologue prologue, Assumptions assumptions, Guess guess, Target target, int region) {
         this.iteration = iteration;
         this.semantics = target.semantics();
+        this.target = target.loopCode().orElseThrow();
         this.inductions = iteration.inductions(semantics);
         this.assumptions = assumptions;
-        this.constants = constants;
-        this.streams = new Streams(iteration, assumptions);
-        assumptions.registers().forEach((register, value) -> given.put(new Linear.Held(register), value.word(0)));
+        this.guess = guess;
+        this.constants = assumptions.constants(prologue);
+        this.streams = new Streams(iteration, prologue, assumptions, guess, region);
+        this.given = new LinkedHashMap<>(constants);
+        Set<Linear.Symbol> counting = iteration.innerExits().stream()
+                .flatMap(index -> inductions.tests().getOrDefault(index, Linear.ZERO).symbols().stream())
+                .collect(Collectors.toSet());
+        given.keySet().removeIf(symbol -> prologue.value(symbol).isConstant() && !counting.contains(symbol));
+        given.putAll(assumptions.given());
         inductions.uses().forEach(use -> chooseStrides(use.address(), LINE));
         inductions.tests().values().forEach(tested -> chooseStrides(tested, 1));
         this.walks = sorted();
-        walks.forEach(this::chooseRoles);
+        this.roles = new Roles(iteration, inductions, semantics, walks);
         long touched =
                 Math.max(1, walks.stream().mapToLong(Streams.Walk::touched).sum());
         long budget = Math.min(assumptions.footprint().bytes(), Assumptions.Footprint.FIRST_LEVEL.bytes());
-        this.iterations =
-                Math.clamp(Math.min(budget / touched / 2, MOST_INSTRUCTIONS / iteration.size()), FEWEST, MOST);
+        this.iterations = Math.clamp(
+                Math.min(budget / touched / 2, MOST_INSTRUCTIONS / iteration.size()), FEWEST, guess.iterations());
         this.windows = assumptions.footprint().bytes() <= budget || !advances()
                 ? 2
                 : Math.max(2, assumptions.footprint().bytes() / touched / iterations);
+        Set<Integer> exits = iteration.exits();
+        exits.removeIf(index -> iteration
+                        .indices(other -> iteration.original(other) == iteration.original(index))
+                        .size()
+                > 1);
         this.exit = inductions.tests().entrySet().stream()
-                .filter(test -> iteration.exits().contains(test.getKey()) && canEnd(test.getValue()))
+                .filter(test -> exits.contains(test.getKey()) && canEnd(test.getValue()))
                 .mapToInt(Map.Entry::getKey)
                 .max();
         solve(iterations, 0);
-        this.setUp = target.loopCode().orElseThrow().setUp(iteration.code(), this::value, Streams.THREAD_DATA);
+        this.replay = prologue.replay(
+                inputs().filter(this::isVector).boxed().collect(Collectors.toSet()),
+                assumptions.registers().keySet().stream().filter(this::isVector).collect(Collectors.toSet()));
+    }
+
+    /** The registers that an iteration reads before it writes them. */
+    private IntStream inputs() {
+        Set<Integer> written = new HashSet<>();
+        Set<Integer> inputs = new TreeSet<>();
+        for (Operation each : inductions.code()) {
+            each.reads().stream()
+                    .filter(register -> !written.contains(register))
+                    .forEach(inputs::add);
+            written.addAll(each.writes());
+        }
+        return inputs.stream().mapToInt(Integer::intValue);
+    }
+
+    /** Whether a register is neither a general one nor the flags. */
+    boolean isVector(int register) {
+        return register >= semantics.generalRegisters() && register != semantics.flags();
+    }
+
+    /** A sum without the symbols that only follow others. */
+    private Linear plain(Linear value) {
+        return inductions
+                .withoutCopies(value)
+                .replace(symbol -> assumptions.distances().getOrDefault(symbol, Linear.of(symbol)));
     }
 
     /** Counting up to a constant may have to start below zero, which a loop that divides cannot pass. */
@@ -112,16 +158,14 @@ final class LoopState {
     }
 
     private Optional<Long> constant(Linear.Symbol symbol) {
-        return symbol instanceof Linear.Held(int register)
-                ? Optional.ofNullable(constants.get(register))
-                : Optional.empty();
+        return Optional.ofNullable(constants.get(symbol));
     }
 
     /** Those with the fewest unknowns come first. */
     private List<Streams.Walk> sorted() {
         Map<Linear, List<Inductions.Use>> byBase = new LinkedHashMap<>();
         for (Inductions.Use use : inductions.uses()) {
-            Linear address = inductions.withoutCopies(use.address());
+            Linear address = plain(use.address());
             if (!address.isConstant() && address.times(new Linear.Data(Reference.THREAD_DATA)) == 0) {
                 byBase.computeIfAbsent(address.base(), _ -> new ArrayList<>())
                         .add(new Inductions.Use(use.instruction(), address, use.access()));
@@ -136,91 +180,24 @@ final class LoopState {
                 .toList();
     }
 
-    /** Whether any symbol can place a walk: it is added once, and changes only by a step. */
-    private boolean hasAnchor(Linear base) {
-        return base.symbols().stream()
-                .anyMatch(symbol ->
-                        base.times(symbol) == 1 && inductions.step(symbol).isPresent());
-    }
-
-    /** A walk that has no anchor follows pointers that it loads. Whatever else varies in an address is an index. */
-    private void chooseRoles(Streams.Walk walk) {
-        Linear base = walk.base();
-        Optional<Linear.Symbol> pointer = base.symbols().stream()
-                .filter(symbol ->
-                        base.times(symbol) == 1 && !(symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES))
-                .findFirst();
-        Optional<Linear.Symbol> chased = hasAnchor(base) ? Optional.empty() : pointer;
-        chased.ifPresent(symbol -> spread(symbol, pointers, true));
-        base.symbols().stream()
-                .filter(symbol -> inductions.step(symbol).isEmpty() && !chased.equals(Optional.of(symbol)))
-                .forEach(symbol -> spread(symbol, indices, false));
-        for (Inductions.Use use : walk.uses()) {
-            use.access().lanes().ifPresent(lanes -> spread(before(use.instruction(), lanes), indices, false));
-            iteration
-                    .get(use.instruction())
-                    .operation()
-                    .masks()
-                    .forEach(mask -> spread(before(use.instruction(), mask), masks, false));
-        }
-    }
-
-    /** What a register that holds no sum has when an instruction starts. */
-    private Linear.Symbol before(int instruction, int register) {
-        return IntStream.range(0, instruction)
-                .filter(index -> iteration.operation(index).writes().contains(register))
-                .boxed()
-                .max(Integer::compare)
-                .<Linear.Symbol>map(index -> new Linear.Opaque(index, register))
-                .orElse(new Linear.Held(register));
-    }
-
-    /** Of a pointer that something is added to, only the pointer is one. */
-    private void spread(Linear.Symbol symbol, Set<Linear.Symbol> role, boolean pointing) {
-        boolean narrow = symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES;
-        boolean flags = symbol.equals(new Linear.Held(semantics.flags()))
-                || (symbol instanceof Linear.Opaque opaque && opaque.register() == semantics.flags());
-        if (!(pointing && (narrow || flags)) && role.add(symbol)) {
-            Linear next = inductions.next(symbol);
-            if (!pointing || symbol instanceof Linear.Opaque || next.times(symbol) == 0) {
-                inductions.sources(symbol).stream()
-                        .limit(pointing && !(symbol instanceof Linear.Opaque) ? 1 : Long.MAX_VALUE)
-                        .forEach(source -> spread(source, role, pointing));
-            }
-        }
-    }
-
-    private Streams.Content content(Streams.Walk walk) {
-        Predicate<Set<Linear.Symbol>> holds = role -> role.stream()
-                .anyMatch(symbol -> symbol instanceof Linear.Cell cell
-                        && !inductions.isSettable(cell)
-                        && inductions
-                                .withoutCopies(cell.address())
-                                .terms()
-                                .equals(walk.base().terms()));
-        // Branches can be held to one way only on data that is all alike.
-        boolean branches = iteration.where(Operation::isConditional).stream()
-                .anyMatch(index -> Optional.ofNullable(inductions.tests().get(index))
-                        .flatMap(inductions::step)
-                        .isEmpty());
-        if (holds.test(pointers)) {
-            return Streams.Content.POINTERS;
-        }
-        return holds.test(indices) && !branches ? Streams.Content.INDICES : Streams.Content.NUMBERS;
-    }
-
     /** The values for a pass of so many iterations in one of the windows. */
     Map<Linear.Symbol, Long> solve(int trips, int window) {
         return solutions.computeIfAbsent(List.of(trips, window), _ -> solved(trips, window));
     }
 
-    List<RegisterValue> setUp() {
-        return setUp;
+    List<RegisterValue> setUp(boolean flushes) {
+        return setUps.computeIfAbsent(
+                flushes, _ -> target.setUp(iteration.code(), this::value, Streams.THREAD_DATA, flushes));
+    }
+
+    /** What its function does before it, and each pass does again. */
+    List<Instruction> replay() {
+        return replay;
     }
 
     private Map<Linear.Symbol, Long> solved(int trips, int window) {
         Map<Linear.Symbol, Long> values = new LinkedHashMap<>(given);
-        pointers.stream()
+        roles.pointers().stream()
                 .filter(inductions::isSettable)
                 .filter(symbol -> inductions.step(symbol).isEmpty()
                         || walks.stream().noneMatch(walk -> walk.base().times(symbol) != 0))
@@ -228,8 +205,7 @@ final class LoopState {
         Optional<Linear> atExit = exit.stream()
                 .mapToObj(index -> requireNonNull(inductions.tests().get(index)))
                 .findFirst()
-                .map(tested -> inductions
-                        .withoutCopies(tested)
+                .map(tested -> plain(tested)
                         .plus((trips - 1)
                                 * inductions.step(tested).orElseThrow().value(given)));
         for (Streams.Walk walk : walks) {
@@ -240,18 +216,25 @@ final class LoopState {
                             && open(tested, values).equals(open(walk.base(), values))
                             && tested.symbols().size() > 1)
                     .ifPresent(tested -> settle(tested, 0, values, false));
-            if (hasAnchor(walk.base()) || walk.base().symbols().stream().noneMatch(pointers::contains)) {
-                long start = streams.start(walk, content(walk), windows * iterations + OVERSHOOT);
+            if (roles.hasAnchor(walk.base()) || Collections.disjoint(walk.base().symbols(), roles.pointers())) {
+                long start = streams.start(walk, roles.content(walk), windows * iterations + OVERSHOOT + MOST_JITTER);
                 settle(walk.base(), start + walk.stride() * iterations * window, values, true);
             }
         }
         atExit.ifPresent(tested -> settle(tested, 0, values, false));
-        Stream.concat(inductions.uses().stream().map(Inductions.Use::address), inductions.tests().values().stream())
+        Stream<Linear> registers = inputs().filter(register -> register < semantics.generalRegisters())
+                .mapToObj(Linear::register);
+        Stream.of(
+                        inductions.uses().stream().map(Inductions.Use::address),
+                        inductions.tests().values().stream(),
+                        registers)
+                .flatMap(sums -> sums)
                 .flatMap(value -> value.symbols().stream())
                 .filter(inductions::isSettable)
                 .forEach(symbol -> {
-                    Linear original = inductions.withoutCopies(Linear.of(symbol));
-                    values.putIfAbsent(symbol, original.times(symbol) == 0 ? original.value(values) : usual(symbol));
+                    Linear original = plain(Linear.of(symbol));
+                    original.symbols().forEach(part -> values.putIfAbsent(part, usual(part)));
+                    values.putIfAbsent(symbol, original.value(values));
                 });
         return values;
     }
@@ -283,7 +266,8 @@ final class LoopState {
         if (symbol instanceof Linear.Data) {
             return Streams.NODE;
         }
-        return inductions.isFixed(symbol) ? constant(symbol).orElse(SMALL) : SMALL;
+        return constant(symbol)
+                .orElse(guess.register().applyAsLong(symbol instanceof Linear.Held(int register) ? register : -1));
     }
 
     /** What a register holds before the first pass. */
@@ -294,19 +278,49 @@ final class LoopState {
                     .registers()
                     .getOrDefault(register, Value.of(solve(iterations, 0).getOrDefault(symbol, usual(symbol))));
         }
-        if (masks.contains(symbol) || iteration.has(each -> each.masks().contains(register))) {
+        if (roles.isMask(register)) {
             return Value.ONES;
         }
-        if (indices.contains(symbol)) {
+        if (roles.isIndex(symbol)) {
             return Value.ZERO;
         }
         return Value.of(Streams.element(iteration) == Operation.Element.SINGLE ? Streams.SINGLES : Streams.DOUBLE);
     }
 
-    /** What is set before each pass of so many iterations. Whatever else the loop changes goes on from pass to pass. */
-    List<LoopCode.Start> starts(int trips) {
+    /** How a pass of so many iterations begins, or with {@code jitters} of a few more. Vectors and memory go on from pass to pass. */
+    LoopCode.Pass pass(int trips, boolean jitters) {
+        if (isFar()) {
+            return new LoopCode.Pass(
+                    starts(trips, solve(trips, 1)),
+                    Streams.CELLS,
+                    windows,
+                    trips / iterations,
+                    false,
+                    streams.walked());
+        }
+        boolean scattered = jitters && jitter() > 1;
+        List<LoopCode.Start> starts = starts(trips, solve(scattered ? trips + 1 : trips, 0));
+        return new LoopCode.Pass(starts, Streams.CELLS, scattered ? jitter() : 0, 0, scattered, List.of());
+    }
+
+    /** How many lengths a pass may have. More than one only if what it starts with grows evenly with its length. */
+    int jitter() {
+        int most = Math.min(MOST_JITTER, Integer.highestOneBit(iterations / ITERATIONS_PER_JITTER));
+        return IntStream.of(iterations, 2 * iterations).allMatch(trips -> growsEvenly(trips, most)) ? most : 0;
+    }
+
+    private boolean growsEvenly(int trips, int more) {
+        return solve(trips, 0).entrySet().stream().allMatch(start -> {
+            long value = start.getValue();
+            long step = solve(trips + 1, 0).getOrDefault(start.getKey(), value) - value;
+            boolean fits = step == 0 || (value == (int) value && !(start.getKey() instanceof Linear.Data));
+            return fits && solve(trips + more, 0).getOrDefault(start.getKey(), value) == value + step * more;
+        });
+    }
+
+    /** Each steps towards its value in {@code second}. */
+    private List<LoopCode.Start> starts(int trips, Map<Linear.Symbol, Long> second) {
         Map<Linear.Symbol, Long> first = solve(trips, 0);
-        Map<Linear.Symbol, Long> second = windows > 2 ? solve(trips, 1) : first;
         List<LoopCode.Start> starts = new ArrayList<>();
         first.forEach((symbol, value) -> {
             long step = second.getOrDefault(symbol, value) - value;
@@ -350,8 +364,17 @@ final class LoopState {
         return iterations;
     }
 
-    long windows() {
-        return windows;
+    /** Whether passes take turns with parts of a footprint that is larger than the first-level cache. */
+    boolean isFar() {
+        return windows > 2;
+    }
+
+    Assumptions assumptions() {
+        return assumptions;
+    }
+
+    Roles roles() {
+        return roles;
     }
 
     /** Whether any of its addresses advance by a stride. */
@@ -364,22 +387,28 @@ final class LoopState {
         List<String> notes = new ArrayList<>();
         boolean guessed = walks.stream()
                 .flatMap(walk -> inductions.step(walk.base()).orElse(Linear.ZERO).symbols().stream())
-                .anyMatch(stride -> constant(stride).isEmpty()
-                        && !(stride instanceof Linear.Held(int register)
-                                && assumptions.registers().containsKey(register)));
+                .anyMatch(stride -> constant(stride).isEmpty());
         if (guessed) {
             notes.add("an unknown stride is taken to be a cache line");
         }
-        if (!pointers.isEmpty()) {
+        if (!roles.pointers().isEmpty()) {
             notes.add("loaded pointers all point at one node");
         }
-        if (assumptions.fill().isEmpty() && walks.stream().anyMatch(walk -> content(walk) == Streams.Content.INDICES)) {
+        if (assumptions.fill().isEmpty()
+                && walks.stream().anyMatch(walk -> roles.content(walk) == Streams.Content.INDICES)) {
             notes.add("loaded indices are shuffled, from 0 to 255");
         }
         if (divides()) {
             notes.add("the time of a division or a root depends on its values");
         }
-        if (walks.stream().filter(walk -> walk.stride() != 0).count() > 1
+        Set<Linear.Symbol> used = inputs().mapToObj(Linear.Held::new).collect(Collectors.toSet());
+        boolean derived = used.stream().anyMatch(symbol -> given.containsKey(symbol) && constants.containsKey(symbol));
+        if (!used.containsAll(assumptions.distances().keySet())
+                || (!used.containsAll(assumptions.given().keySet()) && !derived)) {
+            notes.add("it does not read every register that --set names");
+        }
+        if (assumptions.distances().isEmpty()
+                && walks.stream().filter(walk -> walk.stride() != 0).count() > 1
                 && walks.stream().anyMatch(Streams.Walk::isWritten)) {
             notes.add(assumptions.aliased() ? "its pointers alias" : "its pointers do not alias");
         }

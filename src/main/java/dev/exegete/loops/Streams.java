@@ -3,7 +3,6 @@ package dev.exegete.loops;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.MemoryFill;
 import dev.exegete.code.Value;
-import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.semantics.Inductions;
 import dev.exegete.semantics.Linear;
@@ -19,11 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** Sorts a loop's accesses into streams, whose addresses differ only by constants, and gives each its memory and its data. */
 final class Streams {
@@ -40,7 +37,7 @@ final class Streams {
 
     private static final int NODE_BYTES = 0x4000;
     private static final long FIRST_REGION = CELLS + 0x10_0000;
-    private static final long REGIONS_END = 0x7000_0000L;
+    private static final long REGION_BYTES = 0x2800_0000L;
     private static final int LINE = 64;
     private static final int INDICES = 256;
 
@@ -88,12 +85,20 @@ final class Streams {
     private final Map<Walk, Long> starts = new HashMap<>();
     private final List<Map.Entry<Long, Long>> walked = new ArrayList<>();
     private AddressSpace memory = new AddressSpace(List.of(), List.of(), OptionalLong.empty(), List.of());
-    private long free = FIRST_REGION;
+    private final Prologue prologue;
+    private final Guess guess;
+    private final Map<Bytes, Long> copies = new HashMap<>();
+    private final long end;
+    private long free;
     private long aliasedStart;
 
-    Streams(Iteration iteration, Assumptions assumptions) {
+    Streams(Iteration iteration, Prologue prologue, Assumptions assumptions, Guess guess, int region) {
         this.iteration = iteration;
+        this.prologue = prologue;
         this.assumptions = assumptions;
+        this.guess = guess;
+        this.free = FIRST_REGION + region * REGION_BYTES;
+        this.end = free + REGION_BYTES;
         map(CELLS, AddressSpace.PAGE, Bytes.ofHex("00"));
         map(THREAD_DATA - NODE_BYTES / 2, NODE_BYTES, pointers());
         map(NODE - NODE_BYTES / 2, NODE_BYTES, pointers());
@@ -127,49 +132,86 @@ final class Streams {
             long after = offsets.getMax() - offsets.getMin() + (shared ? Long.BYTES * walk : forward) + 2L * MARGIN;
             long size = Math.ceilDiv(before + after, MARGIN) * MARGIN;
             if (offsets.getMax() - offsets.getMin() > Assumptions.Footprint.MOST_BYTES
-                    || free + size > REGIONS_END
-                    || free + size - FIRST_REGION > 2 * Assumptions.Footprint.MOST_BYTES) {
-                throw new BadInputException("its addresses lie too far apart");
+                    || size > 2 * Assumptions.Footprint.MOST_BYTES
+                    || free + size > end) {
+                throw new Unrunnable("its addresses lie too far apart");
             }
             // Loads run ahead of stores within a page, so that none is taken for a load of what has just been stored.
             long first = free
                     + before
                     + (stream.isWritten() && stream.stride() != 0 ? 0 : 5L * LINE * (1 + starts.size() % 8));
-            Operation.Access widest = stream.uses().stream()
-                    .map(Inductions.Use::access)
-                    .max(Comparator.comparing(Operation.Access::mustAlign).thenComparingInt(Operation.Access::bytes))
-                    .orElseThrow();
-            long aligned = stream.uses().stream()
-                    .filter(use -> use.access().mustAlign() == widest.mustAlign()
-                            && use.access().bytes() == widest.bytes())
-                    .mapToLong(use -> use.address().constant())
-                    .min()
-                    .orElseThrow();
+            long aligned = aligned(stream);
             long start = first - aligned + Math.ceilDiv(aligned - offsets.getMin(), LINE) * LINE;
             Optional<Bytes> constant =
                     content == Content.POINTERS || stream.isWritten() ? Optional.empty() : constant(stream);
-            map(
-                    free,
-                    size,
-                    constant.map(bytes -> placed(bytes, start - free)).orElseGet(() -> pattern(stream, content)));
             if (stream.stride() != 0) {
                 walked.add(Map.entry(free, size));
                 aliasedStart = start;
             }
-            free += Math.ceilDiv(size, AddressSpace.LARGEST_PAGE) * AddressSpace.LARGEST_PAGE
-                    + AddressSpace.LARGEST_PAGE;
+            allocate(
+                    size, constant.map(bytes -> placed(bytes, start - free)).orElseGet(() -> pattern(stream, content)));
             return start;
         });
     }
 
+    private long allocate(long size, Bytes pattern) {
+        long address = free;
+        map(address, size, pattern);
+        free += (Math.ceilDiv(size, AddressSpace.LARGEST_PAGE) + 1) * AddressSpace.LARGEST_PAGE;
+        return address;
+    }
+
+    /** The address of a copy of some of the file's constants. */
+    long constant(Reference place) {
+        return copy(iteration.loop().function().file().constant(place).orElseThrow());
+    }
+
+    /** The address of a word, repeated. */
+    long word(long value) {
+        return copy(Value.of(value).bytes(Long.BYTES));
+    }
+
+    private long copy(Bytes bytes) {
+        return copies.computeIfAbsent(bytes, _ -> allocate(AddressSpace.PAGE, bytes));
+    }
+
+    /**
+     * The offset from a stream's base that is to start a cache line. The function's arguments are taken to be aligned. Where that
+     * says nothing, or an access must be aligned, the widest access is.
+     */
+    private long aligned(Walk stream) {
+        Operation.Access widest = stream.uses().stream()
+                .map(Inductions.Use::access)
+                .max(Comparator.comparing(Operation.Access::mustAlign).thenComparingInt(Operation.Access::bytes))
+                .orElseThrow();
+        Linear origin = stream.base().replace(prologue::value);
+        if (!widest.mustAlign()
+                && stream.stride() != 0
+                && origin.symbols().stream().noneMatch(Linear.Opaque.class::isInstance)) {
+            return -origin.constant();
+        }
+        return stream.uses().stream()
+                .filter(use -> use.access().mustAlign() == widest.mustAlign()
+                        && use.access().bytes() == widest.bytes())
+                .mapToLong(use -> use.address().constant())
+                .min()
+                .orElseThrow();
+    }
+
     /** The file's own bytes, for a stream through read-only data. */
     private Optional<Bytes> constant(Walk stream) {
-        Function<Reference, Optional<Bytes>> constants =
-                iteration.loop().function().constants();
-        return stream.base().symbols().stream()
-                .flatMap(symbol ->
-                        symbol instanceof Linear.Data data ? constants.apply(data.place()).stream() : Stream.empty())
-                .findFirst();
+        for (Linear.Symbol symbol : stream.base().symbols()) {
+            Linear origin = prologue.value(symbol);
+            if (origin.symbols().size() == 1
+                    && origin.symbols().iterator().next() instanceof Linear.Data(Reference place)) {
+                return iteration
+                        .loop()
+                        .function()
+                        .file()
+                        .constant(new Reference(place.symbol(), place.offset() + origin.constant()));
+            }
+        }
+        return Optional.empty();
     }
 
     /** A pattern that has the bytes at an offset. */
@@ -195,7 +237,7 @@ final class Streams {
         int bytes = first.access().bytes() > Long.BYTES
                 ? Integer.BYTES
                 : Integer.highestOneBit(first.access().bytes());
-        if (content == Content.INDICES) {
+        if (content == Content.INDICES && guess.equals(Guess.USUAL)) {
             // Each index once in a shuffled round, so that none is met again soon and a chase goes through all.
             List<Integer> order = IntStream.range(0, INDICES).boxed().collect(Collectors.toCollection(ArrayList::new));
             Collections.shuffle(order, new Random(0));
@@ -211,7 +253,10 @@ final class Streams {
             case DOUBLE -> Value.of(DOUBLE).bytes(Long.BYTES);
             case SINGLE -> Value.of(SINGLES).bytes(Long.BYTES);
             case EXTENDED -> Bytes.ofHex("0000000000000080ff3f000000000000");
-            case NONE -> Value.of(5).bytes(bytes);
+            case NONE ->
+                guess.memory().isPresent()
+                        ? Value.of(guess.memory().getAsLong()).bytes(bytes)
+                        : pointers();
         };
     }
 

@@ -16,25 +16,33 @@ public record LoopResult(
         SnippetResult iteration,
         @Nullable String footprint,
         @Nullable Long stride,
-        @Nullable Bottleneck bottleneck,
+        @Nullable Diagnosis diagnosis,
+        @Nullable DataCase data,
         List<Line> listing)
         implements Result {
     /**
      * Where a loop is.
      *
+     * @param demangled the function's name in its own language, if its symbol is mangled
      * @param place where it starts: a line or an address
      * @param depth how many loops are around it
      * @param percent its share of a profile's samples
      */
     public record Site(
             String function,
+            @Nullable String demangled,
             String place,
             int depth,
             boolean innermost,
-            @Nullable Double percent) {}
+            @Nullable Double percent,
+            @Nullable SourceLine source) {}
 
     /** An instruction, and whether the bottleneck is about it. */
-    public record Line(String place, String text, boolean critical) {}
+    public record Line(
+            String place,
+            String text,
+            boolean critical,
+            @Nullable SourceLine source) {}
 
     @Override
     public String key() {

@@ -2,12 +2,14 @@ package dev.exegete.sampling;
 
 import dev.exegete.harness.Fault;
 import dev.exegete.measurement.Count;
+import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.Repeatability;
 import dev.exegete.run.Execution;
 import dev.exegete.run.ProcessExecution;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What came of running one snippet. Cycles are per copy. */
@@ -20,7 +22,27 @@ public sealed interface Reading {
 
     /** The statistics are missing when no round could be trusted at all. */
     record Unsteady(@Nullable Statistics statistics, Reason reason, String detail, Execution.Witness witness)
-            implements Reading {}
+            implements Reading {
+        /** Its detail may hold figures, so it is made anew. */
+        private Unsteady scaled(int parts) {
+            if (statistics == null) {
+                return this;
+            }
+            Statistics each = statistics.per(parts);
+            String figures =
+                    each.processes().figures().stream().map(Labels::cycles).collect(Collectors.joining(", "));
+            String why =
+                    switch (reason) {
+                        case NOT_REPEATABLE -> "the figure changes from process to process: " + figures;
+                        case NOT_LINEAR -> "a longer pass takes more for each iteration";
+                        case SPREAD ->
+                            "quiet rounds spread over " + Labels.cycles(each.spread()) + " cycles around "
+                                    + Labels.cycles(each.median());
+                        default -> detail;
+                    };
+            return new Unsteady(each, reason, why, witness);
+        }
+    }
 
     /** It ran where time means nothing. */
     record Executed(Execution.Witness witness) implements Reading {}
@@ -51,13 +73,7 @@ public sealed interface Reading {
                         steady.statistics().per(parts),
                         steady.witness(),
                         counts().stream().map(count -> per(count, parts)).toList());
-            case Unsteady unsteady ->
-                new Unsteady(
-                        timed().map(whole -> whole.per(parts)).orElse(null),
-                        unsteady.reason(),
-                        unsteady.detail()
-                                + (unsteady.reason().isLackOfEvidence() ? "" : ", for " + parts + " iterations"),
-                        unsteady.witness());
+            case Unsteady unsteady -> unsteady.scaled(parts);
             case Executed _, Assembled _, Faulted _, TimedOut _ -> this;
         };
     }

@@ -19,6 +19,7 @@ import java.util.Set;
 public record Operation(
         String name,
         Control control,
+        Condition condition,
         Set<Trait> traits,
         Set<Integer> reads,
         Set<Integer> writes,
@@ -34,6 +35,7 @@ public record Operation(
     public static final Operation UNKNOWN = new Operation(
             "",
             Control.NEXT,
+            Condition.OTHER,
             Set.of(),
             Set.of(),
             Set.of(),
@@ -60,6 +62,12 @@ public record Operation(
         COPIES,
         /** Its time depends on the values, as that of a division does. */
         VARIABLE_TIME,
+        /** It reads and writes memory as one step that no other core can come between. */
+        LOCKED,
+        /** It reads a register only to keep the part that it does not write, as a scalar conversion does. */
+        MERGES,
+        /** It is a call or a jump whose target is not in its own bytes. */
+        INDIRECT,
         /** It is slow on what is no ordinary number, whatever the floating-point mode. */
         SLOW_ON_SPECIAL_VALUES,
         /** What it loads may be floating-point numbers, of a kind that it does not show. */
@@ -103,6 +111,25 @@ public record Operation(
         SINGLE,
         DOUBLE,
         EXTENDED
+    }
+
+    /** Stands for code of which nothing is known but the registers that it may change. */
+    public static Operation clobbering(Set<Integer> registers) {
+        return new Operation(
+                "",
+                Control.NEXT,
+                Condition.OTHER,
+                Set.of(),
+                Set.of(),
+                registers,
+                List.of(),
+                Map.of(),
+                Optional.empty(),
+                Optional.empty(),
+                Set.of(),
+                Set.of(),
+                Element.NONE,
+                UNKNOWN.refusal);
     }
 
     public boolean is(Trait trait) {

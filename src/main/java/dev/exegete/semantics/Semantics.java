@@ -19,6 +19,11 @@ public interface Semantics {
     /** The number of a register, if it is one that a loop's state is made of. */
     OptionalInt number(Register register);
 
+    /** Whether a function that is called must leave a register as it found it. */
+    default boolean survivesCalls(int register) {
+        return false;
+    }
+
     /** The opcode that a sweep knows one as when it follows another, as after a lock prefix. It may not exist. */
     default String after(String previous, String opcode) {
         return opcode;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.Places;
+import dev.exegete.sampling.Effort;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -22,8 +22,7 @@ class BottleneckSearchTest {
     private static final int WIDTH = 4;
 
     /** 4 wide, with 2 loads, 1 store, 2 other vector instructions and a quarter of a division a cycle. */
-    private static double cycles(
-            LoopState state, LoopLayout.Version version, ToDoubleFunction<LoopLayout.Version> chain) {
+    private static double cycles(LoopState state, Version version, ToDoubleFunction<Version> chain) {
         List<String> code = new ArrayList<>();
         for (int index = 0; index < state.iteration().size(); index++) {
             code.add(
@@ -47,20 +46,22 @@ class BottleneckSearchTest {
                 .orElseThrow();
     }
 
-    private static Optional<Bottleneck> found(
-            String code, ToDoubleFunction<LoopLayout.Version> chain, Predicate<LoopLayout.Version> timed) {
-        LoopState state = ScriptedLoops.benchmarker((_, _) -> 0).state(ScriptedLoops.loop(code), Assumptions.USUAL);
-        var plain = new LoopLayout.Version(true, Set.of(), Set.of(), Map.of());
+    private static Optional<Bottleneck> found(String code, ToDoubleFunction<Version> chain, Predicate<Version> timed) {
+        LoopState state = ScriptedLoops.benchmarker((_, _) -> 0)
+                .preparer()
+                .prepare(ScriptedLoops.loop(code), Assumptions.USUAL, Effort.BULK, 0)
+                .state();
+        var plain = Version.of(new Version.Branches(true, Set.of(), Set.of()), true);
         BottleneckSearch.Timer timer = versions -> versions.stream()
                 .filter(timed)
                 .collect(Collectors.toMap(each -> each, each -> cycles(state, each, chain)));
         return new BottleneckSearch(
                         state, plain, ScriptedLoops.MACHINE.target().loopCode().orElseThrow())
                 .find(cycles(state, plain, chain), WIDTH, timer)
-                .map(BottleneckSearch.Verdict::bottleneck);
+                .map(verdict -> verdict.diagnosis().causes().getFirst());
     }
 
-    private static Optional<Bottleneck> found(String code, ToDoubleFunction<LoopLayout.Version> chain) {
+    private static Optional<Bottleneck> found(String code, ToDoubleFunction<Version> chain) {
         return found(code, chain, _ -> true);
     }
 
@@ -69,12 +70,9 @@ class BottleneckSearchTest {
     }
 
     /** A chain of so many cycles, unless a version sets its register anew. */
-    private static ToDoubleFunction<LoopLayout.Version> through(String register, double cycles) {
+    private static ToDoubleFunction<Version> through(String register, double cycles) {
         return version ->
-                ScriptedLoops.MACHINE
-                                .llvm()
-                                .decode(version.added().getOrDefault(LoopLayout.START, Bytes.EMPTY))
-                                .stream()
+                ScriptedLoops.MACHINE.llvm().decode(version.added().getOrDefault(Version.START, Bytes.EMPTY)).stream()
                                 .anyMatch(each -> each.text().endsWith(register))
                         ? 0
                         : cycles;
@@ -127,7 +125,7 @@ class BottleneckSearchTest {
     void nothingIsBlamedWhileAChainCouldNotBeRuledOut() {
         String code = "1: vdivpd %xmm2, %xmm0, %xmm1; imul %rsi, %rax" + NEXT;
         assertThat(found(code, _ -> 0)).containsInstanceOf(Bottleneck.Throughput.class);
-        assertThat(found(code, _ -> 0, version -> !version.added().containsKey(LoopLayout.START)))
+        assertThat(found(code, _ -> 0, version -> !version.added().containsKey(Version.START)))
                 .isEmpty();
     }
 }

@@ -2,15 +2,15 @@ package dev.exegete.loops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.exegete.binary.FoundLoop;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
-import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import dev.exegete.sampling.Budget;
 import dev.exegete.sampling.Effort;
-import dev.exegete.sampling.Reading;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,26 +21,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LoopLayoutTest {
     private static final String NEXT = RunningTest.NEXT;
 
-    /** What one pass adds to RBX. Passes differ only in their length, so the share of the set-up cancels. */
+    /** The least that a pass adds to RBX, of some that differ at random in their length. */
     private static long added(Snippet timed, int length, AddressSpace memory) {
         Register rbx = ScriptedLoops.MACHINE.llvm().tables().register("RBX");
-        Code.Raw pass = timed.scaled(length).orElseThrow();
-        Bytes clear = Bytes.ofHex("31db" + "90".repeat(62));
-        var cleared = new Code.Raw(Bytes.join(List.of(clear, pass.bytes())), "", List.of());
+        Code.Scaled whole = timed.scaled().orElseThrow();
+        Code.Raw entry = whole.entries().get(length - 1);
+        var body = new Code.Scaled(whole.shared(), whole.pageOffset(), List.of(entry, entry));
         var once = new Snippet(
                 "",
                 timed.setup(),
-                List.of(cleared),
+                List.of(body),
                 1,
                 timed.instructions(),
                 0,
                 timed.loop(),
                 List.of(rbx),
                 timed.timing());
-        Reading reading = ScriptedLoops.UNTIMED
-                .read(List.of(once), Optional.of(memory), Effort.BULK, new Budget(Effort.BULK.budget()))
-                .getFirst();
-        return reading.witnessed().orElseThrow().observed().getFirst().word(0);
+        return ScriptedLoops.UNTIMED
+                .read(Collections.nCopies(80, once), Optional.of(memory), Effort.BULK, new Budget(Effort.BULK.budget()))
+                .stream()
+                .mapToLong(reading ->
+                        reading.witnessed().orElseThrow().observed().getFirst().word(0))
+                .min()
+                .orElseThrow();
     }
 
     private static LoopBenchmarker.Outcome counted(String code, String footprint) {
@@ -71,19 +74,17 @@ class LoopLayoutTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 5, 61})
     void aLoopKeepsItsBytesAndItsPlaceInALine(int offset) {
-        List<String> passes = new ArrayList<>();
+        List<Code.Scaled> timed = new ArrayList<>();
+        FoundLoop loop = ScriptedLoops.loop(".skip " + offset + ", 0x90; 1: imul %rsi, %rax; dec %rcx; jne 1b");
         ScriptedLoops.benchmarker((snippet, _) -> {
-                    passes.add(snippet.scaled(1).orElseThrow().bytes().hex());
+                    timed.add(snippet.scaled().orElseThrow());
                     return 1000;
                 })
-                .measure(
-                        ScriptedLoops.loop(".skip " + offset + ", 0x90; 1: imul %rsi, %rax; dec %rcx; jne 1b"),
-                        Assumptions.USUAL,
-                        Effort.BULK,
-                        false);
-        assertThat(passes)
-                .isNotEmpty()
-                .allSatisfy(hex ->
-                        assertThat(hex.indexOf("480fafc648ffc975f7") / 2 % 64).isEqualTo(offset));
+                .measure(loop, Assumptions.USUAL, Effort.BULK, false);
+        assertThat(timed.getFirst().pageOffset()).isEqualTo(offset);
+        assertThat(timed).allSatisfy(each -> {
+            assertThat(each.shared().bytes().hex()).startsWith("480fafc648ffc975f7");
+            assertThat(each.pageOffset() % 64).isEqualTo(offset);
+        });
     }
 }

@@ -4,6 +4,7 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
+import dev.exegete.semantics.Condition;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Operation.Control;
@@ -45,6 +46,7 @@ final class RiscSemantics implements Semantics {
         return new Operation(
                 instance.mnemonic(),
                 control(instance),
+                Condition.OTHER,
                 Set.of(),
                 numbers(instance.reads()),
                 writes,

@@ -4,7 +4,9 @@ import com.github.icedland.iced.x86.Instruction;
 import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
+import dev.exegete.isa.AdverseCode;
 import dev.exegete.isa.LoopCode;
+import dev.exegete.isa.LoopEdits;
 import dev.exegete.isa.UserCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Llvm;
@@ -17,6 +19,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -32,6 +35,9 @@ final class X86LoopCode implements LoopCode {
     private static final List<String> NOPS = List.of(
             "90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000", "0f1f8000000000", "0f1f840000000000");
     private static final int TALLY_REGISTERS = 6;
+
+    /** Of a pass's cells, the one that holds where it goes on when its loop has ended. */
+    private static final int WAY_BACK = 4 * Long.BYTES;
 
     private final Llvm llvm;
     private final X86Registers registers;
@@ -55,7 +61,7 @@ final class X86LoopCode implements LoopCode {
     }
 
     @Override
-    public List<RegisterValue> setUp(List<Bytes> code, IntFunction<Value> values, long threadData) {
+    public List<RegisterValue> setUp(List<Bytes> code, IntFunction<Value> values, long threadData, boolean flushes) {
         UserCode.Routine routine = new Dataflow(decoded(code), true, registers, features)
                 .routine(new Code.Raw(Bytes.EMPTY, ""), Bytes.EMPTY, List.of());
         Stream<RegisterValue> stack = IntStream.range(0, x87Depth(decoded(code)))
@@ -71,7 +77,9 @@ final class X86LoopCode implements LoopCode {
             }
         }
         stack.forEach(all::add);
-        routine.floatMode().ifPresent(all::add);
+        if (flushes) {
+            routine.floatMode().ifPresent(all::add);
+        }
         return all;
     }
 
@@ -104,8 +112,18 @@ final class X86LoopCode implements LoopCode {
         long window = pass.cells();
         long touched = window + Long.BYTES;
         long spare = touched + Long.BYTES;
-        List<String> lines = new ArrayList<>(List.of("lfence", "movq %rax, " + spare));
-        if (pass.windows() > pass.advance()) {
+        long random = spare + Long.BYTES;
+        List<String> lines = new ArrayList<>(List.of(
+                "lfence", "movq %rax, " + spare, "leaq 9f(%rip), %rax", "movq %rax, " + (pass.cells() + WAY_BACK)));
+        if (pass.scattered()) {
+            lines.addAll(List.of(
+                    "imull $1664525, " + random + ", %eax",
+                    "addl $1013904223, %eax",
+                    "movl %eax, " + random,
+                    "shrl $24, %eax",
+                    "andl $" + (pass.windows() - 1) + ", %eax",
+                    "movq %rax, " + window));
+        } else if (pass.windows() > pass.advance()) {
             lines.addAll(List.of("cmpb $0, " + touched, "jne 2f", "incb " + touched));
             pass.touched()
                     .forEach(range -> lines.addAll(List.of(
@@ -133,8 +151,52 @@ final class X86LoopCode implements LoopCode {
         pass.starts().stream()
                 .filter(start -> start.bytes() == 0)
                 .forEach(start -> lines.add(load.apply(start, name(start.where()))));
-        lines.addAll(List.of("addq $" + pass.advance() + ", " + window, "lfence"));
+        lines.addAll(List.of("addq $" + pass.advance() + ", " + window, "lfence", ".byte 0xe9, 0, 0, 0, 0", "9:"));
         return assembled(lines.toArray(String[]::new));
+    }
+
+    @Override
+    public Bytes end(long cells) {
+        return at("ff2425", cells + WAY_BACK);
+    }
+
+    @Override
+    public LoopEdits edits() {
+        return new X86LoopEdits(llvm, registers);
+    }
+
+    @Override
+    public AdverseCode adverse() {
+        return new X86AdverseCode(llvm, registers);
+    }
+
+    @Override
+    public Bytes call(int distance) {
+        return at("e8", distance);
+    }
+
+    @Override
+    public Bytes unwind() {
+        return Bytes.ofHex("488d642408");
+    }
+
+    @Override
+    public Bytes reload(int register, long address, List<Bytes> code) {
+        if (register < X86Semantics.VECTORS || register >= X86Semantics.MASKS) {
+            return Bytes.EMPTY;
+        }
+        List<DecodedFacts> facts = decoded(code).stream().map(DecodedFacts::of).toList();
+        String instruction =
+                switch (facts.stream()
+                        .mapToInt(DecodedFacts::widestVector)
+                        .max()
+                        .orElse(16)) {
+                    case 64 -> "vbroadcastsd %d, %%zmm%d";
+                    case 32 -> "vbroadcastsd %d, %%ymm%d";
+                    default ->
+                        facts.stream().anyMatch(DecodedFacts::isVex) ? "vmovddup %d, %%xmm%d" : "movddup %d, %%xmm%d";
+                };
+        return assembled(String.format(Locale.ROOT, instruction, address, register - X86Semantics.VECTORS));
     }
 
     @Override

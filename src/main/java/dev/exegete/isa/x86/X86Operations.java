@@ -3,8 +3,10 @@ package dev.exegete.isa.x86;
 import static com.github.icedland.iced.x86.Register.FS;
 import static com.github.icedland.iced.x86.Register.GS;
 import static com.github.icedland.iced.x86.Register.isGPR;
+import static com.github.icedland.iced.x86.Register.isGPR16;
 import static com.github.icedland.iced.x86.Register.isGPR32;
 import static com.github.icedland.iced.x86.Register.isGPR64;
+import static com.github.icedland.iced.x86.Register.isGPR8;
 import static com.github.icedland.iced.x86.Register.isVectorRegister;
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +20,8 @@ import com.github.icedland.iced.x86.dec.Decoder;
 import com.github.icedland.iced.x86.info.InstructionInfoFactory;
 import com.github.icedland.iced.x86.info.UsedMemory;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.measurement.RegisterFile;
+import dev.exegete.semantics.Condition;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Operation.Control;
@@ -151,7 +155,8 @@ final class X86Operations {
         return new Operation(
                 mnemonic.replaceFirst("132|213|231", ""),
                 control(),
-                traits(),
+                condition(),
+                traits(facts),
                 reads,
                 writes,
                 accesses,
@@ -194,8 +199,24 @@ final class X86Operations {
         };
     }
 
+    private Condition condition() {
+        return switch (mnemonic) {
+            case "je" -> Condition.EQUAL;
+            case "jne" -> Condition.UNEQUAL;
+            case "jl", "js" -> Condition.LESS;
+            case "jge", "jns" -> Condition.AT_LEAST;
+            case "jle" -> Condition.AT_MOST;
+            case "jg" -> Condition.GREATER;
+            case "jb" -> Condition.BELOW;
+            case "jae" -> Condition.NOT_BELOW;
+            case "jbe" -> Condition.NOT_ABOVE;
+            case "ja" -> Condition.ABOVE;
+            default -> Condition.OTHER;
+        };
+    }
+
     /** No core fuses an instruction that has both an address and an immediate, or that writes memory. */
-    private Set<Trait> traits() {
+    private Set<Trait> traits(DecodedFacts facts) {
         Set<Trait> traits = EnumSet.copyOf(TRAITS.keySet());
         traits.removeIf(
                 trait -> !requireNonNull(TRAITS.get(trait)).matcher(mnemonic).matches());
@@ -204,6 +225,18 @@ final class X86Operations {
             if (isImmediate(decoded.getOp1Kind())) {
                 traits.remove(Trait.FUSES_AS_COMPARE);
             }
+        }
+        if (decoded.getFlowControl() == FlowControl.INDIRECT_BRANCH
+                || decoded.getFlowControl() == FlowControl.INDIRECT_CALL) {
+            traits.add(Trait.INDIRECT);
+        }
+        if (decoded.getLockPrefix() || (is("xchg") && !memory.isEmpty())) {
+            traits.add(Trait.LOCKED);
+        }
+        boolean partial = isGPR8(decoded.getOp0Register()) || isGPR16(decoded.getOp0Register());
+        if (facts.mergesInto(RegisterFile.VECTOR, !facts.isVex())
+                || (partial && facts.mergesInto(RegisterFile.GENERAL, true))) {
+            traits.add(Trait.MERGES);
         }
         return traits;
     }

@@ -58,6 +58,12 @@ record X86Semantics(X86Registers registers) implements Semantics {
                 .findFirst();
     }
 
+    /** RBX, RSP, RBP and R12 to R15. */
+    @Override
+    public boolean survivesCalls(int register) {
+        return (register >= 3 && register <= 5) || (register >= 12 && register < GENERAL);
+    }
+
     @Override
     public String after(String previous, String opcode) {
         if (!previous.equals("LOCK_PREFIX")) {
