@@ -20,10 +20,12 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -61,12 +63,25 @@ public final class Analysis {
     private final Options options;
     private final ComparedOpcodes collected;
     private final OpcodeCounts counts;
+    private final List<OpcodeReport> opcodes;
 
-    private Analysis(ProcessorModel model, Options options, ComparedOpcodes collected) {
+    /** By class. */
+    private final Map<Integer, OpcodeGroups> groups = new TreeMap<>();
+
+    private Analysis(ProcessorModel model, Options options, Inputs inputs, Consumer<String> warn) {
         this.model = model;
         this.options = options;
-        this.collected = collected;
-        this.counts = OpcodeCounts.of(model.llvm(), options.programs());
+        collected = new ComparedOpcodes(model, inputs, options.tolerance(), warn);
+        counts = OpcodeCounts.of(model.llvm(), options.programs());
+        opcodes = collected.opcodes().stream().map(this::settled).toList();
+        Map<Integer, List<OpcodeReport>> members = new HashMap<>();
+        for (OpcodeReport opcode : opcodes) {
+            opcode.comparisons().stream()
+                    .collect(Collectors.groupingBy(Comparison::schedClass))
+                    .forEach((id, share) ->
+                            members.computeIfAbsent(id, _ -> new ArrayList<>()).add(opcode.with(share)));
+        }
+        members.forEach((id, each) -> groups.put(id, new OpcodeGroups(each, options.tolerance())));
     }
 
     /** Analyses RUN files and llvm-exegesis YAML of one CPU. What cannot be read or understood gets a warning. */
@@ -78,35 +93,29 @@ public final class Analysis {
             try (ProcessorModel model = generated
                     .map(own -> ProcessorModel.open(options.bridge(), subtarget, own))
                     .orElseGet(() -> ProcessorModel.open(options.bridge(), subtarget))) {
-                return new Analysis(model, options, new ComparedOpcodes(model, inputs, options, warn))
-                        .report(inputs, warn);
+                return new Analysis(model, options, inputs, warn).report(inputs, warn);
             }
         }
     }
 
     /** The TableGen that would mend LLVM's model, the costliest findings first. */
     public static String patch(ProcessorModel model, SpooledRun sweep, Options options) {
-        return new Analysis(
-                        model,
-                        options,
-                        new ComparedOpcodes(model, new Inputs(List.of(sweep), List.of(), 0), options, _ -> {}))
-                .patch();
+        var analysis = new Analysis(model, options, new Inputs(List.of(sweep), List.of(), 0), _ -> {});
+        return new Patch(model, analysis.collected, analysis.groups).of(analysis.ranked());
     }
 
-    private String patch() {
-        Map<Integer, OpcodeGroups> behaviours =
-                behaviours(collected.opcodes().stream().map(this::settled).toList());
-        return new Patch(model, collected, behaviours)
-                .of(ranked(behaviours).map(Map.Entry::getKey).toList());
+    private OpcodeGroups groups(int schedClass) {
+        return requireNonNull(groups.get(schedClass));
     }
 
     /** The classes with a mismatch. Among those that no program was seen to use, the more wrong comes first. */
-    private Stream<Map.Entry<Integer, OpcodeGroups>> ranked(Map<Integer, OpcodeGroups> byClass) {
-        return byClass.entrySet().stream()
-                .filter(each -> !each.getValue().wrong().isEmpty())
-                .sorted(Comparator.comparingDouble((Map.Entry<Integer, OpcodeGroups> each) ->
-                                -counts.cost(each.getValue().wrong()))
-                        .thenComparingDouble(each -> -each.getValue().score()));
+    private List<Integer> ranked() {
+        return groups.keySet().stream()
+                .filter(id -> !groups(id).wrong().isEmpty())
+                .sorted(Comparator.comparingDouble(
+                                (Integer id) -> -counts.cost(groups(id).wrong()))
+                        .thenComparingDouble(id -> -groups(id).score()))
+                .toList();
     }
 
     private static Subtarget subtarget(Inputs inputs, Subtarget given) {
@@ -129,39 +138,32 @@ public final class Analysis {
             throw new BadInputException(
                     "LLVM did not recognise the CPU that these results are from; name the nearest that it models with --mcpu");
         }
-        return new Subtarget(
-                given.triple() == null ? found.triple() : given.triple(),
-                given.cpu() == null ? found.cpu() : given.cpu(),
-                Stream.concat(found.attributes().stream(), given.attributes().stream())
-                        .toList());
+        String triple = given.triple() == null ? found.triple() : given.triple();
+        var attributes = Stream.concat(found.attributes().stream(), given.attributes().stream());
+        return new Subtarget(triple, given.cpu() == null ? found.cpu() : given.cpu(), attributes.toList());
     }
 
     private Report report(Inputs inputs, Consumer<String> warn) {
-        List<OpcodeReport> opcodes =
-                collected.opcodes().stream().map(this::settled).toList();
         options.accepted().warnOfStale(opcodes, warn);
-        List<String> machines = Stream.concat(
-                        inputs.runs().stream()
-                                .map(run -> Objects.requireNonNullElse(
-                                        run.header().cpu(), run.header().mcpu())),
-                        inputs.benchmarks().stream()
-                                .map(each -> each.benchmark().cpu()))
-                .distinct()
-                .toList();
+        Set<String> machines = new LinkedHashSet<>();
+        for (SpooledRun run : inputs.runs()) {
+            machines.add(
+                    Objects.requireNonNullElse(run.header().cpu(), run.header().mcpu()));
+        }
+        inputs.benchmarks().forEach(each -> machines.add(each.benchmark().cpu()));
         Llvm llvm = model.llvm();
-        Map<Integer, OpcodeGroups> behaviours = behaviours(opcodes);
         Drafts drafts = new Drafts(model, collected);
-        List<Finding> findings = findings(behaviours, drafts);
+        List<Finding> findings = new ArrayList<>();
+        ranked().forEach(id -> findings.add(finding(findings.size() + 1, id, drafts)));
         String late = collected.classes().values().stream()
-                .map(each -> drafts.ofIntervals(
-                        each, requireNonNull(behaviours.get(each.id())).agreeing()))
+                .map(each -> drafts.ofIntervals(each, groups(each.id()).agreeing()))
                 .collect(Collectors.joining());
         return new Report(
                 llvm.tables().triple(),
                 llvm.cpu(),
                 llvm.host().llvmVersion(),
                 options.model().map(Path::toString).orElse(null),
-                machines,
+                List.copyOf(machines),
                 counts.programs(),
                 inputs.damaged(),
                 summary(opcodes),
@@ -186,20 +188,19 @@ public final class Analysis {
     private OpcodeReport settled(OpcodeReport opcode) {
         Map<List<Object>, List<Comparison>> variants =
                 opcode.comparisons().stream().collect(Collectors.groupingBy(Analysis::withoutVariant));
-        return opcode.with(opcode.comparisons().stream()
-                .map(each -> {
-                    if (each.verdict() != Verdict.MISMATCH) {
-                        return each;
-                    }
-                    if (requireNonNull(variants.get(withoutVariant(each))).stream()
-                            .anyMatch(other -> excuses(other, each))) {
-                        return each.with(Verdict.VARIES);
-                    }
-                    return options.accepted().covers(opcode.opcode(), each.subject())
-                            ? each.with(Verdict.ACCEPTED)
-                            : each;
-                })
-                .toList());
+        List<Comparison> settled = new ArrayList<>();
+        for (Comparison each : opcode.comparisons()) {
+            if (each.verdict() != Verdict.MISMATCH) {
+                settled.add(each);
+            } else if (requireNonNull(variants.get(withoutVariant(each))).stream()
+                    .anyMatch(other -> excuses(other, each))) {
+                settled.add(each.with(Verdict.VARIES));
+            } else {
+                boolean accepted = options.accepted().covers(opcode.opcode(), each.subject());
+                settled.add(accepted ? each.with(Verdict.ACCEPTED) : each);
+            }
+        }
+        return opcode.with(List.copyOf(settled));
     }
 
     /** A class has one number for all values, so it is only as wrong as for the variant that is kindest to it. */
@@ -212,11 +213,11 @@ public final class Analysis {
         return switch (other.verdict()) {
             case MATCH, POSSIBLE -> true;
             case INDEPENDENT -> gap > 0;
-            case MISMATCH ->
-                (other.nearest() - model) / gap < 0
-                        || ((other.nearest() - model) / gap < 1
-                                && options.tolerance()
-                                        .apart(wrong.subject().quantity(), wrong.nearest(), other.nearest()));
+            case MISMATCH -> {
+                double share = (other.nearest() - model) / gap;
+                Quantity quantity = wrong.subject().quantity();
+                yield share < 0 || (share < 1 && options.tolerance().apart(quantity, wrong.nearest(), other.nearest()));
+            }
             case VARIES, ACCEPTED, UNSTABLE, NOT_COMPARED -> false;
         };
     }
@@ -237,45 +238,18 @@ public final class Analysis {
                 .toList();
     }
 
-    private Map<Integer, OpcodeGroups> behaviours(List<OpcodeReport> opcodes) {
-        Map<Integer, List<OpcodeReport>> members = new HashMap<>();
-        for (OpcodeReport opcode : opcodes) {
-            opcode.comparisons().stream()
-                    .collect(Collectors.groupingBy(Comparison::schedClass))
-                    .forEach((id, share) ->
-                            members.computeIfAbsent(id, _ -> new ArrayList<>()).add(opcode.with(share)));
-        }
-        Map<Integer, OpcodeGroups> behaviours = new TreeMap<>();
-        members.forEach((id, each) -> behaviours.put(id, new OpcodeGroups(each, options.tolerance())));
-        return behaviours;
-    }
-
-    private List<Finding> findings(Map<Integer, OpcodeGroups> byClass, Drafts drafts) {
-        List<Finding> findings = new ArrayList<>();
-        ranked(byClass).forEachOrdered(each -> {
-            OpcodeGroups behaviours = each.getValue();
-            SchedClass described = requireNonNull(collected.classes().get(each.getKey()));
-            List<Finding.Behaviour> groups = behaviours.wrong().stream()
-                    .map(group -> new Finding.Behaviour(
-                            names(group), group.getFirst().worst().withoutLoops()))
-                    .toList();
-            String label =
-                    label(described, behaviours.wrong().getFirst().getFirst().opcode());
-            int rank = findings.size() + 1;
-            findings.add(new Finding(
-                    rank,
-                    described.id(),
-                    label,
-                    CycleEstimate.rounded(behaviours.score()),
-                    counts.shares().isEmpty()
-                            ? null
-                            : Double.valueOf(CycleEstimate.rounded(counts.cost(behaviours.wrong()))),
-                    behaviours.needSplit(),
-                    groups,
-                    names(behaviours.agreeing()),
-                    drafts.ofFinding(rank, label, described, behaviours)));
-        });
-        return findings;
+    private Finding finding(int rank, int id, Drafts drafts) {
+        OpcodeGroups members = groups(id);
+        SchedClass described = requireNonNull(collected.classes().get(id));
+        List<Finding.Behaviour> wrong = members.wrong().stream()
+                .map(group -> new Finding.Behaviour(
+                        names(group), group.getFirst().worst().withoutLoops()))
+                .toList();
+        String label = label(described, members.wrong().getFirst().getFirst().opcode());
+        double score = CycleEstimate.rounded(members.score());
+        Double cost = counts.shares().isEmpty() ? null : CycleEstimate.rounded(counts.cost(members.wrong()));
+        String draft = drafts.ofFinding(rank, label, described, members);
+        return new Finding(rank, id, label, score, cost, members.needSplit(), wrong, names(members.agreeing()), draft);
     }
 
     private static List<String> names(List<OpcodeReport> opcodes) {

@@ -24,7 +24,6 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The figures of all inputs, opcode by opcode, each judged on its own. */
 final class ComparedOpcodes {
@@ -34,15 +33,15 @@ final class ComparedOpcodes {
     private record Saved(Header header, Spool.Entry entry, OpcodeResult.Instance instance, List<PortUsage> usage) {}
 
     private final ProcessorModel model;
-    private final Analysis.Options options;
+    private final Tolerance tolerance;
     private final PortObservations ports;
     private final Map<String, OpcodeReport> opcodes = new TreeMap<>();
     private final Map<Integer, SchedClass> classes = new TreeMap<>();
     private final Map<String, Instruction> examples = new HashMap<>();
 
-    ComparedOpcodes(ProcessorModel model, Inputs inputs, Analysis.Options options, Consumer<String> warn) {
+    ComparedOpcodes(ProcessorModel model, Inputs inputs, Tolerance tolerance, Consumer<String> warn) {
         this.model = model;
-        this.options = options;
+        this.tolerance = tolerance;
         Map<String, Saved> saved = new LinkedHashMap<>();
         for (SpooledRun run : inputs.runs()) {
             for (Spool.Entry entry : run.entries().values()) {
@@ -88,31 +87,19 @@ final class ComparedOpcodes {
                 && result.model() == null
                 && header.mcpu().equals(model.llvm().cpu())
                 && header.llvm().equals(model.llvm().host().llvmVersion());
-        Instruction example = undescribed
-                ? new Instruction(
-                        resolved.inst(),
-                        resolved.opcode(),
-                        new Resolution(resolved.resolution().id(), null, false, null))
-                : resolved;
+        var none = new Resolution(resolved.resolution().id(), null, false, null);
+        Instruction example = undescribed ? new Instruction(resolved.inst(), resolved.opcode(), none) : resolved;
         List<Observation> observations = new ArrayList<>(new RunObservations(model, result, example).all());
         result.usage().forEach(usage -> observations.addAll(ports.of(usage, example)));
-        String command = "exegete measure "
-                + quoted(Objects.requireNonNullElse(
-                        result.selector(), example.opcode().name()))
-                + " --paths --show-asm" + (result.usage().isEmpty() ? "" : " --ports")
-                + (header.seed() == 0 ? "" : " --seed " + header.seed());
-        add(
-                new OpcodeReport(
-                        result.key(),
-                        example.opcode().name(),
-                        requireNonNull(result.instance()).assembly(),
-                        result.notes(),
-                        List.of(),
-                        result.usage(),
-                        command,
-                        result.status() == Status.MEASURED ? result.typicalLatency() : null),
-                example,
-                observations);
+        String name = example.opcode().name();
+        String command = command(Objects.requireNonNullElse(result.selector(), name));
+        command += result.usage().isEmpty() ? "" : " --ports";
+        command += header.seed() == 0 ? "" : " --seed " + header.seed();
+        String assembly = requireNonNull(result.instance()).assembly();
+        var typical = result.status() == Status.MEASURED ? result.typicalLatency() : null;
+        var blank = new OpcodeReport(
+                result.key(), name, assembly, result.notes(), List.of(), result.usage(), command, typical);
+        add(blank, example, observations);
     }
 
     private void addRecords(List<Point> points, Consumer<String> warn) {
@@ -128,18 +115,8 @@ final class ComparedOpcodes {
             }
             Instruction example = records.getFirst().first();
             String name = example.opcode().name();
-            add(
-                    new OpcodeReport(
-                            name,
-                            name,
-                            null,
-                            List.of(),
-                            List.of(),
-                            List.of(),
-                            "exegete measure " + name + " --paths --show-asm",
-                            null),
-                    example,
-                    observations.all(options.tolerance()));
+            var blank = new OpcodeReport(name, name, null, List.of(), List.of(), List.of(), command(name), null);
+            add(blank, example, observations.all(tolerance));
         }
         if (mixed > 0) {
             warn.accept(mixed
@@ -157,16 +134,14 @@ final class ComparedOpcodes {
                 .filter(Objects::nonNull)
                 .forEach(described -> classes.put(described.id(), described));
         OpcodeReport earlier = opcodes.getOrDefault(blank.name(), blank);
-        opcodes.put(
-                blank.name(),
-                earlier.with(Stream.concat(
-                                earlier.comparisons().stream(),
-                                observations.stream().map(each -> each.judged(options.tolerance())))
-                        .toList()));
+        List<Comparison> comparisons = new ArrayList<>(earlier.comparisons());
+        observations.forEach(each -> comparisons.add(each.judged(tolerance)));
+        opcodes.put(blank.name(), earlier.with(List.copyOf(comparisons)));
     }
 
-    private static String quoted(String word) {
-        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    private static String command(String selector) {
+        String word = PLAIN_WORD.matcher(selector).matches() ? selector : "'" + selector.replace("'", "'\\''") + "'";
+        return "exegete measure " + word + " --paths --show-asm";
     }
 
     /** In the order of their names. */

@@ -27,6 +27,13 @@ public record OpcodeReport(
         return comparisons.stream().anyMatch(each -> each.verdict() == verdict);
     }
 
+    List<Comparison> refuting(Quantity quantity) {
+        return comparisons.stream()
+                .filter(each ->
+                        each.subject().quantity() == quantity && each.verdict().refutesModel())
+                .toList();
+    }
+
     OpcodeReport with(List<Comparison> others) {
         return new OpcodeReport(name, opcode, assembly, notes, others, usage, command, typicalLatency);
     }

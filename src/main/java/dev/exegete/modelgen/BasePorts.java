@@ -2,7 +2,9 @@ package dev.exegete.modelgen;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.analysis.Instruction;
 import dev.exegete.analysis.ProcessorModel;
+import dev.exegete.measurement.Median;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.Resources;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,9 +40,10 @@ final class BasePorts {
         this.base = base;
     }
 
-    /** {@code classes} are those of all opcodes; where there are too many resources, the commonest are kept. */
-    static PortPlan plan(ProcessorModel base, List<SchedClass> classes, List<MeasuredOpcode> opcodes, int width) {
-        Map<String, Long> users = classes.stream()
+    /** {@code all} has an instruction of every opcode; where there are too many resources, the commonest are kept. */
+    static PortPlan plan(ProcessorModel base, List<Instruction> all, List<MeasuredOpcode> opcodes, int width) {
+        Map<String, Long> users = all.stream()
+                .flatMap(each -> Stream.ofNullable(each.resolution().described()))
                 .flatMap(each -> base.declared(each).stream())
                 .collect(Collectors.groupingBy(SchedClass.ResourceUse::resource, TreeMap::new, Collectors.counting()));
         BasePorts plan = new BasePorts(base.resources());
@@ -52,37 +56,32 @@ final class BasePorts {
                 .sorted(Comparator.comparing(name -> !grouped.contains(name)))
                 .forEachOrdered(plan::set);
         Map<Long, List<Double>> rates = new HashMap<>();
-        opcodes.forEach(opcode -> opcode.base()
-                .flatMap(described -> narrowest(base.declared(described)))
-                .ifPresent(use -> opcode.plainest()
-                        .throughput()
-                        .filter(rate -> !rate.upperBound() && !opcode.eliminated() && rate.cycles() > 0)
-                        .ifPresent(rate -> rates.computeIfAbsent(plan.set(use.resource()), _ -> new ArrayList<>())
-                                .add(1 / rate.cycles()))));
-        Map<String, List<Double>> byName = new HashMap<>();
-        plan.sets.forEach((name, set) -> byName.put(
-                name, rates.getOrDefault(set, List.of()).stream().sorted().toList()));
+        for (MeasuredOpcode opcode : opcodes) {
+            var use = opcode.base().map(base::declared).flatMap(BasePorts::narrowest);
+            var rate = opcode.plainest().throughput().filter(figure -> !figure.upperBound() && figure.cycles() > 0);
+            if (use.isPresent() && rate.isPresent() && !opcode.eliminated()) {
+                rates.computeIfAbsent(plan.set(use.get().resource()), _ -> new ArrayList<>())
+                        .add(1 / rate.get().cycles());
+            }
+        }
+        Map<String, Long> unwidened = Map.copyOf(plan.sets);
         for (String name : users.keySet().stream()
                 .sorted(Comparator.comparingInt(each -> -Long.bitCount(plan.set(each))))
                 .toList()) {
-            List<Double> seen = requireNonNull(byName.get(name));
+            List<Double> seen = rates.getOrDefault(unwidened.get(name), List.of());
             if (seen.size() >= FEWEST_OPCODES) {
-                plan.widen(plan.set(name), Math.min(width, (int) Math.round(seen.get(seen.size() / 2))));
+                plan.widen(plan.set(name), Math.min(width, (int) Math.round(Median.of(seen, rate -> rate))));
             }
         }
         Map<String, Long> kept = new TreeMap<>();
-        users.keySet().stream()
-                .sorted(Comparator.comparingLong(name -> -requireNonNull(users.get(name))))
-                .forEachOrdered(name -> {
-                    long set = plan.set(name);
-                    if (set != 0
-                            && PortPlan.resources(Stream.concat(kept.values().stream(), Stream.of(set))
-                                                    .toList())
-                                            .size()
-                                    <= GeneratedModel.MOST_RESOURCES) {
-                        kept.put(name, set);
-                    }
-                });
+        List<String> commonestFirst = new ArrayList<>(users.keySet());
+        commonestFirst.sort(Comparator.comparingLong(name -> -requireNonNull(users.get(name))));
+        for (String name : commonestFirst) {
+            kept.put(name, plan.set(name));
+            if (plan.set(name) == 0 || PortPlan.resources(kept.values()).size() > GeneratedModel.MOST_RESOURCES) {
+                kept.remove(name);
+            }
+        }
         Map<String, String> translation = new TreeMap<>();
         kept.forEach((name, set) -> translation.put(name, PortPlan.name(set)));
         return new PortPlan(PortPlan.resources(kept.values()), translation, List.of());
@@ -104,16 +103,11 @@ final class BasePorts {
         }
         Resource resource = base.find(name).orElseThrow();
         long set = resource.members().stream().distinct().mapToLong(this::set).reduce(0, (a, b) -> a | b);
-        int[] shared = resource.parent() == null
-                ? new int[0]
-                : PortPlan.members(set(resource.parent())).toArray();
+        String parent = Objects.requireNonNullElse(resource.parent(), "");
+        int[] shared = PortPlan.members(parent.isEmpty() ? 0 : set(parent)).toArray();
         for (int unit = 0; unit < resource.units() && resource.members().isEmpty(); unit++) {
-            set |= shared.length == 0
-                    ? fresh()
-                    : 1L
-                            << shared[
-                                    (handedOut.merge(requireNonNull(resource.parent()), 1, Integer::sum) - 1)
-                                            % shared.length];
+            int turn = handedOut.merge(parent, 1, Integer::sum) - 1;
+            set |= shared.length == 0 ? fresh() : 1L << shared[turn % shared.length];
         }
         sets.put(name, set);
         return set;

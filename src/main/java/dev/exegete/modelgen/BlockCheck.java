@@ -1,6 +1,7 @@
 package dev.exegete.modelgen;
 
 import dev.exegete.format.Rows;
+import dev.exegete.measurement.Median;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +33,7 @@ public record BlockCheck(List<Block> blocks) {
                 .toArray();
         return new Score(
                 Arrays.stream(errors).average().orElseThrow(),
-                errors[errors.length / 2],
+                Median.ofSorted(errors),
                 (double) Arrays.stream(errors).filter(error -> error <= 0.1).count() / errors.length);
     }
 

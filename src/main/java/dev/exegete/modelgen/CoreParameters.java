@@ -1,14 +1,13 @@
 package dev.exegete.modelgen;
 
 import dev.exegete.measurement.Header;
-import dev.exegete.measurement.PathKind;
+import dev.exegete.measurement.PortMap;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.CoreProperty;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The properties of the core that a model uses: measured ones, and otherwise what the opcodes or the base say. */
@@ -22,14 +21,14 @@ final class CoreParameters {
         Map<CoreProperty, CoreFigure> figures = new EnumMap<>(CoreProperty.class);
         Consumer<CoreFigure> offer = figure -> figures.putIfAbsent(figure.property(), figure);
         header.core().stream().filter(figure -> figure.value() != null).forEach(offer);
-        Optional.ofNullable(header.portMap()).ifPresent(map -> {
+        PortMap map = header.portMap();
+        if (map != null) {
             offer.accept(new CoreFigure(CoreProperty.DISPATCH_WIDTH, Math.rint(map.width()), "the port map's"));
-            Optional.ofNullable(map.window())
-                    .ifPresent(window -> offer.accept(new CoreFigure(
-                            CoreProperty.REORDER_BUFFER,
-                            Math.rint(window.nops() / window.nopsPerUop()),
-                            "the port map's")));
-        });
+            if (map.window() != null) {
+                double entries = Math.rint(map.window().nops() / map.window().nopsPerUop());
+                offer.accept(new CoreFigure(CoreProperty.REORDER_BUFFER, entries, "the port map's"));
+            }
+        }
         // NOPs may fuse in pairs, so only instructions with a result count.
         opcodes.stream()
                 .filter(opcode -> opcode.instruction().opcode().outputs() > 0)
@@ -44,8 +43,7 @@ final class CoreParameters {
                         new CoreFigure(CoreProperty.DISPATCH_WIDTH, rate, "at least the rate of the fastest opcodes")));
         opcodes.stream()
                 .flatMap(opcode -> opcode.plainest().paths().stream())
-                .filter(path ->
-                        path.kind() == PathKind.ADDRESS && !path.figure().upperBound())
+                .filter(MeasuredOpcode.Path::isPlainLoad)
                 .map(path -> Math.rint(path.figure().cycles()))
                 .sorted()
                 .skip(WITNESSES - 1)

@@ -5,18 +5,23 @@ import dev.exegete.analysis.OperandPaths;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Opcode;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Experiment;
 import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.RegisterFile;
+import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.SchedClass;
+import dev.exegete.tablegen.Latencies;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +40,11 @@ record MeasuredOpcode(
         Optional<Idiom> falseDependency,
         boolean eliminated) {
     /** The figures for one choice of operands. */
-    record Variant(Inst inst, Optional<CycleEstimate> throughput, List<Path> paths) {}
+    record Variant(Inst inst, Optional<CycleEstimate> throughput, List<Path> paths) {
+        Optional<Path> first(PathKind kind) {
+            return paths.stream().filter(path -> path.kind() == kind).findFirst();
+        }
+    }
 
     /**
      * A path with a figure to trust.
@@ -51,7 +60,11 @@ record MeasuredOpcode(
             List<Integer> writes,
             boolean fromDestination,
             @Nullable RegisterFile file,
-            CycleEstimate figure) {}
+            CycleEstimate figure) {
+        boolean isPlainLoad() {
+            return kind == PathKind.ADDRESS && !figure.upperBound();
+        }
+    }
 
     static MeasuredOpcode of(Llvm llvm, Instruction instruction, OpcodeResult result) {
         OperandPaths ends = new OperandPaths(llvm.tables(), instruction, result.paths());
@@ -90,22 +103,21 @@ record MeasuredOpcode(
     /** The figure of a path into memory is that of its whole ring. */
     private static Optional<Path> path(OperandPaths ends, Instruction instruction, PathLatency path) {
         boolean stores = path.kind() == PathKind.STORE;
-        return path.trial()
-                .trusted()
-                .map(figure -> path.trial()
-                        .source()
-                        .filter(loop -> stores && !loop.samples().isEmpty())
-                        .map(loop -> figure.with(loop.median(), loop.median(), loop.median(), CycleEstimate.Kind.EXACT))
-                        .orElse(figure))
-                .map(figure -> new Path(
-                        path.ends(),
-                        path.kind(),
-                        ends.reads(path),
-                        ends.writes(path),
-                        Objects.equals(path.from().operand(), 0)
-                                && instruction.opcode().outputs() > 0,
-                        (stores ? path.from() : path.to()).file(),
-                        figure));
+        Optional<CycleEstimate> figure = path.trial().trusted();
+        Experiment loop = path.trial().source().orElse(null);
+        if (stores && loop != null && !loop.samples().isEmpty()) {
+            figure = figure.map(own -> own.with(loop.median(), loop.median(), loop.median(), CycleEstimate.Kind.EXACT));
+        }
+        List<Integer> reads = numberable(ends.reads(path));
+        List<Integer> writes = numberable(ends.writes(path));
+        boolean fromDestination =
+                Objects.equals(path.from().operand(), 0) && instruction.opcode().outputs() > 0;
+        RegisterFile file = (stores ? path.from() : path.to()).file();
+        return figure.map(known -> new Path(path.ends(), path.kind(), reads, writes, fromDestination, file, known));
+    }
+
+    private static List<Integer> numberable(List<Integer> operands) {
+        return operands.stream().filter(each -> each < Behaviour.MOST_OPERANDS).toList();
     }
 
     String name() {
@@ -114,6 +126,26 @@ record MeasuredOpcode(
 
     Variant plainest() {
         return variants.getFirst();
+    }
+
+    boolean isBranch() {
+        return instruction.opcode().is(Opcode.Trait.TRANSFERS_CONTROL);
+    }
+
+    /** MCA dispatches by uops, so it gets the slots. A taken branch wastes some that are not its own. */
+    Optional<Double> slots() {
+        return isBranch() ? Optional.empty() : usage.map(PortUsage::slots).or(() -> usage.map(PortUsage::uops));
+    }
+
+    /** The latency of a path between registers. A wide bound is settled by the base, or else in its middle. */
+    int cycles(Path path) {
+        int read = path.reads().isEmpty() ? -1 : path.reads().getFirst();
+        OptionalInt expected = base().map(
+                        base -> base.latency(read, path.writes().getFirst(), SchedClass.ANY_WRITE))
+                .orElse(OptionalInt.empty());
+        CycleEstimate figure = path.figure();
+        return Latencies.cycles(
+                figure, expected.isPresent() ? expected.getAsInt() : (figure.low() + figure.cycles()) / 2);
     }
 
     Optional<SchedClass> base() {

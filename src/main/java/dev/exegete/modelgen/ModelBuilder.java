@@ -33,7 +33,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Builds a model from a sweep. Every opcode gets a class from its own figures, from its kin's, or from the base. */
+/** Builds a model from a sweep. Every opcode gets a class from its own figures, from a similar opcode's, or from the base. */
 public final class ModelBuilder {
     /**
      * A model, and what goes with it.
@@ -50,7 +50,7 @@ public final class ModelBuilder {
     private final Header header;
     private final Map<Behaviour, Integer> classes = new LinkedHashMap<>();
     private final Map<String, Assignment> assigned = new TreeMap<>();
-    private final Map<String, MeasuredClasses.Evidence> evidence = new HashMap<>();
+    private final Map<String, List<String>> evidence = new HashMap<>();
 
     private ModelBuilder(ProcessorModel base, Header header) {
         this.base = base;
@@ -95,88 +95,60 @@ public final class ModelBuilder {
     private Built build(List<MeasuredOpcode> measured) {
         List<CoreFigure> core =
                 CoreParameters.of(header, base.llvm().scheduling().pipeline(), measured);
-        int width = (int)
-                Math.round(CoreFigure.find(core, CoreProperty.DISPATCH_WIDTH).orElseThrow());
         List<Instruction> all =
                 base.resolve(base.opcodes().stream().map(ModelBuilder::example).toList());
         PortMap map = header.portMap();
         PortPlan plan = map != null
                 ? PortPlan.of(map, base, measured)
-                : BasePorts.plan(
-                        base,
-                        all.stream()
-                                .flatMap(each ->
-                                        Stream.ofNullable(each.resolution().described()))
-                                .toList(),
-                        measured,
-                        width);
-        Resources resources = new Resources(plan.resources());
-        BaseClasses translated = new BaseClasses(base.resources(), resources, plan.translation());
-        var maker = new MeasuredClasses(
-                base,
-                plan,
-                translated,
-                new Latencies(measured, (int) Math.round(
-                        CoreFigure.find(core, CoreProperty.LOAD_LATENCY).orElseThrow())),
-                new Rates(resources, width),
-                core);
+                : BasePorts.plan(base, all, measured, CoreFigure.whole(core, CoreProperty.DISPATCH_WIDTH));
+        var translated = new BaseClasses(base.resources(), new Resources(plan.resources()), plan.translation());
+        var maker = new MeasuredClasses(base, plan, translated, core, measured);
         for (MeasuredOpcode opcode : measured) {
-            MeasuredClasses.Classes own = maker.of(opcode);
-            assigned.put(
-                    opcode.name(),
-                    new Assignment(
-                            number(own.usual()),
-                            Assignment.Origin.MEASURED,
-                            null,
-                            own.specials().stream()
-                                    .map(special ->
-                                            new Assignment.Case(special.conditions(), number(special.behaviour())))
-                                    .toList()));
+            MeasuredClasses.Classes own = maker.of(opcode, this::number);
+            assigned.put(opcode.name(), own.assignment());
             evidence.put(opcode.name(), own.evidence());
         }
+        List<String> unsupported = assignUnmeasured(all, new SimilarOpcodes(measured), translated);
+        var model = new GeneratedModel(
+                GeneratedModel.FORMAT,
+                base.llvm().tables().triple(),
+                base.llvm().cpu(),
+                header.mattr(),
+                base.llvm().host().llvmVersion(),
+                Objects.requireNonNullElse(header.cpu(), header.mcpu()),
+                core,
+                plan.resources(),
+                plan.translation(),
+                List.copyOf(classes.keySet()),
+                assigned);
+        return new Built(
+                model,
+                new Rows(COLUMNS, assigned.keySet().stream().map(this::row).toList()),
+                unsupported);
+    }
 
-        SimilarOpcodes kin = new SimilarOpcodes(measured);
+    /** Gives the opcodes that the base does not support. */
+    private List<String> assignUnmeasured(List<Instruction> all, SimilarOpcodes similar, BaseClasses translated) {
         Map<Integer, Integer> fromBase = new HashMap<>();
         List<String> unsupported = new ArrayList<>();
-        for (Instruction instruction : all.stream()
-                .filter(each -> !assigned.containsKey(each.opcode().name()))
-                .toList()) {
+        for (Instruction instruction : all) {
             String name = instruction.opcode().name();
+            if (assigned.containsKey(name)) {
+                continue;
+            }
             SchedClass described = instruction.resolution().described();
-            if (described != null) {
-                assigned.put(
-                        name,
-                        kin.of(instruction)
-                                .map(other -> new Assignment(
-                                        requireNonNull(assigned.get(other.name()))
-                                                .behaviour(),
-                                        Assignment.Origin.KIN,
-                                        other.name(),
-                                        List.of()))
-                                .orElseGet(() -> new Assignment(
-                                        fromBase.computeIfAbsent(described.id(), _ -> number(translated.of(described))),
-                                        Assignment.Origin.BASE,
-                                        null,
-                                        List.of())));
+            String other = similar.of(instruction).map(MeasuredOpcode::name).orElse(null);
+            if (described != null && other != null) {
+                int number = requireNonNull(assigned.get(other)).behaviour();
+                assigned.put(name, new Assignment(number, Assignment.Origin.KIN, other, List.of()));
+            } else if (described != null) {
+                int number = fromBase.computeIfAbsent(described.id(), _ -> number(translated.of(described)));
+                assigned.put(name, new Assignment(number, Assignment.Origin.BASE, null, List.of()));
             } else if (instruction.resolution().id() != 0) {
                 unsupported.add(name);
             }
         }
-        return new Built(
-                new GeneratedModel(
-                        GeneratedModel.FORMAT,
-                        base.llvm().tables().triple(),
-                        base.llvm().cpu(),
-                        header.mattr(),
-                        base.llvm().host().llvmVersion(),
-                        Objects.requireNonNullElse(header.cpu(), header.mcpu()),
-                        core,
-                        plan.resources(),
-                        plan.translation(),
-                        List.copyOf(classes.keySet()),
-                        assigned),
-                rows(),
-                unsupported);
+        return unsupported;
     }
 
     private int number(Behaviour behaviour) {
@@ -187,39 +159,26 @@ public final class ModelBuilder {
     private static Inst example(Opcode opcode) {
         List<Operand> operands = new ArrayList<>();
         for (Opcode.OperandType type : opcode.operands()) {
-            operands.add(
+            Operand operand =
                     switch (type) {
-                        case Opcode.OperandType.InClass(RegisterClass choices) ->
-                            choices.members().isEmpty()
-                                    ? Register.NONE
-                                    : choices.members()
-                                            .get(operands.size()
-                                                    % choices.members().size());
+                        case Opcode.OperandType.InClass(RegisterClass choices) -> {
+                            List<Register> members = choices.members();
+                            yield members.isEmpty() ? Register.NONE : members.get(operands.size() % members.size());
+                        }
                         case Opcode.OperandType.Tied(int to) -> to < operands.size() ? operands.get(to) : Register.NONE;
                         case Opcode.OperandType.Unclassed(boolean pointer) ->
                             pointer ? Register.NONE : new Operand.Immediate(1);
-                    });
+                    };
+            operands.add(operand);
         }
         return new Inst(opcode.id(), 0, operands);
     }
 
-    private Rows rows() {
-        return new Rows(
-                COLUMNS,
-                assigned.entrySet().stream()
-                        .map(each -> {
-                            Assignment assignment = each.getValue();
-                            MeasuredClasses.Evidence from =
-                                    evidence.getOrDefault(each.getKey(), new MeasuredClasses.Evidence("", "", ""));
-                            return List.of(
-                                    each.getKey(),
-                                    assignment.origin().toString(),
-                                    Objects.requireNonNullElse(assignment.kin(), ""),
-                                    Integer.toString(assignment.behaviour()),
-                                    from.latencies(),
-                                    from.uops(),
-                                    from.resources());
-                        })
-                        .toList());
+    private List<String> row(String opcode) {
+        Assignment assignment = requireNonNull(assigned.get(opcode));
+        String similar = Objects.requireNonNullElse(assignment.similar(), "");
+        Stream<String> own = Stream.of(opcode, assignment.origin().toString(), similar, "" + assignment.behaviour());
+        return Stream.concat(own, evidence.getOrDefault(opcode, List.of("", "", "")).stream())
+                .toList();
     }
 }

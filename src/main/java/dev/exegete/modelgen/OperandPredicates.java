@@ -4,7 +4,7 @@ import dev.exegete.analysis.Instruction;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
-import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.Assignment.Condition;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,8 +15,8 @@ final class OperandPredicates {
     private OperandPredicates() {}
 
     /** What holds of one variant and of no other. Empty if the variants differ only in their values. */
-    static List<Assignment.Condition> of(Inst own, List<Inst> all) {
-        List<Assignment.Condition> conditions = new ArrayList<>();
+    static List<Condition> of(Inst own, List<Inst> all) {
+        List<Condition> conditions = new ArrayList<>();
         for (int place = 0; place < own.operands().size(); place++) {
             int at = place;
             List<Operand> seen = all.stream()
@@ -32,11 +32,10 @@ final class OperandPredicates {
             if (own.operands().get(at) instanceof Operand.Immediate(long value) && numbers.size() > 1) {
                 // Of two values, as of a displacement or a scale, the larger stands for all but the smaller.
                 long tested = numbers.size() == 2 ? numbers.getFirst() : value;
-                conditions.add(
-                        new Assignment.Condition(Assignment.Condition.Kind.IMMEDIATE, at, tested, tested != value));
+                conditions.add(new Condition(Condition.Kind.IMMEDIATE, at, tested, tested != value));
             } else if (seen.size() > 1 && seen.contains(Register.NONE)) {
-                conditions.add(new Assignment.Condition(
-                        Assignment.Condition.Kind.NO_REGISTER,
+                conditions.add(new Condition(
+                        Condition.Kind.NO_REGISTER,
                         at,
                         0,
                         !own.operands().get(at).equals(Register.NONE)));
@@ -46,7 +45,7 @@ final class OperandPredicates {
     }
 
     /** That all the explicit inputs in registers are one. */
-    static List<Assignment.Condition> sameInputs(Instruction instruction) {
+    static List<Condition> sameInputs(Instruction instruction) {
         List<Operand> operands = instruction.inst().operands();
         int[] inputs = IntStream.range(instruction.opcode().outputs(), operands.size())
                 .filter(place -> operands.get(place) instanceof Register register && !register.equals(Register.NONE))
@@ -57,7 +56,7 @@ final class OperandPredicates {
                 .toList();
     }
 
-    static Assignment.Condition same(int one, int other) {
-        return new Assignment.Condition(Assignment.Condition.Kind.SAME_REGISTER, one, other, false);
+    static Condition same(int one, int other) {
+        return new Condition(Condition.Kind.SAME_REGISTER, one, other, false);
     }
 }

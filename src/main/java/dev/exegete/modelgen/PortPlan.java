@@ -7,6 +7,7 @@ import dev.exegete.measurement.PortUsage;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -24,14 +25,19 @@ import java.util.stream.IntStream;
 
 /** The resources of a generated model, and which of them stands for each of the base's. */
 public record PortPlan(List<Resource> resources, Map<String, String> translation, List<PortMap.Cap> caps) {
-    /** Resources of so many units hold back instructions that are slower than their ports explain. */
-    static final List<Integer> LIMITS = List.of(1, 2, 3);
+    /** Resources of one to so many units hold back instructions that are slower than their ports explain. */
+    private static final int LIMITS = 3;
+
+    private static final String LIMIT = "Limit";
 
     /** A base's resource and a set stand for each other if this share of the opcodes that have either have both. */
     private static final double ALIKE = 0.25;
 
-    static String limit(int units) {
-        return "Limit" + units;
+    List<String> limits() {
+        return resources.stream()
+                .map(Resource::name)
+                .filter(name -> name.startsWith(LIMIT))
+                .toList();
     }
 
     /** A bit for each port. */
@@ -60,7 +66,8 @@ public record PortPlan(List<Resource> resources, Map<String, String> translation
         if (Long.bitCount(all) > 1) {
             resources.add(new Resource(GeneratedModel.SCHEDULER, Long.bitCount(all), ports.apply(all), null));
         }
-        LIMITS.forEach(units -> resources.add(new Resource(limit(units), units, List.of(), null)));
+        IntStream.rangeClosed(1, LIMITS)
+                .forEach(units -> resources.add(new Resource(LIMIT + units, units, List.of(), null)));
         return resources;
     }
 
@@ -86,36 +93,37 @@ public record PortPlan(List<Resource> resources, Map<String, String> translation
     /** Empty if the usage has no ports, or has some that are not in the map. */
     Optional<List<Behaviour.Use>> uses(PortUsage usage) {
         List<Behaviour.Use> uses = new ArrayList<>();
-        usage.uses()
-                .forEach(use -> uses.add(new Behaviour.Use(
-                        name(use.ports().mask()), Math.clamp(use.count(), 1, Behaviour.MOST_CYCLES))));
-        usage.units()
-                .forEach(held -> Optional.ofNullable(held.held())
-                        .ifPresent(span -> uses.add(new Behaviour.Use(
-                                unit(held.ports()), Math.clamp(Math.round(span.cycles()), 1, Behaviour.MOST_CYCLES)))));
-        IntStream.range(0, caps.size())
-                .forEach(cap -> usage.uses().stream()
-                        .filter(use -> caps.get(cap).sets().contains(use.ports()))
-                        .forEach(use -> uses.add(new Behaviour.Use("Cap" + cap, use.count()))));
-        return Optional.<List<Behaviour.Use>>of(uses)
-                .filter(_ -> usage.hasPorts()
-                        && uses.stream()
-                                .allMatch(use -> resources.stream()
-                                        .anyMatch(resource -> resource.name().equals(use.resource()))));
+        for (PortUsage.Use use : usage.uses()) {
+            int cycles = Math.clamp(use.count(), 1, Behaviour.MOST_CYCLES);
+            uses.add(new Behaviour.Use(name(use.ports().mask()), cycles));
+            IntStream.range(0, caps.size())
+                    .filter(cap -> caps.get(cap).sets().contains(use.ports()))
+                    .forEach(cap -> uses.add(new Behaviour.Use("Cap" + cap, cycles)));
+        }
+        for (PortUsage.Interval unit : usage.units()) {
+            if (unit.held() != null) {
+                int cycles = Math.clamp(Math.round(unit.held().cycles()), 1, Behaviour.MOST_CYCLES);
+                uses.add(new Behaviour.Use(unit(unit.ports()), cycles));
+            }
+        }
+        List<String> known = resources.stream().map(Resource::name).toList();
+        boolean mapped = uses.stream().map(Behaviour.Use::resource).allMatch(known::contains);
+        return usage.hasPorts() && mapped ? Optional.of(uses) : Optional.empty();
     }
 
     private Map<String, String> matches(ProcessorModel base, List<MeasuredOpcode> opcodes) {
         Map<String, Set<String>> theirs = new TreeMap<>();
         Map<String, Set<String>> ours = new TreeMap<>();
         for (MeasuredOpcode opcode : opcodes) {
-            opcode.base()
-                    .ifPresent(described -> opcode.usage().flatMap(this::uses).ifPresent(uses -> {
-                        base.declared(described)
-                                .forEach(use -> theirs.computeIfAbsent(use.resource(), _ -> new HashSet<>())
-                                        .add(opcode.name()));
-                        uses.forEach(use -> ours.computeIfAbsent(use.resource(), _ -> new HashSet<>())
-                                .add(opcode.name()));
-                    }));
+            Optional<List<Behaviour.Use>> measured = opcode.usage().flatMap(this::uses);
+            if (measured.isPresent() && opcode.base().isPresent()) {
+                for (SchedClass.ResourceUse use : base.declared(opcode.base().get())) {
+                    theirs.computeIfAbsent(use.resource(), _ -> new HashSet<>()).add(opcode.name());
+                }
+                for (Behaviour.Use use : measured.get()) {
+                    ours.computeIfAbsent(use.resource(), _ -> new HashSet<>()).add(opcode.name());
+                }
+            }
         }
         Map<String, String> matches = new TreeMap<>();
         theirs.forEach((name, users) -> {

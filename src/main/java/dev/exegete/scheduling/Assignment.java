@@ -13,16 +13,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * The class of one opcode in a generated model, and where that comes from.
  *
- * @param kin the measured opcode that it takes after
+ * @param similar the measured opcode that it takes after
  * @param cases classes for particular operands, of which the first that fits counts
  */
 public record Assignment(
         @JsonProperty("class") int behaviour,
         Origin origin,
-        @Nullable String kin,
+        @JsonProperty("kin") @Nullable String similar,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Case> cases) {
     public enum Origin {
         MEASURED,
+        /** That of a similar opcode that was measured. */
         KIN,
         /** LLVM's own model, on the generated model's resources. */
         BASE;

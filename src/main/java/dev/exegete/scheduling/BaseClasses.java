@@ -2,7 +2,6 @@ package dev.exegete.scheduling;
 
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -25,21 +24,15 @@ public record BaseClasses(Resources base, Resources own, Map<String, String> tra
                             uses.stream(), Stream.of(new Behaviour.Use(LIMIT, capped(Math.round(rate)))))
                     .toList());
         }
-        Map<Integer, Integer> advances = new TreeMap<>();
-        described.advances().stream()
-                .filter(each -> each.writeKind() == SchedClass.ANY_WRITE
-                        && each.cycles() > 0
-                        && each.read() < Behaviour.MOST_OPERANDS)
-                .forEach(each -> advances.put(each.read(), capped(each.cycles())));
+        Map<Integer, Integer> advances = described.generalAdvances();
+        advances.entrySet().removeIf(each -> each.getValue() < 0 || each.getKey() >= Behaviour.MOST_OPERANDS);
+        advances.replaceAll((_, cycles) -> capped(cycles));
         List<Integer> latencies = described.latencies().stream()
                 .limit(Behaviour.MOST_OPERANDS)
                 .map(cycles -> cycles < 0 ? UNKNOWN_LATENCY : capped(cycles))
                 .toList();
-        return Behaviour.plain(
-                Math.max(capped(described.uops()), uses.isEmpty() ? 0 : 1),
-                latencies.isEmpty() ? List.of(0) : latencies,
-                advances,
-                uses);
+        int uops = Math.max(capped(described.uops()), uses.isEmpty() ? 0 : 1);
+        return Behaviour.plain(uops, latencies.isEmpty() ? List.of(0) : latencies, advances, uses);
     }
 
     /** Those of its uses that have a resource here. */

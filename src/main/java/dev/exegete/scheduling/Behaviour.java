@@ -74,13 +74,10 @@ public record Behaviour(
     public Behaviour sooner(int cycles) {
         Map<Integer, Integer> less = new TreeMap<>(advances);
         less.replaceAll((_, advance) -> Math.max(0, advance - cycles));
-        return new Behaviour(
-                uops,
-                latencies.stream().map(latency -> Math.max(0, latency - cycles)).toList(),
-                less,
-                uses,
-                destinationAdvance == null ? null : Integer.valueOf(Math.max(0, destinationAdvance - cycles)),
-                storeDelay == null ? null : Integer.valueOf(storeDelay - cycles),
-                breaksDependency);
+        List<Integer> shorter =
+                latencies.stream().map(latency -> Math.max(0, latency - cycles)).toList();
+        Integer destination = destinationAdvance == null ? null : Math.max(0, destinationAdvance - cycles);
+        Integer delay = storeDelay == null ? null : storeDelay - cycles;
+        return new Behaviour(uops, shorter, less, uses, destination, delay, breaksDependency);
     }
 }

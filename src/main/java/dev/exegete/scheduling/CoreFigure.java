@@ -35,4 +35,9 @@ public record CoreFigure(CoreProperty property, @Nullable Double value, String e
     public String spelling() {
         return value == null ? "unknown" : property.spell(value);
     }
+
+    /** A property as a whole number; zero if it is not among them. */
+    public static int whole(List<CoreFigure> figures, CoreProperty property) {
+        return (int) Math.round(find(figures, property).orElse(0));
+    }
 }

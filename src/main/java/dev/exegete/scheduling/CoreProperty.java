@@ -42,8 +42,9 @@ public enum CoreProperty {
 
     /** Such as "224 entries" or "yes". */
     public String spell(double value) {
+        String answer = value > 0 ? "yes" : "no";
         return unit.isEmpty()
-                ? (value > 0 ? "yes" : "no")
+                ? answer
                 : BigDecimal.valueOf(value).stripTrailingZeros().toPlainString() + " " + unit;
     }
 

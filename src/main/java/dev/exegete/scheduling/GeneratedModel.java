@@ -57,15 +57,7 @@ public record GeneratedModel(
         check(CoreFigure.find(core, CoreProperty.DISPATCH_WIDTH).orElse(0) >= 1, "it has no dispatch width");
         check(resources.size() <= MOST_RESOURCES, "it has more than " + MOST_RESOURCES + " resources");
         check(
-                names.size() == resources.size()
-                        && resources.stream()
-                                .allMatch(each -> NAME.matcher(each.name()).matches()
-                                        && each.units() >= 1
-                                        && each.units() <= MOST_UNITS
-                                        && each.parent() == null
-                                        && ports.containsAll(each.members())
-                                        && (each.members().isEmpty()
-                                                || each.members().size() == each.units())),
+                names.size() == resources.size() && resources.stream().allMatch(each -> isWellFormed(each, ports)),
                 "a resource is not well formed");
         check(
                 names.containsAll(baseResources.values())
@@ -80,6 +72,15 @@ public record GeneratedModel(
                 "an opcode has a class that it does not define");
     }
 
+    private static boolean isWellFormed(Resource resource, Set<String> ports) {
+        return NAME.matcher(resource.name()).matches()
+                && resource.units() >= 1
+                && resource.units() <= MOST_UNITS
+                && resource.parent() == null
+                && ports.containsAll(resource.members())
+                && (resource.members().isEmpty() || resource.members().size() == resource.units());
+    }
+
     private static void check(boolean holds, String otherwise) {
         if (!holds) {
             throw new IllegalArgumentException(otherwise);
@@ -88,7 +89,7 @@ public record GeneratedModel(
 
     /** A property as a whole number; zero if the model does without it. */
     public int whole(CoreProperty property) {
-        return (int) Math.round(CoreFigure.find(core, property).orElse(0));
+        return CoreFigure.whole(core, property);
     }
 
     /** The resources as LLVM gets them: these, and the queues whose sizes are known. */

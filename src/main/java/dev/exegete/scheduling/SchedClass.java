@@ -1,7 +1,10 @@
 package dev.exegete.scheduling;
 
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +61,13 @@ public record SchedClass(
 
     public int writeKind(int write) {
         return write < writeKinds.size() ? writeKinds.get(write) : ANY_WRITE;
+    }
+
+    /** By read, the advances that hold whatever the producer is. */
+    public Map<Integer, Integer> generalAdvances() {
+        return advances.stream()
+                .filter(each -> each.writeKind() == ANY_WRITE && each.cycles() != 0)
+                .collect(Collectors.toMap(ReadAdvance::read, ReadAdvance::cycles, (_, last) -> last, TreeMap::new));
     }
 
     public int advance(int read, int producerKind) {

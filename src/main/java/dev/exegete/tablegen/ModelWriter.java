@@ -1,41 +1,38 @@
 package dev.exegete.tablegen;
 
-import dev.exegete.format.Rows;
+import static dev.exegete.tablegen.Records.comment;
+import static dev.exegete.tablegen.Records.def;
+import static dev.exegete.tablegen.Records.let;
+import static dev.exegete.tablegen.Records.wrapped;
+
 import dev.exegete.scheduling.Assignment;
 import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.CoreProperty;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resource;
+import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.text.WordUtils;
 
-/** Writes a whole model as ModelWriter: the machine, its resources, its write classes, and the opcodes of each. */
+/** Writes a whole model as TableGen: the machine, its resources, its write classes, and the opcodes of each. */
 public final class ModelWriter {
-    private static final int LINE = 120;
-
     /** What the names of all records start with, so that they can stand beside any of LLVM's own. */
     private static final String PREFIX = "Ex";
 
-    /** What ModelWriter can say of an opcode: its operands' records. */
-    private record Operands(List<String> records, boolean variant) {}
-
     private final GeneratedModel model;
 
-    /** Each record's name by what follows it, in the order of first use. */
+    /** Each record's name by its body, in the order of first use. */
     private final Map<String, String> writes = new LinkedHashMap<>();
 
+    private final Map<String, String> shared = new LinkedHashMap<>();
     private final Map<String, String> predicates = new LinkedHashMap<>();
     private final Map<String, String> variants = new LinkedHashMap<>();
-    private final Set<Integer> latencies = new TreeSet<>();
-    private final Set<Integer> advances = new TreeSet<>();
 
     private ModelWriter(GeneratedModel model) {
         this.model = model;
@@ -47,64 +44,59 @@ public final class ModelWriter {
     }
 
     private String text(List<String> unsupported) {
-        Map<Operands, List<String>> users = new LinkedHashMap<>();
-        model.opcodes()
-                .forEach((opcode, assignment) -> users.computeIfAbsent(operands(assignment), _ -> new ArrayList<>())
-                        .add(opcode));
+        Map<List<String>, List<String>> plain = new LinkedHashMap<>();
+        Map<List<String>, List<String>> variant = new LinkedHashMap<>();
+        model.opcodes().forEach((opcode, assignment) -> {
+            var users = assignment.cases().isEmpty() ? plain : variant;
+            users.computeIfAbsent(operands(assignment), _ -> new ArrayList<>()).add(opcode);
+        });
         if (!unsupported.isEmpty()) {
-            users.put(new Operands(List.of(PREFIX + "Unsupported"), false), unsupported);
+            plain.put(List.of(share("Unsupported", "SchedWriteRes<[]> { let Unsupported = true; }")), unsupported);
         }
-        Function<Boolean, String> mappings = variant -> users.entrySet().stream()
-                .filter(each -> each.getKey().variant() == variant)
-                .map(each -> mapping(each.getKey().records(), each.getValue()))
-                .collect(Collectors.joining());
         return machine() + "\nlet SchedModel = " + PREFIX + "Model in {\n"
                 + section("Resources.", resources())
-                + section("Write classes: the resources, the cycles on each, the latency and the uops.", writeClasses())
+                + section("Reads, and writes that take no resources.", defs(shared))
+                + section("Write classes.", defs(writes))
                 + section(
                         "The opcodes of each class. evidence.csv says where each one's numbers come from.",
-                        mappings.apply(false))
+                        instRWs(plain))
                 + section(
                         "Overrides, for opcodes whose class depends on their operands.",
-                        records(predicates) + records(variants) + mappings.apply(true))
+                        defs(predicates) + defs(variants) + instRWs(variant))
                 + section("Idioms that wait for none of their inputs.", idioms())
                 + "\n} // SchedModel\n";
     }
 
     private static String section(String title, String body) {
-        return body.isEmpty() ? "" : "\n// " + title + "\n\n" + body;
+        return body.isEmpty() ? "" : "\n" + comment(title) + "\n" + body;
     }
 
     private String machine() {
-        return Stream.concat(
-                                Stream.of(
-                                        "A scheduling model of " + model.measuredOn() + ", for the opcodes of LLVM "
-                                                + model.llvm() + ".",
-                                        "What was not measured takes after the model of " + model.cpu() + ". Name "
-                                                + PREFIX + "Model in a ProcessorModel to use it.",
-                                        ""),
-                                model.core().stream()
-                                        .map(figure -> figure.property() + ": " + figure.spelling() + "; "
-                                                + figure.evidence()))
-                        .map(line -> ("// " + Rows.plain(line)).stripTrailing() + "\n")
-                        .collect(Collectors.joining())
-                + "\ndef " + PREFIX + "Model : SchedMachineModel {\n"
-                + "  let IssueWidth = " + model.whole(CoreProperty.DISPATCH_WIDTH) + ";\n"
-                + "  let MicroOpBufferSize = " + model.whole(CoreProperty.REORDER_BUFFER) + ";\n"
-                + "  let LoadLatency = " + model.whole(CoreProperty.LOAD_LATENCY) + ";\n"
-                + "  let MispredictPenalty = " + model.whole(CoreProperty.MISPREDICT_PENALTY) + ";\n"
-                + "  let CompleteModel = 0;\n}\n";
+        StringBuilder text = new StringBuilder(comment(
+                "A scheduling model of " + model.measuredOn() + ", for the opcodes of LLVM " + model.llvm() + ".",
+                "What was not measured takes after the model of " + model.cpu() + ". Name " + PREFIX
+                        + "Model in a ProcessorModel to use it.",
+                ""));
+        for (CoreFigure figure : model.core()) {
+            text.append(comment(figure.property() + ": " + figure.spelling() + "; " + figure.evidence()));
+        }
+        String fields = let("IssueWidth", model.whole(CoreProperty.DISPATCH_WIDTH))
+                + let("MicroOpBufferSize", model.whole(CoreProperty.REORDER_BUFFER))
+                + let("LoadLatency", model.whole(CoreProperty.LOAD_LATENCY))
+                + let("MispredictPenalty", model.whole(CoreProperty.MISPREDICT_PENALTY))
+                + let("CompleteModel", 0);
+        return text + "\n" + def(PREFIX + "Model", "SchedMachineModel {\n" + fields + "}");
     }
 
     private String resources() {
         StringBuilder text = new StringBuilder();
         for (Resource resource : model.withQueues()) {
+            List<String> members =
+                    resource.members().stream().map(name -> PREFIX + name).toList();
+            String kind = members.isEmpty() ? "ProcResource<" + resource.units() : "ProcResGroup<" + members;
             int buffer = model.buffer(resource.name());
-            text.append(wrapped("def " + PREFIX + resource.name() + " : "
-                    + (resource.members().isEmpty()
-                            ? "ProcResource<" + resource.units()
-                            : "ProcResGroup<" + named(resource.members().stream()))
-                    + ">" + (buffer > 0 ? " { let BufferSize = " + buffer + "; }" : ";")));
+            String end = buffer > 0 ? "> {" + let("BufferSize", buffer) + "}" : ">;";
+            text.append(wrapped(def(PREFIX + resource.name(), kind + end)));
             if (Set.of(GeneratedModel.LOAD_QUEUE, GeneratedModel.STORE_QUEUE).contains(resource.name())) {
                 text.append("def : " + resource.name() + "<" + PREFIX + resource.name() + ">;\n");
             }
@@ -113,131 +105,71 @@ public final class ModelWriter {
                 + model.whole(CoreProperty.RETIRE_WIDTH) + ">;\n";
     }
 
-    private List<String> named(Stream<String> resources) {
-        return resources.map(name -> PREFIX + name).toList();
-    }
-
-    private String writeClasses() {
-        return """
-                class %1$sWrite<list<ProcResourceKind> resources, list<int> cycles, int latency, int uops> : SchedWriteRes<resources> {
-                  let ReleaseAtCycles = cycles;
-                  let Latency = latency;
-                  let NumMicroOps = uops;
-                }
-                def %1$sUnsupported : SchedWriteRes<[]> { let Unsupported = true; }
-                """.formatted(PREFIX)
-                + wrapped(
-                        latencies.isEmpty()
-                                ? ""
-                                : "foreach cycles = " + latencies + " in def " + PREFIX + "Latency#cycles : " + PREFIX
-                                        + "Write<[], [], cycles, 0>;")
-                + wrapped(
-                        advances.isEmpty()
-                                ? ""
-                                : "foreach cycles = " + advances + " in def " + PREFIX
-                                        + "Advance#cycles : SchedReadAdvance<cycles>;")
-                + records(writes);
-    }
-
-    private static String records(Map<String, String> names) {
+    private static String defs(Map<String, String> names) {
         return names.entrySet().stream()
-                .map(each -> wrapped("def " + each.getValue() + " : " + each.getKey()))
+                .map(each -> wrapped(def(each.getValue(), each.getKey())))
                 .collect(Collectors.joining());
     }
 
-    private String define(Map<String, String> names, String kind, String body) {
+    private static String instRWs(Map<List<String>, List<String>> users) {
+        return users.entrySet().stream()
+                .map(each -> Records.instRW(each.getKey(), each.getValue(), true))
+                .collect(Collectors.joining());
+    }
+
+    private static String number(Map<String, String> names, String kind, String body) {
         return names.computeIfAbsent(body, _ -> PREFIX + kind + names.size());
     }
 
-    private Operands operands(Assignment assignment) {
+    private String share(String name, String body) {
+        return shared.computeIfAbsent(body, _ -> PREFIX + name);
+    }
+
+    private List<String> operands(Assignment assignment) {
         Behaviour usual = model.classes().get(assignment.behaviour());
-        List<String> records = new ArrayList<>(writes(usual));
+        List<String> own = writes(usual);
         if (!assignment.cases().isEmpty()) {
-            Stream<String> cases = assignment.cases().stream()
-                    .map(each -> "SchedVar<"
-                            + define(predicates, "Operands", "MCSchedPredicate<" + test(each.conditions()) + ">;")
-                            + ", " + writes(model.classes().get(each.behaviour())) + ">");
-            String variant = define(
-                    variants,
-                    "Variant",
-                    "SchedWriteVariant<"
-                            + Stream.concat(cases, Stream.of("SchedVar<NoSchedPred, " + records + ">"))
-                                    .toList() + "> { let Variadic = true; }");
-            records = new ArrayList<>(List.of(variant));
+            List<String> cases = new ArrayList<>();
+            for (Assignment.Case each : assignment.cases()) {
+                String test = "MCSchedPredicate<" + Records.predicate(each.conditions()) + ">;";
+                cases.add("SchedVar<" + number(predicates, "Operands", test) + ", "
+                        + writes(model.classes().get(each.behaviour())) + ">");
+            }
+            cases.add("SchedVar<NoSchedPred, " + own + ">");
+            own = List.of(number(variants, "Variant", "SchedWriteVariant<" + cases + "> { let Variadic = true; }"));
         }
-        advances.addAll(usual.advances().values());
-        for (int read = 0;
-                read <= usual.advances().keySet().stream().max(Integer::compare).orElse(-1);
-                read++) {
-            records.add(
-                    usual.advances().containsKey(read)
-                            ? PREFIX + "Advance" + usual.advances().get(read)
-                            : "ReadDefault");
-        }
-        return new Operands(records, !assignment.cases().isEmpty());
+        List<String> reads = Records.reads(
+                usual.advances(),
+                (read, body) -> share("Advance" + usual.advances().get(read), body));
+        return Stream.concat(own.stream(), reads.stream()).toList();
     }
 
-    /** The first write has the resources and the uops. */
     private List<String> writes(Behaviour behaviour) {
-        List<Integer> further =
-                behaviour.latencies().subList(1, behaviour.latencies().size());
-        latencies.addAll(further);
-        String first = define(
-                writes,
-                "Write",
-                PREFIX + "Write<" + named(behaviour.uses().stream().map(Behaviour.Use::resource)) + ", "
-                        + behaviour.uses().stream().map(Behaviour.Use::cycles).toList() + ", "
-                        + behaviour.latencies().getFirst() + ", " + behaviour.uops() + ">;");
-        return Stream.concat(Stream.of(first), further.stream().map(cycles -> PREFIX + "Latency" + cycles))
+        List<Integer> latencies = behaviour.latencies();
+        List<SchedClass.ResourceUse> uses = behaviour.uses().stream()
+                .map(use -> new SchedClass.ResourceUse(PREFIX + use.resource(), 1, 0, use.cycles()))
                 .toList();
-    }
-
-    private static String test(List<Assignment.Condition> conditions) {
-        return "CheckAll<"
-                + conditions.stream()
-                        .map(condition -> {
-                            String test =
-                                    switch (condition.kind()) {
-                                        case IMMEDIATE ->
-                                            "CheckImmOperand<" + condition.operand() + ", " + condition.value() + ">";
-                                        case NO_REGISTER -> "CheckInvalidRegOperand<" + condition.operand() + ">";
-                                        case SAME_REGISTER ->
-                                            "CheckSameRegOperand<" + condition.operand() + ", " + condition.value()
-                                                    + ">";
-                                    };
-                            return condition.negated() ? "CheckNot<" + test + ">" : test;
-                        })
-                        .toList()
-                + ">";
-    }
-
-    private static String mapping(List<String> records, List<String> opcodes) {
-        String listed = "instrs " + String.join(", ", opcodes);
-        String matched = NamePatterns.of(opcodes).stream()
-                .map(pattern -> '"' + pattern + '"')
-                .collect(Collectors.joining(", ", "instregex ", ""));
-        return wrapped(
-                "def : InstRW<" + records + ", (" + (listed.length() <= matched.length() ? listed : matched) + ")>;");
+        return Records.writes(
+                latencies,
+                behaviour.uops(),
+                uses,
+                (write, body) ->
+                        write == 0 ? number(writes, "Write", body) : share("Latency" + latencies.get(write), body));
     }
 
     private String idioms() {
         Map<String, List<String>> byTest = new LinkedHashMap<>();
-        model.opcodes()
-                .forEach((opcode, assignment) -> assignment.cases().stream()
-                        .filter(each -> model.classes().get(each.behaviour()).breaksDependency())
-                        .limit(1)
-                        .forEach(each -> byTest.computeIfAbsent(test(each.conditions()), _ -> new ArrayList<>())
-                                .add(opcode)));
-        return byTest.isEmpty()
-                ? ""
-                : wrapped("def : IsDepBreakingFunction<"
-                        + byTest.entrySet().stream()
-                                .map(each -> "DepBreakingClass<" + each.getValue() + ", " + each.getKey() + ">")
-                                .toList()
-                        + ">;");
-    }
-
-    private static String wrapped(String record) {
-        return record.isEmpty() ? "" : WordUtils.wrap(record, LINE - 2, "\n  ", false) + "\n";
+        model.opcodes().forEach((opcode, assignment) -> {
+            for (Assignment.Case each : assignment.cases()) {
+                if (model.classes().get(each.behaviour()).breaksDependency()) {
+                    byTest.computeIfAbsent(Records.predicate(each.conditions()), _ -> new ArrayList<>())
+                            .add(opcode);
+                    break;
+                }
+            }
+        });
+        List<String> classes = new ArrayList<>();
+        byTest.forEach((test, opcodes) -> classes.add("DepBreakingClass<" + opcodes + ", " + test + ">"));
+        return classes.isEmpty() ? "" : wrapped("def : IsDepBreakingFunction<" + classes + ">;");
     }
 }

@@ -83,8 +83,7 @@ final class NamePatterns {
                         .min(Comparator.comparingInt(String::length))
                         .orElseThrow())
                 .collect(Collectors.joining("|"));
-        return start
-                + (choices.length() == 1 ? choices : "(" + choices + ")")
-                + (rests.size() < words.size() ? "?" : "");
+        String group = choices.length() == 1 ? choices : "(" + choices + ")";
+        return start + group + (rests.size() < words.size() ? "?" : "");
     }
 }

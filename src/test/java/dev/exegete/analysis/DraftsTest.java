@@ -73,7 +73,9 @@ class DraftsTest {
                         "Write1 : SchedWriteRes<[]>",
                         "Latency = 3;",
                         "NumMicroOps = 0;");
-        assertThat(draft("FFREE")).contains("NumMicroOps = 2;", "ReleaseAtCycles = [1]");
+        assertThat(draft("FFREE"))
+                .contains("NumMicroOps = 1;", "ReleaseAtCycles = [1]")
+                .doesNotContain("FIXME");
     }
 
     @Test

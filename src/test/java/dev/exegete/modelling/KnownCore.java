@@ -57,21 +57,16 @@ public record KnownCore(GeneratedModel truth, Map<String, String> instances) {
             for (String form : List.of("rr", "rm")) {
                 boolean folded = form.equals("rm");
                 opcodes.put(stem + form, new Assignment(classes.size(), Assignment.Origin.MEASURED, null, List.of()));
-                instances.put(
-                        stem + form,
-                        stem
-                                + form
-                                + (vector ? " XMM1 XMM1" : " RSI RSI")
-                                + (folded ? ADDRESS : vector ? " XMM2" : " RBX"));
-                classes.add(Behaviour.plain(
-                        uops,
-                        List.of(latency + (folded ? load : 0)),
-                        folded ? Map.of(0, load) : Map.of(),
-                        new Resources(resources)
-                                .issuable(
-                                        folded
-                                                ? List.of(use, new Behaviour.Use(PortPlan.name(sets.getLast()), 1))
-                                                : List.of(use))));
+                String source = vector ? " XMM2" : " RBX";
+                String destination = vector ? " XMM1 XMM1" : " RSI RSI";
+                instances.put(stem + form, stem + form + destination + (folded ? ADDRESS : source));
+                if (folded) {
+                    var uses = List.of(use, new Behaviour.Use(PortPlan.name(sets.getLast()), 1));
+                    classes.add(Behaviour.plain(
+                            uops, List.of(latency + load), Map.of(0, load), new Resources(resources).issuable(uses)));
+                } else {
+                    classes.add(Behaviour.plain(uops, List.of(latency), Map.of(), List.of(use)));
+                }
             }
         }
         List<CoreFigure> core = Map.of(
@@ -150,6 +145,7 @@ public record KnownCore(GeneratedModel truth, Map<String, String> instances) {
                     List.of(),
                     List.of());
             double rate = Math.max((double) known.uops() / width, new Resources(truth.resources()).bound(known.uses()));
+            String source = name.endsWith("rm") ? "base" : "src";
             run.append(Runs.opcode(
                     instance,
                     List.of(new OpcodeResult.Throughput("", null, seen.apply(rate))),
@@ -161,7 +157,7 @@ public record KnownCore(GeneratedModel truth, Map<String, String> instances) {
                                     0,
                                     seen.apply(
                                             known.latency() - known.advances().getOrDefault(0, 0))),
-                            Runs.path(name.endsWith("rm") ? "base" : "src", 2, "dst", 0, seen.apply(known.latency()))),
+                            Runs.path(source, 2, "dst", 0, seen.apply(known.latency()))),
                     withPorts ? List.of(usage) : List.of()));
         });
         return run.toString();
