@@ -104,8 +104,7 @@ public record Comparison(
             return "unknown";
         }
         String most = Labels.cycles(figure.cycles());
-        return !figure.upperBound()
-                ? most
-                : figure.low() == 0 ? "at most " + most : Labels.cycles(figure.low()) + " to " + most;
+        String range = figure.low() == 0 ? "at most " + most : Labels.cycles(figure.low()) + " to " + most;
+        return figure.upperBound() ? range : most;
     }
 }

@@ -11,20 +11,26 @@ import org.jspecify.annotations.Nullable;
  * @param path for a latency, which read and write it lies between, if that is known
  */
 record Expectation(double cycles, Comparison.@Nullable Between path) {
-    static List<Expectation> of(double cycles) {
-        return List.of(new Expectation(cycles, null));
+    static List<Expectation> of(double... cycles) {
+        return DoubleStream.of(cycles)
+                .mapToObj(each -> new Expectation(each, null))
+                .toList();
     }
 
-    static List<Expectation> slowestWrite(SchedClass model) {
-        return model.latency().stream()
-                .mapToObj(cycles -> new Expectation(cycles, null))
-                .toList();
+    static List<Expectation> uops(@Nullable SchedClass model) {
+        return model == null ? List.of() : of(model.uops());
+    }
+
+    static List<Expectation> slowestWrite(@Nullable SchedClass model) {
+        return model == null || model.latency().isEmpty()
+                ? List.of()
+                : of(model.latency().getAsInt());
     }
 
     /** LLVM's reciprocal throughput leaves out the issue width, which its schedulers do obey, so both can be right. */
-    static List<Expectation> throughput(SchedClass model) {
-        return DoubleStream.of(model.inverseThroughput(), Math.max(model.inverseThroughput(), model.issueCycles()))
-                .mapToObj(cycles -> new Expectation(cycles, null))
-                .toList();
+    static List<Expectation> throughput(@Nullable SchedClass model) {
+        return model == null
+                ? List.of()
+                : of(model.inverseThroughput(), Math.max(model.inverseThroughput(), model.issueCycles()));
     }
 }

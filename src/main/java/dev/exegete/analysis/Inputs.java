@@ -79,18 +79,12 @@ public record Inputs(List<SpooledRun> runs, List<Located> benchmarks, int damage
     /** The machines that the measurements are from. Triples that differ only after the architecture count as one. */
     public List<Subtarget> machines() {
         Map<String, Subtarget> machines = new LinkedHashMap<>();
-        Stream.concat(
-                        runs.stream()
-                                .map(run -> new Subtarget(
-                                        run.header().triple(),
-                                        run.header().mcpu(),
-                                        run.header().mattr())),
-                        benchmarks.stream()
-                                .map(each -> new Subtarget(
-                                        each.benchmark().triple(),
-                                        each.benchmark().cpu(),
-                                        List.of()))
-                                .distinct())
+        Stream<Subtarget> ofRuns =
+                runs.stream().map(SpooledRun::header).map(run -> new Subtarget(run.triple(), run.mcpu(), run.mattr()));
+        Stream<Subtarget> ofRecords = benchmarks.stream()
+                .map(Located::benchmark)
+                .map(each -> new Subtarget(each.triple(), each.cpu(), List.of()));
+        Stream.concat(ofRuns, ofRecords.distinct())
                 .forEach(machine -> machines.putIfAbsent(
                         String.valueOf(machine.triple()).split("-", 2)[0] + " " + machine.cpu(), machine));
         return List.copyOf(machines.values());

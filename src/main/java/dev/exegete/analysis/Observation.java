@@ -22,20 +22,13 @@ record Observation(
         List<Comparison.Loop> loops) {
     /** A count of uops as a model counts them, in which up to so many of them are two each. */
     Observation unfused(int fused) {
-        return fused == 0 || figure == null
-                ? this
-                : new Observation(
-                        subject,
-                        resolution,
-                        figure.with(
-                                figure.cycles() + fused,
-                                figure.low(),
-                                figure.high() + fused,
-                                CycleEstimate.Kind.UPPER_BOUND),
-                        foregone,
-                        expected,
-                        note == null ? "the core counts a fused pair as one uop, and the model as two" : note,
-                        loops);
+        if (fused == 0 || figure == null) {
+            return this;
+        }
+        var range = figure.with(
+                figure.cycles() + fused, figure.low(), figure.high() + fused, CycleEstimate.Kind.UPPER_BOUND);
+        String why = note == null ? "the core counts a fused pair as one uop, and the model as two" : note;
+        return new Observation(subject, resolution, range, foregone, expected, why, loops);
     }
 
     Comparison judged(Tolerance tolerance) {

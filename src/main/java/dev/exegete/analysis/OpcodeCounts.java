@@ -55,20 +55,17 @@ record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
 
     /** The mathematics library brings floating-point code, and the JVM's own library C++. */
     private static List<Path> common() {
-        Path java = Path.of(System.getProperty("java.home"), "lib");
-        return Stream.concat(
-                        COMMON.stream()
-                                .flatMap(name -> FOLDERS.stream()
-                                        .map(folder -> Path.of(folder, name))
-                                        .filter(Files::isRegularFile)
-                                        .limit(1)),
-                        Stream.of(
-                                        Path.of("/usr/lib/x86_64-linux-gnu/libm.so.6"),
-                                        Path.of("/usr/lib/aarch64-linux-gnu/libm.so.6"),
-                                        Path.of("/usr/lib64/libm.so.6"),
-                                        java.resolve("server/libjvm.so"))
-                                .filter(Files::isRegularFile))
-                .toList();
+        Stream<Path> programs = COMMON.stream()
+                .flatMap(name -> FOLDERS.stream()
+                        .map(folder -> Path.of(folder, name))
+                        .filter(Files::isRegularFile)
+                        .limit(1));
+        Stream<Path> libraries = Stream.of(
+                Path.of("/usr/lib/x86_64-linux-gnu/libm.so.6"),
+                Path.of("/usr/lib/aarch64-linux-gnu/libm.so.6"),
+                Path.of("/usr/lib64/libm.so.6"),
+                Path.of(System.getProperty("java.home"), "lib/server/libjvm.so"));
+        return Stream.concat(programs, libraries.filter(Files::isRegularFile)).toList();
     }
 
     /** The errors of some opcodes, each times how often it stands in a thousand instructions. */

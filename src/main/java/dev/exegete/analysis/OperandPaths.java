@@ -39,21 +39,13 @@ public final class OperandPaths {
         List<Integer> writes = writes(path);
         if (writes.isEmpty()) {
             // An output that LLVM does not list has no write of its own.
-            return reads.isEmpty()
-                    ? Expectation.slowestWrite(model)
-                    : expected(
-                            model,
-                            reads,
-                            List.of(Math.max(
-                                    model.latencies().size(),
-                                    opcode.outputs() + opcode.implicitWrites().size())),
-                            false);
+            int unlisted = Math.max(
+                    model.latencies().size(),
+                    opcode.outputs() + opcode.implicitWrites().size());
+            return reads.isEmpty() ? Expectation.slowestWrite(model) : expected(model, reads, List.of(unlisted), false);
         }
-        return expected(
-                model,
-                reads,
-                writes,
-                path.trial().evidence().stream().limit(1).allMatch(loop -> loop.helperHigh() == 0));
+        boolean feedsItself = path.trial().evidence().stream().limit(1).allMatch(loop -> loop.helperHigh() == 0);
+        return expected(model, reads, writes, feedsItself);
     }
 
     /** The numbers of the reads that a path may start at; none if LLVM does not list its input. */

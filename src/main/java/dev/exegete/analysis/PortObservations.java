@@ -112,14 +112,9 @@ final class PortObservations {
         SchedClass described = resolution.described();
         List<Observation> observations = new ArrayList<>();
         if (usage.uops() != null) {
-            observations.add(observed(
-                            Quantity.UOPS,
-                            "",
-                            usage,
-                            resolution,
-                            usage.uops(),
-                            described == null ? List.of() : Expectation.of(described.uops()))
-                    .unfused(model.fusedUops(instruction)));
+            Observation uops =
+                    observed(Quantity.UOPS, "", usage, resolution, usage.uops(), Expectation.uops(described));
+            observations.add(uops.unfused(model.fusedUops(instruction)));
         }
         if (described == null) {
             return observations;
@@ -129,13 +124,9 @@ final class PortObservations {
         Map<String, Double> expected = model.pressure(described);
         for (String port : new TreeSet<>(seen.ports())) {
             if (measured.containsKey(port) || expected.containsKey(port)) {
-                observations.add(observed(
-                        Quantity.PORT,
-                        port,
-                        usage,
-                        resolution,
-                        measured.getOrDefault(port, 0.0),
-                        Expectation.of(expected.getOrDefault(port, 0.0))));
+                double cycles = measured.getOrDefault(port, 0.0);
+                List<Expectation> modelled = Expectation.of(expected.getOrDefault(port, 0.0));
+                observations.add(observed(Quantity.PORT, port, usage, resolution, cycles, modelled));
             }
         }
         return observations;

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -92,11 +93,10 @@ public final class ProcessorModel implements AutoCloseable {
     public int fusedUops(Instruction instruction) {
         boolean apart = generated.isEmpty()
                 && resources.all().stream().anyMatch(resource -> resource.name().endsWith("PortAny"));
-        return apart
-                ? (int) Stream.of(Opcode.Trait.LOADS, Opcode.Trait.STORES)
-                        .filter(instruction.opcode()::is)
-                        .count()
-                : 0;
+        long accesses = Stream.of(Opcode.Trait.LOADS, Opcode.Trait.STORES)
+                .filter(instruction.opcode()::is)
+                .count();
+        return apart ? (int) accesses : 0;
     }
 
     /** {@link Resources#declared}, remembered. */
@@ -192,11 +192,9 @@ public final class ProcessorModel implements AutoCloseable {
 
     /** The resource that stands for a measured set. A generated model names its resources after the sets. */
     Optional<Resource> resource(PortUsage.Use use) {
-        return Optional.ofNullable(
-                        generated.isPresent()
-                                ? GeneratedModel.PORT + use.ports().name().substring(1)
-                                : use.resource())
-                .flatMap(resources::find);
+        String name =
+                generated.isPresent() ? GeneratedModel.PORT + use.ports().name().substring(1) : use.resource();
+        return Optional.ofNullable(name).flatMap(resources::find);
     }
 
     /** The text of machine code given in hex. What is not hex gives a listing that is not whole. */
@@ -222,11 +220,10 @@ public final class ProcessorModel implements AutoCloseable {
     }
 
     private static <A, B> List<B> inBatches(List<A> questions, Function<List<A>, List<B>> ask) {
-        List<B> answers = new ArrayList<>(questions.size());
-        for (int from = 0; from < questions.size(); from += BATCH) {
-            answers.addAll(ask.apply(questions.subList(from, Math.min(questions.size(), from + BATCH))));
-        }
-        return answers;
+        return questions.stream()
+                .gather(Gatherers.windowFixed(BATCH))
+                .flatMap(batch -> ask.apply(batch).stream())
+                .toList();
     }
 
     /** The resource that a uops measurement names: by its name or, in old files, its number. */

@@ -11,7 +11,6 @@ import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.scheduling.Resolution;
-import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,20 +69,16 @@ final class RunObservations {
         List<Observation> observations = new ArrayList<>();
         for (PathLatency path : result.paths()) {
             Instruction instruction = variants.getOrDefault(path.variant(), example);
-            observations.add(observed(
-                    Subject.of(path),
-                    instruction,
-                    path.trial().withoutConvention(),
-                    new OperandPaths(model.llvm().tables(), instruction, result.paths()).expected(path)));
+            var ends = new OperandPaths(model.llvm().tables(), instruction, result.paths());
+            observations.add(
+                    observed(Subject.of(path), instruction, path.trial().withoutConvention(), ends.expected(path)));
         }
         for (OpcodeResult.Throughput rate : result.throughputs()) {
             Instruction instruction = variants.getOrDefault(rate.variant(), example);
-            SchedClass described = instruction.resolution().described();
-            observations.add(observed(
-                    Subject.of(Quantity.INVERSE_THROUGHPUT, "", rate.variant()),
-                    instruction,
-                    rate.trial(),
-                    described == null ? List.of() : Expectation.throughput(described)));
+            List<Expectation> expected =
+                    Expectation.throughput(instruction.resolution().described());
+            Subject subject = Subject.of(Quantity.INVERSE_THROUGHPUT, "", rate.variant());
+            observations.add(observed(subject, instruction, rate.trial(), expected));
         }
         return observations;
     }
@@ -92,8 +87,8 @@ final class RunObservations {
     private Observation observed(Subject subject, Instruction instruction, Trial trial, List<Expectation> expected) {
         boolean unstable =
                 trial.status() == Status.UNSTABLE || (result.status() == Status.UNSTABLE && trial.estimate() != null);
-        Verdict foregone =
-                unstable ? Verdict.UNSTABLE : trial.reason() == Reason.INDEPENDENT ? Verdict.INDEPENDENT : null;
+        Verdict independent = trial.reason() == Reason.INDEPENDENT ? Verdict.INDEPENDENT : null;
+        Verdict foregone = unstable ? Verdict.UNSTABLE : independent;
         return new Observation(
                 subject,
                 instruction.resolution(),

@@ -25,9 +25,8 @@ public record Subject(Quantity quantity, String name, String variant, boolean in
 
     /** Such as "latency src->dst (slow values)". */
     public String label() {
-        return quantity
-                + (name.isEmpty() ? "" : " " + name)
-                + (variant.isEmpty() ? "" : " (" + variant + ")")
-                + (inferred ? " (inferred)" : "");
+        String named = name.isEmpty() ? quantity.toString() : quantity + " " + name;
+        String varied = variant.isEmpty() ? named : named + " (" + variant + ")";
+        return inferred ? varied + " (inferred)" : varied;
     }
 }

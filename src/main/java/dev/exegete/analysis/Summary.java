@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.format.Rows;
 import dev.exegete.measurement.Labels;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -31,23 +32,11 @@ public final class Summary {
                         .count() + " of " + report.opcodes().size() + ". Classes: " + findings.size() + ", of which "
                 + findings.stream().filter(Finding::split).count() + " should be split.\n");
         if (!findings.isEmpty() && top > 0) {
-            text.append('\n')
-                    .append(new Rows(
-                                    List.of(
-                                            "rank",
-                                            "class",
-                                            "wrong",
-                                            "split",
-                                            "example",
-                                            "measured",
-                                            "model",
-                                            "of",
-                                            "cost"),
-                                    findings.stream()
-                                            .limit(top)
-                                            .map(Summary::row)
-                                            .toList())
-                            .aligned());
+            List<String> columns =
+                    List.of("rank", "class", "wrong", "split", "example", "measured", "model", "of", "cost");
+            Rows rows = new Rows(
+                    columns, findings.stream().limit(top).map(Summary::row).toList());
+            text.append('\n').append(rows.aligned());
             text.append(
                     findings.size() > top ? "and " + (findings.size() - top) + " more; see --top and --html\n" : "");
         }
@@ -56,12 +45,10 @@ public final class Summary {
         }
         List<String> unstable = report.unstable();
         if (!unstable.isEmpty()) {
-            text.append("\nUnstable, so not held against the model: ")
-                    .append(Rows.plain(unstable.stream().limit(UNSTABLE_NAMED).collect(Collectors.joining(", "))))
-                    .append(
-                            unstable.size() > UNSTABLE_NAMED
-                                    ? " and " + (unstable.size() - UNSTABLE_NAMED) + " more\n"
-                                    : "\n");
+            String named = unstable.stream().limit(UNSTABLE_NAMED).collect(Collectors.joining(", "));
+            int more = unstable.size() - UNSTABLE_NAMED;
+            text.append("\nUnstable, so not held against the model: " + Rows.plain(named));
+            text.append(more > 0 ? " and " + more + " more\n" : "\n");
         }
         return text.toString();
     }
@@ -71,24 +58,22 @@ public final class Summary {
                 .filter(verdict ->
                         verdict == Verdict.MISMATCH || tallies.stream().anyMatch(tally -> tally.count(verdict) > 0))
                 .toList();
+        List<List<String>> rows = new ArrayList<>();
+        for (Report.Tally tally : tallies) {
+            String fits = tally.compared() == 0 ? "" : 100L * tally.count(Verdict.MATCH) / tally.compared() + "%";
+            Stream<String> counts = shown.stream().map(verdict -> String.valueOf(tally.count(verdict)));
+            rows.add(Stream.concat(Stream.of(tally.quantity().toString(), fits), counts)
+                    .toList());
+        }
+        Stream<String> verdicts = shown.stream().map(Verdict::toString);
         return new Rows(
-                Stream.concat(Stream.of("figures", "model fits"), shown.stream().map(Verdict::toString))
-                        .toList(),
-                tallies.stream()
-                        .map(tally -> Stream.concat(
-                                        Stream.of(
-                                                tally.quantity().toString(),
-                                                tally.compared() == 0
-                                                        ? ""
-                                                        : 100L * tally.count(Verdict.MATCH) / tally.compared() + "%"),
-                                        shown.stream().map(verdict -> String.valueOf(tally.count(verdict))))
-                                .toList())
-                        .toList());
+                Stream.concat(Stream.of("figures", "model fits"), verdicts).toList(), rows);
     }
 
     private static List<String> row(Finding finding) {
         Finding.Behaviour first = finding.behaviours().getFirst();
         Comparison worst = first.worst();
+        String cost = finding.cost() == null ? "" : Labels.cycles(finding.cost());
         return List.of(
                 String.valueOf(finding.rank()),
                 finding.label(),
@@ -99,6 +84,6 @@ public final class Summary {
                 Comparison.spell(worst.measured()),
                 Labels.cycles(requireNonNull(worst.model())),
                 worst.subject().label(),
-                finding.cost() == null ? "" : Labels.cycles(finding.cost()));
+                cost);
     }
 }

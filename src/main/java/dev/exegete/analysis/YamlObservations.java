@@ -4,6 +4,7 @@ import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Median;
 import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ final class YamlObservations {
     private record Repeats(Point first, List<Expectation> expected, List<Double> values) {}
 
     /** A read and a write that a chain passes through. */
-    private record Link(Instruction.Access read, Instruction.Access write, int cycles) {}
+    private record Link(int read, int write, int cycles) {}
 
     private final ProcessorModel model;
     private final Map<Question, Repeats> questions = new LinkedHashMap<>();
@@ -47,40 +48,29 @@ final class YamlObservations {
         }
         for (Benchmark.Measurement measurement : benchmark.measurements()) {
             String key = measurement.key();
+            double value = measurement.value();
             if (benchmark.mode() == Benchmark.Mode.INVERSE_THROUGHPUT) {
-                add(
-                        point,
-                        Quantity.INVERSE_THROUGHPUT,
-                        "",
-                        measurement.value(),
-                        () -> described == null ? List.of() : Expectation.throughput(described));
+                add(point, Quantity.INVERSE_THROUGHPUT, "", value, () -> Expectation.throughput(described));
             } else if (key.equals(ProcessorModel.UOPS_KEY)) {
-                add(
-                        point,
-                        Quantity.UOPS,
-                        "",
-                        measurement.value(),
-                        () -> described == null ? List.of() : Expectation.of(described.uops()));
+                add(point, Quantity.UOPS, "", value, () -> Expectation.uops(described));
             } else {
-                // Timing may cut the memory ports up otherwise than the model, and a record does not keep its port
-                // sets.
-                boolean unplaced =
-                        point.benchmark().isInferred() && point.first().touchesMemory();
                 Optional<String> resource = model.resource(key).map(Resource::name);
-                add(
-                        point,
-                        Quantity.PORT,
-                        resource.orElse(key),
-                        measurement.value(),
-                        () -> described == null || resource.isEmpty() || unplaced
-                                ? List.of()
-                                : Expectation.of(model.resources().ports(resource.get()).stream()
-                                        .mapToDouble(port ->
-                                                model.pressure(described).getOrDefault(port, 0.0))
-                                        .sum()));
+                add(point, Quantity.PORT, resource.orElse(key), value, () -> pressure(point, resource));
             }
         }
         return true;
+    }
+
+    private List<Expectation> pressure(Point point, Optional<String> resource) {
+        SchedClass described = point.first().resolution().described();
+        // Timing may cut the memory ports up otherwise than the model, and a record does not keep its port sets.
+        boolean unplaced = point.benchmark().isInferred() && point.first().touchesMemory();
+        if (described == null || resource.isEmpty() || unplaced) {
+            return List.of();
+        }
+        return Expectation.of(model.resources().ports(resource.get()).stream()
+                .mapToDouble(port -> model.pressure(described).getOrDefault(port, 0.0))
+                .sum());
     }
 
     /**
@@ -102,34 +92,19 @@ final class YamlObservations {
                 .toList();
         int cycles = ring.stream().mapToInt(Link::cycles).sum();
         if (ring.size() == size && oneOpcode) {
-            Link link = ring.getFirst();
-            add(
-                    point,
-                    Quantity.LATENCY,
-                    "read" + link.read().index() + "->write" + link.write().index(),
-                    value,
-                    () -> List.of(new Expectation(
-                            (double) cycles / size,
-                            new Comparison.Between(
-                                    link.read().index(), link.write().index()))));
+            var path = new Comparison.Between(
+                    ring.getFirst().read(), ring.getFirst().write());
+            String name = "read" + path.read() + "->write" + path.write();
+            add(point, Quantity.LATENCY, name, value, () -> List.of(new Expectation((double) cycles / size, path)));
         } else if (ring.size() == size) {
-            add(
-                    point,
-                    Quantity.LATENCY,
-                    point.instructions().stream()
-                            .skip(1)
-                            .map(each -> "+" + each.opcode().name())
-                            .collect(Collectors.joining()),
-                    value * size,
-                    () -> Expectation.of(cycles));
+            String partners = point.instructions().stream()
+                    .skip(1)
+                    .map(each -> "+" + each.opcode().name())
+                    .collect(Collectors.joining());
+            add(point, Quantity.LATENCY, partners, value * size, () -> Expectation.of(cycles));
         } else if (oneOpcode) {
             SchedClass described = point.first().resolution().described();
-            add(
-                    point,
-                    Quantity.LATENCY,
-                    "",
-                    value,
-                    () -> described == null ? List.of() : Expectation.slowestWrite(described));
+            add(point, Quantity.LATENCY, "", value, () -> Expectation.slowestWrite(described));
         }
         return oneOpcode || ring.size() == size;
     }
@@ -155,7 +130,7 @@ final class YamlObservations {
                 if (read.register().overlaps(source.register())) {
                     onward.forEach(write -> described
                             .latency(read.index(), write.index(), producer.writeKind(source.index()))
-                            .ifPresent(cycles -> links.add(new Link(read, write, cycles))));
+                            .ifPresent(cycles -> links.add(new Link(read.index(), write.index(), cycles))));
                 }
             }
         }
@@ -163,63 +138,44 @@ final class YamlObservations {
     }
 
     private void add(Point point, Quantity quantity, String name, double value, Supplier<List<Expectation>> expected) {
-        boolean bound =
-                quantity == Quantity.INVERSE_THROUGHPUT && point.benchmark().hasSerialCopies();
-        var question = new Question(
-                new Subject(
-                        quantity,
-                        name,
-                        point.benchmark().variant(),
-                        point.benchmark().isInferred()),
-                point.first().resolution().id(),
-                bound);
+        Benchmark benchmark = point.benchmark();
+        boolean bound = quantity == Quantity.INVERSE_THROUGHPUT && benchmark.hasSerialCopies();
+        var subject = new Subject(quantity, name, benchmark.variant(), benchmark.isInferred());
+        var question = new Question(subject, point.first().resolution().id(), bound);
         questions
                 .computeIfAbsent(question, _ -> new Repeats(point, expected.get(), new ArrayList<>()))
                 .values()
                 .add(value);
     }
 
-    /** The median stands. The interval leaves out the highest and the lowest tenth, so that one stray run spoils nothing. */
     List<Observation> all(Tolerance tolerance) {
-        List<Observation> observations = new ArrayList<>();
-        questions.forEach((question, repeats) -> {
-            List<Double> sorted = repeats.values().stream().sorted().toList();
-            double median = sorted.get(sorted.size() / 2);
-            double low = sorted.get(sorted.size() / 10);
-            double high = sorted.get(sorted.size() - 1 - sorted.size() / 10);
-            Quantity quantity = question.subject().quantity();
-            boolean steady = !tolerance.apart(quantity, low, median) && !tolerance.apart(quantity, high, median);
-            String note = !steady
-                    ? "its records spread from " + Labels.cycles(low) + " to " + Labels.cycles(high)
-                    : question.bound()
-                            ? "its copies wait for each other"
-                            : repeats.first().hasPartner()
-                                    ? "the sum with its partner, either of which may be at fault"
-                                    : null;
-            observations.add(new Observation(
-                            question.subject(),
-                            repeats.first().first().resolution(),
-                            CycleEstimate.of(
-                                    median,
-                                    question.bound() ? 0 : low,
-                                    high,
-                                    question.bound()
-                                            ? CycleEstimate.Kind.UPPER_BOUND
-                                            : question.subject().inferred()
-                                                    ? CycleEstimate.Kind.INFERRED
-                                                    : CycleEstimate.Kind.EXACT,
-                                    sorted.size(),
-                                    CLOCK),
-                            steady ? null : Verdict.UNSTABLE,
-                            repeats.expected(),
-                            note,
-                            List.of(Comparison.Loop.of(
-                                    repeats.first().benchmark().instructions(), sorted)))
-                    .unfused(
-                            quantity == Quantity.UOPS
-                                    ? model.fusedUops(repeats.first().first())
-                                    : 0));
-        });
-        return observations;
+        return questions.entrySet().stream()
+                .map(each -> observed(each.getKey(), each.getValue(), tolerance))
+                .toList();
+    }
+
+    /** The median stands. The interval leaves out the highest and the lowest tenth, so that one stray run spoils nothing. */
+    private Observation observed(Question question, Repeats repeats, Tolerance tolerance) {
+        List<Double> sorted = repeats.values().stream().sorted().toList();
+        double median = Median.of(sorted, value -> value);
+        double low = sorted.get(sorted.size() / 10);
+        double high = sorted.get(sorted.size() - 1 - sorted.size() / 10);
+        Subject subject = question.subject();
+        Point point = repeats.first();
+        var kind = subject.inferred() ? CycleEstimate.Kind.INFERRED : CycleEstimate.Kind.EXACT;
+        CycleEstimate figure = CycleEstimate.of(median, low, high, kind, sorted.size(), CLOCK);
+        String note = point.hasPartner() ? "the sum with its partner, either of which may be at fault" : null;
+        if (question.bound()) {
+            figure = figure.atMost(0);
+            note = "its copies wait for each other";
+        }
+        Verdict foregone = null;
+        if (tolerance.apart(subject.quantity(), low, median) || tolerance.apart(subject.quantity(), high, median)) {
+            foregone = Verdict.UNSTABLE;
+            note = "its records spread from " + Labels.cycles(low) + " to " + Labels.cycles(high);
+        }
+        var loops = List.of(Comparison.Loop.of(point.benchmark().instructions(), sorted));
+        return new Observation(subject, point.first().resolution(), figure, foregone, repeats.expected(), note, loops)
+                .unfused(subject.quantity() == Quantity.UOPS ? model.fusedUops(point.first()) : 0);
     }
 }

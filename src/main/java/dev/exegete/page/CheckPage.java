@@ -1,14 +1,12 @@
 package dev.exegete.page;
 
-import com.samskivert.mustache.Mustache;
 import dev.exegete.measurement.Labels;
 import dev.exegete.modelgen.BlockCheck;
+import dev.exegete.modelgen.BlockCheck.Block;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plots measured blocks against both models' predictions. The page has no script, and all of its text is escaped. */
@@ -21,94 +19,59 @@ public final class CheckPage {
     private static final int MOST = 7;
     private static final int SIDE = 400;
 
+    record Tick(long x, long y, String label) {}
+
+    record Dot(long x, long y, int rank, boolean listed, String figures) {}
+
+    record Plot(String title, String mean, String median, List<Dot> points) {}
+
+    record Listing(int rank, String input, String figures, String listing) {}
+
+    record Fields(String cpu, String style, int count, List<Tick> ticks, List<Plot> plots, List<Listing> worst) {}
+
     private CheckPage() {}
 
     public static String of(String cpu, BlockCheck check) {
-        List<BlockCheck.Block> blocks = check.blocks().stream()
-                .sorted(Comparator.comparingDouble(block -> -BlockCheck.error(block, BlockCheck.Block::generated)))
-                .toList();
-        return Mustache.compiler()
-                .compile(Page.resource("check.html"))
-                .execute(Map.of(
-                        "cpu",
-                        cpu,
-                        "style",
-                        Page.resource("report.css"),
-                        "count",
-                        blocks.size(),
-                        "ticks",
-                        IntStream.rangeClosed(LEAST, MOST)
-                                .filter(power -> power % 2 == 0)
-                                .mapToObj(power -> Math.pow(2, power))
-                                .map(cycles -> Map.of(
-                                        "x",
-                                        place(cycles),
-                                        "y",
-                                        SIDE - place(cycles),
-                                        "label",
-                                        cycles < 1 ? Labels.cycles(cycles) : Math.round(cycles)))
-                                .toList(),
-                        "plots",
-                        List.of(
-                                plot("LLVM's model", check, blocks, BlockCheck.Block::stock),
-                                plot("The generated model", check, blocks, BlockCheck.Block::generated)),
-                        "worst",
-                        IntStream.range(0, Math.min(WORST, blocks.size()))
-                                .mapToObj(rank -> Map.of(
-                                        "rank",
-                                        rank + 1,
-                                        "input",
-                                        blocks.get(rank).input(),
-                                        "figures",
-                                        figures(blocks.get(rank)),
-                                        "listing",
-                                        String.join("\n", blocks.get(rank).listing())))
-                                .toList()));
+        List<Block> blocks = new ArrayList<>(check.blocks());
+        blocks.sort(Comparator.comparingDouble(block -> -BlockCheck.error(block, Block::generated)));
+        List<Tick> ticks = new ArrayList<>();
+        for (int power = LEAST + 1; power <= MOST; power += 2) {
+            double cycles = Math.pow(2, power);
+            ticks.add(new Tick(
+                    place(cycles), SIDE - place(cycles), cycles < 1 ? Labels.cycles(cycles) : "" + Math.round(cycles)));
+        }
+        List<Listing> worst = new ArrayList<>();
+        for (Block block : blocks.subList(0, Math.min(WORST, blocks.size()))) {
+            worst.add(new Listing(worst.size() + 1, block.input(), figures(block), String.join("\n", block.listing())));
+        }
+        List<Plot> plots = List.of(
+                plot("LLVM's model", blocks, Block::stock), plot("The generated model", blocks, Block::generated));
+        return Page.filled(
+                "check.html", new Fields(cpu, Page.resource("report.css"), blocks.size(), ticks, plots, worst));
     }
 
     private static long place(double cycles) {
         return Math.round(SIDE * Math.clamp((Math.log(cycles) / Math.log(2) - LEAST) / (MOST - LEAST), 0, 1));
     }
 
-    private static String figures(BlockCheck.Block block) {
+    private static String figures(Block block) {
         Function<@Nullable Double, String> spelled = cycles -> cycles == null ? "none" : Labels.cycles(cycles);
         return "measured " + Labels.cycles(block.cycles()) + ", generated model " + spelled.apply(block.generated())
                 + ", LLVM's " + spelled.apply(block.stock());
     }
 
     /** The worst are drawn last, and lead to their listings. */
-    private static Map<String, Object> plot(
-            String title,
-            BlockCheck check,
-            List<BlockCheck.Block> blocks,
-            Function<BlockCheck.Block, @Nullable Double> prediction) {
-        BlockCheck.Score score = check.score(prediction);
-        List<Map<String, Object>> points = new ArrayList<>();
+    private static Plot plot(String title, List<Block> blocks, Function<Block, @Nullable Double> prediction) {
+        BlockCheck.Score score = new BlockCheck(blocks).score(prediction);
+        List<Dot> points = new ArrayList<>();
         for (int rank = blocks.size(); rank > 0; rank--) {
-            BlockCheck.Block block = blocks.get(rank - 1);
+            Block block = blocks.get(rank - 1);
             Double predicted = prediction.apply(block);
             if (predicted != null) {
-                points.add(Map.of(
-                        "x",
-                        place(block.cycles()),
-                        "y",
-                        SIDE - place(predicted),
-                        "rank",
-                        rank,
-                        "listed",
-                        rank <= WORST,
-                        "figures",
-                        figures(block)));
+                points.add(
+                        new Dot(place(block.cycles()), SIDE - place(predicted), rank, rank <= WORST, figures(block)));
             }
         }
-        return Map.of(
-                "title",
-                title,
-                "mean",
-                BlockCheck.percent(score.mean()),
-                "median",
-                BlockCheck.percent(score.median()),
-                "points",
-                points);
+        return new Plot(title, BlockCheck.percent(score.mean()), BlockCheck.percent(score.median()), points);
     }
 }

@@ -16,7 +16,6 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
@@ -27,28 +26,26 @@ public final class Page {
 
     private Page() {}
 
+    record Fields(String cpu, String modeller, String names, String style, String script, String data, String loops) {}
+
     public static String of(Report report) {
-        return Mustache.compiler()
-                .compile(resource("report.html"))
-                .execute(Map.of(
-                        "cpu",
-                        report.cpu(),
-                        "modeller",
-                        Objects.requireNonNullElse(report.model(), "LLVM"),
-                        "names",
-                        report.opcodes().stream().map(OpcodeReport::name).collect(Collectors.joining(" ")),
-                        "style",
-                        resource("report.css"),
-                        "script",
-                        SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n")),
-                        "data",
-                        packed(report.withoutLoops()),
-                        "loops",
-                        packed(report.opcodes().stream()
-                                .map(opcode -> opcode.comparisons().stream()
-                                        .map(Comparison::loops)
-                                        .toList())
-                                .toList())));
+        var loops = report.opcodes().stream()
+                .map(opcode ->
+                        opcode.comparisons().stream().map(Comparison::loops).toList())
+                .toList();
+        var fields = new Fields(
+                report.cpu(),
+                Objects.requireNonNullElse(report.model(), "LLVM"),
+                report.opcodes().stream().map(OpcodeReport::name).collect(Collectors.joining(" ")),
+                resource("report.css"),
+                SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n")),
+                packed(report.withoutLoops()),
+                packed(loops));
+        return filled("report.html", fields);
+    }
+
+    static String filled(String template, Object fields) {
+        return Mustache.compiler().compile(resource(template)).execute(fields);
     }
 
     /** Compressed JSON in base 64, in which nothing can end a script element. */
