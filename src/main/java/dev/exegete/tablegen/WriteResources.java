@@ -60,7 +60,7 @@ public record WriteResources(int uops, List<ResourceUse> uses, List<String> rema
         return with(uops, Stream.concat(kept, measured.stream()).toList(), remark);
     }
 
-    /** @param advance the class's greatest ReadAdvance, which settles an acquire cycle whose range allows it */
+    /** Takes a measured interval. {@code advance}, the greatest ReadAdvance, settles an acquire cycle whose range allows it. */
     public WriteResources timed(Resources resources, PortUsage.Interval interval, PortUsage usage, int advance) {
         PortUsage.Span acquire = interval.acquire();
         PortUsage.Span held = usage.units().contains(interval) || !usage.isNearestFit() ? interval.held() : null;
