@@ -72,20 +72,22 @@ public final class Counters {
     }
 
     private static int open(Script script, Program program, Event event, int leader, boolean userOnly, long period) {
-        boolean samples = period > 0;
-        long flags = (userOnly ? USER_ONLY : 0) | (leader == NO_GROUP ? DISABLED : 0);
+        long sampled = period > 0 ? SAMPLE_BRANCH_STACK : 0;
+        long branches = period > 0 ? ANY_USER_BRANCH : 0;
+        long flags = userOnly ? USER_ONLY : 0;
+        flags |= leader == NO_GROUP ? DISABLED : 0;
         long attributes = script.data(script.struct()
                 .int32(event.type())
                 .int32(ATTRIBUTE_BYTES)
                 .int64(event.config())
                 .int64(period)
-                .int64(samples ? SAMPLE_BRANCH_STACK : 0)
+                .int64(sampled)
                 .int64(GROUP_WITH_TIMES)
                 .int64(program.abi().model().isBigEndian() ? Long.reverse(flags) : flags)
                 .int64(0)
                 .int64(event.config1())
                 .int64(0)
-                .int64(samples ? ANY_USER_BRANCH : 0)
+                .int64(branches)
                 .bytes());
         return script.systemCall(Abi.Syscall.PERF_EVENT_OPEN, attributes, 0, -1, leader, 0);
     }

@@ -81,7 +81,8 @@ final class Elf {
         }
 
         Struct head = abi.struct().int8(0x7f).int8('E').int8('L').int8('F');
-        head.int8(wide ? 2 : 1).int8(abi.model().isBigEndian() ? 2 : 1).int8(1).int64(0);
+        head.int8(wide ? 2 : 1);
+        head.int8(abi.model().isBigEndian() ? 2 : 1).int8(1).int64(0);
         head.int16(2).int16(abi.identity().machine()).int32(1).words(entry, headerBytes, sectionsAt);
         head.int32(abi.identity().flags())
                 .int16(headerBytes)

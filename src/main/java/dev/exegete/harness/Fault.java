@@ -35,6 +35,7 @@ public record Fault(int signal, int code, long address, long pc) {
 
     public String describe() {
         String at = " at address 0x" + Long.toHexString(address);
+        String cause = code == UNMAPPED ? "unmapped memory" : "access not allowed";
         return switch (signal) {
             case ILLEGAL -> "SIGILL (illegal instruction)" + at;
             case TRAP -> "SIGTRAP (breakpoint or trace) at address 0x" + Long.toHexString(pc);
@@ -43,7 +44,7 @@ public record Fault(int signal, int code, long address, long pc) {
             case SEGMENTATION ->
                 code == FROM_KERNEL
                         ? "SIGSEGV (privileged instruction, or misaligned or non-canonical address)"
-                        : "SIGSEGV (" + (code == UNMAPPED ? "unmapped memory" : "access not allowed") + ")" + at;
+                        : "SIGSEGV (" + cause + ")" + at;
             case SYSTEM_CALL -> "SIGSYS (measured code may not make system calls)" + at;
             default -> "signal " + signal;
         };

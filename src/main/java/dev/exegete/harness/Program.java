@@ -10,11 +10,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A static executable that holds timed loops for some snippets, and for the clock's own reference and filler. */
-public final class Program {
+/**
+ * A static executable that holds timed loops for some snippets, and for the clock's own reference and filler.
+ *
+ * @param referenceCycles the cycles of one step of the reference
+ * @param space the memory that has to be mapped when it starts; empty if it uses the scratch memory
+ */
+public record Program(
+        Abi abi,
+        Layout layout,
+        Map<Interpreter.Entry, Long> entries,
+        List<Pair> pairs,
+        int referenceCycles,
+        Bytes elf,
+        Optional<AddressSpace> space) {
     /**
      * One timed loop.
-     *
      *
      * @param repeats how many times the snippet's body stands in the loop
      */
@@ -30,42 +41,12 @@ public final class Program {
     /** A snippet at two lengths. */
     public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {}
 
-    private final Abi abi;
-    private final Layout layout;
-    private final Map<Interpreter.Entry, Long> entries;
-    private final List<Pair> pairs;
-    private final int referenceCycles;
-    private final Bytes elf;
-    private final Optional<AddressSpace> space;
-
-    Program(
-            Abi abi,
-            Layout layout,
-            Map<Interpreter.Entry, Long> entries,
-            List<Pair> pairs,
-            int referenceCycles,
-            Bytes elf,
-            Optional<AddressSpace> space) {
-        this.space = space;
-        this.abi = abi;
-        this.layout = layout;
-        this.entries = entries;
-        this.pairs = pairs;
-        this.referenceCycles = referenceCycles;
-        this.elf = elf;
-    }
-
     public Pair reference() {
         return pairs.get(0);
     }
 
     public Pair filler() {
         return pairs.get(1);
-    }
-
-    /** The cycles of one step of the reference. */
-    public int referenceCycles() {
-        return referenceCycles;
     }
 
     /** A chain of the quickest instruction, whose cost is known, and which is timed as the subjects are. */
@@ -76,23 +57,6 @@ public final class Program {
     /** The loops of the snippets that it was built from, in their order. */
     public List<Pair> subjects() {
         return pairs.subList(ProgramBuilder.CLOCK_PAIRS, pairs.size());
-    }
-
-    public Bytes elf() {
-        return elf;
-    }
-
-    /** The memory that has to be mapped when it starts; empty if it uses the scratch memory. */
-    public Optional<AddressSpace> space() {
-        return space;
-    }
-
-    public Abi abi() {
-        return abi;
-    }
-
-    Layout layout() {
-        return layout;
     }
 
     long address(Interpreter.Entry entry) {

@@ -38,7 +38,8 @@ final class SeccompFilter {
     /** {@code counters} are the files of the counter groups, which it may switch and read. */
     static Bytes of(Abi abi, Layout layout, List<Integer> counters) {
         SeccompFilter filter = new SeccompFilter(abi);
-        int kind = (abi.model().isWide() ? WIDE : 0) | (abi.model().isBigEndian() ? 0 : LITTLE_ENDIAN);
+        int kind = abi.model().isWide() ? WIDE : 0;
+        kind |= abi.model().isBigEndian() ? 0 : LITTLE_ENDIAN;
         filter.trapUnless(
                 ARCHITECTURE, JUMP_IF_EQUAL, true, kind | abi.identity().machine());
         filter.trapUnless(PC + Integer.BYTES - filter.low, JUMP_IF_EQUAL, true, 0);
@@ -59,7 +60,8 @@ final class SeccompFilter {
 
     private void trapUnless(int field, int test, boolean outcome, int value) {
         emit(LOAD, 0, 0, field);
-        emit(test, outcome ? 1 : 0, outcome ? 0 : 1, value);
+        int skippedIfTrue = outcome ? 1 : 0;
+        emit(test, skippedIfTrue, 1 - skippedIfTrue, value);
         emit(RETURN, 0, 0, TRAP);
     }
 

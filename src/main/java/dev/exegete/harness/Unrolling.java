@@ -22,7 +22,8 @@ public record Unrolling(int instructions, int ratio) {
 
     /** What to try when a trip takes too long: for microcode an eighth of the usual length, and then the least. */
     public Optional<Unrolling> shorter() {
-        return equals(MINIMAL) ? Optional.empty() : Optional.of(instructions > SHORT.instructions ? SHORT : MINIMAL);
+        Unrolling next = instructions > SHORT.instructions ? SHORT : MINIMAL;
+        return equals(MINIMAL) ? Optional.empty() : Optional.of(next);
     }
 
     /** A pointer that advances is brought back once a trip, so in a longer loop than usual it would leave its memory. */

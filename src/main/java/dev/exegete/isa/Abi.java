@@ -6,6 +6,7 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.DataModel;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -49,8 +50,11 @@ public record Abi(
     }
 
     /** The table that newer instruction sets share. */
-    public static final Map<Syscall, Integer> GENERIC_SYSCALLS =
-            numbered(63, 64, 94, 222, 62, 46, 279, 134, 132, 103, 167, 261, 277, 122, 241, 29, 215);
+    public static final Map<Syscall, Integer> GENERIC_SYSCALLS = syscalls("""
+            read=63 write=64 exit_group=94 mmap=222 lseek=62 ftruncate=46 memfd_create=279
+            rt_sigaction=134 sigaltstack=132 setitimer=103 prctl=167 prlimit=261 seccomp=277
+            sched_setaffinity=122 perf_event_open=241 ioctl=29 munmap=215
+            """);
 
     public enum Syscall {
         READ,
@@ -70,6 +74,19 @@ public record Abi(
         PERF_EVENT_OPEN,
         IOCTL,
         MUNMAP
+    }
+
+    /** Takes a {@code name=number} for every {@link Syscall}, with white space between them. */
+    public static Map<Syscall, Integer> syscalls(String table) {
+        Map<Syscall, Integer> numbers = new EnumMap<>(Syscall.class);
+        for (String entry : table.strip().split("\\s+", -1)) {
+            String[] parts = entry.split("=", 2);
+            numbers.put(Syscall.valueOf(parts[0].toUpperCase(Locale.ROOT)), Integer.valueOf(parts[1]));
+        }
+        if (numbers.size() < Syscall.values().length) {
+            throw new IllegalArgumentException("a system call is missing from " + table);
+        }
+        return Collections.unmodifiableMap(numbers);
     }
 
     /** Takes the numbers in the order of {@link Syscall}. */

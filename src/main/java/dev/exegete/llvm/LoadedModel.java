@@ -66,22 +66,19 @@ public final class LoadedModel {
         int number = chosen(known, inst);
         Behaviour behaviour = model.classes().get(number);
         String name = "Class" + number;
-        return new Resolution(
+        List<SchedClass.ReadAdvance> advances = behaviour.advances().entrySet().stream()
+                .map(each -> new SchedClass.ReadAdvance(each.getKey(), SchedClass.ANY_WRITE, each.getValue()))
+                .toList();
+        var resolved = new SchedClass(
                 number + 1,
                 name,
-                !known.cases().isEmpty(),
-                new SchedClass(
-                        number + 1,
-                        name,
-                        behaviour.uops(),
-                        behaviour.latencies(),
-                        resources().stored(behaviour.uses()),
-                        List.of(),
-                        behaviour.advances().entrySet().stream()
-                                .map(each -> new SchedClass.ReadAdvance(
-                                        each.getKey(), SchedClass.ANY_WRITE, each.getValue()))
-                                .toList(),
-                        model.whole(CoreProperty.DISPATCH_WIDTH)));
+                behaviour.uops(),
+                behaviour.latencies(),
+                resources().stored(behaviour.uses()),
+                List.of(),
+                advances,
+                model.whole(CoreProperty.DISPATCH_WIDTH));
+        return new Resolution(number + 1, name, !known.cases().isEmpty(), resolved);
     }
 
     private @Nullable Assignment assignment(Inst inst) {

@@ -33,8 +33,8 @@ public final class Tables {
         triple = in.text();
         architecture = in.text();
         commentMark = in.text();
-        dataModel = new DataModel(
-                in.flag() ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN, in.flag() ? Long.BYTES : Integer.BYTES);
+        ByteOrder order = in.flag() ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN;
+        dataModel = new DataModel(order, in.flag() ? Long.BYTES : Integer.BYTES);
         boolean modelled = in.flag();
         int width = in.integer();
         issueWidth = modelled ? OptionalInt.of(width) : OptionalInt.empty();

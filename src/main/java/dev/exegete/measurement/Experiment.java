@@ -29,7 +29,6 @@ public record Experiment(
 
     /** The median of the samples, of which there must be some. */
     public double median() {
-        List<Double> sorted = samples.stream().sorted().toList();
-        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+        return Median.of(samples, Double::doubleValue);
     }
 }

@@ -65,12 +65,12 @@ public record Header(
     }
 
     public Header forSweep(List<String> newMatch, @Nullable Shard newShard) {
-        return with(command, newMatch, newShard, portMap);
+        return with(command, newMatch, newShard, portMap, core);
     }
 
     /** The header for these results with ports added. */
     public Header forPorts(@Nullable PortMap map) {
-        return with("ports", match, shard, map);
+        return with("ports", match, shard, map, core);
     }
 
     /** The header for these results together with others from a like machine. */
@@ -78,33 +78,20 @@ public record Header(
         List<String> both = match.isEmpty() || other.match.isEmpty()
                 ? List.of()
                 : Stream.concat(match.stream(), other.match.stream()).distinct().toList();
-        return with(command, both, null, portMap == null ? other.portMap : portMap)
-                .withCore(core.isEmpty() ? other.core : core);
+        PortMap map = portMap == null ? other.portMap : portMap;
+        return with(command, both, null, map, core.isEmpty() ? other.core : core);
     }
 
     public Header withCore(List<CoreFigure> figures) {
-        return new Header(
-                format,
-                command,
-                exegete,
-                created,
-                cpu,
-                cpuSignature,
-                mcpu,
-                triple,
-                mattr,
-                kernel,
-                llvm,
-                clock,
-                seed,
-                match,
-                shard,
-                portMap,
-                figures,
-                model);
+        return with(command, match, shard, portMap, figures);
     }
 
-    private Header with(String newCommand, List<String> newMatch, @Nullable Shard newShard, @Nullable PortMap map) {
+    private Header with(
+            String newCommand,
+            List<String> newMatch,
+            @Nullable Shard newShard,
+            @Nullable PortMap map,
+            List<CoreFigure> figures) {
         return new Header(
                 format,
                 newCommand,
@@ -122,16 +109,19 @@ public record Header(
                 newMatch,
                 newShard,
                 map,
-                core,
+                figures,
                 model);
     }
 
     /** The first way in which results under the two headers are not alike, as "another X (this, not that)". */
     public Optional<String> difference(Header other) {
+        boolean sameKind = holdsSnippets() == other.holdsSnippets() && holdsLoops() == other.holdsLoops();
+        Optional<String> kind = sameKind ? Optional.empty() : differs("command", command, other.command);
+        Optional<String> ports = portMap == null || other.portMap == null
+                ? Optional.empty()
+                : differs("set of ports", portMap.names(), other.portMap.names());
         return Stream.of(
-                        holdsSnippets() == other.holdsSnippets() && holdsLoops() == other.holdsLoops()
-                                ? Optional.<String>empty()
-                                : differs("command", command, other.command),
+                        kind,
                         differs("triple or --mtriple", triple, other.triple),
                         differs("--runner", running(), other.running()),
                         differs("CPU", cpuSignature, other.cpuSignature),
@@ -143,9 +133,7 @@ public record Header(
                                 Objects.requireNonNullElse(other.model, "none")),
                         differs("LLVM", llvm, other.llvm),
                         differs("clock or --clock", clock, other.clock),
-                        portMap == null || other.portMap == null
-                                ? Optional.<String>empty()
-                                : differs("set of ports", portMap.names(), other.portMap.names()))
+                        ports)
                 .flatMap(Optional::stream)
                 .findFirst();
     }

@@ -52,17 +52,15 @@ public record OpcodeSummary(
             failed.ifPresent(path -> notes.add(path.name() + ": " + path.trial().detail()));
         }
         boolean known = failed.stream().allMatch(path -> path.trial().estimate() != null);
-        CycleEstimate latency =
-                slowest.filter(_ -> known).map(path -> widened(path, paths)).orElse(null);
+        CycleEstimate latency = known && slowest.isPresent() ? widened(slowest.get(), paths) : null;
         if (latency != null && latency.upperBound() && cause.status() == Status.MEASURED) {
             notes.add("latency is a bound, " + Labels.cycles(latency.low()) + " to " + Labels.cycles(latency.cycles())
                     + ": " + slowest.get().trial().detail());
         }
-        throughput
-                .trusted()
-                .filter(_ -> throughput.detail() != null)
-                .ifPresent(rate -> notes.add(
-                        (rate.upperBound() ? "throughput is a bound: " : "throughput: ") + throughput.detail()));
+        if (throughput.trusted().isPresent() && throughput.detail() != null) {
+            boolean bound = throughput.trusted().get().upperBound();
+            notes.add((bound ? "throughput is a bound: " : "throughput: ") + throughput.detail());
+        }
         paths.stream()
                 .filter(path -> path.trial().status() == Status.SKIPPED)
                 .limit(1)

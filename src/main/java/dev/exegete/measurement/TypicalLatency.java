@@ -47,8 +47,9 @@ final class TypicalLatency {
         // Under a mask, the old destination supplies the lanes that are off.
         boolean incidental = mask || path.from().merged() || (masked && path.recurs());
         boolean flags = path.from().file() == RegisterFile.FLAGS || path.to().file() == RegisterFile.FLAGS;
+        Rank direct = flags ? Rank.FLAGS : Rank.DATA;
         return switch (path.kind()) {
-            case REGISTER -> incidental ? Rank.INCIDENTAL : flags ? Rank.FLAGS : Rank.DATA;
+            case REGISTER -> incidental ? Rank.INCIDENTAL : direct;
             case MEMORY -> Rank.DATA;
             case STORE -> Rank.THROUGH_MEMORY;
             case ADDRESS -> Rank.ADDRESS;

@@ -47,7 +47,7 @@ class ForeignChainsTest {
                         registers(
                                 inst.operands().subList(outputs, inst.operands().size()), opcode.implicitReads()),
                         registers(inst.operands().subList(0, outputs), opcode.implicitWrites()),
-                        Optional.of(inst).filter(_ -> piece instanceof Code.Op)));
+                        piece instanceof Code.Op ? Optional.of(inst) : Optional.empty()));
             }
         }
         return steps;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,20 +42,19 @@ final class A64Addresses {
         String data = instance.text().substring(mnemonic.length(), address.start());
         int base = operand(instance, address.group(1), address.group(2) == null ? address.group(3) : address.group(2));
         // LLVM keeps an index straight after its base, and a step last.
-        OptionalInt index = address.group(2) != null
-                ? OptionalInt.of(base + 1)
-                : address.group(3) != null
-                        ? OptionalInt.of(instance.inst().operands().size() - 1)
-                        : OptionalInt.empty();
+        int next =
+                address.group(2) != null ? base + 1 : instance.inst().operands().size() - 1;
+        OptionalInt index =
+                address.group(2) != null || address.group(3) != null ? OptionalInt.of(next) : OptionalInt.empty();
         boolean scalable = data.contains("z") && !data.contains("zr");
-        Access.Kind kind = UPDATE.matcher(mnemonic).matches()
-                ? Access.Kind.UPDATE
-                : TAGS.matcher(mnemonic).matches() || mnemonic.contains("prf")
-                        ? Access.Kind.OTHER
-                        : mnemonic.startsWith("ld") ? Access.Kind.LOAD : Access.Kind.STORE;
-        int size = address.group(1).startsWith("z")
-                ? (address.group().contains(".s") ? Integer.BYTES : Long.BYTES)
-                : scalable || TAGS.matcher(mnemonic).matches() ? SHORTEST_VECTOR : size(mnemonic, data, kind);
+        boolean tags = TAGS.matcher(mnemonic).matches();
+        boolean moves = !tags && !mnemonic.contains("prf");
+        Access.Kind kind =
+                Access.Kind.of(UPDATE.matcher(mnemonic).matches(), moves && mnemonic.startsWith("ld"), moves);
+        int size = address.group().contains(".s") ? Integer.BYTES : Long.BYTES;
+        if (!address.group(1).startsWith("z")) {
+            size = scalable || tags ? SHORTEST_VECTOR : size(mnemonic, data, kind);
+        }
         return Optional.of(new Access(
                 kind,
                 base,
@@ -80,20 +80,24 @@ final class A64Addresses {
     private static int size(String mnemonic, String data, Access.Kind kind) {
         List<Integer> sizes = DATA.matcher(data)
                 .results()
-                .map(token -> token.group(3) != null
-                        ? bytes(token.group(3))
-                        : bytes(token.group(2))
-                                * (token.group(1).isEmpty() || mnemonic.endsWith("r")
-                                        ? 1
-                                        : Integer.parseInt(token.group(1))))
+                .map(token -> bytes(mnemonic, token))
                 .toList();
         if (sizes.isEmpty()) {
             return Long.BYTES;
         }
         boolean paired = mnemonic.matches("casp.*|.*p(sw)?") && !mnemonic.equals("swp");
-        int count = data.contains("{") ? sizes.size() : paired ? 2 : 1;
+        int unlisted = paired ? 2 : 1;
+        int count = data.contains("{") ? sizes.size() : unlisted;
         int each = mnemonic.matches(".*[bhw]") ? bytes(mnemonic.substring(mnemonic.length() - 1)) : sizes.getLast();
         return kind == Access.Kind.OTHER ? Long.BYTES : count * each;
+    }
+
+    private static int bytes(String mnemonic, MatchResult register) {
+        if (register.group(3) != null) {
+            return bytes(register.group(3));
+        }
+        int lanes = register.group(1).isEmpty() || mnemonic.endsWith("r") ? 1 : Integer.parseInt(register.group(1));
+        return lanes * bytes(register.group(2));
     }
 
     private static int bytes(String letter) {

@@ -1,7 +1,6 @@
 package dev.exegete.isa.aarch64;
 
 import dev.exegete.isa.risc.Assembly;
-import dev.exegete.llvm.Register;
 import dev.exegete.measurement.Idiom;
 import java.util.List;
 import java.util.Map;
@@ -62,11 +61,6 @@ final class A64Assembly implements Assembly {
                         Kept.all("str", "ldr", "x%s, [sp, #{0}]", IntStream.rangeClosed(18, 30)),
                         Kept.all("str", "ldr", "d%s, [sp, #{0}]", IntStream.rangeClosed(8, 15)))
                 .toList();
-    }
-
-    @Override
-    public List<Register> loopFlags() {
-        return List.of();
     }
 
     @Override

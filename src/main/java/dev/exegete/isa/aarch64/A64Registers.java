@@ -11,6 +11,7 @@ import dev.exegete.llvm.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** AArch64's register files. X28 counts trips, X26 and X27 are the harness's, and generated code leaves X29 and X30 alone. */
@@ -47,7 +48,7 @@ final class A64Registers {
 
     private static RiscBank general(Tables tables) {
         return RiscBank.of(tables, "general registers", Kind.GENERAL, "[WX]\\d+(_[WX]\\d+)*|FP|LR", 8)
-                .members(31, i -> i == 29 ? "FP" : i == 30 ? "LR" : "X" + i, i -> "x" + i, i -> i < 26)
+                .members(31, i -> Map.of(29, "FP", 30, "LR").getOrDefault(i, "X" + i), i -> "x" + i, i -> i < 26)
                 .bits(register -> bits(register.name().charAt(0)))
                 .reserving(22, 23, 24, 25)
                 .ordinary(Value.of(1))
@@ -87,44 +88,45 @@ final class A64Registers {
     }
 
     private static List<RiscBank> scalable(Tables tables) {
-        return List.of(
-                RiscBank.of(tables, "SVE vectors", Kind.VECTOR, "Z\\d+(_Z\\d+)*", LONGEST_VECTOR_BYTES)
-                        .members(32, i -> "Z" + i, i -> "z" + i, _ -> true)
-                        .reserving(29, 30, 31)
-                        .ordinary(Content.ORDINARY)
-                        .with(Trait.SCALABLE)
-                        .with(Move.XOR, "eor {0}.d, {1}.d, {2}.d")
-                        .with(Move.TO_GENERAL, "fmov {0}, d{1#}")
-                        .with(Move.FROM_GENERAL, "fmov d{0#}, {1}")
-                        .with(Move.SET, "ldr {0}, [{1}]")
-                        .with(Move.SAVE, "str {0}, [{1}]")
-                        .build(),
-                RiscBank.of(tables, "predicates", Kind.PREDICATE, "PN?\\d+(_P\\d+)?", LONGEST_VECTOR_BYTES / 8)
-                        .members(16, i -> "P" + i, i -> "p" + i, _ -> true)
-                        .reserving(13, 14, 15)
-                        .ordinary(Value.ONES)
-                        .with(Trait.SCALABLE)
-                        .with(Move.XOR, "eor {0}.b, {3}/z, {1}.b, {2}.b")
-                        .with(Move.TO_GENERAL, "cntp {0}, {1}, {1}.b")
-                        .with(Move.FROM_GENERAL, "whilelo {0}.b, xzr, {1}")
-                        .setter(value -> Optional.of("ptrue {0}.b").filter(_ -> value.equals(Value.ONES)))
-                        .with(Move.SET, "ldr {0}, [{1}]")
-                        .with(Move.SAVE, "str {0}, [{1}]")
-                        .build(),
-                RiscBank.of(tables, "FFR", Kind.STATE, "FFR", LONGEST_VECTOR_BYTES / 8)
-                        .member("FFR", "ffr")
-                        .ordinary(Value.ONES)
-                        .with(Trait.SCALABLE)
-                        .setter(value -> Optional.of("setffr").filter(_ -> value.equals(Value.ONES)))
-                        .with(Move.SET, "ldr p15, [{1}]\nwrffr p15.b")
-                        .with(Move.SAVE, "rdffr p15.b\nstr p15, [{1}]")
-                        .build());
+        RiscBank vectors = RiscBank.of(tables, "SVE vectors", Kind.VECTOR, "Z\\d+(_Z\\d+)*", LONGEST_VECTOR_BYTES)
+                .members(32, i -> "Z" + i, i -> "z" + i, _ -> true)
+                .reserving(29, 30, 31)
+                .ordinary(Content.ORDINARY)
+                .with(Trait.SCALABLE)
+                .with(Move.XOR, "eor {0}.d, {1}.d, {2}.d")
+                .with(Move.TO_GENERAL, "fmov {0}, d{1#}")
+                .with(Move.FROM_GENERAL, "fmov d{0#}, {1}")
+                .with(Move.SET, "ldr {0}, [{1}]")
+                .with(Move.SAVE, "str {0}, [{1}]")
+                .build();
+        RiscBank predicates = RiscBank.of(
+                        tables, "predicates", Kind.PREDICATE, "PN?\\d+(_P\\d+)?", LONGEST_VECTOR_BYTES / 8)
+                .members(16, i -> "P" + i, i -> "p" + i, _ -> true)
+                .reserving(13, 14, 15)
+                .ordinary(Value.ONES)
+                .with(Trait.SCALABLE)
+                .with(Move.XOR, "eor {0}.b, {3}/z, {1}.b, {2}.b")
+                .with(Move.TO_GENERAL, "cntp {0}, {1}, {1}.b")
+                .with(Move.FROM_GENERAL, "whilelo {0}.b, xzr, {1}")
+                .setter(value -> value.equals(Value.ONES) ? Optional.of("ptrue {0}.b") : Optional.empty())
+                .with(Move.SET, "ldr {0}, [{1}]")
+                .with(Move.SAVE, "str {0}, [{1}]")
+                .build();
+        RiscBank firstFault = RiscBank.of(tables, "FFR", Kind.STATE, "FFR", LONGEST_VECTOR_BYTES / 8)
+                .member("FFR", "ffr")
+                .ordinary(Value.ONES)
+                .with(Trait.SCALABLE)
+                .setter(value -> value.equals(Value.ONES) ? Optional.of("setffr") : Optional.empty())
+                .with(Move.SET, "ldr p15, [{1}]\nwrffr p15.b")
+                .with(Move.SAVE, "rdffr p15.b\nstr p15, [{1}]")
+                .build();
+        return List.of(vectors, predicates, firstFault);
     }
 
     private static RiscBank.Builder system(Tables tables, String name, Kind kind) {
         return RiscBank.of(tables, name, kind, name, 8)
                 .member(name, name.toLowerCase(Locale.ROOT))
-                .setter(value -> Optional.of("msr {0}, xzr").filter(_ -> value.isZero()))
+                .setter(value -> value.isZero() ? Optional.of("msr {0}, xzr") : Optional.empty())
                 .with(Move.SET, "ldr {2}, [{1}]\nmsr {0}, {2}")
                 .with(Move.SAVE, "mrs {2}, {0}\nstr {2}, [{1}]");
     }

@@ -9,6 +9,7 @@ import dev.exegete.isa.risc.OperandSemantics;
 import dev.exegete.isa.risc.Registers;
 import dev.exegete.isa.risc.RiscBank;
 import dev.exegete.isa.risc.Rules;
+import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
 import dev.exegete.measurement.Reason;
@@ -75,17 +76,17 @@ final class A64Semantics implements OperandSemantics {
     @Override
     public Optional<Content> content(Instance instance, int operand, RiscBank file) {
         String mnemonic = instance.mnemonic();
+        Content ofDivision = operand == 1 ? Content.DIVIDEND : Content.DIVISOR;
         return switch (file.kind()) {
-            case GENERAL ->
-                mnemonic.matches("[su]div")
-                        ? Optional.of(operand == 1 ? Content.DIVIDEND : Content.DIVISOR)
-                        : Optional.empty();
+            case GENERAL -> mnemonic.matches("[su]div") ? Optional.of(ofDivision) : Optional.empty();
             case SPECIAL, PREDICATE ->
                 governs(instance, operand, file) ? Optional.of(Content.exact(Value.ONES)) : Optional.empty();
-            case VECTOR ->
-                mnemonic.matches("[su]divr?")
-                        ? Optional.of(Content.exact(Content.ORDINARY))
-                        : FLOAT.matcher(mnemonic).matches() ? Optional.of(number(instance)) : Optional.empty();
+            case VECTOR -> {
+                if (mnemonic.matches("[su]divr?")) {
+                    yield Optional.of(Content.exact(Content.ORDINARY));
+                }
+                yield FLOAT.matcher(mnemonic).matches() ? Optional.of(number(instance)) : Optional.empty();
+            }
             case FLAGS, STATE -> Optional.empty();
         };
     }
@@ -96,12 +97,12 @@ final class A64Semantics implements OperandSemantics {
                 file.parts((Register) instance.operand(operand)).getFirst().text();
         return instance.text().contains(name + "/")
                 || instance.text().contains("[")
-                || instance.inst().operands().stream()
-                        .anyMatch(each -> each instanceof Register register
-                                && registers
-                                        .file(register)
-                                        .filter(home -> home.kind() == RiscBank.Kind.VECTOR)
-                                        .isPresent());
+                || instance.inst().operands().stream().anyMatch(this::isVector);
+    }
+
+    private boolean isVector(Operand operand) {
+        return operand instanceof Register register
+                && registers.file(register).map(RiscBank::kind).equals(Optional.of(RiscBank.Kind.VECTOR));
     }
 
     private static Content number(Instance instance) {

@@ -15,10 +15,12 @@ import java.util.regex.Pattern;
 
 /** Wires AArch64 together. */
 public final class A64Target {
+    private static final int EM_AARCH64 = 183;
+    private static final int PC_IN_UCONTEXT = 440;
     private static final Abi ABI = new Abi(
             DataModel.LITTLE_64,
-            new Abi.Identity(183, 0, Map.of()),
-            Abi.Signals.usual(440, 0),
+            new Abi.Identity(EM_AARCH64, 0, Map.of()),
+            Abi.Signals.usual(PC_IN_UCONTEXT, 0),
             AddressSpace.LARGEST_PAGE,
             0,
             Abi.GENERIC_SYSCALLS);
@@ -44,21 +46,14 @@ public final class A64Target {
                 4,
                 0,
                 _ -> 4,
-                Map.of(
-                        275,
-                        page,
-                        277,
-                        withinPage(0),
-                        278,
-                        withinPage(0),
-                        284,
-                        withinPage(1),
-                        285,
-                        withinPage(2),
-                        286,
-                        withinPage(3),
-                        299,
-                        withinPage(4)));
+                Map.ofEntries(
+                        Map.entry(275, page), // R_AARCH64_ADR_PREL_PG_HI21
+                        Map.entry(277, withinPage(0)), // R_AARCH64_ADD_ABS_LO12_NC
+                        Map.entry(278, withinPage(0)), // R_AARCH64_LDST8_ABS_LO12_NC
+                        Map.entry(284, withinPage(1)), // R_AARCH64_LDST16_ABS_LO12_NC
+                        Map.entry(285, withinPage(2)), // R_AARCH64_LDST32_ABS_LO12_NC
+                        Map.entry(286, withinPage(3)), // R_AARCH64_LDST64_ABS_LO12_NC
+                        Map.entry(299, withinPage(4)))); // R_AARCH64_LDST128_ABS_LO12_NC
     }
 
     private static Code.Patch withinPage(int shift) {

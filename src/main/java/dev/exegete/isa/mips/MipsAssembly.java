@@ -3,7 +3,6 @@ package dev.exegete.isa.mips;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.isa.risc.Assembly;
 import dev.exegete.llvm.DataModel;
-import dev.exegete.llvm.Register;
 import dev.exegete.measurement.Idiom;
 import java.util.List;
 import java.util.Map;
@@ -69,24 +68,13 @@ record MipsAssembly(DataModel model, boolean msa) implements Assembly {
 
     @Override
     public List<Kept> kept() {
-        boolean wide = model.isWide();
+        String word = model.isWide() ? "d" : "w";
+        IntStream general = IntStream.concat(IntStream.range(16, 24), IntStream.of(28, 30, 31));
+        IntStream floats = model.isWide() ? IntStream.range(24, 32) : IntStream.of(20, 22, 24, 26, 28, 30);
         return Stream.concat(
-                        Kept.all(
-                                wide ? "sd" : "sw",
-                                wide ? "ld" : "lw",
-                                "$%s, {0}($29)",
-                                IntStream.concat(IntStream.range(16, 24), IntStream.of(28, 30, 31))),
-                        Kept.all(
-                                "sdc1",
-                                "ldc1",
-                                "$f%s, {0}($29)",
-                                wide ? IntStream.range(24, 32) : IntStream.of(20, 22, 24, 26, 28, 30)))
+                        Kept.all("s" + word, "l" + word, "$%s, {0}($29)", general),
+                        Kept.all("sdc1", "ldc1", "$f%s, {0}($29)", floats))
                 .toList();
-    }
-
-    @Override
-    public List<Register> loopFlags() {
-        return List.of();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.exegete.isa.risc.RiscBank;
 import dev.exegete.isa.risc.RiscBank.Kind;
 import dev.exegete.isa.risc.RiscBank.Move;
 import dev.exegete.isa.risc.RiscBank.Trait;
+import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,19 +92,14 @@ final class MipsRegisters {
     }
 
     private RiscBank general() {
-        return RiscBank.of(
-                        tables,
-                        "general registers",
-                        Kind.GENERAL,
-                        "([VATSK]\\d|AT|[GSF]P|RA)(" + suffix + ")?",
-                        tables.dataModel().pointerBytes())
+        String names = "([VATSK]\\d|AT|[GSF]P|RA)(" + suffix + ")?";
+        int bytes = tables.dataModel().pointerBytes();
+        return RiscBank.of(tables, "general registers", Kind.GENERAL, names, bytes)
                 .members(32, i -> NAMES.get(i) + suffix, i -> "$" + i, i -> i >= 2 && i < 24)
                 .reserving(20, 21, 22, 23)
                 .ordinary(Value.of(1))
                 .bits(register -> register.name().endsWith("_64") ? Long.SIZE : Integer.SIZE)
-                .widening((part, value) -> wide && !part.name().endsWith("_64")
-                        ? Value.of((value.word(0) << Integer.SIZE) >> Integer.SIZE)
-                        : value)
+                .widening(this::signExtended)
                 .with(Move.XOR, "xor {0}, {1}, {2}")
                 .with(Move.SAVE, "s" + word + " {0}, 0({1})")
                 .plain(1, "lbu {0}, {2}({1})", "sb {0}, {2}({1})")
@@ -123,12 +119,18 @@ final class MipsRegisters {
                 .build();
     }
 
+    private Value signExtended(Register part, Value value) {
+        return wide && !part.name().endsWith("_64") ? Value.of((int) value.word(0)) : value;
+    }
+
     private RiscBank doubles(boolean paired) {
+        String width = paired ? "" : "_64";
+        String toGeneral = wide ? "dmfc1 {0}, {1}" : "mfc1 {0}, {1}";
         int step = paired ? 2 : 1;
-        return floats("double-precision registers", paired ? "D\\d+" : "D\\d+_64", 8, "d", "d")
-                .members(32 / step, i -> "D" + i + (paired ? "" : "_64"), i -> "$f" + step * i, _ -> true)
+        return floats("double-precision registers", "D\\d+" + width, 8, "d", "d")
+                .members(32 / step, i -> "D" + i + width, i -> "$f" + step * i, _ -> true)
                 .reserving(26 / step, 28 / step, 30 / step)
-                .with(Move.TO_GENERAL, wide ? "dmfc1 {0}, {1}" : "mfc1 {0}, {1}")
+                .with(Move.TO_GENERAL, toGeneral)
                 .with(Move.FROM_GENERAL, wide ? "dmtc1 {1}, {0}" : "mtc1 {1}, {0}\nmthc1 {1}, {0}")
                 .build();
     }

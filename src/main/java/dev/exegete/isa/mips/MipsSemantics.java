@@ -59,33 +59,27 @@ final class MipsSemantics implements OperandSemantics {
             return Optional.empty();
         }
         String mnemonic = instance.mnemonic();
-        Matcher letter = SIZE.matcher(mnemonic);
-        int size = mnemonic.matches("(ld|st)\\..")
-                ? 16
-                : letter.matches() ? 1 << "bhwd".indexOf(letter.group(1)) : mnemonic.matches("ll|sc|saa") ? 4 : 8;
-        Access.Kind kind = mnemonic.startsWith("saa")
-                ? Access.Kind.UPDATE
-                : mnemonic.startsWith("l")
-                        ? Access.Kind.LOAD
-                        : mnemonic.matches("s(?!ync).*") ? Access.Kind.STORE : Access.Kind.OTHER;
+        int size = size(mnemonic);
+        Access.Kind kind =
+                Access.Kind.of(mnemonic.startsWith("saa"), mnemonic.startsWith("l"), mnemonic.matches("s(?!ync).*"));
         int last = instance.inst().operands().size() - 1;
         if (instance.immediates().isEmpty()) {
             boolean indexed = kind != Access.Kind.UPDATE;
-            return Optional.of(new Access(
-                    kind,
-                    indexed ? last - 1 : last,
-                    indexed ? OptionalInt.of(last) : OptionalInt.empty(),
-                    Optional.empty(),
-                    size));
+            return Optional.of(Access.through(kind, indexed ? last - 1 : last, indexed, size));
         }
-        int displacement = instance.immediates().getFirst();
-        int span = mnemonic.matches("(ll|sc)d?|pref") ? 256 : size == 16 ? 512 : 2048;
-        return Optional.of(new Access(
-                kind,
-                displacement - 1,
-                OptionalInt.empty(),
-                Optional.of(new Access.Displacement(displacement, 1, span)),
-                size));
+        int place = instance.immediates().getFirst();
+        int span = size == 16 ? 512 : 2048;
+        var displacement = new Access.Displacement(place, 1, mnemonic.matches("(ll|sc)d?|pref") ? 256 : span);
+        return Optional.of(new Access(kind, place - 1, OptionalInt.empty(), Optional.of(displacement), size));
+    }
+
+    private static int size(String mnemonic) {
+        if (mnemonic.matches("(ld|st)\\..")) {
+            return 16;
+        }
+        Matcher letter = SIZE.matcher(mnemonic);
+        int unlettered = mnemonic.matches("ll|sc|saa") ? 4 : 8;
+        return letter.matches() ? 1 << "bhwd".indexOf(letter.group(1)) : unlettered;
     }
 
     @Override
@@ -120,6 +114,6 @@ final class MipsSemantics implements OperandSemantics {
             return Optional.of(Content.exact(Value.of(first ? 1 : 2)));
         }
         // These trap when they overflow, which they would if their sums were added to each other.
-        return Optional.of(Content.bounded(Value.of(1))).filter(_ -> mnemonic.matches("d?(addi?|sub)"));
+        return mnemonic.matches("d?(addi?|sub)") ? Optional.of(Content.bounded(Value.of(1))) : Optional.empty();
     }
 }

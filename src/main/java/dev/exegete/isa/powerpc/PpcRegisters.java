@@ -7,29 +7,31 @@ import dev.exegete.isa.risc.RiscBank;
 import dev.exegete.isa.risc.RiscBank.Kind;
 import dev.exegete.isa.risc.RiscBank.Move;
 import dev.exegete.isa.risc.RiscBank.Trait;
+import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.IntFunction;
 
 /** PowerPC's register files. The loop has R31 and CR7, and R29 and R30 are the harness's. R0 means zero in an address. */
 final class PpcRegisters {
     private PpcRegisters() {}
 
     static Registers of(Tables tables) {
+        RiscBank floats = vsx(tables, "floating-point registers", "(F|VF|Fpair)\\d+", 8, "F", "VF")
+                .with(Move.SET, "lxsdx {0}, 0, {1}")
+                .with(Move.SAVE, "stxsdx {0}, 0, {1}")
+                .build();
+        // Before POWER9, no load keeps the two halves in their order.
+        RiscBank vectors = vsx(tables, "vectors", "(VSL|V|VSRp)\\d+", 16, "VSL", "V")
+                .with(Move.SET, "lxvd2x {0}, 0, {1}\nxxswapd {0}, {0}")
+                .with(Move.SAVE, "xxswapd {0}, {0}\nstxvd2x {0}, 0, {1}")
+                .build();
         List<RiscBank> files = new ArrayList<>(List.of(
                 general(tables),
-                vsx(tables, "floating-point registers", "(F|VF|Fpair)\\d+", 8, i -> i < 32 ? "F" + i : "VF" + (i - 32))
-                        .with(Move.SET, "lxsdx {0}, 0, {1}")
-                        .with(Move.SAVE, "stxsdx {0}, 0, {1}")
-                        .build(),
-                // Before POWER9, no load keeps the two halves in their order.
-                vsx(tables, "vectors", "(VSL|V|VSRp)\\d+", 16, i -> i < 32 ? "VSL" + i : "V" + (i - 32))
-                        .with(Move.SET, "lxvd2x {0}, 0, {1}\nxxswapd {0}, {0}")
-                        .with(Move.SAVE, "xxswapd {0}, {0}\nstxvd2x {0}, 0, {1}")
-                        .build(),
+                floats,
+                vectors,
                 conditions(tables),
                 RiscBank.of(tables, "the carry", Kind.FLAGS, "CARRY", 8)
                         .member("CARRY", "ca")
@@ -71,10 +73,11 @@ final class PpcRegisters {
                 .build();
     }
 
+    /** The 64 registers are the old floating-point ones and then the old vectors, each half with its own prefix. */
     private static RiscBank.Builder vsx(
-            Tables tables, String name, String names, int bytes, IntFunction<String> llvmName) {
+            Tables tables, String name, String names, int bytes, String lower, String upper) {
         return RiscBank.of(tables, name, Kind.VECTOR, names, bytes)
-                .members(64, llvmName, Integer::toString, _ -> true)
+                .members(64, i -> i < 32 ? lower + i : upper + (i - 32), Integer::toString, _ -> true)
                 .reserving(61, 62, 63)
                 .ordinary(Content.ORDINARY)
                 .with(Move.XOR, "xxlxor {0}, {1}, {2}")
@@ -83,16 +86,16 @@ final class PpcRegisters {
     }
 
     /** A field's four bits are set and saved as a number, with "less than" as its highest bit. */
+    private static int placeInField(Register part) {
+        return Math.max(0, List.of("UN", "EQ", "GT", "LT").indexOf(part.name().substring(3)));
+    }
+
     private static RiscBank conditions(Tables tables) {
         return RiscBank.of(tables, "condition fields", Kind.FLAGS, "CR\\d(LT|GT|EQ|UN)?", 8)
                 .members(8, i -> "CR" + i, Integer::toString, i -> i < 7)
                 .bits(_ -> 4)
                 .with(Trait.FITS_GENERAL)
-                .widening((part, value) -> Value.of(value.word(0)
-                        << Math.max(
-                                0,
-                                List.of("UN", "EQ", "GT", "LT")
-                                        .indexOf(part.name().substring(3)))))
+                .widening((part, value) -> Value.of(value.word(0) << placeInField(part)))
                 .with(Move.TO_GENERAL, "isel {0}, 0, 2, 4*{1}")
                 .with(Move.FROM_GENERAL, "cmpdi {0}, {1}, 0")
                 .setter(value -> Optional.of(

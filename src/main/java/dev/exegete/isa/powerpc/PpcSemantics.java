@@ -71,30 +71,19 @@ final class PpcSemantics implements OperandSemantics {
         if (!MEMORY.matcher(mnemonic).matches() || pointers.isEmpty()) {
             return Optional.empty();
         }
-        Access.Kind kind = mnemonic.endsWith("at")
-                ? Access.Kind.UPDATE
-                : mnemonic.matches("p?l.*")
-                        ? Access.Kind.LOAD
-                        : mnemonic.matches("p?st.*") ? Access.Kind.STORE : Access.Kind.OTHER;
+        Access.Kind kind =
+                Access.Kind.of(mnemonic.endsWith("at"), mnemonic.matches("p?l.*"), mnemonic.matches("p?st.*"));
         int size = size(mnemonic);
         int last = pointers.getLast();
-        if (instance.text().contains("(")) {
-            return Optional.of(new Access(
-                    kind,
-                    last,
-                    OptionalInt.empty(),
-                    Optional.of(new Access.Displacement(last - 1, 1, 2048)).filter(_ -> kind != Access.Kind.OTHER),
-                    size));
+        boolean displaced = instance.text().contains("(");
+        if (displaced && kind != Access.Kind.OTHER) {
+            var displacement = new Access.Displacement(last - 1, 1, 2048);
+            return Optional.of(new Access(kind, last, OptionalInt.empty(), Optional.of(displacement), size));
         }
-        if (kind == Access.Kind.UPDATE || !registers.isGeneral(instance.operand(last - 1))) {
-            return Optional.of(new Access(kind, last, OptionalInt.empty(), Optional.empty(), size));
+        if (displaced || kind == Access.Kind.UPDATE || !registers.isGeneral(instance.operand(last - 1))) {
+            return Optional.of(Access.through(kind, last, false, size));
         }
-        return Optional.of(new Access(
-                kind,
-                last - 1,
-                takesLength(mnemonic) ? OptionalInt.empty() : OptionalInt.of(last),
-                Optional.empty(),
-                size));
+        return Optional.of(Access.through(kind, last - 1, !takesLength(mnemonic), size));
     }
 
     private static boolean takesLength(String mnemonic) {
@@ -106,9 +95,11 @@ final class PpcSemantics implements OperandSemantics {
         if (scalar.matches()) {
             return 1 << "bhwdq".indexOf(scalar.group(1));
         }
-        return mnemonic.matches(".*(fs|fiw|xssp|xvws).*")
-                ? 4
-                : mnemonic.contains("xvp") ? 32 : mnemonic.matches("p?(l|st)x?v(?!ds).*") ? 16 : 8;
+        if (mnemonic.matches(".*(fs|fiw|xssp|xvws).*")) {
+            return 4;
+        }
+        int single = mnemonic.matches("p?(l|st)x?v(?!ds).*") ? 16 : 8;
+        return mnemonic.contains("xvp") ? 32 : single;
     }
 
     @Override
@@ -119,7 +110,7 @@ final class PpcSemantics implements OperandSemantics {
                 // An extended division shifts its dividend left, so that has to be the smaller number.
                 return Optional.of((operand == 1) == mnemonic.contains("e") ? Content.DIVISOR : Content.DIVIDEND);
             }
-            return Optional.of(Content.exact(Value.of(16L << 56))).filter(_ -> takesLength(mnemonic));
+            return takesLength(mnemonic) ? Optional.of(Content.exact(Value.of(16L << 56))) : Optional.empty();
         }
         if (file.kind() != RiscBank.Kind.VECTOR) {
             return Optional.empty();
@@ -128,19 +119,17 @@ final class PpcSemantics implements OperandSemantics {
             return Optional.of(Content.exact(Value.ZERO));
         }
         if (DECIMAL.matcher(mnemonic).matches()) {
-            return Optional.of(Content.exact(
-                    mnemonic.startsWith("denbcd")
-                            ? Value.of(7)
-                            : mnemonic.matches(".*q\\.?") ? DECIMAL_128 : DECIMAL_64));
+            Value decimal = mnemonic.matches(".*q\\.?") ? DECIMAL_128 : DECIMAL_64;
+            return Optional.of(Content.exact(mnemonic.startsWith("denbcd") ? Value.of(7) : decimal));
         }
         Matcher closed = CLOSED.matcher(mnemonic);
         if (closed.matches()) {
             String type = Objects.requireNonNullElse(closed.group(1), "dp");
             // A scalar is held as a double, whatever its precision.
-            return Optional.of(
-                    Content.bounded(Content.one(type.equals("qp") ? 128 : mnemonic.matches("xv.*sp|v.*") ? 32 : 64)));
+            int bits = mnemonic.matches("xv.*sp|v.*") ? 32 : 64;
+            return Optional.of(Content.bounded(Content.one(type.equals("qp") ? 128 : bits)));
         }
-        return Optional.of(Content.exact(Content.ORDINARY))
-                .filter(_ -> FLOAT.matcher(mnemonic).matches() || mnemonic.matches("v(div|mod).*"));
+        boolean sensitive = FLOAT.matcher(mnemonic).matches() || mnemonic.matches("v(div|mod).*");
+        return sensitive ? Optional.of(Content.exact(Content.ORDINARY)) : Optional.empty();
     }
 }

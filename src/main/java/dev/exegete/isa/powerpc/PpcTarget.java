@@ -17,27 +17,30 @@ import java.util.regex.Pattern;
 
 /** Wires little-endian PowerPC 64 together. */
 public final class PpcTarget {
+    private static final int EM_PPC64 = 21;
     private static final int ELF_V2 = 2;
+    private static final int PC_IN_UCONTEXT = 488;
+    private static final int IOC_NONE = 1 << 29;
+    private static final Map<Abi.Syscall, Integer> SYSCALLS = Abi.syscalls("""
+            read=3 write=4 exit_group=234 mmap=90 lseek=19 ftruncate=93 memfd_create=360
+            rt_sigaction=173 sigaltstack=185 setitimer=104 prctl=171 prlimit=325 seccomp=358
+            sched_setaffinity=222 perf_event_open=319 ioctl=54 munmap=91
+            """);
     private static final Abi ABI = new Abi(
             DataModel.LITTLE_64,
-            new Abi.Identity(21, ELF_V2, Map.of()),
-            Abi.Signals.usual(488, 0),
+            new Abi.Identity(EM_PPC64, ELF_V2, Map.of()),
+            Abi.Signals.usual(PC_IN_UCONTEXT, 0),
             AddressSpace.LARGEST_PAGE,
-            1 << 29,
-            Abi.numbered(3, 4, 234, 90, 19, 93, 360, 173, 185, 104, 171, 325, 358, 222, 319, 54, 91));
+            IOC_NONE,
+            SYSCALLS);
 
     private PpcTarget() {}
 
     public static Target of(Llvm llvm, Generation generation) {
         Tables tables = llvm.tables();
         Registers registers = PpcRegisters.of(tables);
-        return new Isa(
-                        llvm,
-                        ABI,
-                        registers,
-                        new PpcAssembly(List.of(tables.register("CR7"))),
-                        new PpcSemantics(tables, registers),
-                        linking())
+        var assembly = new PpcAssembly(List.of(tables.register("CR7")));
+        return new Isa(llvm, ABI, registers, assembly, new PpcSemantics(tables, registers), linking())
                 .target(generation);
     }
 
@@ -53,6 +56,10 @@ public final class PpcTarget {
                 4,
                 0,
                 _ -> 4,
-                Map.of(4, low, 5, high, 6, adjusted, 57, low));
+                Map.of(
+                        4, low, // R_PPC64_ADDR16_LO
+                        5, high, // R_PPC64_ADDR16_HI
+                        6, adjusted, // R_PPC64_ADDR16_HA
+                        57, low)); // R_PPC64_ADDR16_LO_DS
     }
 }

@@ -59,7 +59,9 @@ public interface Assembly {
     String closeLoop(String counter, boolean keepsFlags, int loopBytes);
 
     /** The flags that a loop overwrites unless it is told to keep them. */
-    List<Register> loopFlags();
+    default List<Register> loopFlags() {
+        return List.of();
+    }
 
     /** As {@link UserCode#rewind}, for a start below 2 GiB. */
     String rewind(String register, int start);

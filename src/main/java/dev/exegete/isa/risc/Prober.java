@@ -75,6 +75,7 @@ public final class Prober {
     public Instance draft(Templates.Request request, List<Integer> guess) {
         Opcode opcode = request.opcode();
         Inst example = request.example();
+        List<Operand> given = example == null ? List.of() : example.operands();
         List<Integer> values = isa.semantics().rules().immediates(opcode).orElse(guess);
         List<Operand> operands = new ArrayList<>();
         List<Register> taken = new ArrayList<>();
@@ -82,13 +83,10 @@ public final class Prober {
         for (Opcode.OperandType type : opcode.operands()) {
             switch (type) {
                 case Opcode.OperandType.Tied tied -> operands.add(operands.get(tied.to()));
+                case Opcode.OperandType.Unclassed _
+                when operands.size() < given.size() -> operands.add(given.get(operands.size()));
                 case Opcode.OperandType.Unclassed _ ->
-                    operands.add(
-                            example != null
-                                            && operands.size()
-                                                    < example.operands().size()
-                                    ? example.operands().get(operands.size())
-                                    : new Operand.Immediate(values.get(Math.min(immediates++, values.size() - 1))));
+                    operands.add(new Operand.Immediate(values.get(Math.min(immediates++, values.size() - 1))));
                 case Opcode.OperandType.InClass(RegisterClass members) -> {
                     List<Register> choices = isa.registers().choices(members);
                     taken.add(choices.stream()

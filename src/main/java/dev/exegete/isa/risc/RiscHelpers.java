@@ -259,10 +259,12 @@ final class RiscHelpers implements Helpers {
     private Optional<Code> plain(
             Placed data, Register base, int offset, int size, Function<RiscBank.Plain, String> which) {
         List<Member> parts = file(data).parts(data.register());
+        if (parts.size() != 1 || Byte.SIZE * size > file(data).bits(data.register())) {
+            return Optional.empty();
+        }
         return file(data)
                 .plain(size)
-                .filter(_ -> parts.size() == 1 && Byte.SIZE * size <= file(data).bits(data.register()))
-                .map(templates -> Code.text(AssemblyText.fill(
-                        which.apply(templates), parts.getFirst().text(), registers.text(base), offset)));
+                .map(which)
+                .map(move -> Code.text(AssemblyText.fill(move, parts.getFirst().text(), registers.text(base), offset)));
     }
 }

@@ -102,10 +102,8 @@ final class RiscLinkage implements Linkage {
 
     @Override
     public Bytes padded(Bytes start) {
-        return assembly.paddingForLongInstructions()
-                .filter(_ -> start.size() % Long.BYTES != 0)
-                .map(nop -> Bytes.join(List.of(start, nop)))
-                .orElse(start);
+        Bytes nop = assembly.paddingForLongInstructions().orElse(Bytes.EMPTY);
+        return start.size() % Long.BYTES == 0 ? start : Bytes.join(List.of(start, nop));
     }
 
     private String counter(Loop loop) {

@@ -10,6 +10,7 @@ import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.Reason;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -66,11 +67,11 @@ public final class RiscTemplates implements Templates {
         if (opcode.is(Opcode.Trait.PSEUDO) || !prober.isSpelled(opcode)) {
             return Optional.of(new Skip(Reason.PSEUDO, "a compiler placeholder with no encoding"));
         }
-        return rule(opcode)
-                .filter(skip -> EARLY.contains(skip.reason()))
-                .or(() -> Optional.of(
-                                new Skip(Reason.CONTROL_TRANSFER, "a branch, whose cost is that of its prediction"))
-                        .filter(_ -> opcode.is(Opcode.Trait.TRANSFERS_CONTROL)));
+        Optional<Skip> early = rule(opcode).filter(skip -> EARLY.contains(skip.reason()));
+        if (early.isEmpty() && opcode.is(Opcode.Trait.TRANSFERS_CONTROL)) {
+            return Optional.of(new Skip(Reason.CONTROL_TRANSFER, "a branch, whose cost is that of its prediction"));
+        }
+        return early;
     }
 
     private Optional<Skip> rule(Opcode opcode) {
@@ -79,16 +80,13 @@ public final class RiscTemplates implements Templates {
 
     private Opcode classed(Opcode opcode) {
         Opcode.OperandType pointer = new Opcode.OperandType.Unclassed(true);
-        return opcode.operands().contains(pointer)
-                ? opcode.with(
-                        opcode.outputs(),
-                        opcode.operands().stream()
-                                .map(type -> type.equals(pointer)
-                                        ? new Opcode.OperandType.InClass(
-                                                isa.registers().pointers())
-                                        : type)
-                                .toList())
-                : opcode;
+        if (!opcode.operands().contains(pointer)) {
+            return opcode;
+        }
+        List<Opcode.OperandType> types = new ArrayList<>(opcode.operands());
+        Collections.replaceAll(
+                types, pointer, new Opcode.OperandType.InClass(isa.registers().pointers()));
+        return opcode.with(opcode.outputs(), List.copyOf(types));
     }
 
     private Answer answer(Instance instance) {

@@ -93,9 +93,8 @@ final class RiscUserCode implements UserCode {
                 .bytes(scalable ? Long.BYTES * value.value().words().size() : file.bytes())
                 .reversed()
                 .hex();
-        return scalable
-                ? all
-                : all.replaceFirst(file.is(RiscBank.Trait.SIGN_EXTENDS) ? "^0+(?=[0-7])" : "^0+(?=.)", "");
+        String needless = file.is(RiscBank.Trait.SIGN_EXTENDS) ? "^0+(?=[0-7])" : "^0+(?=.)";
+        return scalable ? all : all.replaceFirst(needless, "");
     }
 
     @Override
@@ -110,11 +109,9 @@ final class RiscUserCode implements UserCode {
                         Stream.of(usual),
                         registers.general().members().reversed().stream().filter(Member::free))
                 .toList();
-        Member counter = Stream.concat(
-                        able.stream()
-                                .filter(member ->
-                                        wanted != null && member.register().overlaps(wanted)),
-                        able.stream())
+        Stream<Member> asked = able.stream()
+                .filter(member -> wanted != null && member.register().overlaps(wanted));
+        Member counter = Stream.concat(asked, able.stream())
                 .filter(member -> !member.register().overlapsAny(taken))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(

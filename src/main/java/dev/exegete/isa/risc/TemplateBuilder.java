@@ -87,7 +87,8 @@ public final class TemplateBuilder {
         boolean writes = index < opcode.outputs();
         int input = tied >= 0 ? tied : index;
         boolean reads = input >= opcode.outputs();
-        String name = writes ? "dst" + (index == 0 ? "" : index + 1) : "src" + (sources + 1);
+        String output = index == 0 ? "dst" : "dst" + (index + 1);
+        String name = writes ? output : "src" + (sources + 1);
         Content content = Content.data(file.ordinary());
         if (access.isPresent() && input == access.get().base()) {
             name = "base";

@@ -1,7 +1,6 @@
 package dev.exegete.isa.riscv;
 
 import dev.exegete.isa.risc.Assembly;
-import dev.exegete.llvm.Register;
 import dev.exegete.measurement.Idiom;
 import java.util.List;
 import java.util.Map;
@@ -53,21 +52,13 @@ record RvAssembly(boolean floats, boolean doubles) implements Assembly {
 
     @Override
     public List<Kept> kept() {
+        String size = doubles ? "d" : "w";
         return Stream.of(
                         Kept.all("sd", "ld", "x%s, {0}(sp)", IntStream.of(1, 3, 4)),
                         Kept.all("sd", "ld", "s%s, {0}(sp)", IntStream.range(0, 12)),
-                        Kept.all(
-                                doubles ? "fsd" : "fsw",
-                                doubles ? "fld" : "flw",
-                                "fs%s, {0}(sp)",
-                                IntStream.range(0, floats ? 12 : 0)))
+                        Kept.all("fs" + size, "fl" + size, "fs%s, {0}(sp)", IntStream.range(0, floats ? 12 : 0)))
                 .flatMap(kind -> kind)
                 .toList();
-    }
-
-    @Override
-    public List<Register> loopFlags() {
-        return List.of();
     }
 
     /** There is no register to spare, so the start is shifted in eleven bits at a time. */

@@ -56,19 +56,16 @@ final class RvRegisters {
     /** Sign injection is an exclusive or of one bit. A narrow number counts only if all the bits above it are ones. */
     private static RiscBank floats(Tables tables, boolean doubles) {
         String letter = doubles ? "d" : "w";
-        return RiscBank.of(
-                        tables,
-                        "floating-point registers",
-                        Kind.VECTOR,
-                        doubles ? "F\\d+_[HFD]" : "F\\d+_[HF]",
-                        doubles ? 8 : 4)
-                .members(32, i -> "F" + i + (doubles ? "_D" : "_F"), i -> "f" + i, _ -> true)
+        String precision = doubles ? "d" : "s";
+        String suffix = doubles ? "_D" : "_F";
+        String names = doubles ? "F\\d+_[HFD]" : "F\\d+_[HF]";
+        return RiscBank.of(tables, "floating-point registers", Kind.VECTOR, names, doubles ? 8 : 4)
+                .members(32, i -> "F" + i + suffix, i -> "f" + i, _ -> true)
                 .reserving(29, 30, 31)
                 .ordinary(Content.ORDINARY)
                 .bits(RvRegisters::floatBits)
-                .widening((part, value) ->
-                        floatBits(part) == Long.SIZE ? value : Value.of(value.word(0) | BOX << floatBits(part)))
-                .with(Move.XOR, "fsgnjx." + (doubles ? "d" : "s") + " {0}, {1}, {2}")
+                .widening(RvRegisters::nanBoxed)
+                .with(Move.XOR, "fsgnjx." + precision + " {0}, {1}, {2}")
                 .with(Move.TO_GENERAL, "fmv.x." + letter + " {0}, {1}")
                 .with(Move.FROM_GENERAL, "fmv." + letter + ".x {0}, {1}")
                 .with(Move.SET, "fl" + letter + " {0}, 0({1})")
@@ -78,8 +75,13 @@ final class RvRegisters {
                 .build();
     }
 
+    private static Value nanBoxed(Register part, Value value) {
+        return floatBits(part) == Long.SIZE ? value : Value.of(value.word(0) | BOX << floatBits(part));
+    }
+
     static int floatBits(Register register) {
-        return register.name().endsWith("_H") ? 16 : register.name().endsWith("_F") ? 32 : 64;
+        int wider = register.name().endsWith("_F") ? 32 : 64;
+        return register.name().endsWith("_H") ? 16 : wider;
     }
 
     /** Vectors have no exclusive or here, since what it covers and costs would depend on the vector type. */

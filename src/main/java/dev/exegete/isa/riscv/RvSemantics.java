@@ -86,30 +86,31 @@ final class RvSemantics implements OperandSemantics {
         boolean vector = mnemonic.startsWith("v");
         int base = vector ? places.getFirst() : places.getLast();
         Matcher letter = SIZE.matcher(mnemonic);
-        int size = letter.matches() ? 1 << "bhwdq".indexOf(letter.group(letter.group(1) == null ? 3 : 1)) : Long.BYTES;
-        boolean loads = instance.opcode().is(Opcode.Trait.LOADS);
-        Access.Kind kind = mnemonic.startsWith("amo")
-                ? Access.Kind.UPDATE
-                : !letter.matches() && !vector ? Access.Kind.OTHER : loads ? Access.Kind.LOAD : Access.Kind.STORE;
+        int size = Long.BYTES;
+        Access.Kind kind = instance.opcode().is(Opcode.Trait.LOADS) ? Access.Kind.LOAD : Access.Kind.STORE;
+        if (letter.matches()) {
+            size = 1 << "bhwdq".indexOf(letter.group(letter.group(1) == null ? 3 : 1));
+        } else if (!vector) {
+            kind = Access.Kind.OTHER;
+        }
         // A compressed instruction has five bits for its displacement, or fewer if it moves less than a word.
-        int span = !instance.name().startsWith("C_") ? 2048 : size < Integer.BYTES ? Integer.BYTES : 32 * size;
-        return Optional.of(new Access(
-                kind,
-                base,
-                vector && address.group(2) != null ? OptionalInt.of(base + 1) : OptionalInt.empty(),
-                Optional.of(new Access.Displacement(base + 1, 1, span))
-                        .filter(_ -> instance.immediates().contains(base + 1)),
-                size));
+        int compressedSpan = size < Integer.BYTES ? Integer.BYTES : 32 * size;
+        var offset = new Access.Displacement(base + 1, 1, instance.name().startsWith("C_") ? compressedSpan : 2048);
+        OptionalInt index = vector && address.group(2) != null ? OptionalInt.of(base + 1) : OptionalInt.empty();
+        Optional<Access.Displacement> displacement =
+                instance.immediates().contains(base + 1) ? Optional.of(offset) : Optional.empty();
+        return Optional.of(
+                new Access(mnemonic.startsWith("amo") ? Access.Kind.UPDATE : kind, base, index, displacement, size));
     }
 
     @Override
     public Optional<Content> content(Instance instance, int operand, RiscBank file) {
         Register register = (Register) instance.operand(operand);
         if (registers.isGeneral(register)) {
-            return instance.name().matches("(DIV|REM)U?W?")
-                    ? Optional.of(operand == 1 ? Content.DIVIDEND : Content.DIVISOR)
-                    : Optional.of(Content.exact(Value.of(3)))
-                            .filter(_ -> instance.name().startsWith("FCVT_"));
+            if (instance.name().matches("(DIV|REM)U?W?")) {
+                return Optional.of(operand == 1 ? Content.DIVIDEND : Content.DIVISOR);
+            }
+            return instance.name().startsWith("FCVT_") ? Optional.of(Content.exact(Value.of(3))) : Optional.empty();
         }
         if (register.name().startsWith("V")) {
             return Optional.of(Content.bounded(Value.ZERO));
@@ -139,14 +140,12 @@ final class RvSemantics implements OperandSemantics {
             return List.of(usual);
         }
         InstructionTemplate dynamic = rounding(usual, DYNAMIC);
-        return !generation.everyRoundingMode()
-                ? List.of(dynamic)
-                : Stream.concat(
-                                Stream.of(dynamic.named("FRM: dyn")),
-                                IntStream.range(0, ROUNDING_MODES.size())
-                                        .mapToObj(mode ->
-                                                rounding(usual, mode).named("FRM: " + ROUNDING_MODES.get(mode))))
-                        .toList();
+        if (!generation.everyRoundingMode()) {
+            return List.of(dynamic);
+        }
+        Stream<InstructionTemplate> fixed = IntStream.range(0, ROUNDING_MODES.size())
+                .mapToObj(mode -> rounding(usual, mode).named("FRM: " + ROUNDING_MODES.get(mode)));
+        return Stream.concat(Stream.of(dynamic.named("FRM: dyn")), fixed).toList();
     }
 
     private static InstructionTemplate rounding(InstructionTemplate template, int mode) {

@@ -13,14 +13,17 @@ import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Wires RISC-V 64 together. */
 public final class RvTarget {
+    private static final int EM_RISCV = 243;
+    private static final int PC_IN_UCONTEXT = 176;
     private static final Abi ABI = new Abi(
             DataModel.LITTLE_64,
-            new Abi.Identity(243, 0, Map.of()),
-            Abi.Signals.usual(176, 0),
+            new Abi.Identity(EM_RISCV, 0, Map.of()),
+            Abi.Signals.usual(PC_IN_UCONTEXT, 0),
             AddressSpace.PAGE,
             0,
             Abi.GENERIC_SYSCALLS);
@@ -29,20 +32,14 @@ public final class RvTarget {
 
     public static Target of(Llvm llvm, Generation generation) {
         Tables tables = llvm.tables();
-        if (tables.enabledFeatures().contains("relax")) {
+        Set<String> features = tables.enabledFeatures();
+        if (features.contains("relax")) {
             throw new BadInputException(
                     "+relax leaves branches for a linker to fill in, and Exegete has none; leave it out");
         }
         Registers registers = RvRegisters.of(tables);
-        Isa isa = new Isa(
-                llvm,
-                ABI,
-                registers,
-                new RvAssembly(
-                        tables.enabledFeatures().contains("f"),
-                        tables.enabledFeatures().contains("d")),
-                new RvSemantics(tables, registers, generation),
-                linking());
+        var assembly = new RvAssembly(features.contains("f"), features.contains("d"));
+        Isa isa = new Isa(llvm, ABI, registers, assembly, new RvSemantics(tables, registers, generation), linking());
         return isa.target(new RvTemplates(isa, generation));
     }
 
@@ -58,19 +55,13 @@ public final class RvTarget {
                 1,
                 0,
                 first -> (first & 3) == 3 ? 4 : 2,
-                Map.of(
-                        23,
-                        relative(high),
-                        24,
-                        relative(low),
-                        25,
-                        relative(lowOfStore),
-                        26,
-                        high,
-                        27,
-                        low,
-                        28,
-                        lowOfStore));
+                Map.ofEntries(
+                        Map.entry(23, relative(high)), // R_RISCV_PCREL_HI20
+                        Map.entry(24, relative(low)), // R_RISCV_PCREL_LO12_I
+                        Map.entry(25, relative(lowOfStore)), // R_RISCV_PCREL_LO12_S
+                        Map.entry(26, high), // R_RISCV_HI20
+                        Map.entry(27, low), // R_RISCV_LO12_I
+                        Map.entry(28, lowOfStore))); // R_RISCV_LO12_S
     }
 
     private static Code.Patch relative(Code.Patch absolute) {

@@ -1,6 +1,7 @@
 package dev.exegete.isa.riscv;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -58,9 +59,10 @@ record VectorPseudo(String name, String real, int eighths, List<Integer> widths,
     /** A mask's size is given as SEW over LMUL, and it is run with bytes for elements. */
     private static int eighths(String size) {
         int number = Integer.parseInt(size.replaceAll("\\D", ""));
-        return size.startsWith("B")
-                ? 8 * VectorType.M1 / number
-                : size.startsWith("MF") ? VectorType.M1 / number : VectorType.M1 * number;
+        if (size.startsWith("B")) {
+            return 8 * VectorType.M1 / number;
+        }
+        return size.startsWith("MF") ? VectorType.M1 / number : VectorType.M1 * number;
     }
 
     boolean isFloat() {
@@ -109,6 +111,6 @@ record VectorPseudo(String name, String real, int eighths, List<Integer> widths,
     }
 
     private static boolean hasFloats(int bits, Set<String> features) {
-        return bits >= 16 && features.contains(bits == 16 ? "zvfh" : bits == 32 ? "zve32f" : "zve64d");
+        return bits >= 16 && features.contains(Map.of(16, "zvfh", 32, "zve32f").getOrDefault(bits, "zve64d"));
     }
 }

@@ -64,6 +64,7 @@ final class VectorTemplates {
     /** {@code asReal} gives templates of the real opcode, which LLVM's models describe only by its worst case. */
     List<InstructionTemplate> templates(List<Integer> widths, Instance draft, boolean asReal) {
         List<InstructionTemplate> templates = new ArrayList<>();
+        Opcode opcode = asReal ? real.opcode() : pseudo;
         UnaryOperator<Inst> lower =
                 inst -> lowered(asReal ? inst.operands() : lowering.apply(inst.operands(), Register.NONE));
         for (int sew : widths) {
@@ -79,14 +80,11 @@ final class VectorTemplates {
                         !asReal,
                         false);
                 List<InstructionTemplate.Field> fields = fields(template, setting);
+                if (asReal) {
+                    fields = lowering.apply(fields, new InstructionTemplate.Field.Fixed(Register.NONE));
+                }
                 templates.add(new InstructionTemplate(
-                        asReal ? real.opcode() : pseudo,
-                        variant(setting),
-                        0,
-                        template.variables(),
-                        asReal ? lowering.apply(fields, new InstructionTemplate.Field.Fixed(Register.NONE)) : fields,
-                        template.memory(),
-                        context));
+                        opcode, variant(setting), 0, template.variables(), fields, template.memory(), context));
             }
         }
         return templates;
@@ -99,11 +97,13 @@ final class VectorTemplates {
     private List<Setting> settings(int sew) {
         boolean exhaustive = !generation.onlyLongestVectors();
         boolean merges = pseudo.operands().contains(new Opcode.OperandType.Tied(0));
-        List<Integer> policies = !lowering.has(Control.POLICY)
-                ? List.of(merges ? 0 : 3)
-                : exhaustive ? List.of(0, 1, 2, 3) : List.of(0, 3);
+        List<Integer> policies = List.of(merges ? 0 : 3);
+        if (lowering.has(Control.POLICY)) {
+            policies = exhaustive ? List.of(0, 1, 2, 3) : List.of(0, 3);
+        }
+        int shortLength = named.isGrouped() ? 8 : 1;
         List<Integer> lengths =
-                exhaustive && lowering.has(Control.LENGTH) ? List.of(VLMAX, named.isGrouped() ? 8 : 1) : List.of(VLMAX);
+                exhaustive && lowering.has(Control.LENGTH) ? List.of(VLMAX, shortLength) : List.of(VLMAX);
         int modes = generation.everyRoundingMode() && lowering.has(Control.ROUNDING) ? modes().size() : 1;
         List<Setting> settings = new ArrayList<>();
         for (int rounding = 0; rounding < modes; rounding++) {
@@ -157,21 +157,19 @@ final class VectorTemplates {
 
     private List<InstructionTemplate.Field> fields(InstructionTemplate template, Setting setting) {
         List<InstructionTemplate.Field> fields = new ArrayList<>(template.fields());
-        lowering.controls()
-                .forEach((control, place) -> fields.set(
-                        place,
-                        new InstructionTemplate.Field.Fixed(new Operand.Immediate(
-                                switch (control) {
-                                    case ROUNDING -> setting.rounding();
-                                    case LENGTH -> setting.length();
-                                    // An operation on masks has no element width.
-                                    case WIDTH ->
-                                        named.name().matches(".*_B\\d+(_MASK)?")
-                                                ? 0
-                                                : Integer.numberOfTrailingZeros(
-                                                        setting.type().sew());
-                                    case POLICY -> setting.type().policy();
-                                }))));
+        int logWidth = Integer.numberOfTrailingZeros(setting.type().sew());
+        // An operation on masks has no element width.
+        boolean onMasks = named.name().matches(".*_B\\d+(_MASK)?");
+        lowering.controls().forEach((control, place) -> {
+            int value =
+                    switch (control) {
+                        case ROUNDING -> setting.rounding();
+                        case LENGTH -> setting.length();
+                        case WIDTH -> onMasks ? 0 : logWidth;
+                        case POLICY -> setting.type().policy();
+                    };
+            fields.set(place, new InstructionTemplate.Field.Fixed(new Operand.Immediate(value)));
+        });
         for (int i = 0; i < lowering.sources().size(); i++) {
             if (real.operand(i) instanceof Operand.Immediate immediate) {
                 fields.set(lowering.sources().get(i), new InstructionTemplate.Field.Fixed(immediate));
@@ -186,18 +184,19 @@ final class VectorTemplates {
     /** A group or tuple is encoded as its first register. */
     private Inst lowered(List<Operand> operands) {
         return new Inst(
-                real.opcode().id(),
-                0,
-                operands.stream()
-                        .map(operand -> operand instanceof Register register && isVector(register)
-                                ? isa.registers()
-                                        .file(register)
-                                        .orElseThrow()
-                                        .parts(register)
-                                        .getFirst()
-                                        .register()
-                                : operand)
-                        .toList());
+                real.opcode().id(), 0, operands.stream().map(this::firstOfGroup).toList());
+    }
+
+    private Operand firstOfGroup(Operand operand) {
+        if (operand instanceof Register group && isVector(group)) {
+            return isa.registers()
+                    .file(group)
+                    .orElseThrow()
+                    .parts(group)
+                    .getFirst()
+                    .register();
+        }
+        return operand;
     }
 
     private static boolean isVector(Register register) {
@@ -223,17 +222,16 @@ final class VectorTemplates {
         }
         if (isa.registers().isGeneral(register)) {
             Matcher segments = Pattern.compile("V[LS]S(?:SEG(\\d))?E\\d+_V").matcher(named.real());
-            return segments.matches()
-                    ? new Content(
-                            Variable.Role.ADDRESS,
-                            Value.of((long) sew
-                                    / Byte.SIZE
-                                    * Integer.parseInt(Objects.requireNonNullElse(segments.group(1), "1"))))
-                    : Content.exact(Value.of(1));
+            if (!segments.matches()) {
+                return Content.exact(Value.of(1));
+            }
+            int fields = Integer.parseInt(Objects.requireNonNullElse(segments.group(1), "1"));
+            return new Content(Variable.Role.ADDRESS, Value.of((long) sew / Byte.SIZE * fields));
         }
-        Value value = !named.isFloat()
-                ? Content.ORDINARY
-                : DIVIDES.matcher(named.real()).matches() ? Content.one(sew) : Value.ZERO;
+        Value value = Content.ORDINARY;
+        if (named.isFloat()) {
+            value = DIVIDES.matcher(named.real()).matches() ? Content.one(sew) : Value.ZERO;
+        }
         return isVector(register) ? Content.bounded(value) : Content.exact(value);
     }
 }

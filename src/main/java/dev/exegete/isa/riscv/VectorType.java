@@ -29,11 +29,13 @@ record VectorType(int sew, int eighths, boolean tailAgnostic, boolean maskAgnost
 
     /** As LLVM's policy operand has it. */
     int policy() {
-        return (tailAgnostic ? 1 : 0) | (maskAgnostic ? 2 : 0);
+        int tail = tailAgnostic ? 1 : 0;
+        return tail | (maskAgnostic ? 2 : 0);
     }
 
     String policyText(String separator) {
-        return (tailAgnostic ? "ta" : "tu") + separator + (maskAgnostic ? "ma" : "mu");
+        String tail = tailAgnostic ? "ta" : "tu";
+        return tail + separator + (maskAgnostic ? "ma" : "mu");
     }
 
     String text() {

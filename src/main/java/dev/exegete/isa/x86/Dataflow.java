@@ -180,10 +180,11 @@ final class Dataflow {
         Register register = registers.at(place);
         UserCode.Use use =
                 storage.equals(STACK) ? UserCode.Use.POINTER : uses.getOrDefault(storage, UserCode.Use.INTEGER);
+        if (place.file() == RegisterFile.MASK) {
+            return Optional.of(other(register, Value.ONES));
+        }
         if (place.file() != RegisterFile.GENERAL) {
-            return Optional.of(other(
-                    register,
-                    place.file() == RegisterFile.MASK ? Value.ONES : use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
+            return Optional.of(other(register, use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
         }
         boolean divides = any(
                 instruction -> instruction.getMnemonic() == Mnemonic.DIV || instruction.getMnemonic() == Mnemonic.IDIV);

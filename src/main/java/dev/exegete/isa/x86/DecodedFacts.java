@@ -131,8 +131,8 @@ record DecodedFacts(
 
     /** The key of a register in {@link #registers}: the same for all its widths. */
     static X86Registers.Place storage(RegisterFile kind, int number) {
-        return new X86Registers.Place(
-                kind, number, kind == RegisterFile.VECTOR ? 16 : kind == RegisterFile.X87 ? 10 : 8);
+        int scalarBytes = kind == RegisterFile.X87 ? 10 : 8;
+        return new X86Registers.Place(kind, number, kind == RegisterFile.VECTOR ? 16 : scalarBytes);
     }
 
     /** The same for one of iced's registers, if it is in a file. */

@@ -86,9 +86,11 @@ final class HelperSteps {
     Helpers.Helper transfer(X86Bank bank, Register general, Register other, boolean toGeneral) {
         boolean mask = bank.file() == RegisterFile.MASK;
         boolean vector = bank.file() == RegisterFile.VECTOR;
-        String move = mask ? "kmovw " : vector && bank.vex() ? "vmovq " : "movq ";
+        String quadMove = vector && bank.vex() ? "vmovq " : "movq ";
+        String move = mask ? "kmovw " : quadMove;
         String ringGeneral = mask ? "%esi" : "%rsi";
-        String ringOther = mask ? "%k1" : vector ? "%xmm1" : "%mm1";
+        String ringData = vector ? "%xmm1" : "%mm1";
+        String ringOther = mask ? "%k1" : ringData;
         String first = registers.text(general, mask ? 4 : 8);
         String second = vector ? registers.text(other, 16) : registers.text(other);
         return step(
@@ -140,17 +142,17 @@ final class HelperSteps {
     }
 
     private static String copyText(X86Bank bank, int bytes, String from, String to, boolean inPlace) {
-        boolean vector = bank.file() == RegisterFile.VECTOR;
-        if (!inPlace) {
-            String move = vector
-                    ? (bank.vex() ? "vmovaps " : "movaps ")
-                    : bank.file() == RegisterFile.MMX ? "movq " : "kmovw ";
-            return move + from + ", " + to;
+        String operands = (inPlace ? to : from) + ", " + to;
+        if (bank.file() == RegisterFile.VECTOR && bank.vex()) {
+            String or = bytes == 64 ? "vpord " : "vorps ";
+            return inPlace ? or + operands + ", " + to : "vmovaps " + operands;
         }
-        if (bank.file() == RegisterFile.MASK || (vector && bank.vex())) {
-            return (!vector ? "korw " : bytes == 64 ? "vpord " : "vorps ") + to + ", " + to + ", " + to;
-        }
-        return "por " + to + ", " + to;
+        return switch (bank.file()) {
+            case VECTOR -> (inPlace ? "por " : "movaps ") + operands;
+            case MMX -> (inPlace ? "por " : "movq ") + operands;
+            case MASK, GENERAL, X87, FLAGS, OTHER, MEMORY ->
+                inPlace ? "korw " + operands + ", " + to : "kmovw " + operands;
+        };
     }
 
     /** Holds a register's value up for at least so many cycles. For x87 it must be the top. */

@@ -94,8 +94,9 @@ final class NewerOpcodes {
     /** A conditional compare ends in the flags that it sets otherwise, and its condition. */
     static OptionalLong immediate(Opcode opcode, int operand) {
         int fromEnd = opcode.operands().size() - operand;
+        long value = fromEnd == 1 ? EQUAL : 0;
         return fromEnd <= 2 && CONDITIONAL_COMPARE.matcher(opcode.name()).matches()
-                ? OptionalLong.of(fromEnd == 1 ? EQUAL : 0)
+                ? OptionalLong.of(value)
                 : OptionalLong.empty();
     }
 
@@ -175,18 +176,14 @@ final class NewerOpcodes {
         opcode.implicitReads().forEach(register -> use(used, register, false, true));
         opcode.implicitWrites().forEach(register -> use(used, register, true, true));
         Register flags = registers.named("EFLAGS");
-        boolean writes = opcode.implicitWrites().contains(flags);
-        return new DecodedFacts(
-                older,
-                used,
-                memory,
-                memory.isEmpty() ? DecodedFacts.Access.NONE : access,
-                new DecodedFacts.Flags(
-                        CONDITIONAL_COMPARE.matcher(opcode.name()).matches()
-                                ? RflagsBits.ZF
-                                : like.flags().read(),
-                        writes ? like.flags().computed() : 0,
-                        writes ? like.flags().changed() : 0));
+        int read = CONDITIONAL_COMPARE.matcher(opcode.name()).matches()
+                ? RflagsBits.ZF
+                : like.flags().read();
+        var effects = opcode.implicitWrites().contains(flags)
+                ? new DecodedFacts.Flags(
+                        read, like.flags().computed(), like.flags().changed())
+                : new DecodedFacts.Flags(read, 0, 0);
+        return new DecodedFacts(older, used, memory, memory.isEmpty() ? DecodedFacts.Access.NONE : access, effects);
     }
 
     /** A write to 8 or 16 bits keeps the rest, unless the instruction zeroes it. */

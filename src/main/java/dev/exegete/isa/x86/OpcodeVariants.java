@@ -39,8 +39,9 @@ final class OpcodeVariants {
 
     private record Address(boolean indexed, long scale, long displacement) {
         String name() {
-            return "base" + (indexed ? "+index" : "") + (scale > 1 ? "*" + scale : "")
-                    + (displacement != 0 ? "+disp" : "");
+            String base = indexed ? "base+index" : "base";
+            String scaled = scale > 1 ? base + "*" + scale : base;
+            return displacement != 0 ? scaled + "+disp" : scaled;
         }
     }
 
@@ -183,7 +184,8 @@ final class OpcodeVariants {
 
     /** JRCXZ is taken on zero. LOOP is taken unless it counts down to zero, which its count must never do by chance. */
     private InstructionTemplate withCount(InstructionTemplate template, boolean taken) {
-        long count = facts.decoded().isJcxShort() ? (taken ? 0 : 1) : (taken ? Integer.MAX_VALUE : 1);
+        long toJump = facts.decoded().isJcxShort() ? 0 : Integer.MAX_VALUE;
+        long count = taken ? toJump : 1;
         Variable.Role role = taken && !facts.decoded().isJcxShort() ? Variable.Role.BOUNDED : Variable.Role.EXACT;
         return template.withVariables(template.variables().stream()
                 .map(variable -> variable.bank().isFlags() ? variable : variable.with(role, Value.of(count)))
@@ -192,7 +194,8 @@ final class OpcodeVariants {
 
     private static long flagsFor(int code, boolean taken) {
         boolean evenHolds = taken == (code % 2 == 0);
-        return !evenHolds ? 0 : code / 2 == LESS / 2 ? SIGN : ALL_FLAGS;
+        long toHold = code / 2 == LESS / 2 ? SIGN : ALL_FLAGS;
+        return evenHolds ? toHold : 0;
     }
 
     private int displacementBytes() {

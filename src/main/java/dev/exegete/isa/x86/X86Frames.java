@@ -98,11 +98,9 @@ final class X86Frames implements Frames {
 
     /** A VEX move leaves the upper half of an XMM register clean, and unlike a legacy one costs nothing beside dirty ones. */
     private String wholeMove(X86Registers.Place place) {
+        String narrow = features.contains("avx") ? "vmovdqu" : "movdqu";
         return switch (place.file()) {
-            case VECTOR ->
-                place.bytes() == 64 || place.number() >= 16
-                        ? "vmovdqu64"
-                        : features.contains("avx") ? "vmovdqu" : "movdqu";
+            case VECTOR -> place.bytes() == 64 || place.number() >= 16 ? "vmovdqu64" : narrow;
             case MASK -> features.contains("avx512bw") ? "kmovq" : "kmovw";
             case X87 -> "fstpt";
             case GENERAL, MMX, FLAGS, OTHER, MEMORY -> "movq";

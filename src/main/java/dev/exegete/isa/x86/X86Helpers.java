@@ -76,14 +76,13 @@ final class X86Helpers implements Helpers {
         return switch (variable.bank().file()) {
             case X87 -> Optional.of("x87");
             case MMX -> Optional.of("MMX");
-            case VECTOR ->
-                !X86Bank.of(variable).vex()
-                        ? Optional.of("legacy SSE")
-                        : Optional.of("wide vectors")
-                                .filter(_ -> registers
-                                                .place(variable.choices().getFirst())
-                                                .bytes()
-                                        > 16);
+            case VECTOR -> {
+                if (!X86Bank.of(variable).vex()) {
+                    yield Optional.of("legacy SSE");
+                }
+                boolean wide = registers.place(variable.choices().getFirst()).bytes() > 16;
+                yield wide ? Optional.of("wide vectors") : Optional.empty();
+            }
             case GENERAL, MASK, FLAGS, OTHER, MEMORY -> Optional.empty();
         };
     }
@@ -163,12 +162,13 @@ final class X86Helpers implements Helpers {
                 variable.role() == Variable.Role.DATA
                         ? Optional.of(steps.transfer(bank, from, to.register(), false))
                         : Optional.empty();
-            case MASK ->
-                Optional.of(
-                        variable.takesResults()
-                                ? steps.transfer(bank, from, to.register(), false)
-                                : steps.pin(from, transit, variable.value())
-                                        .then(steps.transfer(bank, transit, to.register(), false)));
+            case MASK -> {
+                if (variable.takesResults()) {
+                    yield Optional.of(steps.transfer(bank, from, to.register(), false));
+                }
+                Helper pin = steps.pin(from, transit, variable.value());
+                yield Optional.of(pin.then(steps.transfer(bank, transit, to.register(), false)));
+            }
         };
     }
 
@@ -283,15 +283,15 @@ final class X86Helpers implements Helpers {
                 || size > Math.max(8, registers.place(register).bytes())) {
             return Optional.empty();
         }
-        String move = size == 4 ? "movd" : size == 8 ? "movq" : "movups";
+        if (size < 4 && bank.file() != RegisterFile.GENERAL) {
+            return Optional.empty();
+        }
+        String move = Map.of(4, "movd", 8, "movq").getOrDefault(size, "movups");
         return switch (bank.file()) {
             case GENERAL -> Optional.of(Map.entry("mov", registers.text(register, size)));
-            case MMX -> size < 4 ? Optional.empty() : Optional.of(Map.entry(move, registers.text(register)));
+            case MMX -> Optional.of(Map.entry(move, registers.text(register)));
             case VECTOR ->
-                size < 4
-                        ? Optional.empty()
-                        : Optional.of(Map.entry(
-                                (bank.vex() ? "v" : "") + move, registers.text(register, Math.max(16, size))));
+                Optional.of(Map.entry((bank.vex() ? "v" : "") + move, registers.text(register, Math.max(16, size))));
             case MASK, X87, FLAGS, OTHER, MEMORY -> Optional.empty();
         };
     }

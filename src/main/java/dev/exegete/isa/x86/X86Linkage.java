@@ -86,10 +86,8 @@ final class X86Linkage implements Linkage {
     public Code end(List<RegisterValue> values, Loop loop) {
         List<String> set = values.stream().map(each -> each.register().name()).toList();
         Register counter = loop.counter();
-        return Code.text(
-                counter == null ? "" : "movq " + registers.text(counter, 8) + ", %rsp",
-                set.contains("MXCSR") ? "pushq $" + X86Frames.DEFAULT_MXCSR + "\nldmxcsr (%rsp)\npopq %rax" : "",
-                set.contains("FPCW") ? "fninit" : "emms",
-                "cld");
+        String stack = counter == null ? "" : "movq " + registers.text(counter, 8) + ", %rsp";
+        String modes = set.contains("MXCSR") ? "pushq $" + X86Frames.DEFAULT_MXCSR + "\nldmxcsr (%rsp)\npopq %rax" : "";
+        return Code.text(stack, modes, set.contains("FPCW") ? "fninit" : "emms", "cld");
     }
 }

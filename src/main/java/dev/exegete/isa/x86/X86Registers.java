@@ -24,9 +24,10 @@ final class X86Registers {
                 return "egpr";
             }
             boolean vector = file == RegisterFile.VECTOR;
-            return file == RegisterFile.MASK || (vector && (bytes == 64 || number >= 16))
-                    ? "avx512f"
-                    : vector && bytes == 32 ? "avx" : "sse2";
+            if (file == RegisterFile.MASK || (vector && (bytes == 64 || number >= 16))) {
+                return "avx512f";
+            }
+            return vector && bytes == 32 ? "avx" : "sse2";
         }
     }
 
@@ -128,14 +129,14 @@ final class X86Registers {
 
     private int rank(Register register) {
         Place place = places.get(register);
-        if (place == null) {
+        // Helpers are VEX encoded and reach only the first sixteen vectors.
+        if (place == null || (place.file() == RegisterFile.VECTOR && place.number() >= vectors)) {
             return -1;
         }
         int number = place.number();
         return switch (place.file()) {
             case GENERAL -> GENERAL_ORDER.indexOf(number);
-            // Helpers are VEX encoded and reach only the first sixteen.
-            case VECTOR -> number == 0 ? 16 : number < vectors ? number : -1;
+            case VECTOR -> number == 0 ? 16 : number;
             // K0 cannot mask, and is the source of the breaker for the others.
             case MASK -> number == 0 ? -1 : number;
             case MMX -> number;

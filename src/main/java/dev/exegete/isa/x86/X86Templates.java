@@ -110,19 +110,20 @@ final class X86Templates implements Templates {
         if (objection.isPresent()) {
             return objection.get();
         }
-        Optional<Instruction> older = newer.older(probe.opcode())
-                .or(() -> DecodedFacts.decode(X86Frames.NOP.bytes()).filter(_ -> neverRun));
+        Optional<Instruction> older = newer.older(probe.opcode());
+        if (older.isEmpty() && neverRun) {
+            older = DecodedFacts.decode(X86Frames.NOP.bytes());
+        }
         if (older.isEmpty()) {
             return new Skip(Reason.UNSUPPORTED, "Exegete does not know which values are safe in it");
         }
-        return heeded(probe, screen.objection(older.get()))
-                .<Answer>map(skip -> skip)
-                .orElseGet(() -> variants(probe, newer.facts(probe, older.get()), encoded, example));
+        Optional<Skip> unfit = heeded(probe, screen.objection(older.get()));
+        return unfit.isPresent() ? unfit.get() : variants(probe, newer.facts(probe, older.get()), encoded, example);
     }
 
     /** Code that is never run may do anything but leave for somewhere else. */
     private Optional<Skip> heeded(Probe probe, Optional<Skip> objection) {
-        return neverRun ? objection.filter(_ -> probe.opcode().is(Opcode.Trait.TRANSFERS_CONTROL)) : objection;
+        return neverRun && !probe.opcode().is(Opcode.Trait.TRANSFERS_CONTROL) ? Optional.empty() : objection;
     }
 
     private Answer variants(Probe probe, DecodedFacts facts, Encoding.Encoded encoded, @Nullable Inst example) {

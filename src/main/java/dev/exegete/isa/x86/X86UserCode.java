@@ -60,8 +60,8 @@ final class X86UserCode implements UserCode {
             content = number.subtract(BigInteger.ONE.shiftLeft(bits)); // As in llvm-exegesis, "ff" is all ones.
         } else if (kind == RegisterFile.GENERAL) {
             register = registers.general(place.orElseThrow().number());
-            content =
-                    size >= Integer.SIZE ? number : merged(earlier, register, number, high >= 0 ? Byte.SIZE : 0, size);
+            int shift = high >= 0 ? Byte.SIZE : 0;
+            content = size >= Integer.SIZE ? number : merged(earlier, register, number, shift, size);
         }
         Register whole = register;
         BigInteger all = content;

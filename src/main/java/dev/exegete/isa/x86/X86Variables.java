@@ -75,10 +75,7 @@ final class X86Variables {
                         case Probe.Part.Given _ -> new InstructionTemplate.Field.Fixed(operand);
                         case Probe.Part.Immediate _ ->
                             new InstructionTemplate.Field.Fixed(
-                                    example != null
-                                            ? example.operands().get(i)
-                                            : new Operand.Immediate(NewerOpcodes.immediate(probe.opcode(), i)
-                                                    .orElse(builder.immediate(probe.opcode()))));
+                                    example != null ? example.operands().get(i) : builder.immediate(probe, i));
                     });
         }
         builder.implicit();
@@ -194,24 +191,18 @@ final class X86Variables {
         });
     }
 
+    private Operand immediate(Probe probe, int operand) {
+        return new Operand.Immediate(
+                NewerOpcodes.immediate(probe.opcode(), operand).orElse(immediate(probe.opcode())));
+    }
+
     private Variable variable(
             String name, X86Registers.Place place, List<Register> choices, DecodedFacts.Access access, boolean merged) {
         boolean general = place.file() == RegisterFile.GENERAL;
+        int wideBytes = place.file() == RegisterFile.VECTOR && place.bytes() > 16 ? place.bytes() : 0;
+        var bank = new X86Bank(place.file(), facts.isVex(), "", Math.max(vectorLength, wideBytes), merged);
         Variable variable = new Variable(
-                name,
-                new X86Bank(
-                        place.file(),
-                        facts.isVex(),
-                        "",
-                        Math.max(
-                                vectorLength,
-                                place.file() == RegisterFile.VECTOR && place.bytes() > 16 ? place.bytes() : 0),
-                        merged),
-                choices,
-                access.reads(),
-                access.writes(),
-                Variable.Role.DATA,
-                general ? ONE : Value.ZERO);
+                name, bank, choices, access.reads(), access.writes(), Variable.Role.DATA, general ? ONE : Value.ZERO);
         if (general && place.number() == X86Registers.RSP) {
             return variable.with(Variable.Role.POINTER, Value.of(STACK));
         }

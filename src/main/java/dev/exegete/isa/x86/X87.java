@@ -110,7 +110,8 @@ final class X87 {
                         access.writes() ? changing : constant));
             }
         }
-        String companion = pops > 0 ? "an fld" : pops < 0 ? "an fstp" : null;
+        String balancing = pops > 0 ? "an fld" : "an fstp";
+        String companion = pops == 0 ? null : balancing;
         Function<Inst, List<Code>> emit = inst -> Stream.of(before, List.<Code>of(new Code.Op(inst)), after)
                 .flatMap(List::stream)
                 .toList();

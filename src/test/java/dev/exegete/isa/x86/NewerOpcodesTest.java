@@ -32,15 +32,18 @@ class NewerOpcodesTest {
     private static final OpcodePlan PLAN = new OpcodeCatalog(LLVM, TARGET)
             .plan(IntStream.range(0, LLVM.tables().opcodeNames().size()).boxed().toList());
 
+    private static String access(boolean reads, boolean writes) {
+        String read = reads ? "r" : "";
+        return writes ? read + "w" : read;
+    }
+
     private static String summary(InstructionTemplate template) {
         InstructionTemplate.Memory memory = template.memory();
         return template.variables().stream()
-                        .map(each -> each.name() + ":" + (each.reads() ? "r" : "") + (each.writes() ? "w" : ""))
+                        .map(each -> each.name() + ":" + access(each.reads(), each.writes()))
                         .sorted()
                         .collect(Collectors.joining(" "))
-                + (memory == null
-                        ? ""
-                        : " [" + memory.size() + (memory.reads() ? "r" : "") + (memory.writes() ? "w" : "") + "]");
+                + (memory == null ? "" : " [" + memory.size() + access(memory.reads(), memory.writes()) + "]");
     }
 
     @ParameterizedTest
