@@ -28,6 +28,10 @@
     <module name="MethodLength">
       <property name="max" value="90"/>
     </module>
+    <module name="MatchXpath">
+      <property name="query" value="//QUESTION//QUESTION"/>
+      <message key="matchxpath.match" value="A ternary stands within another; use an if, a named value or a method."/>
+    </module>
     <module name="NestedIfDepth">
       <property name="max" value="2"/>
     </module>
