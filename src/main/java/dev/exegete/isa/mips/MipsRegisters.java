@@ -120,7 +120,7 @@ final class MipsRegisters {
     }
 
     private Value signExtended(Register part, Value value) {
-        return wide && !part.name().endsWith("_64") ? Value.of((int) value.word(0)) : value;
+        return wide && !part.name().endsWith("_64") ? Value.of((value.word(0) << Integer.SIZE) >> Integer.SIZE) : value;
     }
 
     private RiscBank doubles(boolean paired) {
