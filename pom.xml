@@ -182,8 +182,8 @@
             <EXEGETE_CACHE>${exegete.testCache}</EXEGETE_CACHE>
           </environmentVariables>
           <systemPropertyVariables>
-            <!-- Timing tests note here whether each figure was measured or unstable; ./check counts them. -->
-            <exegete.timings>${project.build.directory}/surefire-reports/timings</exegete.timings>
+            <!-- Where tests leave notes for scripts/test-summary. -->
+            <exegete.reports>${project.build.directory}/surefire-reports</exegete.reports>
           </systemPropertyVariables>
           <trimStackTrace>true</trimStackTrace>
         </configuration>

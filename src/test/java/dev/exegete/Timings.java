@@ -1,14 +1,8 @@
 package dev.exegete;
 
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 
@@ -19,9 +13,6 @@ public final class Timings {
 
     /** Separate processes may differ by 3%. One cycle in the longest chain that is tested is 11%. */
     private static final double PERCENT = 5;
-
-    /** The file with a line for each judgement, if the build asks for one. */
-    private static final String TALLY = System.getProperty("exegete.timings", "");
 
     private Timings() {}
 
@@ -38,16 +29,8 @@ public final class Timings {
     }
 
     /** Counts a timing assertion that had a figure, or else met an unstable result, and passes the answer on. */
-    public static synchronized boolean tally(boolean measured) {
-        String line = measured ? "measured\n" : "unstable\n";
-        try {
-            if (!TALLY.isEmpty()) {
-                Files.createDirectories(Path.of(TALLY).getParent());
-                Files.writeString(Path.of(TALLY), line, CREATE, APPEND);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    public static boolean tally(boolean measured) {
+        Reports.note("timings", measured ? "measured" : "unstable");
         return measured;
     }
 
