@@ -259,8 +259,7 @@ final class LoopState {
     }
 
     private long usual(Linear.Symbol symbol) {
-        if (symbol instanceof Linear.Held(int register)
-                && iteration.has(each -> each.zeroed().contains(register))) {
+        if (symbol instanceof Linear.Held(int register) && isFirstUsedAsZero(register)) {
             return 0;
         }
         if (symbol instanceof Linear.Data) {
@@ -268,6 +267,13 @@ final class LoopState {
         }
         return constant(symbol)
                 .orElse(guess.register().applyAsLong(symbol instanceof Linear.Held(int register) ? register : -1));
+    }
+
+    private boolean isFirstUsedAsZero(int register) {
+        return inductions.code().stream()
+                .filter(each -> each.touches(register))
+                .limit(1)
+                .anyMatch(each -> each.zeroed().contains(register));
     }
 
     /** What a register holds before the first pass. */

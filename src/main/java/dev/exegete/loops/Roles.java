@@ -21,10 +21,18 @@ final class Roles {
     private final Set<Linear.Symbol> indices = new HashSet<>();
     private final Set<Linear.Symbol> masks = new HashSet<>();
 
+    /** What an address has several times is no pointer, though a pointer may be made of it, as in a binary search. */
+    private final Set<Linear.Symbol> scaled = new HashSet<>();
+
     Roles(Iteration iteration, Inductions inductions, Semantics semantics, List<Streams.Walk> walks) {
         this.iteration = iteration;
         this.inductions = inductions;
         this.semantics = semantics;
+        walks.forEach(walk -> walk.base().terms().forEach((symbol, times) -> {
+            if (Math.abs(times) > 1) {
+                scaled.add(symbol);
+            }
+        }));
         walks.forEach(this::chooseRoles);
     }
 
@@ -85,7 +93,7 @@ final class Roles {
         boolean narrow = symbol instanceof Linear.Cell cell && cell.bytes() < Long.BYTES;
         boolean flags = symbol.equals(new Linear.Held(semantics.flags()))
                 || (symbol instanceof Linear.Opaque opaque && opaque.register() == semantics.flags());
-        if (!(pointing && (narrow || flags)) && role.add(symbol)) {
+        if (!(pointing && (narrow || flags || scaled.contains(symbol))) && role.add(symbol)) {
             Linear next = inductions.next(symbol);
             if (!pointing || symbol instanceof Linear.Opaque || next.times(symbol) == 0) {
                 inductions.sources(symbol).stream()

@@ -56,6 +56,12 @@ class RunningTest {
             value = {
                 "1: mov 8(%rax), %rax; test %rax, %rax; jne 1b | executed | a counter and its branch are added",
                 "1: inc %rdi; cmpb $0, (%rdi); jne 1b | executed | a counter",
+                "1: mov %rsi, %rcx; shr %rcx; lea (%rax,%rcx,4), %r8; cmp %edx, (%r8); cmovl %r8, %rax; sub %rcx, %rsi; cmp $1, %rsi; ja 1b | executed | a counter",
+                "1: mov %rdx, %rcx; xor %edx, %edx; div %rcx; mov %rcx, %rax; test %rdx, %rdx; jne 1b | executed | a counter",
+                "1: call elsewhere; jmp 1b | skipped | it has a call, at line 1",
+                "1: call *%rax; jmp 1b | skipped | it has a call, at line 1",
+                "1: xor %eax, %eax; 2: inc %eax; cmp $9000, %eax; jne 2b; jmp 1b | skipped | the 9000 trips of the loop at line 2",
+                "1: mov (%rdi), %eax; 2: dec %eax; jne 2b; jmp 1b | executed | does not go round",
                 "1: syscall; jmp 1b | skipped | it has syscall at line 1",
                 "1: rep stosb; jmp 1b | skipped | a repeated stosb",
                 "1: fldz; fdiv %st(0), %st; fstp %st(0); jmp 1b | skipped | did not stay ordinary",
