@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Times a loop as a loop: passes of two lengths, whose difference is iterations alone. Thread-safe. */
 public final class LoopBenchmarker {
-    /** The loop is also timed so many bytes further on: whole lines, and into other sets of every cache and predictor. */
-    private static final List<Integer> PLACEMENTS = List.of(0, 21 * 64, 42 * 64);
 
     /**
      * What came of a loop.
@@ -105,8 +103,9 @@ public final class LoopBenchmarker {
         }
         checkValues(loop, loop.trials().worst());
         Repeater repeater = new Repeater(timed, effort);
-        List<Version> placed = PLACEMENTS.stream()
-                .limit(loop.state().isFar() ? 1 : PLACEMENTS.size())
+        int places = loop.state().isFar() ? 1 : Placements.SHIFTS.size();
+        List<Version> placed = Placements.SHIFTS.stream()
+                .limit(places)
                 .map(loop.plain()::shifted)
                 .toList();
         List<Reading> readings = loop.read(placed, loop.memory(), repeater);
@@ -115,9 +114,13 @@ public final class LoopBenchmarker {
             notes.add("floating-point exceptions: "
                     + String.join(", ", readings.getFirst().exceptions()));
         }
-        Trial trial = Placements.combined(readings.stream()
-                .map(reading -> loop.trial(reading, timed.clock()))
-                .toList());
+        List<Trial> trials = new ArrayList<>();
+        readings.forEach(reading -> trials.add(loop.trial(reading, timed.clock())));
+        if (places > 1 && Placements.differ(trials)) {
+            loop.read(placed, loop.memory(), repeater)
+                    .forEach(reading -> trials.add(loop.trial(reading, timed.clock())));
+        }
+        Trial trial = Placements.combined(trials);
         LoopCode code = target.loopCode().orElseThrow();
         AdverseCase.Found data =
                 AdverseCase.of(loop, code, trial, explains ? Optional.of(repeater) : Optional.empty(), timed.clock());

@@ -1,44 +1,124 @@
 package dev.exegete.loops;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Median;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Repeatability;
+import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
+import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Makes one figure of a loop's times at several addresses. */
+/**
+ * Makes one figure of a loop's times at several addresses and in several processes.
+ *
+ * <p>A short loop can keep to one of a few speeds for the life of a process, and to another in the next, at the same address: on Zen 5
+ * to 1 cycle or to 2, in a native program too. It can lose time so but never gain any. So only its fastest speed repeats, and that is
+ * the figure; the interval covers the others.
+ */
 final class Placements {
-    /** Two places give two speeds if they differ by this factor. */
+    /** A loop is timed at its own address, and so many bytes on: whole lines, into other sets of every cache and predictor. */
+    static final List<Integer> SHIFTS = List.of(0, 13 * 64, 26 * 64, 39 * 64);
+
+    /** Two speeds are told apart from this factor on. */
     private static final double APART = 1.05;
+
+    /** So many processes must agree on a speed at which no address was steady. */
+    private static final int WITNESSES = 3;
+
+    /** Without any steady address, the speeds that they agree on must hold this share of all processes. */
+    private static final double MOST = 0.6;
+
+    /** How far the median of a process may be from that of the next at one speed. */
+    private static final double MARGIN = 0.01;
 
     private Placements() {}
 
-    /** The first is at the address that its file gives it. The interval covers every process at every address. */
+    /** A trial for each of {@link #SHIFTS}, or for the first alone, and as many again for each further round. */
     static Trial combined(List<Trial> trials) {
+        List<Double> all = trials.stream()
+                .flatMap(trial -> processes(trial).stream())
+                .sorted()
+                .toList();
         List<CycleEstimate> steady =
                 trials.stream().flatMap(trial -> trial.trusted().stream()).toList();
-        if (2 * steady.size() <= trials.size()) {
-            return trials.stream()
-                    .filter(trial -> trial.trusted().isEmpty())
-                    .findFirst()
-                    .orElseThrow();
+        List<Double> confirmed = all.stream()
+                .filter(cycles -> alike(all, cycles).size() >= WITNESSES
+                        || steady.stream().anyMatch(figure -> Repeatability.agree(figure.cycles(), cycles)))
+                .toList();
+        if (confirmed.isEmpty() || (steady.isEmpty() && confirmed.size() < MOST * all.size())) {
+            return trials.getFirst();
         }
-        Trial first = trials.stream()
-                .filter(trial -> trial.trusted().isPresent())
-                .findFirst()
+        List<Double> fastest = confirmed.stream()
+                .filter(cycles -> cycles < APART * confirmed.getFirst())
+                .toList();
+        double cycles = Median.of(fastest, Double::doubleValue);
+        Trial nearest = trials.stream()
+                .filter(trial -> !processes(trial).isEmpty())
+                .min(Comparator.comparingDouble(
+                        trial -> Math.abs(requireNonNull(trial.estimate()).cycles() - cycles)))
                 .orElseThrow();
-        CycleEstimate figure = steady.getFirst();
+        CycleEstimate own = requireNonNull(nearest.estimate());
+        // The next run may confirm a speed that only one process has shown in this.
+        double low = Math.min(all.getFirst(), cycles) * (1 - MARGIN);
+        double high = confirmed.getLast() * (1 + MARGIN);
+        int samples = trials.stream()
+                .flatMap(trial -> Stream.ofNullable(trial.estimate()))
+                .mapToInt(CycleEstimate::samples)
+                .sum();
+        var spread = new CycleEstimate.Spread(requireNonNull(own.spread()).within(), all);
+        var figure = new CycleEstimate(cycles, low, high, own.kind(), samples, own.clock(), spread, own.experiment());
+        Trial measured = Trial.of(Status.MEASURED, figure, nearest.evidence());
+        if (confirmed.getLast() < APART * cycles) {
+            return measured;
+        }
+        double slow = Median.of(alike(all, confirmed.getLast()), Double::doubleValue);
+        return measured.with(
+                figure,
+                "it has two speeds, " + Labels.cycles(cycles) + " and " + Labels.cycles(slow) + " cycles, and "
+                        + (addressDecides(trials)
+                                ? "where in a page its code lies decides"
+                                : "keeps to either for the life of a process, even at one address"));
+    }
+
+    /** Whether some processes differ so much that more of them may show a faster speed. */
+    static boolean differ(List<Trial> trials) {
+        return differ(trials.stream().flatMap(trial -> processes(trial).stream()));
+    }
+
+    private static boolean differ(Stream<Double> processes) {
         DoubleSummaryStatistics speeds =
-                steady.stream().mapToDouble(CycleEstimate::cycles).summaryStatistics();
-        DoubleSummaryStatistics range = steady.stream()
-                .map(CycleEstimate::coveringProcesses)
-                .flatMapToDouble(each -> DoubleStream.of(each.low(), each.high()))
-                .summaryStatistics();
-        String speedsNote = "it has two speeds, " + Labels.cycles(speeds.getMin()) + " and "
-                + Labels.cycles(speeds.getMax()) + " cycles, and where in a page its code lies decides";
-        return first.with(
-                figure.with(figure.cycles(), range.getMin(), range.getMax(), figure.kind()),
-                speeds.getMax() > APART * speeds.getMin() ? speedsNote : null);
+                processes.mapToDouble(Double::doubleValue).summaryStatistics();
+        return speeds.getMax() > APART * speeds.getMin();
+    }
+
+    private static boolean addressDecides(List<Trial> trials) {
+        return IntStream.range(0, SHIFTS.size())
+                .noneMatch(place -> differ(IntStream.range(0, trials.size())
+                        .filter(at -> at % SHIFTS.size() == place)
+                        .mapToObj(trials::get)
+                        .toList()));
+    }
+
+    /** The median of each process. Those whose two passes disagreed have none that means anything. */
+    private static List<Double> processes(Trial trial) {
+        CycleEstimate.Spread spread =
+                trial.estimate() == null ? null : trial.estimate().spread();
+        boolean counts = trial.status() == Status.MEASURED
+                || trial.reason() == Reason.NOT_REPEATABLE
+                || trial.reason() == Reason.SPREAD;
+        return spread != null && counts
+                ? spread.processes().stream().filter(cycles -> cycles > 0).toList()
+                : List.of();
+    }
+
+    private static List<Double> alike(List<Double> all, double cycles) {
+        return all.stream().filter(other -> Repeatability.agree(other, cycles)).toList();
     }
 }

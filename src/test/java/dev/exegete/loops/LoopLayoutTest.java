@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -182,16 +183,17 @@ class LoopLayoutTest {
                 .trial();
         assertThat(trial.trusted().orElseThrow().cycles()).isEqualTo(2);
         assertThat(trial.trusted().orElseThrow().high()).isBetween(3.0, 3.05);
-        assertThat(trial.detail()).contains("two speeds, 2.00 and 3.00");
+        assertThat(trial.detail()).contains("two speeds, 2.00 and 3.00", "where in a page");
     }
 
     @Test
     void theNoteOfAnUnsteadyLoopIsForOneIteration() {
-        Trial trial = ScriptedLoops.benchmarker((_, _) -> -2048)
+        AtomicInteger process = new AtomicInteger();
+        Trial trial = ScriptedLoops.benchmarker((_, _) -> -2048 * Math.pow(1.1, process.getAndIncrement()))
                 .measure(ScriptedLoops.loop("1: nop" + NEXT), Assumptions.USUAL, Effort.BULK, false)
                 .trial();
         assertThat(trial.status()).isEqualTo(Status.UNSTABLE);
-        assertThat(trial.detail()).endsWith("around 2.00");
+        assertThat(trial.detail()).matches("quiet rounds spread over 0\\.\\d\\d cycles around 2\\.\\d\\d");
     }
 
     @ParameterizedTest

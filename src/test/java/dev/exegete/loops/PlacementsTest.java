@@ -1,0 +1,71 @@
+package dev.exegete.loops;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.Repeatability;
+import dev.exegete.measurement.Status;
+import dev.exegete.measurement.Trial;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each row has the medians of the processes at four addresses, as Zen 5 gave them for loops of zlib. */
+class PlacementsTest {
+    private static Trial trial(String processes) {
+        List<Double> medians =
+                Stream.of(processes.strip().split(" ")).map(Double::valueOf).toList();
+        boolean steady = Repeatability.agree(Collections.min(medians), Collections.max(medians));
+        var figure = new CycleEstimate(
+                medians.getFirst(),
+                medians.getFirst(),
+                medians.getFirst(),
+                CycleEstimate.Kind.EXACT,
+                6,
+                "test",
+                new CycleEstimate.Spread(0, medians),
+                "");
+        return new Trial(
+                steady ? Status.MEASURED : Status.UNSTABLE,
+                steady ? null : Reason.NOT_REPEATABLE,
+                null,
+                figure,
+                List.of(),
+                null);
+    }
+
+    private static Trial combined(String addresses) {
+        return Placements.combined(
+                Stream.of(addresses.split(";")).map(PlacementsTest::trial).toList());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "6.01 5.98; 5.97 6.00; 6.01 6.02; 6.00 6.00 | 6.00 | 6.02 | ",
+                "1.01 2.01 2.01 1.01; 2.00 2.01; 1.01 1.99 2.00; 2.00 2.00 | 1.01 | 2.01 | for the life of a process",
+                "3.65 3.63; 3.64 3.64; 4.01 4.03; 3.65 3.65 | 3.65 | 4.03 | where in a page",
+                "2.19 2.17; 2.24 4.01 2.20; 2.18 2.18; 2.19 2.19 | 2.19 | 2.24 | "
+            })
+    void theFigureIsTheFastestSpeedThatRepeatsAndItsIntervalCoversTheOthers(
+            String addresses, double cycles, double slowest, String note) {
+        Trial trial = combined(addresses);
+        CycleEstimate figure = trial.trusted().orElseThrow();
+        assertThat(figure.cycles()).isCloseTo(cycles, within(0.011));
+        assertThat(figure.high()).isBetween(slowest, 1.02 * slowest);
+        assertThat(Objects.toString(trial.detail(), ""))
+                .matches(note == null ? "" : "it has two speeds.*" + note + ".*");
+    }
+
+    @Test
+    void processesThatAgreeOnNothingGiveNoFigure() {
+        assertThat(combined("5.2 5.9; 6.9 7.6; 5.2 8.4; 5.2 9.5").status()).isEqualTo(Status.UNSTABLE);
+    }
+}
