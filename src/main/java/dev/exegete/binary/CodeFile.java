@@ -1,6 +1,7 @@
 package dev.exegete.binary;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.format.Scratch;
 import dev.exegete.format.Source;
 import dev.exegete.format.TextInput;
 import dev.exegete.isa.Syntax;
@@ -15,6 +16,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -51,25 +53,23 @@ public final class CodeFile {
 
     /** A text is for the first candidate that assembles it. There must be one, which also reads binaries for any instruction set. */
     public static CodeFile read(Source source, List<Supplier<Candidate>> candidates) {
-        try {
-            Path copy = Files.createTempFile("exegete-", ".o");
-            try (InputStream in = new BufferedInputStream(source.opener().open())) {
-                in.mark(ELF.size());
-                boolean binary = Bytes.of(in.readNBytes(ELF.size())).equals(ELF);
-                in.reset();
-                if (!binary) {
-                    return read(copy, candidates, assemble(source.name(), text(in), candidates, copy));
-                }
-                Path file = Path.of(source.name());
-                if (!Files.isRegularFile(file)) {
-                    try (OutputStream out = Files.newOutputStream(copy)) {
-                        IOUtils.copyLarge(in, out, 0, MOST_BINARY_BYTES + 1);
-                    }
-                }
-                return read(Files.isRegularFile(file) ? file : copy, candidates, Map.of());
-            } finally {
-                Files.delete(copy);
+        try (Scratch scratch = Scratch.file(Scratch.TMPDIR, Scratch.PRIVATE);
+                InputStream in = new BufferedInputStream(source.opener().open())) {
+            Path copy = scratch.path();
+            in.mark(ELF.size());
+            boolean binary = Bytes.of(in.readNBytes(ELF.size())).equals(ELF);
+            in.reset();
+            if (!binary) {
+                return read(copy, candidates, assemble(source.name(), text(in), candidates, copy));
             }
+            Path file = Path.of(source.name());
+            if (Files.isRegularFile(file)) {
+                return read(file, candidates, Map.of());
+            }
+            try (OutputStream out = Files.newOutputStream(copy, StandardOpenOption.WRITE)) {
+                IOUtils.copyLarge(in, out, 0, MOST_BINARY_BYTES + 1);
+            }
+            return read(copy, candidates, Map.of());
         } catch (IOException e) {
             throw BadInputException.cannot("read", Path.of(source.name()), e);
         } catch (LlvmException e) {
@@ -119,13 +119,8 @@ public final class CodeFile {
             AssemblyText text = texts.computeIfAbsent(candidate.syntax(), syntax -> new AssemblyText(written, syntax));
             for (int dialect : candidate.syntax().dialects(text.assembly())) {
                 try {
-                    Files.write(
-                            object,
-                            candidate
-                                    .llvm()
-                                    .binaries()
-                                    .object(text.assembly(), dialect)
-                                    .toArray());
+                    Bytes assembled = candidate.llvm().binaries().object(text.assembly(), dialect);
+                    Files.write(object, assembled.toArray(), StandardOpenOption.WRITE);
                     return text.lines();
                 } catch (LlvmException e) {
                     if (e.line().isEmpty()) {

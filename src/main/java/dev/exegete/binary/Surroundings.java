@@ -2,6 +2,7 @@ package dev.exegete.binary;
 
 import dev.exegete.llvm.Bytes;
 import dev.exegete.semantics.Reference;
+import java.util.List;
 import java.util.Optional;
 
 /** What the rest of its file holds for a function. */
@@ -12,7 +13,24 @@ public interface Surroundings {
     /** The read-only bytes from a place on, as far as they are known. */
     Optional<Bytes> constant(Reference place);
 
-    /** The function that starts at a place. A place with no symbol is an address in the caller's own section. */
+    /**
+     * Where the entries of a jump table at a place lead, as addresses in the caller's own section, or -1 for code elsewhere. Entries of
+     * 8 bytes are addresses, and those of 4 are distances from the table. A table does not say where it ends, so these are all that
+     * lead to code, up to {@code most}. A {@link FlowGraph} depends on them.
+     */
+    default List<Long> jumpTable(Reference place, int entryBytes, int most) {
+        return List.of();
+    }
+
+    /** What its source says of the code. Nothing that runs depends on it. */
+    default SourceMap sourceMap() {
+        return SourceMap.NONE;
+    }
+
+    /**
+     * The function that starts at a place, or that a stub or a slot of the dynamic linker there leads to. A place with no symbol is an
+     * address in the caller's own section.
+     */
     default Optional<FunctionCode> function(Reference place) {
         return Optional.empty();
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.failure.Shutdown;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -111,6 +112,7 @@ final class Bridge implements AutoCloseable {
         try (BufferedReader errors = dead.errorReader(UTF_8)) {
             String said = errors.lines().findFirst().orElse("");
             int status = reap(dead);
+            Shutdown.afterChildExit(status);
             if (status == KILLED_BY_WORK_LIMIT) {
                 return "it expands past the limit, which is what LLVM assembles in 0.8 s, and 1 s more for each MB of text";
             }
@@ -123,6 +125,9 @@ final class Bridge implements AutoCloseable {
             return said.isEmpty() ? "LLVM crashed with status " + status : said;
         } catch (IOException | UncheckedIOException e) {
             return "LLVM crashed";
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return "interrupted";
         } finally {
             dead.destroyForcibly();
         }
