@@ -59,6 +59,14 @@ final class Streams {
                     .summaryStatistics();
         }
 
+        /** How far an index of 16 bits can take it. The loop itself may count such an index up without end. */
+        long reach() {
+            return base.terms().entrySet().stream()
+                    .filter(term -> term.getKey() instanceof Linear.Cell cell && cell.bytes() == Short.BYTES)
+                    .mapToLong(term -> Math.clamp(term.getValue(), 0, Long.BYTES) << Short.SIZE)
+                    .sum();
+        }
+
         boolean isWritten() {
             return uses.stream().anyMatch(use -> use.access().writes());
         }
@@ -129,7 +137,11 @@ final class Streams {
             boolean shared = assumptions.aliased() && stream.stride() != 0;
             long before = MARGIN + (stream.stride() < 0 || shared ? Math.ceilDiv(walk, MARGIN) * MARGIN : 0);
             long forward = stream.stride() > 0 ? walk : 0;
-            long after = offsets.getMax() - offsets.getMin() + (shared ? Long.BYTES * walk : forward) + 2L * MARGIN;
+            long after = offsets.getMax()
+                    - offsets.getMin()
+                    + stream.reach()
+                    + (shared ? Long.BYTES * walk : forward)
+                    + 2L * MARGIN;
             long size = Math.ceilDiv(before + after, MARGIN) * MARGIN;
             if (offsets.getMax() - offsets.getMin() > Assumptions.Footprint.MOST_BYTES
                     || size > 2 * Assumptions.Footprint.MOST_BYTES

@@ -40,6 +40,7 @@ class RunningTest {
                 "1: mov (%rdi,%rcx,8), %rax; add 16(%rax), %rsi" + NEXT,
                 "1: movzbl (%rsi,%rcx), %eax; incl table(,%rax,4)" + NEXT,
                 "1: mov (%rdi), %rax; xor %edx, %edx; div %rsi; add $8, %rdi; cmp %rdi, %r8; jne 1b",
+                "1: movzwl (%rsi), %eax; mov %cx, (%rdi,%rax,2); addw $31, (%rsi)" + NEXT,
                 "1: cmpb %sil, (%rdi,%rcx); je .Lfound" + NEXT,
                 "1: mov $111, %ebx; .byte 100, 103, 144; dec %rbx; jne 1b"
             })
