@@ -1,8 +1,6 @@
-// Reads ELF files, finds the branches in code, and demangles names.
+// Reads ELF files, and demangles names.
 #include "machine.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/MC/MCDisassembler/MCDisassembler.h"
-#include "llvm/MC/MCInstrAnalysis.h"
 #include "llvm/Object/ELFObjectFile.h"
 
 using namespace llvm;
@@ -29,6 +27,35 @@ void writeSymbols(const object::ELFObjectFileBase &File,
     Out.number(Symbol.getSize());
     Out.number(Symbol.getELFType());
   }
+}
+
+/// The entries of the global offset table that the dynamic linker points into this file.
+void writeSlots(const object::ELFObjectFileBase &File, Reply &Out) {
+  std::vector<object::SectionRef> Tables;
+  for (const object::SectionRef &Section : File.sections())
+    if (orElse(Section.getName(), StringRef()).starts_with(".got"))
+      Tables.push_back(Section);
+  uint32_t Relative = object::getELFRelativeRelocationType(File.getEMachine());
+  for (const object::ELFSectionRef Section : File.sections()) {
+    if (Section.getType() != ELF::SHT_RELA || !(Section.getFlags() & ELF::SHF_ALLOC))
+      continue;
+    for (const object::ELFRelocationRef Relocation : Section.relocations()) {
+      auto Holds = [&](const object::SectionRef &Table) {
+        return Relocation.getOffset() - Table.getAddress() < Table.getSize();
+      };
+      if (none_of(Tables, Holds))
+        continue;
+      object::symbol_iterator Symbol = Relocation.getSymbol();
+      bool Named = Symbol != File.symbol_end();
+      if (Named ? home(File, *Symbol) < 0 : Relocation.getType() != Relative)
+        continue;
+      Out.number(true);
+      Out.number(Relocation.getOffset());
+      Out.number((Named ? orElse(Symbol->getValue(), uint64_t{0}) : 0) +
+                 orElse(Relocation.getAddend(), int64_t{0}));
+    }
+  }
+  Out.number(false);
 }
 
 } // namespace
@@ -60,7 +87,8 @@ void binary(Machine &, Request &In, Reply &Out) {
   Out.number(false);
   for (const object::SectionRef &Table : File->sections()) {
     auto Section = orElse(Table.getRelocatedSection(), File->section_end());
-    if (!File->isRelocatableObject() || Section == File->section_end() || !Section->isText())
+    if (!File->isRelocatableObject() || Section == File->section_end() ||
+        !(object::ELFSectionRef(*Section).getFlags() & ELF::SHF_ALLOC))
       continue;
     for (const object::RelocationRef &Relocation : Table.relocations()) {
       object::symbol_iterator Symbol = Relocation.getSymbol();
@@ -76,38 +104,7 @@ void binary(Machine &, Request &In, Reply &Out) {
     }
   }
   Out.number(false);
-}
-
-void branches(Machine &M, Request &In, Reply &Out) {
-  std::unique_ptr<MCDisassembler> Decoder(M.Target->createMCDisassembler(*M.Subtarget, *M.Context));
-  std::unique_ptr<MCInstrAnalysis> Analysis(M.Target->createMCInstrAnalysis(M.Opcodes.get()));
-  if (!Decoder || !Analysis)
-    return Out.refuse("LLVM cannot follow branches for " + M.Triple.str());
-  for (int64_t Left = In.number(); Left > 0; --Left) {
-    StringRef Code = In.text();
-    for (uint64_t At = 0, Size = 0; At < Code.size(); At += Size) {
-      MCInst Inst;
-      ArrayRef<uint8_t> Rest(Code.bytes_begin() + At, Code.bytes_end());
-      bool Known = Decoder->getInstruction(Inst, Size, Rest, At, nulls()) != MCDisassembler::Fail;
-      Size = std::clamp<uint64_t>(Size, 1, Rest.size());
-      const MCInstrDesc &Opcode = M.Opcodes->get(Inst.getOpcode());
-      if (Known && !Analysis->isBranch(Inst) && !Analysis->isCall(Inst) &&
-          !Analysis->isReturn(Inst) && !Opcode.isTrap())
-        continue;
-      uint64_t Target = 0;
-      bool Direct = Known && Analysis->evaluateBranch(Inst, At, Size, Target);
-      Out.number(true);
-      // In the order of dev.exegete.llvm.Branch.Kind.
-      Out.number(Known && Analysis->isCall(Inst)       ? 2
-                 : !Direct                             ? 3
-                 : Analysis->isConditionalBranch(Inst) ? 0
-                                                       : 1);
-      Out.number(At);
-      Out.number(Size);
-      Out.number(Target);
-    }
-    Out.number(false);
-  }
+  writeSlots(*File, Out);
 }
 
 void demangled(Machine &, Request &In, Reply &Out) {

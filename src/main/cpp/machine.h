@@ -58,8 +58,13 @@ void disassemble(Machine &, Request &, Reply &);
 
 // binary.cpp
 void binary(Machine &, Request &, Reply &);
-void branches(Machine &, Request &, Reply &);
 void demangled(Machine &, Request &, Reply &);
+
+// branches.cpp
+void branches(Machine &, Request &, Reply &);
+
+// sources.cpp
+void sources(Machine &, Request &, Reply &);
 
 // census.cpp
 void census(Machine &, Request &, Reply &);

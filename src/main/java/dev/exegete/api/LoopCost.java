@@ -7,8 +7,9 @@ import java.util.Optional;
 /**
  * What one iteration of a loop costs.
  *
+ * @param function its function's symbol
  * @param place the line or the address that it starts at
- * @param cost with no figure for a loop that has others within it
+ * @param cost with no figure for a loop that cannot be run
  * @param bottleneck what limits it, in a line, if an experiment showed that
  */
 public record LoopCost(String function, String place, SnippetCost cost, Optional<String> bottleneck) {

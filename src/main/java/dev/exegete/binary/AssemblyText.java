@@ -2,11 +2,13 @@ package dev.exegete.binary;
 
 import dev.exegete.format.TextInput;
 import dev.exegete.isa.Syntax;
+import dev.exegete.llvm.SourceFrame;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,7 +20,9 @@ final class AssemblyText {
     record Statement(String labels, String instruction, double percent) {}
 
     /** What is added to a function's name to keep it apart from others of the same name, and from registers. */
-    static final String SUFFIX = "@exegete";
+    private static final String SUFFIX = "@exegete";
+
+    private static final Pattern SUFFIXED = Pattern.compile(SUFFIX + "\\d+$");
 
     private static final Pattern MARK = Pattern.compile("(?i)(?:LLVM-MCA|OSACA)-(BEGIN|END)");
     private static final Pattern COMMENT =
@@ -49,11 +53,13 @@ final class AssemblyText {
     private final List<Statement> statements;
     private final Map<String, FunctionCode.Line> lines = new HashMap<>();
     private final String assembly;
+    private final TextSources sources;
 
     AssemblyText(String text, Syntax syntax) {
         List<String> written =
                 TextInput.unpasted(text).replace('\0', ' ').lines().toList();
         statements = Listing.is(written) ? Listing.statements(written, syntax) : statements(written, syntax);
+        sources = new TextSources(written);
         boolean marked = written.stream().noneMatch(line -> MARK.matcher(line).find());
         Set<String> defined = statements.stream()
                 .map(each -> each.labels() + " "
@@ -94,6 +100,11 @@ final class AssemblyText {
         return ".type " + symbol + ",@function; " + symbol + ":";
     }
 
+    /** The name that a symbol had in the text. */
+    static String name(String symbol) {
+        return symbol.contains(SUFFIX) ? SUFFIXED.matcher(symbol).replaceFirst("") : symbol;
+    }
+
     private static List<Statement> statements(List<String> written, Syntax syntax) {
         List<Statement> statements = new ArrayList<>();
         boolean needed = true;
@@ -129,6 +140,11 @@ final class AssemblyText {
 
     String assembly() {
         return assembly;
+    }
+
+    /** Where in a program's source a line of the text comes from. */
+    Optional<SourceFrame> source(int line) {
+        return sources.at(line);
     }
 
     /** By the label that stands before each. */

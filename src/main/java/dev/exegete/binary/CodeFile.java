@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -60,16 +61,16 @@ public final class CodeFile {
             boolean binary = Bytes.of(in.readNBytes(ELF.size())).equals(ELF);
             in.reset();
             if (!binary) {
-                return read(copy, candidates, assemble(source.name(), text(in), candidates, copy));
+                return read(copy, candidates, Optional.of(assemble(source.name(), text(in), candidates, copy)));
             }
             Path file = Path.of(source.name());
             if (Files.isRegularFile(file)) {
-                return read(file, candidates, Map.of());
+                return read(file, candidates, Optional.empty());
             }
             try (OutputStream out = Files.newOutputStream(copy, StandardOpenOption.WRITE)) {
                 IOUtils.copyLarge(in, out, 0, MOST_BINARY_BYTES + 1);
             }
-            return read(copy, candidates, Map.of());
+            return read(copy, candidates, Optional.empty());
         } catch (IOException e) {
             throw BadInputException.cannot("read", Path.of(source.name()), e);
         } catch (LlvmException e) {
@@ -79,13 +80,14 @@ public final class CodeFile {
         }
     }
 
-    private static CodeFile read(Path file, List<Supplier<Candidate>> candidates, Map<String, FunctionCode.Line> lines)
+    private static CodeFile read(Path file, List<Supplier<Candidate>> candidates, Optional<AssemblyText> text)
             throws IOException {
         if (Files.size(file) > MOST_BINARY_BYTES) {
             throw new BadInputException("a binary may have 2 GiB");
         }
-        ElfTables tables = candidates.getFirst().get().llvm().binaries().tables(file);
-        return new CodeFile(tables.architecture(), new ElfFunctions(file, tables, lines));
+        Llvm llvm = candidates.getFirst().get().llvm();
+        ElfTables tables = llvm.binaries().tables(file);
+        return new CodeFile(tables.architecture(), new ElfFunctions(file, tables, llvm, text));
     }
 
     private static String text(InputStream in) throws IOException {
@@ -109,9 +111,9 @@ public final class CodeFile {
         return String.join("\n", lines);
     }
 
-    /** Writes the object file, and gives its lines. If no candidate assembles it, the error is that of the one that got furthest. */
-    private static Map<String, FunctionCode.Line> assemble(
-            String name, String written, List<Supplier<Candidate>> candidates, Path object) throws IOException {
+    /** Writes the object file. If no candidate assembles it, the error is that of the one that got furthest. */
+    private static AssemblyText assemble(String name, String written, List<Supplier<Candidate>> candidates, Path object)
+            throws IOException {
         List<LlvmException> errors = new ArrayList<>();
         Map<Syntax, AssemblyText> texts = new HashMap<>();
         for (Supplier<Candidate> next : candidates) {
@@ -121,7 +123,7 @@ public final class CodeFile {
                 try {
                     Bytes assembled = candidate.llvm().binaries().object(text.assembly(), dialect);
                     Files.write(object, assembled.toArray(), StandardOpenOption.WRITE);
-                    return text.lines();
+                    return text;
                 } catch (LlvmException e) {
                     if (e.line().isEmpty()) {
                         throw e;
@@ -143,14 +145,6 @@ public final class CodeFile {
     }
 
     public Stream<FunctionCode> functions() {
-        return functions
-                .all()
-                .map(code -> new FunctionCode(
-                        code.name().replaceFirst(AssemblyText.SUFFIX + "\\d+$", ""),
-                        code.address(),
-                        code.code(),
-                        code.lines(),
-                        code.references(),
-                        code.file()));
+        return functions.all();
     }
 }

@@ -1,204 +1,156 @@
 package dev.exegete.binary;
 
-import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.ElfTables;
-import dev.exegete.llvm.ObjectCode;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.SourceFrame;
 import dev.exegete.semantics.Reference;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Cuts the code of an ELF file into functions: at its symbols, and where it is stripped, at those of its unwind table. */
 final class ElfFunctions {
-    /** A constant is seldom longer than a table of 256 words. */
-    private static final int CONSTANT_BYTES = 2048;
-
-    /** The version and encodings of an {@code .eh_frame_hdr} whose table is pairs of 4-byte distances from its start. */
-    private static final Bytes SORTED_TABLE = Bytes.ofHex("011b033b");
-
-    private static final int TABLE_START = 12;
-
-    private final ElfTables tables;
-    private final ByteBuffer file;
+    private final ElfImage image;
+    private final Llvm llvm;
+    private final Optional<AssemblyText> text;
     private final Map<String, FunctionCode.Line> lines;
-    private final Map<Integer, List<ElfTables.Symbol>> symbols;
-    private final Map<Integer, List<ObjectCode.Relocation>> relocations;
-    private final List<Section> code;
+    private final DynamicLinks links;
+    private final DebugInfo debugInfo;
+    private final SequencedMap<Integer, Section> code = new LinkedHashMap<>();
 
-    /** {@code lines} are by the labels that stand for them in an assembled text. */
-    ElfFunctions(Path path, ElfTables tables, Map<String, FunctionCode.Line> lines) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            this.file = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
+    /** {@code text} is what the file was assembled from. */
+    ElfFunctions(Path path, ElfTables tables, Llvm llvm, Optional<AssemblyText> text) throws IOException {
+        this.image = new ElfImage(path, tables);
+        this.llvm = llvm;
+        this.text = text;
+        this.lines = text.map(AssemblyText::lines).orElse(Map.of());
+        this.links = new DynamicLinks(image, llvm);
+        this.debugInfo = new DebugInfo(llvm, path);
+        Map<Integer, List<ElfTables.Symbol>> symbols =
+                tables.symbols().stream().collect(Collectors.groupingBy(ElfTables.Symbol::section));
+        for (ElfTables.Section section : tables.sections()) {
+            if (section.executable() && section.offset() >= 0 && !DynamicLinks.hasStubs(section)) {
+                code.put(section.index(), new Section(section, symbols.getOrDefault(section.index(), List.of())));
+            }
         }
-        this.tables = tables;
-        this.lines = lines;
-        this.symbols = tables.symbols().stream().collect(Collectors.groupingBy(ElfTables.Symbol::section));
-        this.relocations = tables.relocations().stream().collect(Collectors.groupingBy(ObjectCode.Relocation::section));
-        if (tables.sections().stream()
-                .anyMatch(section -> section.offset() >= 0
-                        && (section.size() < 0 || section.size() > file.capacity() - section.offset()))) {
-            throw new BadInputException("it is cut off: a section ends beyond the file");
-        }
-        if (tables.sections().isEmpty()) {
-            throw new BadInputException("it has no section headers, which say where its code is");
-        }
-        this.code = tables.sections().stream()
-                .filter(section -> section.executable()
-                        && section.offset() >= 0
-                        && !section.name().startsWith(".plt"))
-                .map(this::of)
-                .toList();
     }
 
     /** In the order of the file. Each is read when it is asked for. */
     Stream<FunctionCode> all() {
-        return code.stream().flatMap(section -> section.starts.keySet().stream().map(section::at));
+        return code.values().stream()
+                .flatMap(section -> section.starts.keySet().stream().map(section::at));
     }
 
-    private Section of(ElfTables.Section section) {
-        List<ElfTables.Symbol> own = symbols.getOrDefault(section.index(), List.of()).stream()
-                .filter(symbol ->
-                        symbol.value() >= section.address() && symbol.value() < section.address() + section.size())
-                .toList();
-        NavigableMap<Long, String> starts = new TreeMap<>();
-        // Of several names for one place, the plainest: "memcpy" before "__memcpy".
-        BinaryOperator<String> plainer = BinaryOperator.minBy(Comparator.comparingInt(String::length));
-        own.stream()
-                .filter(ElfTables.Symbol::isFunction)
-                .forEach(symbol -> starts.merge(symbol.value(), symbol.name(), plainer));
-        // Any label may be a loop's, so labels only name code that has no functions at all.
-        starts.putIfAbsent(
-                section.address(),
-                own.stream()
-                        .filter(symbol -> symbol.isLabel()
-                                && symbol.value() == section.address()
-                                && !lines.containsKey(symbol.name())
-                                && !symbol.name().matches("[$.].*"))
-                        .map(ElfTables.Symbol::name)
-                        .findFirst()
-                        .orElse(""));
-        unwound()
-                .filter(address -> address > section.address() && address < section.address() + section.size())
-                .forEach(address -> starts.putIfAbsent(address, ""));
-
-        NavigableMap<Long, FunctionCode.Line> placed = new TreeMap<>();
-        own.forEach(symbol -> Optional.ofNullable(lines.get(symbol.name()))
-                .ifPresent(line -> placed.merge(
-                        symbol.value(),
-                        line,
-                        BinaryOperator.maxBy(Comparator.comparingInt(FunctionCode.Line::number)))));
-        NavigableMap<Long, Reference> named = new TreeMap<>();
-        relocations
-                .getOrDefault(section.index(), List.of())
-                .forEach(each -> named.put((long) each.offset(), reference(each)));
-        return new Section(section, starts, placed, named);
-    }
-
-    /** A section of code, by the addresses of its functions, its lines and its relocations. */
+    /** A section of code, by the addresses of its functions, its labels and its lines. */
     private final class Section implements Surroundings {
         private final ElfTables.Section header;
-        private final NavigableMap<Long, String> starts;
-        private final NavigableMap<Long, FunctionCode.Line> placed;
-        private final NavigableMap<Long, Reference> named;
+        private final NavigableMap<Long, String> starts = new TreeMap<>();
+        private final Map<Long, String> labels = new HashMap<>();
+        private final Set<Long> resolvers = new HashSet<>();
+        private final NavigableMap<Long, FunctionCode.Line> placed = new TreeMap<>();
+        private final SourceMap sourceMap;
 
-        Section(
-                ElfTables.Section header,
-                NavigableMap<Long, String> starts,
-                NavigableMap<Long, FunctionCode.Line> placed,
-                NavigableMap<Long, Reference> named) {
+        Section(ElfTables.Section header, List<ElfTables.Symbol> symbols) {
             this.header = header;
-            this.starts = starts;
-            this.placed = placed;
-            this.named = named;
+            symbols.stream().filter(symbol -> header.holds(symbol.value())).forEach(this::add);
+            // Any label may be a loop's, so labels only name code that has no functions at all.
+            starts.putIfAbsent(header.address(), labels.getOrDefault(header.address(), ""));
+            if (!image.tables().relocatable()) {
+                image.unwound().filter(header::holds).forEach(address -> starts.putIfAbsent(address, ""));
+            }
+            this.sourceMap = new SectionSources(llvm, this::frames);
+        }
+
+        private void add(ElfTables.Symbol symbol) {
+            FunctionCode.Line line = lines.get(symbol.name());
+            if (line != null) {
+                placed.merge(
+                        symbol.value(), line, BinaryOperator.maxBy(Comparator.comparingInt(FunctionCode.Line::number)));
+            } else if (symbol.isFunction()) {
+                // Of several names for one place, the plainest: "memcpy" before "__memcpy".
+                starts.merge(
+                        symbol.value(), symbol.name(), BinaryOperator.minBy(Comparator.comparingInt(String::length)));
+            } else if (symbol.isLabel() && !symbol.name().matches("[$.].*")) {
+                labels.putIfAbsent(symbol.value(), symbol.name());
+            }
+            if (symbol.isResolver()) {
+                resolvers.add(symbol.value());
+            }
         }
 
         FunctionCode at(long from) {
             long until = Objects.requireNonNullElse(starts.higherKey(from), header.address() + header.size());
-            String symbol = starts.getOrDefault(from, "");
-            String name = symbol.isEmpty() && !tables.relocatable() ? "0x" + Long.toHexString(from) : symbol;
+            String symbol = AssemblyText.name(starts.getOrDefault(from, labels.getOrDefault(from, "")));
             return new FunctionCode(
-                    name,
+                    symbol.isEmpty() && !image.tables().relocatable() ? "0x" + Long.toHexString(from) : symbol,
                     from,
-                    bytes(header, from, until - from),
+                    image.bytes(header, from, until - from),
                     within(placed, from, until),
-                    within(named, from, until),
+                    within(image.references(header), from, until),
                     this);
+        }
+
+        private List<List<SourceFrame>> frames(List<Long> addresses) {
+            if (text.isEmpty()) {
+                return debugInfo.frames(image.tables().relocatable() ? header.index() : -1, addresses);
+            }
+            return addresses.stream()
+                    .map(address -> Optional.ofNullable(placed.floorEntry(address))
+                            .flatMap(line -> text.get().source(line.getValue().number()))
+                            .stream()
+                            .toList())
+                    .toList();
         }
 
         @Override
         public Optional<Bytes> constant(Reference place) {
-            return ElfFunctions.this.constant(place);
+            return image.constant(place);
+        }
+
+        @Override
+        public List<Long> jumpTable(Reference place, int entryBytes, int most) {
+            return image.jumpTable(header, place, entryBytes, most);
+        }
+
+        @Override
+        public SourceMap sourceMap() {
+            return sourceMap;
         }
 
         @Override
         public Optional<FunctionCode> function(Reference place) {
-            return code.stream()
-                    .filter(section -> place.symbol().isEmpty()
-                            ? !tables.relocatable() || section == this
-                            : place.symbol().equals("#" + section.header.index()))
-                    .filter(section -> section.starts.containsKey(place.offset()))
-                    .findFirst()
-                    .map(section -> section.at(place.offset()));
+            Reference start = links.follow(
+                    place.symbol().isEmpty() ? new Reference(image.symbol(header.index()), place.offset()) : place);
+            return image.section(start)
+                    .map(section -> code.get(section.index()))
+                    .filter(section -> section.isEntry(start.offset()))
+                    .map(section -> section.at(start.offset()));
         }
-    }
 
-    /** A symbol of this file is named by its section, so that two names for one place are one. */
-    private static Reference reference(ObjectCode.Relocation relocation) {
-        return relocation.symbolSection() < 0
-                ? new Reference(relocation.symbol(), relocation.addend())
-                : new Reference("#" + relocation.symbolSection(), relocation.symbolOffset() + relocation.addend());
+        /** Hand-written assembly calls plain labels. The symbol of an ifunc stands at its resolver, which no call runs. */
+        private boolean isEntry(long address) {
+            return (starts.containsKey(address) || labels.containsKey(address)) && !resolvers.contains(address);
+        }
     }
 
     private static <T> NavigableMap<Integer, T> within(NavigableMap<Long, T> all, long from, long until) {
         NavigableMap<Integer, T> part = new TreeMap<>();
         all.subMap(from, until).forEach((address, value) -> part.put((int) (address - from), value));
         return part;
-    }
-
-    private Bytes bytes(ElfTables.Section section, long address, long size) {
-        byte[] bytes = new byte[(int) Math.min(size, section.address() + section.size() - address)];
-        file.get((int) (section.offset() + address - section.address()), bytes);
-        return Bytes.of(bytes);
-    }
-
-    private LongStream unwound() {
-        return tables.sections().stream()
-                .filter(section -> section.name().equals(".eh_frame_hdr")
-                        && section.offset() >= 0
-                        && section.size() > TABLE_START
-                        && bytes(section, section.address(), SORTED_TABLE.size())
-                                .equals(SORTED_TABLE))
-                .flatMapToLong(section -> {
-                    boolean big = tables.architecture().matches("mips(64)?|powerpc(64)?");
-                    ByteBuffer table = file.duplicate().order(big ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-                    return LongStream.range(0, (section.size() - TABLE_START) / Long.BYTES)
-                            .map(entry -> section.address()
-                                    + table.getInt((int) (section.offset() + TABLE_START + Long.BYTES * entry)));
-                });
-    }
-
-    private Optional<Bytes> constant(Reference place) {
-        return tables.sections().stream()
-                .filter(section -> place.symbol().equals(tables.relocatable() ? "#" + section.index() : "")
-                        && !section.writable()
-                        && section.offset() >= 0
-                        && place.offset() >= section.address()
-                        && place.offset() < section.address() + section.size())
-                .findFirst()
-                .map(section -> bytes(section, place.offset(), CONSTANT_BYTES));
     }
 }

@@ -2,6 +2,7 @@ package dev.exegete.binary;
 
 import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Scan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -39,11 +40,11 @@ public final class FlowGraph {
     private final List<FoundLoop> loops;
 
     public static FlowGraph of(Llvm llvm, FunctionCode function) {
-        return new FlowGraph(
-                function, llvm.binaries().branches(List.of(function.code())).getFirst());
+        Scan scan = llvm.binaries().scan(List.of(function.code())).getFirst();
+        return new FlowGraph(function, scan.branches(), JumpTables.cases(function, scan));
     }
 
-    FlowGraph(FunctionCode function, List<Branch> branches) {
+    FlowGraph(FunctionCode function, List<Branch> branches, Map<Branch, List<Integer>> cases) {
         this.function = function;
         branches.stream()
                 .filter(branch -> branch.kind() == Branch.Kind.CALL)
@@ -54,6 +55,7 @@ public final class FlowGraph {
         NavigableSet<Integer> starts = new TreeSet<>(byEnd.keySet());
         starts.addAll(List.of(0, function.code().size()));
         byEnd.values().forEach(branch -> function.target(branch).ifPresent(starts::add));
+        cases.values().forEach(starts::addAll);
         List<Integer> places = List.copyOf(starts);
         for (int block = 0; block + 1 < places.size(); block++) {
             Optional<Branch> branch = Optional.ofNullable(byEnd.get(places.get(block + 1)));
@@ -64,6 +66,9 @@ public final class FlowGraph {
             }
             branch.ifPresent(
                     own -> function.target(own).ifPresent(place -> next.add(Collections.binarySearch(places, place))));
+            branch.filter(Branch::isComputedJump)
+                    .map(cases::get)
+                    .ifPresent(own -> own.forEach(place -> next.add(Collections.binarySearch(places, place))));
             successors.add(next);
             predecessors.add(new ArrayList<>());
         }
@@ -86,7 +91,7 @@ public final class FlowGraph {
         return loops;
     }
 
-    /** The one that it falls through to comes first. */
+    /** The one that it falls through to comes first. The cases of a jump table are in the table's order. */
     public List<Block> successors(Block block) {
         return successors.get(number(block)).stream().map(blocks::get).toList();
     }
@@ -113,7 +118,7 @@ public final class FlowGraph {
 
     private List<FoundLoop> findLoops() {
         Map<Integer, BitSet> bodies = new TreeMap<>();
-        // What the entry does not reach, as the cases of a jump table, is searched apart.
+        // What the entry does not reach, as the code that handles an exception, is searched apart.
         for (int entry = 0; entry < blocks.size(); entry++) {
             if (finished[entry] == 0) {
                 List<Integer> order = search(entry);

@@ -3,6 +3,7 @@ package dev.exegete.binary;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +21,17 @@ public record FoundLoop(FunctionCode function, Block header, List<Block> blocks,
 
     public boolean contains(Block block) {
         return Collections.binarySearch(blocks, block, Comparator.comparingInt(Block::start)) >= 0;
+    }
+
+    /** Whether the byte at an offset of its function is one of its own. */
+    public boolean holds(long offset) {
+        if (offset < 0 || offset >= blocks.getLast().end()) {
+            return false;
+        }
+        int found = Collections.binarySearch(
+                blocks, new Block((int) offset, 0, Optional.empty()), Comparator.comparingInt(Block::start));
+        int before = -found - 2;
+        return found >= 0 || (before >= 0 && offset < blocks.get(before).end());
     }
 
     private Stream<FunctionCode.Line> lines() {

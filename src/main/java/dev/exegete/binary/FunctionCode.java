@@ -35,21 +35,27 @@ public record FunctionCode(
 
     /** Where a branch leads. Empty for one out of the function. */
     public OptionalInt target(Branch branch) {
-        boolean within = branch.kind() != Branch.Kind.END && branch.target() >= 0 && branch.target() < code.size();
+        boolean within = branch.via() == Branch.Via.DISTANCE && branch.target() >= 0 && branch.target() < code.size();
         return within && !namesSymbol(branch.place(), branch.end())
                 ? OptionalInt.of((int) branch.target())
                 : OptionalInt.empty();
     }
 
-    /** The function of this file that a direct call or jump leads to. */
+    /** The function of this file that a call or a jump leads to: directly, or by the dynamic linker's stub or slot for it. */
     public Optional<FunctionCode> callee(Branch branch) {
-        Map.Entry<Integer, Reference> field =
-                references.subMap(branch.place(), true, branch.end(), false).firstEntry();
-        if (field == null) {
-            return file.function(new Reference("", address + branch.target()));
+        return switch (branch.via()) {
+            case DISTANCE, SLOT -> file.function(named(branch.place(), branch.end(), branch.target()));
+            case COMPUTED, NOTHING -> Optional.empty();
+        };
+    }
+
+    /** The place that the instruction between two offsets names by a distance, which leads to {@code target} unless it is relocated. */
+    Reference named(int from, int until, long target) {
+        Map.Entry<Integer, Reference> field = references.ceilingEntry(from);
+        if (field == null || field.getKey() >= until) {
+            return new Reference("", address + target);
         }
-        return file.function(
-                new Reference(field.getValue().symbol(), field.getValue().offset() + branch.end() - field.getKey()));
+        return new Reference(field.getValue().symbol(), field.getValue().offset() + until - field.getKey());
     }
 
     public boolean namesSymbol(int from, int until) {

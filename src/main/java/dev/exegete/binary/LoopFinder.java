@@ -3,9 +3,11 @@ package dev.exegete.binary;
 import dev.exegete.llvm.Binaries;
 import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Scan;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
@@ -27,21 +29,22 @@ public final class LoopFinder {
         }
         return batches.stream()
                 .gather(Gatherers.mapConcurrent(3, batch -> {
-                    Iterator<List<Branch>> branches = llvm.binaries()
-                            .branches(batch.stream().map(FunctionCode::code).toList())
+                    Iterator<Scan> scans = llvm.binaries()
+                            .scan(batch.stream().map(FunctionCode::code).toList())
                             .iterator();
                     return batch.stream()
-                            .flatMap(function -> of(function, branches.next()).stream())
+                            .flatMap(function -> of(function, scans.next()).stream())
                             .toList();
                 }))
                 .flatMap(List::stream)
                 .toList();
     }
 
-    private static List<FoundLoop> of(FunctionCode function, List<Branch> branches) {
-        boolean goesBack = branches.stream()
+    private static List<FoundLoop> of(FunctionCode function, Scan scan) {
+        Map<Branch, List<Integer>> cases = JumpTables.cases(function, scan);
+        boolean goesBack = scan.branches().stream()
                 .anyMatch(branch -> branch.kind() != Branch.Kind.CALL
                         && function.target(branch).orElse(Integer.MAX_VALUE) <= branch.place());
-        return goesBack ? new FlowGraph(function, branches).loops() : List.of();
+        return goesBack || !cases.isEmpty() ? new FlowGraph(function, scan.branches(), cases).loops() : List.of();
     }
 }

@@ -4,7 +4,9 @@ import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.SourceLine;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Says where loops are, as users know the place. */
 public final class LoopSites {
@@ -12,16 +14,54 @@ public final class LoopSites {
 
     public static LoopResult.Site of(FoundLoop loop) {
         Double percent = loop.percent() > 0 ? Double.valueOf(CycleEstimate.rounded(loop.percent())) : null;
+        String symbol = loop.function().name();
         return new LoopResult.Site(
-                loop.function().name(), null, loop.place(), loop.depth(), loop.isInnermost(), percent, null);
+                symbol,
+                sourceMap(loop).demangled(symbol).orElse(null),
+                loop.place(),
+                loop.depth(),
+                loop.isInnermost(),
+                percent,
+                sourceMap(loop).line(loop).orElse(null));
     }
 
     public static Optional<SourceLine> source(FunctionCode function, int offset) {
-        return Optional.empty();
+        return function.file().sourceMap().line(function.address() + offset);
     }
 
-    /** The loops of a file that some patterns name, in the order that they are to be measured and shown. */
+    /**
+     * The loops of a file that some patterns name, in the order that they are to be measured and shown: those with the most samples
+     * first. An address names the loops around it, unless it is a stripped function's name.
+     *
+     * @param all the loops of the functions that {@link FunctionNames#choose} gave for the patterns
+     */
     public static List<FoundLoop> chosen(List<FoundLoop> all, List<String> patterns) {
-        return all.stream().filter(FoundLoop::isMarked).toList();
+        all.stream().collect(Collectors.groupingBy(LoopSites::sourceMap)).forEach(SourceMap::prepare);
+        List<Long> addresses = patterns.stream()
+                .flatMap(pattern -> FunctionNames.address(pattern).stream())
+                .toList();
+        return all.stream()
+                .filter(FoundLoop::isMarked)
+                .filter(loop -> addresses.isEmpty() || isAround(loop, addresses) || isNamed(loop, patterns))
+                .map(loop -> Map.entry(loop, loop.percent()))
+                .sorted(Map.Entry.<FoundLoop, Double>comparingByValue().reversed())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private static boolean isAround(FoundLoop loop, List<Long> addresses) {
+        return addresses.stream()
+                .anyMatch(address -> loop.holds(address - loop.function().address()));
+    }
+
+    private static boolean isNamed(FoundLoop loop, List<String> patterns) {
+        String symbol = loop.function().name();
+        List<String> spellings = FunctionNames.spellings(
+                symbol, sourceMap(loop).demangled(symbol).orElse(symbol));
+        return patterns.stream().anyMatch(pattern -> FunctionNames.matches(spellings, pattern));
+    }
+
+    private static SourceMap sourceMap(FoundLoop loop) {
+        return loop.function().file().sourceMap();
     }
 }

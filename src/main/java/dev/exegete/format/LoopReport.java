@@ -1,17 +1,24 @@
 package dev.exegete.format;
 
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.DataCase;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.SnippetResult;
+import dev.exegete.measurement.SourceLine;
 import dev.exegete.measurement.Status;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Results for loops, as CSV and for people. */
 public final class LoopReport {
@@ -34,7 +41,37 @@ public final class LoopReport {
             "footprint",
             "stride",
             "profile_percent",
-            "counters");
+            "counters",
+            "cycles_kind",
+            "adverse_cycles",
+            "bottleneck_kind",
+            "source",
+            "iterations",
+            "cache_cycles",
+            "branch_cycles");
+
+    private static final List<String> HEADING = List.of(
+            "input",
+            "function",
+            "loop",
+            "source",
+            "samples",
+            "footprint",
+            "cycles",
+            "adverse",
+            "predicted",
+            "status",
+            "bottleneck");
+
+    /** A listing names so many of the functions that a line was inlined from. */
+    private static final int MOST_INLINED = 3;
+
+    /**
+     * A line of a listing.
+     *
+     * @param source where it and those after it come from; empty if that is as for the line before
+     */
+    public record Listed(String source, String place, String text, boolean critical) {}
 
     private LoopReport() {}
 
@@ -62,8 +99,40 @@ public final class LoopReport {
                 Objects.toString(loop.footprint(), ""),
                 Cells.number(loop.stride()),
                 Cells.number(loop.site().percent()),
-                CountReport.cell(result.evidence())));
+                CountReport.cell(result.evidence()),
+                Cells.word(kind(loop)),
+                Cells.cycles(adverse(loop)),
+                BottleneckText.kind(loop).orElse(""),
+                source(loop).map(source -> source.file() + ":" + source.line()).orElse("")));
+        // The last columns are for a running program.
+        row.addAll(Collections.nCopies(CSV_HEADING.size() - row.size(), ""));
         return row;
+    }
+
+    private static DataCase.@Nullable Kind kind(LoopResult loop) {
+        DataCase data = loop.data();
+        return data == null || loop.iteration().cycles() == null ? null : data.kind();
+    }
+
+    private static @Nullable CycleEstimate adverse(LoopResult loop) {
+        DataCase data = loop.data();
+        return data == null ? null : data.adverse();
+    }
+
+    private static Optional<SourceLine> source(LoopResult loop) {
+        return Optional.ofNullable(loop.site().source());
+    }
+
+    /** Without its folder. */
+    private static String brief(SourceLine source) {
+        return source.file().substring(source.file().lastIndexOf('/') + 1) + ":" + source.line();
+    }
+
+    /** What tables call the function of each of these loops. */
+    public static Function<LoopResult, String> names(List<LoopResult> results) {
+        Map<String, String> names =
+                ShortNames.of(results.stream().map(LoopResult::site).toList());
+        return loop -> names.getOrDefault(loop.site().function(), loop.site().function());
     }
 
     /** Columns that no row fills are left out, and so are the input and the footprint if all have one. */
@@ -75,26 +144,28 @@ public final class LoopReport {
                 > 1;
         boolean footprints = results.stream()
                 .anyMatch(loop -> loop.footprint() != null && !loop.footprint().equals("L1"));
-        List<String> heading = List.of(
-                "input", "function", "loop", "samples", "footprint", "cycles", "predicted", "status", "bottleneck");
-        return Rows.of(heading, results, loop -> Stream.of(row(loop, inputs, footprints)))
+        Function<LoopResult, String> names = names(results);
+        return Rows.of(HEADING, results, loop -> Stream.of(row(loop, names.apply(loop), inputs, footprints)))
                 .withoutEmptyColumns();
     }
 
-    private static List<String> row(LoopResult loop, boolean inputs, boolean footprints) {
+    private static List<String> row(LoopResult loop, String function, boolean inputs, boolean footprints) {
         SnippetResult result = loop.iteration();
         LoopResult.Site site = loop.site();
         boolean excused = result.status() != Status.MEASURED && !result.notes().isEmpty();
         String excuse = excused ? "(" + result.notes().getFirst() + ")" : "";
         String input = inputs ? result.input() : "";
         String footprint = footprints ? Objects.toString(loop.footprint(), "") : "";
+        String bestCase = kind(loop) == DataCase.Kind.BEST_CASE ? " (best case)" : "";
         return List.of(
                 input,
-                site.function(),
+                function,
                 "  ".repeat(Math.clamp(site.depth(), 0, 8)) + site.place(),
+                source(loop).map(LoopReport::brief).orElse(""),
                 site.percent() == null ? "" : Math.round(site.percent()) + "%",
                 footprint,
-                Cells.shown(result.cycles()),
+                Cells.shown(result.cycles()) + bestCase,
+                Cells.shown(adverse(loop)),
                 SnippetReport.predicted(result),
                 result.status().toString(),
                 BottleneckText.of(loop).orElse(excuse));
@@ -102,27 +173,71 @@ public final class LoopReport {
 
     /** Such as "dot, line 12". */
     public static String title(LoopResult loop) {
-        LoopResult.Site site = loop.site();
-        return (site.function().isEmpty() ? loop.iteration().input() : site.function()) + ", " + site.place();
+        return title(loop, loop.site().function());
     }
 
-    /** With {@code listings}, each loop's code and notes follow the table, with the critical instructions marked. */
+    /** The same with another name for its function. */
+    public static String title(LoopResult loop, String function) {
+        return (function.isEmpty() ? loop.iteration().input() : function) + ", "
+                + loop.site().place();
+    }
+
+    public static List<Listed> listing(LoopResult loop) {
+        List<Listed> listed = new ArrayList<>();
+        String last = "";
+        for (LoopResult.Line line : loop.listing()) {
+            SourceLine source = line.source();
+            String origin = source == null ? "" : origin(source);
+            String shown = origin.isEmpty() ? "no source line" : origin;
+            listed.add(new Listed(origin.equals(last) ? "" : shown, line.place(), line.text(), line.critical()));
+            last = origin;
+        }
+        return listed;
+    }
+
+    /** Such as "maths.h:4, inlined from square in norm", with the innermost function first. */
+    private static String origin(SourceLine source) {
+        List<String> inlined = source.inlined();
+        if (inlined.isEmpty()) {
+            return brief(source);
+        }
+        if (inlined.size() > MOST_INLINED) {
+            inlined = List.of(inlined.getFirst(), (inlined.size() - 2) + " more", inlined.getLast());
+        }
+        return brief(source) + ", inlined from " + String.join(" in ", inlined);
+    }
+
+    /** With {@code listings}, each loop's code, remedies and notes follow the table, with the critical instructions marked. */
     public static void table(Header header, List<LoopResult> results, boolean listings, Consumer<String> out) {
         rows(results).aligned(out);
-        Set<String> shown = new HashSet<>();
-        for (LoopResult loop : results) {
-            if (listings
-                    && !loop.listing().isEmpty()
-                    && shown.add(loop.iteration().input() + title(loop))) {
-                out.accept("\n" + Rows.plain(title(loop)) + "\n");
-                for (LoopResult.Line line : loop.listing()) {
-                    out.accept("%s %8s  %s\n"
-                            .formatted(line.critical() ? "*" : " ", Rows.plain(line.place()), Rows.plain(line.text())));
-                }
-                loop.iteration().notes().forEach(note -> out.accept("  " + Rows.plain(note) + "\n"));
-            }
+        if (listings) {
+            Function<LoopResult, String> names = names(results);
+            results.stream()
+                    .filter(loop -> !loop.listing().isEmpty())
+                    .collect(Collectors.groupingBy(
+                            loop -> loop.iteration().input() + title(loop), LinkedHashMap::new, Collectors.toList()))
+                    .values()
+                    .forEach(footprints -> details(footprints, names.apply(footprints.getFirst()), out));
         }
         out.accept("\n" + legend(header, results, listings));
+    }
+
+    /** Of one loop, which has a result for each footprint. */
+    private static void details(List<LoopResult> footprints, String function, Consumer<String> out) {
+        LoopResult loop = footprints.getFirst();
+        out.accept("\n" + Rows.plain(title(loop, function)) + "\n");
+        for (Listed line : listing(loop)) {
+            if (!line.source().isEmpty()) {
+                out.accept("  ; " + Rows.plain(line.source()) + "\n");
+            }
+            out.accept("%s %8s  %s\n"
+                    .formatted(line.critical() ? "*" : " ", Rows.plain(line.place()), Rows.plain(line.text())));
+        }
+        footprints.stream()
+                .flatMap(each -> BottleneckText.remedies(each).stream())
+                .distinct()
+                .forEach(remedy -> out.accept("> " + Rows.plain(remedy) + "\n"));
+        loop.iteration().notes().forEach(note -> out.accept("  " + Rows.plain(note) + "\n"));
     }
 
     public static void markdown(Header header, List<LoopResult> results, Consumer<String> out) {
@@ -131,10 +246,27 @@ public final class LoopReport {
     }
 
     public static String legend(Header header, List<LoopResult> results, boolean listings) {
-        String hint =
-                listings ? "* marks the critical instructions." : "--listing shows the code, and what was assumed.";
+        List<String> lines = new ArrayList<>();
         boolean measured = results.stream().anyMatch(loop -> loop.iteration().cycles() != null);
-        return (measured ? "Core cycles per iteration, with 95% intervals; " + hint : "Nothing was measured.")
-                + " Predictions are from LLVM's MCA simulator.\n" + Cells.machine(header) + ".\n";
+        lines.add((measured
+                        ? "Core cycles per iteration, with 95% intervals; " + hint(results, listings)
+                        : "Nothing was measured.")
+                + " Predictions are from LLVM's MCA simulator.");
+        if (results.stream().anyMatch(loop -> kind(loop) == DataCase.Kind.BEST_CASE)) {
+            boolean adverse = results.stream().anyMatch(loop -> adverse(loop) != null);
+            lines.add("Best case: a branch, an address or a division depends on data, so yours may take longer."
+                    + (adverse ? " Adverse: the same loop, measured with the data against it." : ""));
+        }
+        lines.add(Cells.machine(header) + ".");
+        return String.join("\n", lines) + "\n";
+    }
+
+    private static String hint(List<LoopResult> results, boolean listings) {
+        boolean remedies =
+                results.stream().anyMatch(loop -> !BottleneckText.remedies(loop).isEmpty());
+        if (listings) {
+            return "* marks the critical instructions" + (remedies ? ", and > a remedy." : ".");
+        }
+        return "--listing shows the code, " + (remedies ? "remedies, " : "") + "and what was assumed.";
     }
 }

@@ -2,14 +2,20 @@ package dev.exegete.llvm;
 
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** LLVM's readers of binaries. None of a binary's code is run. */
 public final class Binaries {
     /** Few enough that the bridge decodes them well within its deadline. */
     public static final int BYTES_AT_ONCE = 2 << 20;
 
+    /** So many instructions up to a computed jump hold the check of its index and the load from its table. */
+    private static final int APPROACH = 14;
+
     private static final List<Branch.Kind> KINDS = List.of(Branch.Kind.values());
+    private static final List<Branch.Via> VIAS = List.of(Branch.Via.values());
 
     private final Llvm llvm;
     private final Bridge bridge;
@@ -29,7 +35,8 @@ public final class Binaries {
                         in.integer(), in.text(), in.number(), in.number(), in.number(), in.flag(), in.flag())),
                 in.whileFlagged(
                         () -> new ElfTables.Symbol(in.text(), in.integer(), in.number(), in.number(), in.integer())),
-                in.whileFlagged(in::relocation));
+                in.whileFlagged(in::relocation),
+                in.whileFlagged(() -> new ElfTables.Slot(in.number(), in.number())));
     }
 
     /** Assembly as an object file. No other file can be opened. Throws {@link LlvmException} with the first error. */
@@ -37,15 +44,50 @@ public final class Binaries {
         return llvm.assembled(text, dialect, null, true, Llvm.workMillis(text)).bytes();
     }
 
-    /** The branches of each piece of code. */
-    public List<List<Branch>> branches(List<Bytes> pieces) {
-        Wire.Out request = new Wire.Out().number(pieces.size());
+    /** One for each piece of code. */
+    public List<Scan> scan(List<Bytes> pieces) {
+        Wire.Out request = new Wire.Out().number(APPROACH).number(pieces.size());
         pieces.forEach(piece -> request.bytes(piece.toArray()));
         Wire.In in = bridge.call(Bridge.Call.BRANCHES, request);
         return in.repeat(
                 pieces.size(),
-                () -> in.whileFlagged(
-                        () -> new Branch(KINDS.get(in.integer()), in.integer(), in.integer(), in.number())));
+                () -> new Scan(
+                        in.whileFlagged(() -> branch(in)),
+                        BitSet.valueOf(in.bytes().toArray()),
+                        in.whileFlagged(() -> described(in))));
+    }
+
+    private static Branch branch(Wire.In in) {
+        return new Branch(KINDS.get(in.integer()), in.integer(), in.integer(), VIAS.get(in.integer()), in.number());
+    }
+
+    private Scan.Described described(Wire.In in) {
+        return new Scan.Described(
+                in.integer(),
+                in.integer(),
+                in.inst(llvm.tables()),
+                in.flag(),
+                in.list(in::integer),
+                in.list(in::integer),
+                in.flag() ? OptionalLong.of(in.number()) : OptionalLong.empty());
+    }
+
+    /**
+     * For each address of a file, the function that its code comes from and then those that it is inlined into.
+     *
+     * @param reading the same number for as long as what has been parsed of the file may be used again
+     * @param section the index of the addresses' section in an object file, and otherwise -1
+     * @throws LlvmException if the debug information is too damaged or too large
+     */
+    public List<List<SourceFrame>> sources(Path file, long reading, int section, List<Long> addresses) {
+        Wire.Out request = new Wire.Out()
+                .text(file.toString())
+                .number(reading)
+                .number(section)
+                .number(addresses.size());
+        addresses.forEach(request::number);
+        Wire.In in = bridge.call(Bridge.Call.SOURCES, request);
+        return in.repeat(addresses.size(), () -> in.list(() -> new SourceFrame(in.text(), in.text(), in.integer())));
     }
 
     /** A name that is not mangled stays as it is. */

@@ -1,8 +1,12 @@
 package dev.exegete.llvm;
 
-/** An instruction that may not be followed by the next. Places are offsets in the code that was scanned. */
-public record Branch(Kind kind, int place, int size, long target) {
-    /** In the order of {@code binary.cpp}. */
+/**
+ * An instruction that may not be followed by the next. Places are offsets in the code that was scanned.
+ *
+ * @param target where it leads, or its slot is; 0 if it has neither
+ */
+public record Branch(Kind kind, int place, int size, Via via, long target) {
+    /** In the order of {@code branches.cpp}. */
     public enum Kind {
         CONDITIONAL,
         JUMP,
@@ -11,7 +15,21 @@ public record Branch(Kind kind, int place, int size, long target) {
         END
     }
 
+    /** What says where it leads. In the order of {@code branches.cpp}. */
+    public enum Via {
+        DISTANCE,
+        /** A pointer at a fixed place, as in the global offset table. */
+        SLOT,
+        /** Registers, or memory that they point to. */
+        COMPUTED,
+        NOTHING
+    }
+
     public int end() {
         return place + size;
+    }
+
+    public boolean isComputedJump() {
+        return kind == Kind.END && via == Via.COMPUTED;
     }
 }

@@ -33,7 +33,8 @@ final class Bridge implements AutoCloseable {
         PIPELINE(14),
         BINARY(15),
         BRANCHES(16),
-        DEMANGLE(17);
+        DEMANGLE(17),
+        SOURCES(18);
 
         private final int number;
 

@@ -1,30 +1,43 @@
 package dev.exegete.llvm;
 
 import java.util.List;
-import java.util.Set;
 
 /**
  * What an ELF file says of itself.
  *
  * @param architecture LLVM's name for it
- * @param relocations those of its code, if it is an object file
+ * @param relocations those of its code and data, if it is an object file
+ * @param slots those of a linked file that lead into the file itself
  */
 public record ElfTables(
         String architecture,
         boolean relocatable,
         List<Section> sections,
         List<Symbol> symbols,
-        List<ObjectCode.Relocation> relocations) {
+        List<ObjectCode.Relocation> relocations,
+        List<Slot> slots) {
+    /** An entry of the global offset table, and the address that the dynamic linker puts there. */
+    public record Slot(long address, long target) {}
     /** One that occupies memory. Its offset in the file is negative if it holds only zeros. */
     public record Section(
-            int index, String name, long address, long offset, long size, boolean executable, boolean writable) {}
+            int index, String name, long address, long offset, long size, boolean executable, boolean writable) {
+        public boolean holds(long place) {
+            return place >= address && place - address < size;
+        }
+    }
 
     /** Its section is -1 if it is not defined. */
     public record Symbol(String name, int section, long value, long size, int type) {
-        private static final Set<Integer> FUNCTIONS = Set.of(2, 10);
+        private static final int FUNCTION = 2;
+        private static final int IFUNC = 10;
 
         public boolean isFunction() {
-            return FUNCTIONS.contains(type);
+            return type == FUNCTION || isResolver();
+        }
+
+        /** Whether its code only picks, at load time, the function that calls of it lead to. */
+        public boolean isResolver() {
+            return type == IFUNC;
         }
 
         /** Whether it is a label of no type, as hand-written assembly has for its functions. */

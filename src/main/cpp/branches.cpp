@@ -1,0 +1,138 @@
+// Finds the branches in code, and the instructions that may decide where a computed jump leads.
+#include "machine.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInstrAnalysis.h"
+#include <set>
+
+using namespace llvm;
+
+namespace bridge {
+namespace {
+
+// In the order of dev.exegete.llvm.Branch.Kind and Branch.Via.
+enum Kind { Conditional, Jump, Call, End };
+enum Via { Distance, Slot, Computed, Nothing };
+
+struct Scanner {
+  const Machine &M;
+  const MCDisassembler &Decoder;
+  const MCInstrAnalysis &Analysis;
+  StringRef Code;
+  Reply &Out;
+
+  bool decode(uint64_t At, MCInst &Inst, uint64_t &Size) const {
+    ArrayRef<uint8_t> Rest(Code.bytes_begin() + At, Code.bytes_end());
+    bool Known = Decoder.getInstruction(Inst, Size, Rest, At, nulls()) != MCDisassembler::Fail;
+    Size = std::clamp<uint64_t>(Size, 1, Rest.size());
+    return Known;
+  }
+
+  std::optional<uint64_t> address(const MCInst &Inst, uint64_t At, uint64_t Size) const {
+    return Analysis.evaluateMemoryOperandAddress(Inst, M.Subtarget.get(), At, Size);
+  }
+
+  void writeBranch(Kind Is, uint64_t At, uint64_t Size, Via By, uint64_t Target) const {
+    for (uint64_t Each : {uint64_t{true}, uint64_t{Is}, At, Size, uint64_t{By}, Target})
+      Out.number(Each);
+  }
+
+  /// Says whether it is a computed jump.
+  bool writeBranch(const MCInst &Inst, uint64_t At, uint64_t Size) const {
+    bool Calls = Analysis.isCall(Inst);
+    uint64_t Target = 0;
+    if (Analysis.evaluateBranch(Inst, At, Size, Target)) {
+      Kind Is = Analysis.isConditionalBranch(Inst) ? Conditional : Jump;
+      writeBranch(Calls ? Call : Is, At, Size, Distance, Target);
+    } else if (!Calls && !Analysis.isIndirectBranch(Inst)) {
+      writeBranch(End, At, Size, Nothing, 0);
+    } else {
+      std::optional<uint64_t> Pointer = address(Inst, At, Size);
+      writeBranch(Calls ? Call : End, At, Size, Pointer ? Slot : Computed, Pointer.value_or(0));
+      return !Calls && !Pointer;
+    }
+    return false;
+  }
+
+  /// A register is known by its first unit, which EAX shares with RAX and AL.
+  void writeRegisters(ArrayRef<MCOperand> Operands, ArrayRef<MCPhysReg> Implicit) const {
+    SmallVector<unsigned> Units;
+    auto Add = [&](MCRegister Register) {
+      if (Register && !M.Registers->regunits(Register).empty())
+        Units.push_back(static_cast<unsigned>(*M.Registers->regunits(Register).begin()));
+    };
+    for (const MCOperand &Operand : Operands)
+      if (Operand.isReg())
+        Add(Operand.getReg());
+    for_each(Implicit, Add);
+    Out.numbers(Units);
+  }
+
+  void writeOperands(uint64_t At) const {
+    MCInst Inst;
+    uint64_t Size = 0;
+    if (!decode(At, Inst, Size))
+      return;
+    const MCInstrDesc &Opcode = M.Opcodes->get(Inst.getOpcode());
+    ArrayRef<MCOperand> Operands(Inst.begin(), Inst.end());
+    size_t Results = std::min<size_t>(Opcode.getNumDefs(), Operands.size());
+    std::optional<uint64_t> Address = address(Inst, At, Size);
+    Out.number(true);
+    Out.number(At);
+    Out.number(Size);
+    Out.inst(Inst);
+    Out.number(Opcode.mayLoad());
+    writeRegisters(Operands.drop_front(Results), Opcode.implicit_uses());
+    writeRegisters(Operands.take_front(Results), Opcode.implicit_defs());
+    Out.number(Address.has_value());
+    if (Address)
+      Out.number(*Address);
+  }
+
+  void scan(size_t Approach) const {
+    std::vector<uint64_t> Starts, AddressTakers;
+    std::set<uint64_t> Described;
+    for (uint64_t At = 0, Size = 0; At < Code.size(); At += Size) {
+      MCInst Inst;
+      Starts.push_back(At);
+      if (!decode(At, Inst, Size)) {
+        writeBranch(End, At, Size, Nothing, 0);
+        continue;
+      }
+      const MCInstrDesc &Opcode = M.Opcodes->get(Inst.getOpcode());
+      if (Analysis.isBranch(Inst) || Analysis.isCall(Inst) || Analysis.isReturn(Inst) ||
+          Opcode.isTrap()) {
+        if (writeBranch(Inst, At, Size))
+          Described.insert(Starts.end() - std::min(Approach, Starts.size()), Starts.end());
+      } else if (!Opcode.mayLoad() && !Opcode.mayStore() && address(Inst, At, Size)) {
+        AddressTakers.push_back(At);
+      }
+    }
+    Out.number(false);
+
+    std::string Bits;
+    if (!Described.empty()) {
+      Described.insert(AddressTakers.begin(), AddressTakers.end());
+      Bits.resize(Code.size() / 8 + 1);
+      for (uint64_t At : Starts)
+        Bits[At / 8] |= 1 << At % 8;
+    }
+    Out.text(Bits);
+    for (uint64_t At : Described)
+      writeOperands(At);
+    Out.number(false);
+  }
+};
+
+} // namespace
+
+void branches(Machine &M, Request &In, Reply &Out) {
+  std::unique_ptr<MCDisassembler> Decoder(M.Target->createMCDisassembler(*M.Subtarget, *M.Context));
+  std::unique_ptr<MCInstrAnalysis> Analysis(M.Target->createMCInstrAnalysis(M.Opcodes.get()));
+  if (!Decoder || !Analysis)
+    return Out.refuse("LLVM cannot follow branches for " + M.Triple.str());
+  size_t Approach = In.number();
+  for (int64_t Left = In.number(); Left > 0; --Left)
+    Scanner{M, *Decoder, *Analysis, In.text(), Out}.scan(Approach);
+}
+
+} // namespace bridge

@@ -1,0 +1,167 @@
+package dev.exegete.binary;
+
+import dev.exegete.failure.BadInputException;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.ElfTables;
+import dev.exegete.llvm.ElfTables.Section;
+import dev.exegete.llvm.ObjectCode;
+import dev.exegete.semantics.Reference;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** The bytes of an ELF file, by the places that its code knows them at. */
+final class ElfImage {
+    /** A constant is seldom longer than a table of 256 words. */
+    private static final int CONSTANT_BYTES = 2048;
+
+    /** The version and encodings of an {@code .eh_frame_hdr} whose table is pairs of 4-byte distances from its start. */
+    private static final Bytes SORTED_TABLE = Bytes.ofHex("011b033b");
+
+    private static final int TABLE_START = 12;
+
+    private final ElfTables tables;
+    private final ByteBuffer file;
+
+    /** The sections that have bytes in the file, by the symbol that places in them have. */
+    private final Map<String, List<Section>> sections;
+
+    private final Map<String, NavigableMap<Long, Reference>> relocations = new HashMap<>();
+
+    ElfImage(Path path, ElfTables tables) throws IOException {
+        boolean big = tables.architecture().matches("mips(64)?|powerpc(64)?");
+        try (FileChannel channel = FileChannel.open(path)) {
+            this.file = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size())
+                    .order(big ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        }
+        this.tables = tables;
+        if (tables.sections().stream()
+                .anyMatch(section -> section.offset() >= 0
+                        && (section.size() < 0 || section.size() > file.capacity() - section.offset()))) {
+            throw new BadInputException("it is cut off: a section ends beyond the file");
+        }
+        if (tables.sections().isEmpty()) {
+            throw new BadInputException("it has no section headers, which say where its code is");
+        }
+        this.sections = tables.sections().stream()
+                .filter(section -> section.offset() >= 0)
+                .collect(Collectors.groupingBy(section -> symbol(section.index())));
+        for (ObjectCode.Relocation each : tables.relocations()) {
+            relocations
+                    .computeIfAbsent(symbol(each.section()), _ -> new TreeMap<>())
+                    .put((long) each.offset(), reference(each));
+        }
+    }
+
+    ElfTables tables() {
+        return tables;
+    }
+
+    /** What places in a section are counted from: the section itself in an object, so that two names for one place are one. */
+    String symbol(int section) {
+        return tables.relocatable() ? "#" + section : "";
+    }
+
+    private Reference reference(ObjectCode.Relocation relocation) {
+        return relocation.symbolSection() < 0
+                ? new Reference(relocation.symbol(), relocation.addend())
+                : new Reference(symbol(relocation.symbolSection()), relocation.symbolOffset() + relocation.addend());
+    }
+
+    /** By the offset of its field, each symbol that a section names. */
+    NavigableMap<Long, Reference> references(Section section) {
+        return relocations.getOrDefault(symbol(section.index()), Collections.emptyNavigableMap());
+    }
+
+    Optional<Section> section(Reference place) {
+        return sections.getOrDefault(place.symbol(), List.of()).stream()
+                .filter(section -> section.holds(place.offset()))
+                .findFirst();
+    }
+
+    /** No further than the section's end. */
+    Bytes bytes(Section section, long address, long size) {
+        byte[] bytes = new byte[(int) Math.min(size, section.address() + section.size() - address)];
+        file.get(position(section, address), bytes);
+        return Bytes.of(bytes);
+    }
+
+    private static int position(Section section, long address) {
+        return (int) (section.offset() + address - section.address());
+    }
+
+    /** Where functions start, by the unwind table. */
+    LongStream unwound() {
+        return tables.sections().stream()
+                .filter(section -> section.name().equals(".eh_frame_hdr")
+                        && section.offset() >= 0
+                        && section.size() > TABLE_START
+                        && bytes(section, section.address(), SORTED_TABLE.size())
+                                .equals(SORTED_TABLE))
+                .flatMapToLong(section -> LongStream.range(0, (section.size() - TABLE_START) / Long.BYTES)
+                        .map(entry -> section.address()
+                                + file.getInt((int) (section.offset() + TABLE_START + Long.BYTES * entry))));
+    }
+
+    Optional<Bytes> constant(Reference place) {
+        return section(place)
+                .filter(section -> !section.writable())
+                .map(section -> bytes(section, place.offset(), CONSTANT_BYTES));
+    }
+
+    /** See {@link Surroundings#jumpTable}. A table of addresses is writable in a library, until the dynamic linker has filled it. */
+    List<Long> jumpTable(Section code, Reference place, int entryBytes, int most) {
+        Optional<Section> data = section(place);
+        List<Long> targets = new ArrayList<>();
+        while (data.isPresent() && targets.size() < most) {
+            Optional<Reference> target = entry(data.get(), place.offset(), entryBytes, targets.size());
+            if (target.isEmpty()) {
+                break;
+            }
+            if (target.get().symbol().equals(symbol(code.index()))
+                    && code.holds(target.get().offset())) {
+                targets.add(target.get().offset());
+            } else if (isCode(target.get())) {
+                targets.add(-1L);
+            } else {
+                break;
+            }
+        }
+        return targets;
+    }
+
+    /** A case that cannot happen may lead to the very end of a section, even of an empty one. */
+    private boolean isCode(Reference place) {
+        return sections.getOrDefault(place.symbol(), List.of()).stream()
+                .anyMatch(section -> section.executable()
+                        && place.offset() >= section.address()
+                        && place.offset() <= section.address() + section.size());
+    }
+
+    private Optional<Reference> entry(Section data, long table, int entryBytes, int index) {
+        long field = table + (long) entryBytes * index;
+        boolean relative = entryBytes == Integer.BYTES;
+        if (!data.holds(field + entryBytes - 1)) {
+            return Optional.empty();
+        }
+        if (tables.relocatable()) {
+            long intoTable = relative ? field - table : 0;
+            return Optional.ofNullable(references(data).get(field))
+                    .map(named -> new Reference(named.symbol(), named.offset() - intoTable));
+        }
+        int position = position(data, field);
+        return Optional.of(new Reference("", relative ? table + file.getInt(position) : file.getLong(position)));
+    }
+}
