@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -89,7 +90,7 @@ final class LoopsCommand extends MeasuringCommand {
     @Option(
             names = "--fail-on-slower",
             paramLabel = "PERCENT",
-            description = "Exit with 1 if a loop is surely slower than in the baseline by more than this.")
+            description = "Exit with 1 if a function is slower by more than this, or cannot be compared.")
     @Nullable
     String gate;
 
@@ -110,7 +111,20 @@ final class LoopsCommand extends MeasuringCommand {
             throw new BadInputException("--fail-on-slower takes a percentage such as 5, and goes with --baseline");
         }
         Optional<RunOutput> saved = output.run(false);
+        IntSupplier report;
+        try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value());
+                ProgressDisplay bar = new ProgressDisplay(console)) {
+            LoopsJob job = machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> {
+                llvm.warnings().forEach(console::warn);
+                return code.observer(llvm, console, output);
+            });
+            report = measure(job, saved);
+        }
+        return report.getAsInt();
+    }
 
+    /** Gives what prints the results and says the exit code, for when the progress bar is gone. */
+    IntSupplier measure(LoopsJob job, Optional<RunOutput> saved) {
         var request = new LoopsJob.Request(
                 List.copyOf(functions),
                 List.copyOf(footprints),
@@ -119,25 +133,27 @@ final class LoopsCommand extends MeasuringCommand {
                 alias,
                 List.copyOf(path),
                 list);
-        LoopsJob.Done done;
-        Optional<List<LoopResult>> before;
-        try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value());
-                ProgressDisplay bar = new ProgressDisplay(console)) {
-            LoopsJob job = machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> {
-                llvm.warnings().forEach(console::warn);
-                return code.observer(llvm, console, output);
-            });
-            before = Optional.of(baseline)
-                    .filter(name -> !name.isEmpty())
-                    .map(name -> job.baseline(Path.of(name), request, console::warn));
-            done = job.run(console.sources(files), request, saved);
+        if (baseline.isEmpty()) {
+            LoopsJob.Done done = job.run(console.sources(files), request, saved);
+            return () -> report(done);
         }
+        boolean explains = !html.isEmpty() || output.format == OutputOptions.Format.JSON;
+        LoopsJob.Compared compared =
+                job.compare(console.sources(files), Path.of(baseline), request, saved, explains, console::warn);
+        return () -> {
+            compared.done().ifPresent(this::writePage);
+            return compare(compared.changes());
+        };
+    }
+
+    private void writePage(LoopsJob.Done done) {
         if (!html.isEmpty()) {
             OutputFile.write(html, console.out(), out -> out.write(LoopsPage.of(done.header(), done.results())));
         }
-        if (before.isPresent()) {
-            return compare(LoopChanges.between(before.get(), done.results()));
-        }
+    }
+
+    private int report(LoopsJob.Done done) {
+        writePage(done);
         if (!html.equals("-")) {
             print(done.header(), done.results());
         }

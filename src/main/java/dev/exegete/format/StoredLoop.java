@@ -10,6 +10,8 @@ import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.DataCase;
 import dev.exegete.measurement.Diagnosis;
 import dev.exegete.measurement.LoopResult;
+import dev.exegete.measurement.LoopWork;
+import dev.exegete.measurement.SavedCode;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.SourceLine;
 import java.util.List;
@@ -33,7 +35,9 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
             @Nullable Diagnosis diagnosis,
             @Nullable DataCase data,
             @Nullable String demangled,
-            @Nullable SourceLine source) {}
+            @Nullable SourceLine source,
+            @Nullable LoopWork work,
+            @Nullable SavedCode code) {}
 
     StoredLoop {
         requireNonNull(loop, "loop");
@@ -65,7 +69,9 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
                             diagnosis,
                             result.data(),
                             site.demangled(),
-                            site.source()));
+                            site.source(),
+                            result.work(),
+                            result.code()));
         }
     }
 
@@ -85,7 +91,15 @@ record StoredLoop(@JsonUnwrapped SnippetResult iteration, Facts loop) {
                     loop.percent,
                     loop.source);
             return new LoopResult(
-                    site, stored.iteration, loop.footprint, loop.stride, diagnosis, loop.data, loop.listing);
+                    site,
+                    stored.iteration,
+                    loop.footprint,
+                    loop.stride,
+                    diagnosis,
+                    loop.data,
+                    loop.listing,
+                    loop.work,
+                    loop.code);
         }
     }
 }

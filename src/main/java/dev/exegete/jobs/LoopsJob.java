@@ -1,5 +1,6 @@
 package dev.exegete.jobs;
 
+import dev.exegete.analysis.LoopChanges;
 import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.binary.CodeFile;
@@ -9,31 +10,38 @@ import dev.exegete.binary.FunctionNames;
 import dev.exegete.binary.LoopFinder;
 import dev.exegete.binary.LoopSites;
 import dev.exegete.failure.BadInputException;
-import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
 import dev.exegete.loops.Assumptions;
+import dev.exegete.loops.Builds;
+import dev.exegete.loops.InputLoop;
 import dev.exegete.loops.LoopResults;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.LoopResult;
+import dev.exegete.measurement.LoopWork;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 
-/** Finds the loops in some files, and measures each innermost one. */
+/** Finds the loops in some files, and measures them: alone, or in turn with those of an earlier build. */
 public final class LoopsJob {
     /** What is needed for the code of one instruction set. {@code caches} has the bytes of each level. */
     public record Site(Header header, LoopResults results, Batches batches, List<Long> caches) {}
@@ -62,7 +70,32 @@ public final class LoopsJob {
     /** The results, and whether each function that was asked for has one that is all that could be had. */
     public record Done(Header header, List<LoopResult> results, boolean complete) {}
 
-    private record Work(String input, FoundLoop loop) {}
+    /** A comparison, and the later build's own results if they were asked for. */
+    public record Compared(LoopChanges changes, Optional<Done> done) {}
+
+    /** The loops of some files, and how they are to run. {@code chosen} has the symbols that each of the user's names stands for. */
+    private record Plan(
+            Site site,
+            Assumptions assumptions,
+            List<Assumptions.Footprint> footprints,
+            Map<String, Set<String>> chosen,
+            List<InputLoop> loops,
+            boolean lists) {
+        Optional<Builds> builds() {
+            return lists
+                    ? Optional.empty()
+                    : site.results()
+                            .loops()
+                            .map(timer -> new Builds(
+                                    timer, assumptions, site.results().effort()));
+        }
+
+        List<LoopResult> results(InputLoop each) {
+            return lists
+                    ? List.of(LoopResults.listed(each.input(), each.loop()))
+                    : site.results().of(each.input(), each.loop(), assumptions, footprints);
+        }
+    }
 
     private final List<Supplier<CodeFile.Candidate>> readers;
     private final Function<String, Site> sites;
@@ -77,9 +110,27 @@ public final class LoopsJob {
 
     /** Every file is read before any loop runs. */
     public Done run(List<Source> sources, Request request, Optional<RunOutput> output) {
+        Map<String, CodeFile> files = read(sources);
+        Plan plan = plan(files, request, request.functions());
+        if (plan.loops().isEmpty()) {
+            throw noLoop(
+                    plan.chosen().isEmpty() ? files.keySet() : plan.chosen().keySet());
+        }
+        return measure(plan, output);
+    }
 
+    private static BadInputException noLoop(Collection<String> names) {
+        return new BadInputException(
+                "there is no loop in " + String.join(", ", names) + "; 'exegete snippet' measures straight code");
+    }
+
+    private Map<String, CodeFile> read(List<Source> sources) {
         Map<String, CodeFile> files = new LinkedHashMap<>();
         sources.forEach(source -> files.computeIfAbsent(source.name(), _ -> CodeFile.read(source, readers)));
+        return files;
+    }
+
+    private Plan plan(Map<String, CodeFile> files, Request request, List<String> patterns) {
         List<String> architectures =
                 files.values().stream().map(CodeFile::architecture).distinct().toList();
         if (architectures.size() > 1) {
@@ -95,77 +146,165 @@ public final class LoopsJob {
                         .toList();
         Assumptions assumptions = Assumptions.parse(
                 request.registers(), request.fill(), request.aliased(), request.path(), site.results()::register);
-        Map<String, Set<String>> chosen = FunctionNames.choose(
-                files.values(), request.functions(), site.results().llvm());
+        Map<String, Set<String>> chosen =
+                FunctionNames.choose(files.values(), patterns, site.results().llvm());
         Set<String> wanted = chosen.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-        List<Work> work = new ArrayList<>();
+        List<InputLoop> loops = new ArrayList<>();
         files.forEach((name, file) -> {
-            Stream<FunctionCode> functions =
-                    file.functions().filter(function -> chosen.isEmpty() || wanted.contains(function.name()));
-            LoopSites.chosen(LoopFinder.find(site.results().llvm(), functions), request.functions())
-                    .forEach(loop -> work.add(new Work(name, loop)));
+            Stream<FunctionCode> functions = file.functions()
+                    .filter(function -> request.functions().isEmpty() || wanted.contains(function.name()));
+            LoopSites.chosen(LoopFinder.find(site.results().llvm(), functions), patterns)
+                    .forEach(loop -> loops.add(new InputLoop(name, loop)));
         });
-        if (work.isEmpty()) {
-            throw new BadInputException("there is no loop in "
-                    + (chosen.isEmpty() ? String.join(", ", files.keySet()) : String.join(", ", chosen.keySet()))
-                    + "; 'exegete snippet' measures straight code");
-        }
-        List<LoopResult> results = measure(
-                work,
-                site,
+        return new Plan(site, assumptions, footprints, chosen, loops, request.lists());
+    }
+
+    /** Results are saved in order, as they arrive: each with its work, and the first of a function with that one's code. */
+    private Done measure(Plan plan, Optional<RunOutput> output) {
+        Map<FunctionCode, Function<FoundLoop, LoopWork>> work = new IdentityHashMap<>();
+        List<LoopResult> results = new ArrayList<>();
+        Optional<Builds> builds = output.isPresent() ? plan.builds() : Optional.empty();
+        RunOutput.saving(
                 output,
-                each -> request.lists()
-                        ? List.of(LoopResults.listed(each.input(), each.loop()))
-                        : site.results().of(each.input(), each.loop(), assumptions, footprints));
+                plan.site().header(),
+                _ -> {},
+                save -> inOrder(plan.site(), plan.loops(), plan::results, (each, own) -> {
+                    results.addAll(own);
+                    builds.map(known -> stored(known, each.loop(), own, work))
+                            .orElse(own)
+                            .forEach(save);
+                }));
         Set<String> succeeded = results.stream()
                 .filter(result -> result.status().isSuccess())
                 .map(result -> result.site().function())
                 .collect(Collectors.toSet());
         return new Done(
-                site.header(),
+                plan.site().header(),
                 results,
-                chosen.values().stream().noneMatch(names -> Collections.disjoint(names, succeeded)));
+                plan.chosen().values().stream().noneMatch(names -> Collections.disjoint(names, succeeded)));
     }
 
-    /** The loops of an earlier build, which are measured now; or those that a RUN file has. */
-    public List<LoopResult> baseline(Path file, Request request, Consumer<String> warn) {
-        Optional<Header> header = RunReader.header(file);
-        if (header.isEmpty()) {
-            return run(List.of(Source.of(file)), request, Optional.empty()).results();
+    /** {@code work} has the functions that have been stored. */
+    private static List<LoopResult> stored(
+            Builds builds,
+            FoundLoop loop,
+            List<LoopResult> results,
+            Map<FunctionCode, Function<FoundLoop, LoopWork>> work) {
+        boolean first = !work.containsKey(loop.function());
+        LoopWork own = work.computeIfAbsent(loop.function(), builds::work).apply(loop);
+        List<LoopResult> stored = new ArrayList<>(results);
+        stored.replaceAll(result -> result.withWork(own));
+        if (first) {
+            stored.set(
+                    0, stored.getFirst().withCode(builds.saved(loop.function()).orElse(null)));
         }
-        Header stored = header.get();
-        if (!stored.holdsLoops()) {
-            throw new BadInputException(file + " holds no loops");
-        }
-        Header own = sites.apply(stored.triple().split("-", 2)[0]).header();
-        if (!Objects.equals(own.cpuSignature(), stored.cpuSignature())) {
-            throw new BadInputException(file + " is from another CPU (" + stored.cpuSignature() + ", not "
-                    + own.cpuSignature() + "); pass the earlier build itself");
-        }
-        return RunReader.read(file, warn).loops();
+        return stored;
     }
 
-    /** Results are saved in order, as they arrive. */
-    private List<LoopResult> measure(
-            List<Work> work, Site site, Optional<RunOutput> output, Function<Work, List<LoopResult>> each) {
-        List<LoopResult> results = new ArrayList<>();
-        progress.begin("measuring", work.size());
+    /**
+     * Compares with an earlier build or its RUN file. Both are timed now, since a figure from another hour is no measure.
+     *
+     * @param explains whether the later build is also measured as by {@link #run}, which an output implies
+     */
+    public Compared compare(
+            List<Source> sources,
+            Path file,
+            Request request,
+            Optional<RunOutput> output,
+            boolean explains,
+            Consumer<String> warn) {
+        Baseline baseline = Baseline.read(file, readers, sites, warn);
+        Map<String, CodeFile> files = read(sources);
+        Set<String> names = files.values().stream()
+                .flatMap(CodeFile::functions)
+                .map(FunctionCode::name)
+                .collect(Collectors.toSet());
+        // A name that only the baseline has is no mistake: its function is gone.
+        Plan plan = plan(
+                files,
+                request,
+                request.functions().stream()
+                        .filter(pattern -> matches(names, pattern) || !matches(baseline.names(), pattern))
+                        .toList());
+        baseline.check(files.values().iterator().next().architecture());
+        Predicate<String> gated = name -> request.functions().isEmpty()
+                || plan.chosen().values().stream().anyMatch(symbols -> symbols.contains(name))
+                || request.functions().stream().anyMatch(pattern -> matches(Set.of(name), pattern));
+        List<InputLoop> earlier = baseline.loops(plan.site().results().llvm(), gated);
+        List<LoopResult> stored = baseline.stored(gated);
+        if (plan.loops().isEmpty() && earlier.isEmpty() && stored.isEmpty()) {
+            throw noLoop(request.functions().isEmpty() ? files.keySet() : request.functions());
+        }
+        Optional<Builds> builds = plan.builds();
+        Optional<Done> done = explains || output.isPresent() || builds.isEmpty()
+                ? Optional.of(measure(plan, output))
+                : Optional.empty();
+        List<LoopResult> before = new ArrayList<>();
+        List<LoopResult> after = new ArrayList<>();
+        if (builds.isEmpty()) {
+            before.addAll(stored);
+            inOrder(plan.site(), earlier, plan::results, (_, own) -> before.addAll(own));
+            after.addAll(done.orElseThrow().results());
+        } else {
+            inTurn(plan, builds.get(), earlier, stored, both -> {
+                before.addAll(both.before());
+                after.addAll(both.after());
+            });
+            done.ifPresent(own -> explain(after, own.results()));
+        }
+        Predicate<String> isNew = name -> request.functions().isEmpty() && baseline.lacks(name);
+        return new Compared(LoopChanges.between(before, after, isNew), done);
+    }
+
+    private static boolean matches(Set<String> names, String pattern) {
+        return names.stream().anyMatch(name -> FilenameUtils.wildcardMatch(name, pattern));
+    }
+
+    private static void explain(List<LoopResult> compared, List<LoopResult> explained) {
+        Map<String, LoopResult> byKey = new HashMap<>();
+        explained.forEach(result -> byKey.put(result.key(), result));
+        compared.replaceAll(result -> result.explainedBy(byKey.getOrDefault(result.key(), result)));
+    }
+
+    /** Function by function. The earlier build has either loops or stored results. */
+    private void inTurn(
+            Plan plan, Builds builds, List<InputLoop> earlier, List<LoopResult> stored, Consumer<Builds.Both> each) {
+        Map<String, List<InputLoop>> old = earlier.stream().collect(Collectors.groupingBy(InputLoop::function));
+        Map<String, List<InputLoop>> next = plan.loops().stream().collect(Collectors.groupingBy(InputLoop::function));
+        Map<String, List<LoopResult>> kept =
+                stored.stream().collect(Collectors.groupingBy(row -> row.site().function()));
+        List<String> names = Stream.concat(
+                        Stream.concat(plan.loops().stream(), earlier.stream()).map(InputLoop::function),
+                        stored.stream().map(row -> row.site().function()))
+                .distinct()
+                .toList();
+        Function<String, List<Builds.Both>> timed = name -> {
+            List<Builds.Entry> before = kept.containsKey(name)
+                    ? builds.restored(kept.get(name))
+                    : builds.entries(old.getOrDefault(name, List.of()));
+            List<Builds.Entry> after = builds.entries(next.getOrDefault(name, List.of()));
+            return plan.footprints().stream()
+                    .map(footprint -> builds.timed(before, after, footprint))
+                    .toList();
+        };
+        inOrder(plan.site(), names, timed, (_, both) -> both.forEach(each));
+    }
+
+    /** Does some tasks side by side, and hands over their results in order. */
+    private <T, R> void inOrder(Site site, List<T> tasks, Function<T, R> each, BiConsumer<T, R> done) {
+        progress.begin("measuring", tasks.size());
         ExecutorService pool = Executors.newFixedThreadPool(site.batches().threads());
         try {
-            RunOutput.saving(output, site.header(), _ -> {}, save -> {
-                List<CompletableFuture<List<LoopResult>>> pending = work.stream()
-                        .map(one -> CompletableFuture.supplyAsync(() -> each.apply(one), pool))
-                        .toList();
-                pending.stream().map(Batches::join).forEachOrdered(own -> {
-                    results.addAll(own);
-                    own.forEach(save);
-                    progress.advance(1);
-                });
-            });
+            List<CompletableFuture<R>> pending = tasks.stream()
+                    .map(task -> CompletableFuture.supplyAsync(() -> each.apply(task), pool))
+                    .toList();
+            for (int at = 0; at < tasks.size(); at++) {
+                done.accept(tasks.get(at), Batches.join(pending.get(at)));
+                progress.advance(1);
+            }
         } finally {
             pool.shutdownNow();
             pool.close();
         }
-        return results;
     }
 }

@@ -140,7 +140,7 @@ public final class LoopBenchmarker {
         return new Outcome(Optional.of(loop), trial, notes, verdict, data.data());
     }
 
-    private static void checkValues(PreparedLoop loop, Reading reading) {
+    static void checkValues(PreparedLoop loop, Reading reading) {
         if (!reading.exceptions().isEmpty()
                 && loop.iteration().has(each -> each.is(Operation.Trait.SLOW_ON_SPECIAL_VALUES))) {
             throw new Unrunnable(

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param iteration its figures, for which a pass is an iteration
  * @param stride the most bytes that any of its addresses advances by in an iteration
  * @param listing the instructions of the iteration that ran
+ * @param work missing where loops cannot be run as loops, and in the files of earlier versions
+ * @param code that of its function, which a RUN file keeps with the first of its loops
  */
 public record LoopResult(
         Site site,
@@ -18,8 +20,34 @@ public record LoopResult(
         @Nullable Long stride,
         @Nullable Diagnosis diagnosis,
         @Nullable DataCase data,
-        List<Line> listing)
+        List<Line> listing,
+        @Nullable LoopWork work,
+        @Nullable SavedCode code)
         implements Result {
+    public LoopResult(
+            Site site,
+            SnippetResult iteration,
+            @Nullable String footprint,
+            @Nullable Long stride,
+            @Nullable Diagnosis diagnosis,
+            @Nullable DataCase data,
+            List<Line> listing) {
+        this(site, iteration, footprint, stride, diagnosis, data, listing, null, null);
+    }
+
+    public LoopResult withWork(@Nullable LoopWork known) {
+        return new LoopResult(site, iteration, footprint, stride, diagnosis, data, listing, known, code);
+    }
+
+    /** Its own figure, with what another measurement of the same loop found out. */
+    public LoopResult explainedBy(LoopResult other) {
+        return new LoopResult(
+                site, iteration, footprint, stride, other.diagnosis, other.data, other.listing, work, code);
+    }
+
+    public LoopResult withCode(@Nullable SavedCode saved) {
+        return new LoopResult(site, iteration, footprint, stride, diagnosis, data, listing, work, saved);
+    }
     /**
      * Where a loop is.
      *

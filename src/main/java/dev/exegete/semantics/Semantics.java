@@ -4,12 +4,18 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** An instruction set's account of its instructions. Registers are numbered, general ones first. Thread-safe. */
 public interface Semantics {
     /** Of an instruction at an address. {@code relocations} are by the offsets of their fields within it. */
     Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations);
+
+    /** What it computes, if that is more than its operation's sums say, and is known. */
+    default Optional<Formula> formula(Instruction instruction) {
+        return Optional.empty();
+    }
 
     int generalRegisters();
 

@@ -121,7 +121,7 @@ final class X86Operations {
                 : Optional.empty();
     }
 
-    private static int number(int register) {
+    static int number(int register) {
         return DecodedFacts.storage(register).map(X86Semantics::number).orElse(-1);
     }
 
@@ -155,7 +155,7 @@ final class X86Operations {
         return new Operation(
                 mnemonic.replaceFirst("132|213|231", ""),
                 control(),
-                condition(),
+                condition(mnemonic),
                 traits(facts),
                 reads,
                 writes,
@@ -199,8 +199,8 @@ final class X86Operations {
         };
     }
 
-    private Condition condition() {
-        return switch (mnemonic) {
+    static Condition condition(String branch) {
+        return switch (branch) {
             case "je" -> Condition.EQUAL;
             case "jne" -> Condition.UNEQUAL;
             case "jl", "js" -> Condition.LESS;
@@ -241,7 +241,7 @@ final class X86Operations {
         return traits;
     }
 
-    private static boolean isImmediate(int kind) {
+    static boolean isImmediate(int kind) {
         return kind >= OpKind.IMMEDIATE8 && kind <= OpKind.IMMEDIATE32TO64;
     }
 

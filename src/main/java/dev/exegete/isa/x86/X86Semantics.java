@@ -2,11 +2,14 @@ package dev.exegete.isa.x86;
 
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
+import dev.exegete.semantics.Formula;
+import dev.exegete.semantics.Instruction;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import dev.exegete.semantics.Semantics;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -38,6 +41,11 @@ record X86Semantics(X86Registers registers) implements Semantics {
     @Override
     public Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations) {
         return X86Operations.of(instruction, address, relocations);
+    }
+
+    @Override
+    public Optional<Formula> formula(Instruction instruction) {
+        return X86Formulas.of(instruction.bytes(), instruction.operation());
     }
 
     @Override

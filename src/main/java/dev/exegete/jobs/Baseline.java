@@ -1,0 +1,88 @@
+package dev.exegete.jobs;
+
+import dev.exegete.binary.CodeFile;
+import dev.exegete.binary.FoundLoop;
+import dev.exegete.binary.FunctionCode;
+import dev.exegete.binary.LoopFinder;
+import dev.exegete.failure.BadInputException;
+import dev.exegete.format.RunReader;
+import dev.exegete.format.Source;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.loops.InputLoop;
+import dev.exegete.measurement.Header;
+import dev.exegete.measurement.LoopResult;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What loops are compared with: an earlier build, or the results of a RUN file.
+ *
+ * @param names those of all functions of a build, and of those with loops in a RUN file
+ */
+record Baseline(Path file, Optional<CodeFile> build, List<LoopResult> results, Set<String> names) {
+    static Baseline read(
+            Path file,
+            List<Supplier<CodeFile.Candidate>> readers,
+            Function<String, LoopsJob.Site> sites,
+            Consumer<String> warn) {
+        Optional<Header> header = RunReader.header(file);
+        if (header.isEmpty()) {
+            CodeFile build = CodeFile.read(Source.of(file), readers);
+            return new Baseline(
+                    file,
+                    Optional.of(build),
+                    List.of(),
+                    build.functions().map(FunctionCode::name).collect(Collectors.toSet()));
+        }
+        Header stored = header.get();
+        if (!stored.holdsLoops()) {
+            throw new BadInputException(file + " holds no loops");
+        }
+        Header own = sites.apply(stored.triple().split("-", 2)[0]).header();
+        if (!Objects.equals(own.cpuSignature(), stored.cpuSignature())) {
+            throw new BadInputException(file + " is from another CPU (" + stored.cpuSignature() + ", not "
+                    + own.cpuSignature() + "); pass the earlier build itself");
+        }
+        List<LoopResult> results = RunReader.read(file, warn).loops();
+        return new Baseline(
+                file,
+                Optional.empty(),
+                results,
+                results.stream().map(row -> row.site().function()).collect(Collectors.toSet()));
+    }
+
+    void check(String architecture) {
+        if (build.isPresent() && !build.get().architecture().equals(architecture)) {
+            throw new BadInputException(file + " is for " + build.get().architecture() + ", not " + architecture);
+        }
+    }
+
+    /** Whether it is known to have no function of a name. A RUN file does not say. */
+    boolean lacks(String function) {
+        return build.isPresent() && !names.contains(function);
+    }
+
+    List<InputLoop> loops(Llvm llvm, Predicate<String> chosen) {
+        Stream<FunctionCode> functions =
+                build.stream().flatMap(CodeFile::functions).filter(function -> chosen.test(function.name()));
+        return LoopFinder.find(llvm, functions).stream()
+                .filter(FoundLoop::isMarked)
+                .map(loop -> new InputLoop(file.toString(), loop))
+                .toList();
+    }
+
+    List<LoopResult> stored(Predicate<String> chosen) {
+        return results.stream()
+                .filter(row -> chosen.test(row.site().function()))
+                .toList();
+    }
+}
