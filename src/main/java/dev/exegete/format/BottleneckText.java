@@ -1,29 +1,65 @@
 package dev.exegete.format;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
 import dev.exegete.measurement.Bottleneck;
+import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Diagnosis;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.Places;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** What limits a loop, in a line. */
+/** What limits a loop and what to do about it, in words. */
 public final class BottleneckText {
     private BottleneckText() {}
 
+    /** In a line: its causes with their evidence, and what is unexplained. */
     public static Optional<String> of(LoopResult result) {
-        return Optional.ofNullable(result.diagnosis())
-                .map(known -> of(known.causes().getFirst()));
+        return Optional.ofNullable(result.diagnosis()).map(BottleneckText::of);
     }
 
-    /** The word for its first cause. */
+    /** The word for its first cause, which is that cause's kind in JSON. */
     public static Optional<String> kind(LoopResult result) {
-        return Optional.empty();
+        return causes(result).stream()
+                .limit(1)
+                .flatMap(cause -> Stream.of(Bottleneck.class
+                                .getAnnotation(JsonSubTypes.class)
+                                .value())
+                        .filter(type -> type.value().isInstance(cause)))
+                .map(JsonSubTypes.Type::name)
+                .findFirst();
     }
 
     /** For each cause, what to do about it and what that would gain. */
     public static List<String> remedies(LoopResult result) {
-        return List.of();
+        List<String> remedies = new ArrayList<>();
+        Optional<Double> before =
+                Optional.ofNullable(result.iteration().cycles()).map(CycleEstimate::cycles);
+        for (Bottleneck cause : causes(result)) {
+            if (cause instanceof Bottleneck.Stated) {
+                continue;
+            }
+            remedies.add((remedies.isEmpty() ? "" : "then ") + advice(cause) + ": " + gain(cause, before));
+            if (cause instanceof Bottleneck.Measured measured) {
+                before = Optional.of(measured.cycles());
+            }
+        }
+        return remedies;
+    }
+
+    private static List<Bottleneck> causes(LoopResult result) {
+        return Optional.ofNullable(result.diagnosis()).map(Diagnosis::causes).orElse(List.of());
+    }
+
+    private static String of(Diagnosis diagnosis) {
+        String causes = diagnosis.causes().stream().map(BottleneckText::of).collect(Collectors.joining("; then "));
+        Double unexplained = diagnosis.unexplained();
+        return unexplained == null ? causes : causes + "; " + spelled(unexplained) + " are unexplained";
     }
 
     private static String of(Bottleneck bottleneck) {
@@ -34,17 +70,98 @@ public final class BottleneckText {
                 removed("dependence through a register", chain, cycles);
             case Bottleneck.MemoryDependence(Places chain, double cycles) ->
                 removed("dependence through memory", chain, cycles);
-            case Bottleneck.Throughput(String name, boolean onChain, Places places, double cycles) ->
-                removed((onChain ? "throughput and latency of " : "throughput of ") + name, places, cycles);
-            case Bottleneck.Ports(Places places, double cycles) -> removed("execution ports", places, cycles);
+            case Bottleneck.FalseDependence(Places places, double cycles) ->
+                removed("a false dependence", places, cycles);
+            case Bottleneck.FailedForwarding(Places loads, double cycles) ->
+                removed("failed store forwarding", loads, cycles);
+            case Bottleneck.Locked(Places places, double cycles) -> removed("a locked operation", places, cycles);
+            case Bottleneck.SetConflicts(Places places, double cycles) ->
+                "cache-set conflicts, " + places + "; spread over the sets " + spelled(cycles);
+            case Bottleneck.PageAliasing(Places places, double cycles) -> removed("4 KiB aliasing", places, cycles);
+            case Bottleneck.SplitLines(Places places, double cycles) ->
+                "accesses that split cache lines, " + places + "; aligned " + spelled(cycles);
+            case Bottleneck.Denormals(double cycles) -> "denormals; flushed to zero " + spelled(cycles);
+            case Bottleneck.FetchLine(int lines, double cycles) ->
+                "its code crosses a fetch line, and lies in " + lines + "; aligned " + spelled(cycles);
+            case Bottleneck.Ports ports -> removed(name(ports), ports.places(), ports.cycles());
             case Bottleneck.Loads(Places places, int added, double cycles) -> added("loads", places, added, cycles);
             case Bottleneck.Stores(Places places, int added, double cycles) -> added("stores", places, added, cycles);
-            case Bottleneck.FrontEnd(int instructions, int added, double cycles) ->
-                "the front end, " + instructions + " instructions; with " + added + " NOPs more " + spelled(cycles);
+            case Bottleneck.Branches(Places places, double cycles) -> removed("throughput of branches", places, cycles);
+            case Bottleneck.FrontEnd frontEnd -> sentence(frontEnd);
             case Bottleneck.Control(Places places, double cycles) ->
                 "its branches and addresses, " + places + "; with NOPs for the rest " + spelled(cycles);
+            case Bottleneck.Floor _ -> "the core's floor: its counter and its taken branch need a cycle";
             case Bottleneck.Stated(String sentence) -> sentence;
         };
+    }
+
+    private static String name(Bottleneck.Ports ports) {
+        if (ports.instruction() == null) {
+            return "execution ports";
+        }
+        return (ports.onChain() ? "throughput and latency of " : "throughput of ") + ports.instruction();
+    }
+
+    private static String sentence(Bottleneck.FrontEnd cause) {
+        String start = "the front end, " + cause.instructions() + " instructions";
+        Double width = cause.width();
+        if (width != null) {
+            return start + "; at " + Math.round(width) + " a cycle they need " + spelled(cause.cycles());
+        }
+        String branches = cause.takenBranches() > 1 ? " with " + cause.takenBranches() + " taken branches" : "";
+        return start + branches + "; with NOPs for its work " + spelled(cause.cycles());
+    }
+
+    private static String advice(Bottleneck cause) {
+        return switch (cause) {
+            case Bottleneck.Footprint _ -> "work in blocks that fit the cache, or make the data smaller";
+            case Bottleneck.RegisterDependence _ ->
+                "shorten what each iteration needs of the last, or interleave independent ones, as with several accumulators";
+            case Bottleneck.MemoryDependence _ ->
+                "keep the value in a local variable, or interleave work that does not read what was just stored";
+            case Bottleneck.FalseDependence _ -> "zero the destination register first, or write all of it";
+            case Bottleneck.FailedForwarding _ ->
+                "build the value in registers, or read it in the pieces that it was written in";
+            case Bottleneck.Locked _ -> "work on a local variable, and do the atomic operation once after the loop";
+            case Bottleneck.SetConflicts _ ->
+                "pad rows or arrays by a cache line, so that they are no power of two apart";
+            case Bottleneck.PageAliasing _ ->
+                "move the output, so that it is not just past a multiple of 4096 bytes from the input";
+            case Bottleneck.SplitLines _ ->
+                "align the data to the width of its accesses, or peel iterations until it is";
+            case Bottleneck.Denormals _ -> "flush denormals to zero (FTZ and DAZ), or scale the data away from them";
+            case Bottleneck.FetchLine _ -> "align the loop, as with -falign-loops=64";
+            case Bottleneck.Ports ports ->
+                "use fewer " + Objects.requireNonNullElse(ports.instruction(), "operations")
+                        + ", by hoisting, by cheaper ones or by wider vectors";
+            case Bottleneck.Loads _ -> "load less, by keeping values in registers or by wider loads";
+            case Bottleneck.Stores _ -> "store less, by keeping values in registers or by wider stores";
+            case Bottleneck.Branches _ -> "merge its tests, or hoist them out of the loop";
+            case Bottleneck.FrontEnd _ -> "run fewer instructions and jumps, by unrolling, inlining or vectorising";
+            case Bottleneck.Control _ -> "simplify its tests and its indexing, or unroll it";
+            case Bottleneck.Floor _ -> "do more in each iteration, by unrolling or vectorising";
+            case Bottleneck.Stated(String sentence) -> sentence;
+        };
+    }
+
+    /** For a loop that takes so many cycles while it has the cause. */
+    private static String gain(Bottleneck cause, Optional<Double> before) {
+        return switch (cause) {
+            case Bottleneck.Loads(Places _, int added, double cycles) ->
+                added + " more made it " + change(before, cycles);
+            case Bottleneck.Stores(Places _, int added, double cycles) ->
+                added + " more made it " + change(before, cycles);
+            case Bottleneck.FrontEnd frontEnd -> "cheaper ones would still take " + change(before, frontEnd.cycles());
+            case Bottleneck.Control control ->
+                "with the rest for free it still took " + change(before, control.cycles());
+            case Bottleneck.Floor _, Bottleneck.Stated _ -> "cheaper instructions would still take a cycle";
+            case Bottleneck.Measured removed -> "the experiment took " + change(before, removed.cycles());
+        };
+    }
+
+    private static String change(Optional<Double> before, double after) {
+        return spelled(after)
+                + before.map(cycles -> ", against " + Labels.cycles(cycles)).orElse("");
     }
 
     private static String removed(String cause, Places places, double cycles) {

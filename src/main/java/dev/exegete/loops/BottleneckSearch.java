@@ -2,276 +2,269 @@ package dev.exegete.loops;
 
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.isa.LoopCode;
-import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Diagnosis;
-import dev.exegete.measurement.Places;
-import dev.exegete.sampling.Reading;
-import dev.exegete.semantics.Aliasing;
-import dev.exegete.semantics.Dependences;
-import dev.exegete.semantics.Operation;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.function.Predicate;
-import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Finds what limits a loop, by changing it and seeing what moves. It is told the times, and runs nothing itself. */
+/**
+ * Finds what limits a loop, by changing it and seeing what moves. It takes away the cause that explains most, and if much time is left
+ * searches the changed loop for a second. It is told the times, and runs nothing itself.
+ */
 final class BottleneckSearch {
-    /** A change that leaves less than this share of the time has taken the limit away. */
-    private static final double RELIEVED = 0.88;
+    /** A change that leaves less than this share of the time has taken a limit away. */
+    static final double RELIEVED = 0.88;
 
-    /** What is added to a full resource costs at least this share of its own time there. */
-    private static final double FULL = 0.6;
+    /** What is added to a full resource costs its own time there, give or take this share. More comes of something else. */
+    private static final double SHARE_TOLERANCE = 0.3;
 
-    /** A load that comes more iterations than this after the store that it reads finds it long done. */
-    private static final int FURTHEST = 32;
+    /** Breaking a chain also ends the stalls on it, so a stall is named before the chain if it gains this share as much. */
+    private static final double STALL_BEFORE_CHAIN = 0.4;
 
-    private static final int MOST_ALIKE = 4;
+    /** Time above the floor is worth a second cause, or a word, from this share of the whole. */
+    private static final double MUCH = 0.3;
 
     /** What limits it, and the instructions that this is about. */
     record Verdict(Diagnosis diagnosis, Set<Integer> critical) {}
 
+    /** A suspect that its experiment bore out. It gains nothing if it is a resource that is full, which accounts for all the time. */
+    private record Shown(Suspect suspect, double cycles, double gain) {
+        Bottleneck cause() {
+            return suspect.cause().apply(CycleEstimate.rounded(cycles));
+        }
+    }
+
+    /** A version that is searched, its time, and the instructions of the cause that it is rid of. */
+    private record Base(Version version, double cycles, Set<Integer> blamed) {}
+
+    private final Anatomy anatomy;
+    private final ResourceSuspects resources;
+    private final VersionTimes times;
+    private final double width;
+
+    BottleneckSearch(PreparedLoop loop, LoopCode target, double width, VersionTimes.Timer timer) {
+        this.anatomy = new Anatomy(loop, target);
+        this.resources = new ResourceSuspects(anatomy);
+        this.times = new VersionTimes(timer);
+        this.width = width;
+    }
+
     /** For a loop that takes so many cycles an iteration on a core of that width. */
     static Optional<Verdict> of(PreparedLoop loop, LoopCode target, double cycles, double width, Repeater repeater) {
-        return new BottleneckSearch(loop.state(), loop.plain(), target)
-                .find(cycles, width, versions -> cycles(versions, loop.read(versions, loop.memory(), repeater)));
+        VersionTimes.Timer timer = versions -> loop.read(versions, loop.memory(), repeater);
+        return new BottleneckSearch(loop, target, width, timer).find(cycles);
     }
 
-    /** A changed loop may have two rhythms, and is then taken at the one that it can be relied on to reach. */
-    private static Map<Version, Double> cycles(List<Version> versions, List<Reading> readings) {
-        Map<Version, Double> cycles = new HashMap<>();
-        for (int at = 0; at < versions.size(); at++) {
-            Version version = versions.get(at);
-            readings.get(at)
-                    .timed()
-                    .ifPresent(seen -> cycles.put(
-                            version, seen.processes().confirmedBound().orElse(seen.median())));
+    /** Empty if no change moves it, and it is far from the floor. */
+    Optional<Verdict> find(double cycles) {
+        if (isAtFloor(cycles, RELIEVED)) {
+            return Optional.of(new Verdict(Diagnosis.of(floorCause()), Set.of()));
         }
-        return cycles;
-    }
-
-    /** Gives the cycles of an iteration of each version that it can time. */
-    @FunctionalInterface
-    interface Timer {
-        Map<Version, Double> time(List<Version> versions);
-    }
-
-    /** A possible cause, given its places and the cycles of the version that tests it. */
-    private record Suspect(BiFunction<Places, Double, Bottleneck> cause, Set<Integer> critical, Version version) {}
-
-    /** A suspect whose version has so many more uses of a resource, and a control that has as many NOPs. */
-    private record Pressure(Suspect suspect, int added, Version control) {}
-
-    private final LoopState state;
-    private final Iteration iteration;
-    private final LoopCode target;
-    private final Version plain;
-    private final Set<Integer> essential;
-    private final List<Dependences.Recurrence> recurrences;
-    private final Map<Version, Double> times = new HashMap<>();
-
-    BottleneckSearch(LoopState state, Version plain, LoopCode target) {
-        this.state = state;
-        this.iteration = state.iteration();
-        this.target = target;
-        this.plain = plain;
-        var dependences = new Dependences(
-                state.inductions(), Aliasing.given(state.inductions(), state.solve(state.iterations(), 0)), FURTHEST);
-        this.essential = dependences.essential();
-        this.recurrences = dependences.recurrences();
-    }
-
-    /** For a loop that takes so many cycles on a core of that width. Empty if no change moves it. */
-    Optional<Verdict> find(double cycles, double width, Timer timer) {
-        List<Suspect> chains = chains();
-        times.putAll(timer.time(chains.stream().map(Suspect::version).distinct().toList()));
-        Optional<Verdict> chain = relief(chains, cycles);
-        // Taking an instruction out also cuts its chain, so nothing else counts until the chains are ruled out.
-        if (chain.isPresent() || !chains.stream().map(Suspect::version).allMatch(times::containsKey)) {
-            return chain;
+        var whole = new Base(anatomy.plain(), cycles, Set.of());
+        Optional<Shown> first = search(whole);
+        if (first.isPresent()) {
+            return Optional.of(explain(whole, first.get()));
         }
-        List<Suspect> kinds = kinds();
-        List<Pressure> accesses = accesses();
-        int nops = Math.max(2, iteration.size() / 4);
-        var frontEnd = new Suspect(
-                (_, time) -> new Bottleneck.FrontEnd(iteration.size(), nops, time),
-                Set.of(),
-                with(LoopCode.Extra.NOP, nops));
-        var skeleton = new Suspect(Bottleneck.Control::new, essential, plain.without(inessential(_ -> true)));
-        Set<Version> versions = new LinkedHashSet<>();
-        kinds.forEach(kind -> versions.add(kind.version()));
-        accesses.forEach(each -> versions.addAll(List.of(each.suspect().version(), each.control())));
-        versions.addAll(List.of(frontEnd.version(), skeleton.version()));
-        times.putAll(timer.time(List.copyOf(versions)));
-
-        for (Pressure each : accesses) {
-            double more = time(each.suspect(), 0);
-            double share = cycles * each.added() / each.suspect().critical().size();
-            if (more - times.getOrDefault(each.control(), more) > (1 - RELIEVED) * cycles
-                    && more - cycles > (1 + FULL) / 2 * share) {
-                return Optional.of(verdict(each.suspect()));
-            }
-        }
-        Optional<Verdict> kind = relief(kinds, cycles);
-        if (kind.isPresent()) {
-            return kind;
-        }
-        if (time(frontEnd, 0) - cycles > FULL * nops / width && cycles * width < 2 * iteration.size()) {
-            return Optional.of(verdict(frontEnd));
-        }
-        double bare = time(skeleton, 0);
-        // NOPs take slots too, so a loop that nearly fills the front end would not move either.
-        boolean roomy = cycles * width > 1.5 * iteration.size();
-        boolean unmoved =
-                roomy && essential.size() < iteration.size() && bare > RELIEVED * cycles && RELIEVED * bare < cycles;
-        return unmoved ? Optional.of(verdict(skeleton)) : Optional.empty();
+        return mostOfIt(whole);
     }
 
-    /** Chains of one length hide each other, so all are also broken at once. */
-    private List<Suspect> chains() {
-        List<Suspect> chains = new ArrayList<>();
-        for (boolean stored : List.of(true, false)) {
-            List<Dependences.Recurrence> own = recurrences.stream()
-                    .filter(each -> each.throughMemory() == stored)
-                    .toList();
-            own.stream().limit(MOST_ALIKE).forEach(one -> chains.add(broken(List.of(one))));
-            if (own.size() > 1) {
-                chains.add(broken(own));
-            }
+    /** The front end or the floor, if that accounts for most of a time that no experiment explains. */
+    private Optional<Verdict> mostOfIt(Base whole) {
+        double bare = bareCycles(whole);
+        if (RELIEVED * bare > floor() && bare > (1 - MUCH) * whole.cycles() && bare < whole.cycles()) {
+            Suspect suspect = resources.bare(bare);
+            Bottleneck cause = new Shown(suspect, bare, 0).cause();
+            return Optional.of(new Verdict(leaving(cause, whole.cycles() - bare), suspect.critical()));
         }
-        if (recurrences.stream()
-                        .map(Dependences.Recurrence::throughMemory)
-                        .distinct()
-                        .count()
-                > 1) {
-            chains.add(broken(recurrences));
+        if (isAtFloor(whole.cycles(), 1 - MUCH)) {
+            return Optional.of(new Verdict(leaving(floorCause(), whole.cycles() - floor()), Set.of()));
         }
-        return chains;
+        return Optional.empty();
     }
 
-    private Suspect broken(List<Dependences.Recurrence> chains) {
-        Set<Integer> stores = new HashSet<>();
-        Set<Integer> critical = new HashSet<>();
-        List<Bytes> breakers = new ArrayList<>();
-        for (Dependences.Recurrence each : chains) {
-            critical.addAll(each.instructions());
-            if (each.throughMemory()) {
-                stores.add(each.last());
-            } else {
-                int register = each.register().orElseThrow();
-                target.breaker(register, state.value(register).word(0), iteration.code())
-                        .ifPresent(breakers::add);
-            }
+    private static Diagnosis leaving(Bottleneck cause, double unexplained) {
+        double rounded = CycleEstimate.rounded(unexplained);
+        return new Diagnosis(List.of(cause), rounded > 0 ? rounded : null);
+    }
+
+    /** What it takes at least with NOPs for its work, or zero if that is not known. */
+    private double bareCycles(Base whole) {
+        return range(resources.bare(whole.cycles()).changed(), whole)
+                .map(VersionTimes.Range::least)
+                .orElse(0.0);
+    }
+
+    /** The cycles that its slots take to dispatch. */
+    private double dispatch() {
+        return resources.slots() / width / anatomy.loop().trips();
+    }
+
+    private boolean isFloorItsCounter() {
+        return resources.slots() <= width;
+    }
+
+    private double floor() {
+        return isFloorItsCounter() ? 1.0 / anatomy.loop().trips() : dispatch();
+    }
+
+    /** A loop that is clearly faster than its slots allow shows that they, or the width, are miscounted. */
+    private boolean isAtFloor(double cycles, double share) {
+        return share * cycles <= floor() && (isFloorItsCounter() || cycles >= RELIEVED * floor());
+    }
+
+    private Bottleneck floorCause() {
+        return isFloorItsCounter()
+                ? new Bottleneck.Floor()
+                : resources.frontEnd(width, CycleEstimate.rounded(dispatch()));
+    }
+
+    /** The cycles that a cause leaves beyond those of the floor and the front end, if they are many. */
+    private Optional<Double> left(Shown shown, Base whole) {
+        double left = shown.cycles() - Math.max(floor(), bareCycles(whole));
+        return shown.gain() > 0 && left > MUCH * whole.cycles()
+                ? Optional.of(CycleEstimate.rounded(left))
+                : Optional.empty();
+    }
+
+    private Verdict explain(Base whole, Shown first) {
+        List<Shown> causes = List.of(first);
+        if (left(first, whole).isPresent()) {
+            causes = search(new Base(
+                            first.suspect().changed(),
+                            first.cycles(),
+                            first.suspect().critical()))
+                    .map(second -> ordered(whole, first, second))
+                    .orElse(causes);
         }
-        Version version = plain.without(stores).with(Map.of(Version.START, Bytes.join(breakers)));
-        if (stores.isEmpty()) {
-            return new Suspect(Bottleneck.RegisterDependence::new, critical, version);
-        }
-        return new Suspect(
-                Bottleneck.MemoryDependence::new,
-                critical,
-                Collections.disjoint(stores, essential) ? version : version.counted());
-    }
-
-    private Set<Integer> inessential(Predicate<Operation> test) {
-        Set<Integer> chosen = iteration.where(test);
-        chosen.removeAll(essential);
-        return chosen;
-    }
-
-    /** Divisions first, then the commonest kinds of instruction, and last all of them at once. */
-    private List<Suspect> kinds() {
-        Set<Integer> computing = inessential(each -> !each.is(Operation.Trait.COPIES));
-        Map<String, Set<Integer>> byName = computing.stream()
-                .collect(Collectors.groupingBy(
-                        index -> iteration.operation(index).name(), LinkedHashMap::new, Collectors.toSet()));
-        ToIntFunction<Integer> weight =
-                index -> iteration.operation(index).is(Operation.Trait.VARIABLE_TIME) ? iteration.size() : 1;
-        List<Suspect> kinds = new ArrayList<>();
-        byName.entrySet().stream()
-                .sorted(Comparator.comparingInt(
-                        kind -> -kind.getValue().stream().mapToInt(weight).sum()))
-                .limit(MOST_ALIKE)
-                .forEachOrdered(kind -> kinds.add(kind(kind.getKey(), kind.getValue())));
-        if (kinds.size() > 1) {
-            kinds.add(new Suspect(Bottleneck.Ports::new, computing, plain.without(computing)));
-        }
-        return kinds;
-    }
-
-    private Suspect kind(String name, Set<Integer> all) {
-        boolean onChain = recurrences.stream().anyMatch(each -> !Collections.disjoint(each.instructions(), all));
-        return new Suspect(
-                (places, time) -> new Bottleneck.Throughput(name, onChain, places, time), all, plain.without(all));
-    }
-
-    private List<Pressure> accesses() {
-        List<Pressure> accesses = new ArrayList<>();
-        for (LoopCode.Extra kind : List.of(LoopCode.Extra.STORE, LoopCode.Extra.LOAD)) {
-            boolean stores = kind == LoopCode.Extra.STORE;
-            Set<Integer> users = iteration.where(stores ? Operation::stores : Operation::loads);
-            int added = Math.ceilDiv(users.size(), 2);
-            BiFunction<Places, Double, Bottleneck> cause = (places, time) ->
-                    stores ? new Bottleneck.Stores(places, added, time) : new Bottleneck.Loads(places, added, time);
-            if (added > 0) {
-                accesses.add(new Pressure(
-                        new Suspect(cause, users, with(kind, added)), added, with(LoopCode.Extra.NOP, added)));
-            }
-        }
-        return accesses;
-    }
-
-    /** They are spread over the instructions that others may follow: no branch, and none that one may fuse with. */
-    private Version with(LoopCode.Extra kind, int count) {
-        List<Integer> slots = IntStream.range(0, iteration.size())
-                .filter(index -> iteration.way(index) == Iteration.Way.NO_BRANCH
-                        && !iteration.operation((index + 1) % iteration.size()).isConditional())
-                .boxed()
-                .toList();
-        Map<Integer, Bytes> added = new HashMap<>();
-        for (int copy = 0; copy < count; copy++) {
-            int slot = slots.isEmpty() ? 0 : slots.get(copy * slots.size() / count);
-            added.merge(slot, target.extra(kind, LoopLayout.spare()), (one, other) -> Bytes.join(List.of(one, other)));
-        }
-        return plain.with(added);
-    }
-
-    private double time(Suspect suspect, double otherwise) {
-        return times.getOrDefault(suspect.version(), otherwise);
-    }
-
-    /** Of those that help about as much as the best, the first, which is about the fewest instructions. */
-    private Optional<Verdict> relief(List<Suspect> suspects, double cycles) {
-        List<Suspect> helping = suspects.stream()
-                .filter(suspect -> time(suspect, cycles) < RELIEVED * cycles)
-                .toList();
-        double best = helping.stream()
-                .filter(suspect -> helping.size() == 1 || !suspect.equals(suspects.getLast()))
-                .mapToDouble(suspect -> time(suspect, cycles))
-                .min()
-                .orElse(0);
-        return helping.stream()
-                .filter(suspect -> RELIEVED * time(suspect, cycles) <= best)
-                .findFirst()
-                .map(this::verdict);
-    }
-
-    private Verdict verdict(Suspect suspect) {
-        double cycles = CycleEstimate.rounded(time(suspect, 0));
+        Double unexplained = left(causes.getLast(), whole).orElse(null);
         return new Verdict(
-                Diagnosis.of(suspect.cause().apply(iteration.places(suspect.critical()), cycles)), suspect.critical());
+                new Diagnosis(causes.stream().map(Shown::cause).toList(), unexplained),
+                causes.getFirst().suspect().critical());
+    }
+
+    /** The second comes first if it gains more by itself, and does not just take the first away with it. */
+    private List<Shown> ordered(Base whole, Shown first, Shown second) {
+        if (second.gain() > first.gain()
+                && Collections.disjoint(
+                        first.suspect().critical(), second.suspect().critical())) {
+            times.time(List.of(second.suspect()), whole.version());
+            Optional<Shown> alone = relief(second.suspect(), whole)
+                    .filter(shown -> shown.gain() > first.gain() && second.cycles() < RELIEVED * shown.cycles());
+            if (alone.isPresent()) {
+                return List.of(
+                        alone.get(),
+                        new Shown(first.suspect(), second.cycles(), alone.get().cycles() - second.cycles()));
+            }
+        }
+        return List.of(first, second);
+    }
+
+    private Optional<Shown> search(Base base) {
+        List<Suspect> stalls = Stream.concat(CodeHazards.of(anatomy).stream(), AddressHazards.of(anatomy).stream())
+                .filter(suspect -> isOpen(suspect, base)
+                        && (base.blamed().isEmpty() || !suspect.critical().equals(base.blamed())))
+                .toList();
+        List<Suspect> chains = ChainSuspects.of(anatomy, base.version()).stream()
+                .filter(suspect -> isOpen(suspect, base))
+                .toList();
+        Suspect bare = resources.bare(base.cycles());
+        time(base, Stream.of(stalls, chains, List.of(bare)).flatMap(List::stream));
+        Optional<Shown> stall = best(stalls, base);
+        Optional<Shown> chain = best(chains, base);
+        if (stall.isPresent()
+                && stall.get().gain()
+                        >= STALL_BEFORE_CHAIN * chain.map(Shown::gain).orElse(0.0)) {
+            return stall;
+        }
+        Optional<Shown> found = chain.or(() -> unmoved(bare, base));
+        // Taking an instruction out also ends its stalls and cuts its chain, so nothing else counts until those are
+        // ruled out.
+        if (found.isPresent()
+                || !Stream.concat(stalls.stream(), chains.stream()).allMatch(suspect -> isRuledOut(suspect, base))) {
+            return found;
+        }
+        return searchResources(base);
+    }
+
+    private Optional<Shown> searchResources(Base base) {
+        List<ResourceSuspects.Pressure> pressures = resources.pressures(base.cycles());
+        List<Suspect> kinds = resources.kinds(base.blamed(), (1 - MUCH) * base.cycles()).stream()
+                .filter(suspect -> isOpen(suspect, base))
+                .toList();
+        Optional<Suspect> skeleton = resources.skeleton();
+        time(
+                base,
+                Stream.of(pressures.stream().map(ResourceSuspects.Pressure::suspect), kinds.stream(), skeleton.stream())
+                        .flatMap(each -> each));
+        return pressures.stream()
+                .flatMap(pressure -> full(pressure, base).stream())
+                .findFirst()
+                .or(() -> best(kinds, base))
+                .or(() -> skeleton.flatMap(suspect -> unmoved(suspect, base)));
+    }
+
+    /** Whether it changes anything that the base has not. */
+    private boolean isOpen(Suspect suspect, Base base) {
+        Version own = suspect.changed();
+        Version done = base.version();
+        boolean addsAnew = own.added().entrySet().stream()
+                .anyMatch(each -> !each.getValue().equals(done.added().get(each.getKey())));
+        Version rest = own.with(Map.of()).shifted(done.shift() == 0 ? own.shift() : 0);
+        return addsAnew || !done.and(rest).equals(done);
+    }
+
+    private void time(Base base, Stream<Suspect> suspects) {
+        times.time(suspects.map(suspect -> suspect.on(base.version())).toList(), base.version());
+    }
+
+    private Optional<VersionTimes.Range> range(Version change, Base base) {
+        return times.of(base.version().and(change));
+    }
+
+    private boolean isRuledOut(Suspect suspect, Base base) {
+        return range(suspect.changed(), base).isPresent();
+    }
+
+    private Optional<Shown> relief(Suspect suspect, Base base) {
+        Optional<VersionTimes.Range> changed = range(suspect.changed(), base);
+        Optional<VersionTimes.Range> control = range(suspect.control(), base);
+        if (changed.isEmpty() || control.isEmpty()) {
+            return Optional.empty();
+        }
+        double before = Math.min(base.cycles(), control.get().least());
+        double after = changed.get().most();
+        return after < RELIEVED * before ? Optional.of(new Shown(suspect, after, before - after)) : Optional.empty();
+    }
+
+    /** Of those that gain most of what the best does, the first, which is the narrowest change. */
+    private Optional<Shown> best(List<Suspect> suspects, Base base) {
+        List<Shown> helping = suspects.stream()
+                .flatMap(suspect -> relief(suspect, base).stream())
+                .toList();
+        double most = helping.stream().mapToDouble(Shown::gain).max().orElse(0);
+        return helping.stream()
+                .filter(shown -> shown.gain() >= (1 - MUCH) * most)
+                .findFirst();
+    }
+
+    private Optional<Shown> unmoved(Suspect suspect, Base base) {
+        return range(suspect.changed(), base)
+                .filter(range -> range.least() > RELIEVED * base.cycles() && RELIEVED * range.most() < base.cycles())
+                .map(range -> new Shown(suspect, range.most(), 0));
+    }
+
+    private Optional<Shown> full(ResourceSuspects.Pressure pressure, Base base) {
+        Optional<VersionTimes.Range> control = range(pressure.suspect().control(), base);
+        double due = pressure.share() * base.cycles();
+        return range(pressure.suspect().changed(), base)
+                .filter(more -> Math.abs(more.least() - base.cycles() - due) < SHARE_TOLERANCE * due)
+                .filter(more ->
+                        control.isPresent() && more.least() - control.get().most() > (1 - RELIEVED) * base.cycles())
+                .map(more -> new Shown(pressure.suspect(), more.most(), 0));
     }
 }

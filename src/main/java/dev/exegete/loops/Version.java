@@ -2,9 +2,12 @@ package dev.exegete.loops;
 
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A loop as it is, or changed for an experiment. An instruction that runs several times in an iteration is changed by the index of its
@@ -62,6 +65,35 @@ record Version(
 
     Version flushed() {
         return new Version(branches, removed, replaced, added, starts, shift, true);
+    }
+
+    /** With the changes of both. Where both replace an instruction, the other's stands. */
+    Version and(Version other) {
+        Map<Integer, Bytes> allReplaced = new HashMap<>(replaced);
+        allReplaced.putAll(other.replaced);
+        Map<Integer, Bytes> allAdded = new HashMap<>(added);
+        other.added.forEach(
+                (index, bytes) -> allAdded.merge(index, bytes, (own, more) -> Bytes.join(List.of(own, more))));
+        return new Version(
+                new Branches(
+                        branches.ownExit && other.branches.ownExit,
+                        branches.contrary,
+                        union(branches.wavering, other.branches.wavering)),
+                union(removed, other.removed),
+                allReplaced,
+                allAdded,
+                Stream.concat(starts.stream(), other.starts.stream()).distinct().toList(),
+                shift + other.shift,
+                flushes || other.flushes);
+    }
+
+    private static Set<Integer> union(Set<Integer> one, Set<Integer> other) {
+        return Stream.concat(one.stream(), other.stream()).collect(Collectors.toSet());
+    }
+
+    /** These branches test nothing: each is a jump or a NOP. */
+    Version untested(Set<Integer> more) {
+        return holding(new Branches(branches.ownExit, branches.contrary, union(branches.wavering, more)));
     }
 
     Version holding(Branches others) {

@@ -38,6 +38,9 @@ class LoopTimingTest {
                 "1:; .rept 16; mov %eax, (%rdi); .endr" + NEXT + " | L1 | throughput of stores",
                 "1:; .rept 24; mov (%rdi), %eax; .endr" + NEXT + " | L1 | throughput of loads",
                 "1:; .rept 46; nopl (%rax); .endr" + NEXT + " | L1 | the front end",
+                "1: mov %eax, (%rdi); mov %eax, 4(%rdi); movq (%rdi), %xmm0; mulps %xmm0, %xmm0" + NEXT
+                        + " | L1 | failed store forwarding, line 3",
+                "1: lock incl (%rdi)" + NEXT + " | L1 | a locked operation, line 1",
                 "1: add (%rdi), %rax; add $64, %rdi; cmp %rdi, %rsi; jne 1b | 16M | its footprint of 16384 KiB"
             })
     void aBottleneckThatIsNamedIsTheOneThatTheLoopWasBuiltWith(String code, String footprint, String bottleneck) {
