@@ -1,8 +1,12 @@
-// Gives the source lines of addresses, from a file's debug information. LLVM also looks for a
-// separate debug file on this machine, by build id and by debuglink.
+// Gives the source lines of addresses, from a file's debug information. For a linked file LLVM also
+// looks for a separate debug file on this machine, by build id and by debuglink.
 #include "machine.h"
+#include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/DebugInfo/Symbolize/SymbolizableModule.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -28,19 +32,69 @@ private:
   int Saved;
 };
 
-/// What has been parsed is kept until a request comes for another reading of a file.
-symbolize::LLVMSymbolizer &symbolizer(int64_t Reading) {
-  static std::unique_ptr<symbolize::LLVMSymbolizer> Kept;
-  static int64_t KeptReading;
-  if (!Kept || KeptReading != Reading) {
-    symbolize::LLVMSymbolizer::Options Options;
-    Options.UseSymbolTable = false;
-    Options.PathStyle = DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath;
-    Kept = std::make_unique<symbolize::LLVMSymbolizer>(Options);
-    KeptReading = Reading;
+/// Every section of an object starts at 0, and LLVM finds functions by address alone. So each is
+/// taken to be loaded at its offset in the file.
+struct Spread : LoadedObjectInfoHelper<Spread> {
+  uint64_t getSectionLoadAddress(const object::SectionRef &Section) const override {
+    return Section.isText() ? object::ELFSectionRef(Section).getOffset() : 0;
   }
-  return *Kept;
-}
+};
+
+/// What has been parsed of one file.
+class Reading {
+public:
+  Reading(int64_t Number, StringRef Path) : Number(Number), Path(Path), Linked(options()) {}
+
+  Expected<DIInliningInfo> frames(object::SectionedAddress Place) {
+    if (Place.SectionIndex == object::SectionedAddress::UndefSection)
+      return Linked.symbolizeInlinedCode(Path, Place);
+    if (!Unlinked)
+      if (Error Failure = openObject())
+        return Failure;
+    Place.Address += LoadAddresses.lookup(Place.SectionIndex);
+    return Unlinked->getInliningInfoForAddress(Place, {Paths, DINameKind::LinkageName});
+  }
+
+  const int64_t Number;
+
+private:
+  static constexpr auto Paths = DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath;
+
+  static symbolize::LLVMSymbolizer::Options options() {
+    symbolize::LLVMSymbolizer::Options Options;
+    Options.UseSymbolTable = Options.Demangle = false;
+    Options.PathStyle = Paths;
+    return Options;
+  }
+
+  Error openObject() {
+    auto Opened = errorOrToExpected(WritableMemoryBuffer::getFile(Path));
+    if (Error Failure = std::move(Opened).moveInto(Copy))
+      return Failure;
+    if (Error Failure = object::ObjectFile::createELFObjectFile(*Copy).moveInto(Object))
+      return Failure;
+    for (const object::SectionRef &Section : Object->sections()) {
+      LoadAddresses[Section.getIndex()] = Layout.getSectionLoadAddress(Section);
+      // LLVM does not relocate this index, and does without one that it cannot read.
+      if (expectedToOptional(Section.getName()) == ".debug_aranges" && !Section.isVirtual()) {
+        StringRef Index = expectedToOptional(Section.getContents()).value_or("");
+        std::fill_n(const_cast<char *>(Index.data()), Index.size(), 0);
+      }
+    }
+    Unlinked =
+        DWARFContext::create(*Object, DWARFContext::ProcessDebugRelocations::Process, &Layout);
+    return Error::success();
+  }
+
+  std::string Path;
+  symbolize::LLVMSymbolizer Linked;
+  /// Private to this process: nothing is written to the file.
+  std::unique_ptr<WritableMemoryBuffer> Copy;
+  std::unique_ptr<object::ObjectFile> Object;
+  Spread Layout;
+  DenseMap<uint64_t, uint64_t> LoadAddresses;
+  std::unique_ptr<DWARFContext> Unlinked;
+};
 
 StringRef known(StringRef Name) { return Name == DILineInfo::BadString ? "" : Name; }
 
@@ -48,17 +102,20 @@ StringRef known(StringRef Name) { return Name == DILineInfo::BadString ? "" : Na
 
 void sources(Machine &, Request &In, Reply &Out) {
   Silence Quiet;
-  std::string File = In.text().str();
-  symbolize::LLVMSymbolizer &Symbolizer = symbolizer(In.number());
+  static std::unique_ptr<Reading> Last;
+  StringRef Path = In.text();
+  int64_t Number = In.number();
+  if (!Last || Last->Number != Number)
+    Last = std::make_unique<Reading>(Number, Path);
   uint64_t Section = In.number();
   for (int64_t Left = In.number(); Left > 0; --Left) {
-    auto Frames = Symbolizer.symbolizeInlinedCode(File, {uint64_t(In.number()), Section});
+    auto Frames = Last->frames({uint64_t(In.number()), Section});
     if (!Frames)
       return Out.refuse(toString(Frames.takeError()));
     Out.number(Frames->getNumberOfFrames());
     for (uint32_t Depth = 0; Depth < Frames->getNumberOfFrames(); ++Depth) {
       const DILineInfo &Frame = Frames->getFrame(Depth);
-      Out.text(known(Frame.FunctionName));
+      Out.text(demangle(known(Frame.FunctionName)));
       Out.text(known(Frame.FileName));
       Out.number(Frame.Line);
     }

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The blocks of a function, and its natural loops: cycles that are entered at one block, which dominates the others. */
 public final class FlowGraph {
@@ -29,6 +31,9 @@ public final class FlowGraph {
     private final List<Block> blocks = new ArrayList<>();
     private final List<List<Integer>> successors = new ArrayList<>();
     private final List<List<Integer>> predecessors = new ArrayList<>();
+
+    /** The blocks that are taken to lead to another, for the search of loops alone. */
+    private final Map<Integer, List<Integer>> redirected = new HashMap<>();
 
     /** Each block's place in the order in which a depth-first search has finished them. */
     private final int[] finished;
@@ -72,6 +77,15 @@ public final class FlowGraph {
             successors.add(next);
             predecessors.add(new ArrayList<>());
         }
+        IntStream.range(0, blocks.size())
+                .filter(block -> !cases.isEmpty()
+                        && blocks.get(block).branch().filter(cases::containsKey).isPresent())
+                .boxed()
+                .collect(Collectors.groupingBy(successors::get))
+                .values()
+                .stream()
+                .filter(copies -> copies.size() > 1)
+                .forEach(this::redirect);
         finished = new int[blocks.size()];
         dominator = new int[blocks.size()];
         loops = findLoops();
@@ -116,6 +130,32 @@ public final class FlowGraph {
         return Collections.binarySearch(blocks, block, Comparator.comparingInt(Block::start));
     }
 
+    /**
+     * LLVM copies a jump through a table into the code before its loop, which makes each case an entry. Such a copy is taken to lead to
+     * the one that the cases come back to, if they all share one.
+     */
+    private void redirect(List<Integer> copies) {
+        BitSet reached = new BitSet();
+        Deque<Integer> open = new ArrayDeque<>(List.of(0));
+        while (!open.isEmpty()) {
+            int block = open.pop();
+            if (!reached.get(block) && !copies.contains(block)) {
+                open.addAll(successors.get(block));
+            }
+            reached.set(block);
+        }
+        List<Integer> within =
+                copies.stream().filter(copy -> !reached.get(copy)).toList();
+        if (within.size() == 1) {
+            copies.stream().filter(reached::get).forEach(copy -> redirected.put(copy, within));
+        }
+    }
+
+    private Map.Entry<Integer, Iterator<Integer>> onward(int block) {
+        return Map.entry(
+                block, redirected.getOrDefault(block, successors.get(block)).iterator());
+    }
+
     private List<FoundLoop> findLoops() {
         Map<Integer, BitSet> bodies = new TreeMap<>();
         // What the entry does not reach, as the code that handles an exception, is searched apart.
@@ -151,8 +191,7 @@ public final class FlowGraph {
     private List<Integer> search(int entry) {
         List<Integer> order = new ArrayList<>();
         Set<Integer> seen = new HashSet<>(List.of(entry));
-        Deque<Map.Entry<Integer, Iterator<Integer>>> open =
-                new ArrayDeque<>(List.of(Map.entry(entry, successors.get(entry).iterator())));
+        Deque<Map.Entry<Integer, Iterator<Integer>>> open = new ArrayDeque<>(List.of(onward(entry)));
         while (!open.isEmpty()) {
             int block = open.getFirst().getKey();
             if (open.getFirst().getValue().hasNext()) {
@@ -160,7 +199,7 @@ public final class FlowGraph {
                 if (seen.contains(next) || finished[next] == 0) {
                     predecessors.get(next).add(block);
                     if (seen.add(next)) {
-                        open.push(Map.entry(next, successors.get(next).iterator()));
+                        open.push(onward(next));
                     }
                 }
             } else {

@@ -21,10 +21,12 @@ public final class ShortNames {
 
     /** An operator's name, whose brackets pair with none and whose blanks part nothing. */
     private static final Pattern OPERATOR =
-            Pattern.compile("\\boperator(?:\\(\\)|<=>|<<=?|<=?|>>=?|>=?|->\\*?| [\\w :*&]++)");
+            Pattern.compile("\\boperator(?:\\(\\)|<=>|<<(?!\\w)=?|<=?|>>=?|>=?|->\\*?| [\\w :*&]++)");
 
+    /** Namespaces that source does not spell, and the arguments that containers have by default. */
     private static final Pattern NOISE =
-            Pattern.compile("\\(anonymous namespace\\)::|\\[abi:\\w+]|__cxx11::|(?<=std::)__1::");
+            Pattern.compile("\\(anonymous namespace\\)::|\\[abi:\\w+]|(?<=::)__(?:cxx11|1)::"
+                    + "|, \\w+::(?:__1::)?(?:allocator|char_traits|default_delete)<[^<>]*+>");
 
     /** Rust's {@code <Type as Trait>::method}. */
     private static final Pattern AS_TRAIT = Pattern.compile("^<(?:&(?:mut )?|dyn )?(.+?)(?: as .*)?>$");
@@ -159,7 +161,7 @@ public final class ShortNames {
                 continue;
             }
             int end = at + 1;
-            while (end < name.length() && (depths[end - 1] != 1 || name.charAt(end - 1) != '>')) {
+            while (end < name.length() && depths[end] > 0 && !opens(name, depths, end, '(')) {
                 end++;
             }
             Matcher type = AS_TRAIT.matcher(name.substring(at, end));
