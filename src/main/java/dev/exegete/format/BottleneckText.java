@@ -116,7 +116,7 @@ public final class BottleneckText {
         return switch (cause) {
             case Bottleneck.Footprint _ -> "work in blocks that fit the cache, or make the data smaller";
             case Bottleneck.RegisterDependence _ ->
-                "shorten what each iteration needs of the last, or interleave independent ones, as with several accumulators";
+                "shorten the chain, or interleave independent ones, as with several accumulators";
             case Bottleneck.MemoryDependence _ ->
                 "keep the value in a local variable, or interleave work that does not read what was just stored";
             case Bottleneck.FalseDependence _ -> "zero the destination register first, or write all of it";

@@ -8,6 +8,7 @@ import dev.exegete.measurement.Places;
 import dev.exegete.semantics.Dependences;
 import dev.exegete.semantics.Inductions;
 import dev.exegete.semantics.Linear;
+import dev.exegete.semantics.Operation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -166,30 +167,20 @@ final class AddressHazards {
         Map<Integer, Bytes> shorter = new HashMap<>();
         Map<Integer, Bytes> same = new HashMap<>();
         Set<Integer> critical = new HashSet<>();
-        Set<Integer> counting = anatomy.feeding(anatomy.iteration().innerExits());
-        for (Access access : accesses) {
-            if (access.stride() == 0 || access.stride() % (2 * LINE) != 0) {
-                continue;
+        for (Access access : streams.stream()
+                .filter(AddressHazards::skipsSets)
+                .flatMap(List::stream)
+                .toList()) {
+            Linear address = access.use().address();
+            for (Linear.Symbol symbol : address.symbols()) {
+                Step step = step(symbol).orElse(null);
+                if (step != null && LINE % address.times(symbol) == 0) {
+                    int less = Integer.signum(step.bytes()) * (int) (LINE / Math.abs(address.times(symbol)));
+                    shorter.putIfAbsent(step.instruction(), step.by(step.bytes() - less, edits));
+                    same.put(step.instruction(), step.by(step.bytes(), edits));
+                    critical.addAll(List.of(step.instruction(), access.instruction()));
+                }
             }
-            access.use()
-                    .address()
-                    .terms()
-                    .forEach((symbol, times) -> stepper(symbol)
-                            .filter(index -> !counting.contains(index) && LINE % times == 0)
-                            .ifPresent(index -> {
-                                int register = ((Linear.Held) symbol).register();
-                                int step = (int) anatomy.value(
-                                        anatomy.inductions().step(symbol).orElseThrow());
-                                int less = Integer.signum(step) * (int) (LINE / Math.abs(times));
-                                boolean flags = anatomy.iteration()
-                                                .operation(index)
-                                                .writes()
-                                                .size()
-                                        > 1;
-                                shorter.putIfAbsent(index, edits.step(register, step - less, flags));
-                                same.put(index, edits.step(register, step, flags));
-                                critical.addAll(List.of(index, access.instruction()));
-                            }));
         }
         if (!shorter.isEmpty()) {
             Version counted = anatomy.plain()
@@ -200,24 +191,38 @@ final class AddressHazards {
         }
     }
 
-    /** The one instruction that advances a register, if that is all it does. */
-    private Optional<Integer> stepper(Linear.Symbol symbol) {
+    /** Whether its stride is an even number of lines, of which it touches half at most. */
+    private static boolean skipsSets(List<Access> stream) {
+        Access last = stream.getLast();
+        long touched = last.address() + last.bytes() - stream.getFirst().address();
+        return last.stride() % (2 * LINE) == 0 && 2 * touched <= Math.abs(last.stride());
+    }
+
+    /** An instruction that advances a register, and does nothing else. */
+    private record Step(int instruction, int register, int bytes, boolean setsFlags) {
+        Bytes by(int other, LoopEdits edits) {
+            return edits.step(register, other, setsFlags);
+        }
+    }
+
+    /** Empty unless one instruction alone advances it, and no inner loop counts by it. */
+    private Optional<Step> step(Linear.Symbol symbol) {
         if (!(symbol instanceof Linear.Held(int register))) {
             return Optional.empty();
         }
         Iteration iteration = anatomy.iteration();
-        Set<Integer> writers = iteration.where(each -> each.writes().contains(register));
-        if (writers.size() != 1) {
+        List<Integer> writers =
+                List.copyOf(iteration.where(each -> each.writes().contains(register)));
+        if (writers.size() != 1 || anatomy.feeding(iteration.innerExits()).containsAll(writers)) {
             return Optional.empty();
         }
-        return writers.stream()
-                .findFirst()
-                .filter(index -> iteration.operation(index).accesses().isEmpty()
-                        && iteration
-                                        .operation(index)
-                                        .results()
-                                        .getOrDefault(register, Linear.ZERO)
-                                        .times(symbol)
-                                == 1);
+        Operation writer = iteration.operation(writers.getFirst());
+        Linear result = writer.results().getOrDefault(register, Linear.ZERO);
+        if (!writer.accesses().isEmpty() || result.times(symbol) != 1) {
+            return Optional.empty();
+        }
+        int bytes = (int) anatomy.value(anatomy.inductions().step(symbol).orElseThrow());
+        return Optional.of(
+                new Step(writers.getFirst(), register, bytes, writer.writes().size() > 1));
     }
 }

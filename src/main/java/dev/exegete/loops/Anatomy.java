@@ -14,6 +14,7 @@ import dev.exegete.semantics.Operation;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -152,8 +153,37 @@ final class Anatomy {
         return originals(found);
     }
 
+    /** The branches that must go on testing their conditions for a pass to keep its length. */
+    Set<Integer> steering() {
+        Set<Integer> steering = new HashSet<>(iteration.innerExits());
+        if (plain().branches().ownExit()) {
+            loop.state().exit().ifPresent(steering::add);
+        }
+        return steering;
+    }
+
+    /** All other conditional branches. */
+    Set<Integer> heldBranches() {
+        Set<Integer> held = where(Operation::isConditional);
+        held.removeAll(steering());
+        return held;
+    }
+
+    /** The instructions whose results may change, since neither an address nor the length of a pass is made of them. */
+    Set<Integer> work() {
+        Set<Integer> work = where(each -> each.control() == Operation.Control.NEXT);
+        work.removeAll(feeding(steering()));
+        work.removeAll(feeding(addressing()));
+        return work;
+    }
+
+    /** The loop in which the results of some of its {@link #work} may change, and no branch goes another way for that. */
+    Version ignoring(Set<Integer> changed) {
+        return Collections.disjoint(changed, essential) ? plain() : plain().untested(heldBranches());
+    }
+
     /** The instructions that make a register of an address. */
-    Set<Integer> addressing() {
+    private Set<Integer> addressing() {
         Set<Integer> writers = new HashSet<>();
         for (Inductions.Use use : inductions().uses()) {
             iteration.operation(use.instruction()).reads().stream()
@@ -191,7 +221,7 @@ final class Anatomy {
         return new Suspect(cycles -> cause.apply(iteration.places(critical), cycles), critical, changed, control);
     }
 
-    /** The control is the loop with NOPs that take the bytes of what is added. */
+    /** The loop with NOPs in the bytes that a version adds, and with that version's branches. */
     Version padded(Version changed) {
         Map<Integer, Bytes> nops = new HashMap<>();
         changed.added().forEach((index, bytes) -> nops.put(index, nops(bytes.size())));

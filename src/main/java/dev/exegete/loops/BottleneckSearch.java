@@ -5,6 +5,8 @@ import dev.exegete.isa.LoopCode;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Diagnosis;
+import dev.exegete.semantics.Operation;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,8 @@ final class BottleneckSearch {
     BottleneckSearch(PreparedLoop loop, LoopCode target, double width, VersionTimes.Timer timer) {
         this.anatomy = new Anatomy(loop, target);
         this.resources = new ResourceSuspects(anatomy);
-        this.times = new VersionTimes(timer);
+        this.times =
+                new VersionTimes(timer, loop.iteration().has(each -> each.is(Operation.Trait.SLOW_ON_SPECIAL_VALUES)));
         this.width = width;
     }
 
@@ -196,14 +199,17 @@ final class BottleneckSearch {
         List<Suspect> kinds = resources.kinds(base.blamed(), (1 - MUCH) * base.cycles()).stream()
                 .filter(suspect -> isOpen(suspect, base))
                 .toList();
+        Optional<Suspect> chain = ChainSuspects.withinAnIteration(anatomy).filter(suspect -> isOpen(suspect, base));
         Optional<Suspect> skeleton = resources.skeleton();
-        time(
-                base,
-                Stream.of(pressures.stream().map(ResourceSuspects.Pressure::suspect), kinds.stream(), skeleton.stream())
-                        .flatMap(each -> each));
-        return pressures.stream()
-                .flatMap(pressure -> full(pressure, base).stream())
-                .findFirst()
+        List<Suspect> all = new ArrayList<>(kinds);
+        pressures.forEach(pressure -> all.add(pressure.suspect()));
+        chain.ifPresent(all::add);
+        skeleton.ifPresent(all::add);
+        time(base, all.stream());
+        return chain.flatMap(suspect -> relief(suspect, base))
+                .or(() -> pressures.stream()
+                        .flatMap(pressure -> full(pressure, base).stream())
+                        .findFirst())
                 .or(() -> best(kinds, base))
                 .or(() -> skeleton.flatMap(suspect -> unmoved(suspect, base)));
     }

@@ -13,11 +13,23 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The chains that go round a loop, each with a version in which it is broken. */
+/** The chains of a loop, each with a version in which it is broken. */
 final class ChainSuspects {
     private static final int MOST_ALIKE = 3;
+
+    /** A chain within an iteration is cut into so many pieces, if each then has two instructions or more. */
+    private static final int PIECES = 4;
+
+    /** The last instruction of a chain within an iteration, and the register in which the rest of the chain reaches it. */
+    private record Link(
+            int instruction,
+            int length,
+            int register,
+            @Nullable Link before) {}
 
     private final Anatomy anatomy;
 
@@ -47,6 +59,64 @@ final class ChainSuspects {
         return groups.stream().map(suspects::broken).toList();
     }
 
+    /**
+     * The longest chain within an iteration. A core overlaps only as many iterations as its scheduler holds, so a long polynomial
+     * takes more than its ports need. Empty for a loop that divides, which would be faster on the values that a cut leaves.
+     */
+    static Optional<Suspect> withinAnIteration(Anatomy anatomy) {
+        Iteration iteration = anatomy.iteration();
+        Link last = longest(anatomy).filter(link -> link.length() >= 2 * PIECES).orElse(null);
+        if (last == null || iteration.has(each -> each.is(Operation.Trait.VARIABLE_TIME))) {
+            return Optional.empty();
+        }
+        int piece = Math.ceilDiv(last.length(), PIECES);
+        Set<Integer> chain = new HashSet<>();
+        Map<Integer, Bytes> cuts = new HashMap<>();
+        for (Link link = last; link != null; link = link.before()) {
+            chain.add(iteration.original(link.instruction()));
+            Link before = link.before();
+            if (before != null && before.length() < link.length() && before.length() % piece == 0) {
+                breaker(anatomy, link.register())
+                        .ifPresent(bytes -> cuts.put(iteration.original(before.instruction()), bytes));
+            }
+        }
+        Version cut = anatomy.ignoring(chain).with(cuts);
+        return cuts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(anatomy.suspect(Bottleneck.RegisterDependence::new, chain, cut, anatomy.padded(cut)));
+    }
+
+    /** Copies add nothing to its length, and it does not go through the flags. */
+    private static Optional<Link> longest(Anatomy anatomy) {
+        Iteration iteration = anatomy.iteration();
+        Set<Integer> work = anatomy.work();
+        Map<Integer, Link> ends = new HashMap<>();
+        List<Link> links = new ArrayList<>();
+        for (int index = 0; index < iteration.size(); index++) {
+            Operation operation = iteration.operation(index);
+            int own = operation.is(Operation.Trait.COPIES) ? 0 : 1;
+            Link link = new Link(index, own, -1, null);
+            for (int register : operation.reads()) {
+                Link before = ends.get(register);
+                if (before != null && before.length() + own > link.length()) {
+                    link = new Link(index, before.length() + own, register, before);
+                }
+            }
+            ends.keySet().removeAll(operation.writes());
+            if (work.contains(iteration.original(index))) {
+                links.add(link);
+                operation.writes().forEach(register -> ends.put(register, links.getLast()));
+                ends.remove(anatomy.loop().state().semantics().flags());
+            }
+        }
+        return links.stream().max(Comparator.comparingInt(Link::length));
+    }
+
+    private static Optional<Bytes> breaker(Anatomy anatomy, int register) {
+        long value = anatomy.loop().state().value(register).word(0);
+        return anatomy.target().breaker(register, value, anatomy.iteration().code());
+    }
+
     /** The accesses of a store, to a spare word. They keep its ports as busy. */
     private Bytes elsewhere(int store) {
         Bytes stored = anatomy.target().extra(LoopCode.Extra.STORE, LoopLayout.spare());
@@ -63,11 +133,7 @@ final class ChainSuspects {
             if (each.throughMemory()) {
                 stores.add(anatomy.iteration().original(each.last()));
             } else {
-                int register = each.register().orElseThrow();
-                long value = anatomy.loop().state().value(register).word(0);
-                anatomy.target()
-                        .breaker(register, value, anatomy.iteration().code())
-                        .ifPresent(breakers::add);
+                breaker(anatomy, each.register().orElseThrow()).ifPresent(breakers::add);
             }
         }
         Map<Integer, Bytes> added = new HashMap<>();

@@ -60,27 +60,12 @@ final class ResourceSuspects {
         return Math.max(1, Math.round((float) count / anatomy.loop().trips()));
     }
 
-    /** The branches that must go on testing their conditions. */
-    private Set<Integer> steering() {
-        Set<Integer> steering = new HashSet<>(iteration.innerExits());
-        if (plain.branches().ownExit()) {
-            anatomy.loop().state().exit().ifPresent(steering::add);
-        }
-        return steering;
-    }
-
-    private Set<Integer> heldBranches() {
-        Set<Integer> held = anatomy.where(Operation::isConditional);
-        held.removeAll(steering());
-        return held;
-    }
-
     /**
      * The loop with NOPs for all but its counters and its taken branches, in the same bytes and slots. If it is no faster, the front end
      * is the cause, unless those counters can take the so many cycles of the loop themselves.
      */
     Suspect bare(double cycles) {
-        Set<Integer> roots = steering();
+        Set<Integer> roots = anatomy.steering();
         roots.addAll(anatomy.where(
                 each -> each.control() == Operation.Control.CALL || each.control() == Operation.Control.RETURN));
         Set<Integer> kept = anatomy.feeding(roots);
@@ -101,7 +86,7 @@ final class ResourceSuspects {
             }
         }
         removed.removeAll(nops.keySet());
-        Version bare = plain.without(removed).replacing(nops).untested(heldBranches());
+        Version bare = plain.without(removed).replacing(nops).untested(anatomy.heldBranches());
         if (mayTake(kept, cycles * anatomy.loop().trips())) {
             return anatomy.suspect(Bottleneck.Control::new, kept, bare, bare);
         }
@@ -139,12 +124,9 @@ final class ResourceSuspects {
      *     leaving its ports to the others.
      */
     List<Suspect> kinds(Set<Integer> blamed, double named) {
-        Set<Integer> computing = anatomy.where(each -> each.control() == Operation.Control.NEXT
-                && !each.is(Operation.Trait.COPIES)
-                && !each.is(Operation.Trait.PUSHES_OR_POPS)
-                && !each.stores());
-        computing.removeAll(anatomy.feeding(steering()));
-        computing.removeAll(anatomy.feeding(anatomy.addressing()));
+        Set<Integer> computing = anatomy.where(
+                each -> !each.is(Operation.Trait.COPIES) && !each.is(Operation.Trait.PUSHES_OR_POPS) && !each.stores());
+        computing.retainAll(anatomy.work());
         computing.removeIf(anatomy::fuses);
         Set<Integer> chained = new HashSet<>();
         anatomy.recurrences().stream()
@@ -159,7 +141,7 @@ final class ResourceSuspects {
                 .sorted(Comparator.comparingInt(kind -> -weight(kind.getValue())))
                 .limit(MOST_KINDS)
                 .forEachOrdered(kind -> kinds.add(ports(kind.getKey(), kind.getValue(), chained, named)));
-        Set<Integer> untaken = heldBranches();
+        Set<Integer> untaken = anatomy.heldBranches();
         untaken.removeIf(index -> iteration.way(index) != Iteration.Way.NOT_TAKEN
                 || plain.branches().wavering().contains(index));
         if (!untaken.isEmpty()) {
@@ -189,8 +171,7 @@ final class ResourceSuspects {
         Set<Integer> removed = new HashSet<>(all);
         removed.removeAll(loads.keySet());
         boolean onChain = !Collections.disjoint(chained, all);
-        // A branch would go another way on what the NOPs leave.
-        Version control = Collections.disjoint(all, anatomy.essential()) ? plain : plain.untested(heldBranches());
+        Version control = anatomy.ignoring(all);
         return anatomy.suspect(
                 (places, time) -> time <= named
                         ? new Bottleneck.Ports(name, onChain, places, time)

@@ -31,7 +31,11 @@ final class VersionTimes {
     private final Timer timer;
     private final Map<Version, Optional<Range>> ranges = new HashMap<>();
 
-    VersionTimes(Timer timer) {
+    private final boolean needsOrdinaryValues;
+
+    /** With {@code needsOrdinaryValues}, a version that raises floating-point exceptions has no time: those slow it. */
+    VersionTimes(Timer timer, boolean needsOrdinaryValues) {
+        this.needsOrdinaryValues = needsOrdinaryValues;
         this.timer = timer;
     }
 
@@ -54,7 +58,10 @@ final class VersionTimes {
         return ranges.getOrDefault(version, Optional.empty());
     }
 
-    private static Optional<Range> range(Reading reading) {
+    private Optional<Range> range(Reading reading) {
+        if (needsOrdinaryValues && !reading.exceptions().isEmpty()) {
+            return Optional.empty();
+        }
         return reading.timed().map(Statistics::processes).flatMap(processes -> {
             List<Double> figures = processes.figures();
             if (figures.size() < 2 || Collections.min(figures) < SHORTEST) {

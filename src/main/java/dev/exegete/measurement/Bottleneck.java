@@ -38,7 +38,7 @@ public sealed interface Bottleneck {
     /** It walks through so many bytes, and is faster within the first-level cache. */
     record Footprint(long bytes, double cycles) implements Measured {}
 
-    /** It is faster when the register of a chain is set anew in each iteration. */
+    /** It is faster when the register of a chain is set anew in each iteration, or a few times within a long one. */
     record RegisterDependence(Places chain, double cycles) implements Measured {}
 
     /** It is faster without the store of a chain. */

@@ -59,6 +59,29 @@ class BottleneckSearchTest {
     }
 
     @Test
+    void aLongChainWithinAnIterationIsToldFromTheThroughputOfItsInstructions() {
+        String code = "1: movapd %xmm1, %xmm0; " + "vmulpd %xmm1, %xmm0, %xmm0; ".repeat(16) + "nop" + NEXT;
+        assertThat(found(code, run -> run.count("vmul.*") * run.without("vxorps.*", 2)))
+                .containsExactly(new Bottleneck.RegisterDependence(lines(2, 17), 8));
+        assertThat(found(code, _ -> 0)).containsExactly(new Bottleneck.Ports("vmulpd", false, lines(2, 17), 5));
+    }
+
+    @Test
+    void aVersionWhoseNumbersAreSpoiledShowsNoCause() {
+        assertThat(found("1: fldl (%rdi); fstpl (%rsi)" + NEXT, run -> run.with("fld.*", 9)))
+                .isEmpty();
+    }
+
+    @Test
+    void aFrontEndThatTakesMostOfTheTimeIsNamedWithWhatIsLeft() {
+        String code = "1: mov (%rdi), %eax" + NEXT;
+        assertThat(new ScriptedCore(code, run -> 4 + run.with("movl.*", 1)).diagnosis())
+                .contains(new Diagnosis(List.of(new Bottleneck.FrontEnd(4, 1, null, 4)), 1.0));
+        assertThat(new ScriptedCore(code, run -> run.with("movl.*", 1.25)).diagnosis())
+                .contains(new Diagnosis(List.of(new Bottleneck.Floor()), 0.25));
+    }
+
+    @Test
     void eachFullResourceIsNamed() {
         assertThat(found("1: vdivpd %xmm2, %xmm0, %xmm1; vaddpd %xmm2, %xmm0, %xmm3" + NEXT, _ -> 0))
                 .containsExactly(new Bottleneck.Ports("vdivpd", false, lines(1, 1), 1));

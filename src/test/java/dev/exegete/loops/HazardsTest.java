@@ -145,6 +145,7 @@ class HazardsTest {
                 "1: shl $8, %eax; mov (%rdi), %al" + NEXT,
                 "1: movups (%rdi,%rcx), %xmm0; movups %xmm0, (%rsi,%rcx)" + STRIDE,
                 "1: movups (%rdi,%rcx), %xmm0; movups %xmm0, 4000(%rdi,%rcx)" + STRIDE,
+                "1: mov (%rdi), %eax; mov 64(%rdi), %eax; sub $-128, %rdi; cmp %rdi, %rsi; jne 1b",
                 "1: mov (%rdi), %eax; add $4160, %rdi; cmp %rdi, %rsi; jne 1b"
             })
     void aLoopThatCannotHaveAStallIsNotTimedForOne(String code) {

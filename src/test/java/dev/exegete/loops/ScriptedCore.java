@@ -123,7 +123,9 @@ final class ScriptedCore {
                 .mapToObj(figure -> new Repeatability.Vote(OptionalDouble.of(figure), true))
                 .toList());
         Statistics seen = figures.length == 0 ? null : Statistics.pooled(List.of(Statistics.of(figures)), votes);
-        var witness = new Execution.Witness(List.of(), List.of());
+        // An x87 stack overflows when it has more loads than stores.
+        boolean overflows = run.count("fld.*") != run.count("fstp.*");
+        var witness = new Execution.Witness(overflows ? List.of("invalid") : List.of(), List.of());
         return votes.repeats()
                 ? new Reading.Steady(seen, witness)
                 : new Reading.Unsteady(seen, Reason.SPREAD, "it wavers", witness);
