@@ -52,6 +52,15 @@ KERNEL long by_columns(const long *x, size_t rows, size_t columns) {
   return s;
 }
 
+void tidy(long *row, size_t columns);
+
+KERNEL void calls_for_each_row(long *x, size_t rows, size_t columns) {
+  for (size_t a = 0; a < rows; a++) {
+    for (size_t b = 0; b < columns; b++) x[a * columns + b] *= 3;
+    EITHER(, tidy(x + a * columns, columns);)
+  }
+}
+
 KERNEL long goes_further(const long *x) {
   long s = 0;
   for (size_t i = 0; i < EITHER(100, 120); i++) s = 3 * s + x[i];

@@ -7,6 +7,7 @@ import dev.exegete.analysis.LoopChanges.Standing;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.LoopResult;
+import dev.exegete.measurement.LoopWork;
 import dev.exegete.measurement.LoopWork.Trips;
 import dev.exegete.measurement.Ratio;
 import dev.exegete.measurement.Reason;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -28,11 +30,12 @@ import org.jspecify.annotations.Nullable;
 record FunctionChange(String function, List<LoopResult> before, List<LoopResult> after) {
     List<Change> changes() {
         List<Change> changes = compared();
-        if (!areSame(before, after, true) || !isAsMuchWork()) {
+        if (!areSame(before, after, false)) {
             return changes;
         }
+        Standing standing = areSame(before, after, true) ? Standing.SAME : Standing.MOVED;
         return changes.stream()
-                .map(change -> change.standing() == Standing.UNKNOWN ? same(change, Standing.SAME) : change)
+                .map(change -> change.standing() == Standing.UNKNOWN ? same(change, standing) : change)
                 .toList();
     }
 
@@ -42,10 +45,14 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
         if (earlier.isEmpty() || later.isEmpty() || Collections.disjoint(earlier.keySet(), later.keySet())) {
             return inPairs();
         }
-        Optional<LoopResult> calling =
-                after.stream().filter(FunctionChange::calls).findFirst();
-        if (calling.isPresent() && before.stream().noneMatch(FunctionChange::calls)) {
-            return List.of(unknown(before, List.of(calling.get()), problem(calling.get(), "after")));
+        Set<String> called =
+                before.stream().flatMap(FunctionChange::untimedCalls).collect(Collectors.toSet());
+        for (LoopResult loop : after) {
+            if (!untimedCalls(loop).allMatch(called::contains)) {
+                String why = "its outer loop at " + loop.site().place()
+                        + " has a new or changed call, which is in no figure";
+                return List.of(unknown(before, List.of(loop), why));
+            }
         }
         List<Change> changes = new ArrayList<>();
         later.forEach((count, loops) -> changes.add(
@@ -60,8 +67,10 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
         return changes;
     }
 
-    private static boolean calls(LoopResult loop) {
-        return loop.reason() == Reason.CONTROL_TRANSFER && !Trips.NONE.equals(trips(loop));
+    private static Stream<String> untimedCalls(LoopResult loop) {
+        return factor(loop) > 0
+                ? Stream.empty()
+                : Stream.ofNullable(requireNonNull(loop.work()).outerCalls());
     }
 
     private static @Nullable Trips trips(LoopResult loop) {
@@ -121,8 +130,12 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
     private static String spelled(List<LoopResult> loops) {
         return loops.stream()
                 .map(FunctionChange::factor)
-                .map(factor -> factor < 1 ? "1/" + Labels.cycles(1 / factor) : Labels.cycles(factor))
+                .map(factor -> factor < 1 ? "1/" + plain(1 / factor) : plain(factor))
                 .collect(Collectors.joining(" + "));
+    }
+
+    private static String plain(double number) {
+        return Labels.cycles(number).replaceFirst("\\.00$", "");
     }
 
     /** Without the work of both, an iteration is as much work as another only if nothing shows a difference. */
@@ -144,7 +157,7 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
             List<LoopResult> other = List.of(next.get(at));
             Change change = weighed(one, other, _ -> 1, List.of());
             if (!isAsOften(old.get(at), next.get(at))) {
-                changes.add(unknown(one, other, "its trips depend on other counts than before"));
+                changes.add(unknown(one, other, "its trips have changed, and its work is not known"));
             } else if (change.standing() == Standing.COMPARED && !stepAlike(old.get(at), next.get(at))) {
                 changes.add(unknown(one, other, unknown + ", and its loops do not step alike" + advice));
             } else if (old.get(at).reason() != Reason.OUTER_LOOP || next.get(at).reason() != Reason.OUTER_LOOP) {
@@ -160,15 +173,17 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
 
     /** A count may have another name in another build, as when it moves within a struct. */
     private static boolean isAsOften(LoopResult one, LoopResult other) {
-        Trips first = trips(one);
-        Trips second = trips(other);
+        LoopWork first = one.work();
+        LoopWork second = other.work();
+        return first == null
+                || second == null
+                || (isAsOften(first.trips(), second.trips()) && isAsOften(first.ownTrips(), second.ownTrips()));
+    }
+
+    private static boolean isAsOften(@Nullable Trips first, @Nullable Trips second) {
         return first == null
                 || second == null
                 || (first.factor() == second.factor() && first.degree() == second.degree());
-    }
-
-    private boolean isAsMuchWork() {
-        return IntStream.range(0, before.size()).allMatch(at -> isAsOften(before.get(at), after.get(at)));
     }
 
     private static boolean stepAlike(LoopResult one, LoopResult other) {

@@ -1,9 +1,9 @@
 package dev.exegete.jobs;
 
 import dev.exegete.binary.CodeFile;
-import dev.exegete.binary.FoundLoop;
 import dev.exegete.binary.FunctionCode;
 import dev.exegete.binary.LoopFinder;
+import dev.exegete.binary.LoopSites;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
@@ -74,8 +74,7 @@ record Baseline(Path file, Optional<CodeFile> build, List<LoopResult> results, S
     List<InputLoop> loops(Llvm llvm, Predicate<String> chosen) {
         Stream<FunctionCode> functions =
                 build.stream().flatMap(CodeFile::functions).filter(function -> chosen.test(function.name()));
-        return LoopFinder.find(llvm, functions).stream()
-                .filter(FoundLoop::isMarked)
+        return LoopSites.chosen(LoopFinder.find(llvm, functions), List.of()).stream()
                 .map(loop -> new InputLoop(file.toString(), loop))
                 .toList();
     }

@@ -33,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -111,7 +112,7 @@ public final class LoopsJob {
     /** Every file is read before any loop runs. */
     public Done run(List<Source> sources, Request request, Optional<RunOutput> output) {
         Map<String, CodeFile> files = read(sources);
-        Plan plan = plan(files, request, request.functions());
+        Plan plan = plan(files, request, request.functions(), false);
         if (plan.loops().isEmpty()) {
             throw noLoop(
                     plan.chosen().isEmpty() ? files.keySet() : plan.chosen().keySet());
@@ -130,7 +131,8 @@ public final class LoopsJob {
         return files;
     }
 
-    private Plan plan(Map<String, CodeFile> files, Request request, List<String> patterns) {
+    /** With {@code whole}, an address names all loops of its function. */
+    private Plan plan(Map<String, CodeFile> files, Request request, List<String> patterns, boolean whole) {
         List<String> architectures =
                 files.values().stream().map(CodeFile::architecture).distinct().toList();
         if (architectures.size() > 1) {
@@ -153,27 +155,23 @@ public final class LoopsJob {
         files.forEach((name, file) -> {
             Stream<FunctionCode> functions = file.functions()
                     .filter(function -> request.functions().isEmpty() || wanted.contains(function.name()));
-            LoopSites.chosen(LoopFinder.find(site.results().llvm(), functions), patterns)
+            LoopSites.chosen(LoopFinder.find(site.results().llvm(), functions), whole ? List.of() : patterns)
                     .forEach(loop -> loops.add(new InputLoop(name, loop)));
         });
         return new Plan(site, assumptions, footprints, chosen, loops, request.lists());
     }
 
-    /** Results are saved in order, as they arrive: each with its work, and the first of a function with that one's code. */
+    /** Results are saved in order, as they arrive. */
     private Done measure(Plan plan, Optional<RunOutput> output) {
-        Map<FunctionCode, Function<FoundLoop, LoopWork>> work = new IdentityHashMap<>();
         List<LoopResult> results = new ArrayList<>();
-        Optional<Builds> builds = output.isPresent() ? plan.builds() : Optional.empty();
-        RunOutput.saving(
-                output,
-                plan.site().header(),
-                _ -> {},
-                save -> inOrder(plan.site(), plan.loops(), plan::results, (each, own) -> {
-                    results.addAll(own);
-                    builds.map(known -> stored(known, each.loop(), own, work))
-                            .orElse(own)
-                            .forEach(save);
-                }));
+        RunOutput.saving(output, plan.site().header(), _ -> {}, save -> {
+            BiFunction<FoundLoop, LoopResult, LoopResult> stored =
+                    output.isPresent() ? storing(plan) : (_, result) -> result;
+            inOrder(plan.site(), plan.loops(), plan::results, (each, own) -> {
+                results.addAll(own);
+                own.forEach(result -> save.accept(stored.apply(each.loop(), result)));
+            });
+        });
         Set<String> succeeded = results.stream()
                 .filter(result -> result.status().isSuccess())
                 .map(result -> result.site().function())
@@ -184,21 +182,19 @@ public final class LoopsJob {
                 plan.chosen().values().stream().noneMatch(names -> Collections.disjoint(names, succeeded)));
     }
 
-    /** {@code work} has the functions that have been stored. */
-    private static List<LoopResult> stored(
-            Builds builds,
-            FoundLoop loop,
-            List<LoopResult> results,
-            Map<FunctionCode, Function<FoundLoop, LoopWork>> work) {
-        boolean first = !work.containsKey(loop.function());
-        LoopWork own = work.computeIfAbsent(loop.function(), builds::work).apply(loop);
-        List<LoopResult> stored = new ArrayList<>(results);
-        stored.replaceAll(result -> result.withWork(own));
-        if (first) {
-            stored.set(
-                    0, stored.getFirst().withCode(builds.saved(loop.function()).orElse(null)));
+    /** Gives each result its work, and the first of each function that one's code. */
+    private static BiFunction<FoundLoop, LoopResult, LoopResult> storing(Plan plan) {
+        if (plan.builds().isEmpty()) {
+            return (_, result) -> result;
         }
-        return stored;
+        Builds builds = plan.builds().get();
+        Function<FoundLoop, LoopWork> work = builds.work(plan.loops());
+        Set<FunctionCode> kept = Collections.newSetFromMap(new IdentityHashMap<>());
+        return (loop, result) -> result.withWork(work.apply(loop))
+                .withCode(
+                        kept.add(loop.function())
+                                ? builds.saved(loop.function()).orElse(null)
+                                : null);
     }
 
     /**
@@ -225,7 +221,8 @@ public final class LoopsJob {
                 request,
                 request.functions().stream()
                         .filter(pattern -> matches(names, pattern) || !matches(baseline.names(), pattern))
-                        .toList());
+                        .toList(),
+                true);
         baseline.check(files.values().iterator().next().architecture());
         Predicate<String> gated = name -> request.functions().isEmpty()
                 || plan.chosen().values().stream().anyMatch(symbols -> symbols.contains(name))

@@ -1,5 +1,7 @@
 package dev.exegete.loops;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.binary.Block;
 import dev.exegete.binary.FlowGraph;
@@ -30,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** What comparing two builds needs of their loops: the work of each, its code to keep, and times that were taken in turn. Thread-safe. */
 public record Builds(LoopBenchmarker benchmarker, Assumptions assumptions, Effort effort) {
@@ -41,9 +44,17 @@ public record Builds(LoopBenchmarker benchmarker, Assumptions assumptions, Effor
 
     private static final String SAVE_AGAIN = "the baseline does not have its code; ";
 
-    /** Gives the work of each of a function's loops. */
-    public Function<FoundLoop, LoopWork> work(FunctionCode function) {
-        return new FunctionWork(benchmarker, function, assumptions, effort)::of;
+    /** Gives the work of each of some loops. A function's is derived when it is first asked for. Not thread-safe. */
+    public Function<FoundLoop, LoopWork> work(List<InputLoop> loops) {
+        Map<FunctionCode, List<FoundLoop>> byFunction = loops.stream()
+                .map(InputLoop::loop)
+                .collect(Collectors.groupingBy(FoundLoop::function, IdentityHashMap::new, Collectors.toList()));
+        Map<FunctionCode, FunctionWork> derived = new IdentityHashMap<>();
+        return loop -> derived.computeIfAbsent(
+                        loop.function(),
+                        function -> new FunctionWork(
+                                benchmarker, requireNonNull(byFunction.get(function)), assumptions, effort))
+                .of(loop);
     }
 
     /** Empty if it is too large to keep. */
@@ -53,14 +64,12 @@ public record Builds(LoopBenchmarker benchmarker, Assumptions assumptions, Effor
 
     /** Some loops that have not run yet. */
     public List<Entry> entries(List<InputLoop> loops) {
-        Map<FunctionCode, Function<FoundLoop, LoopWork>> work = new IdentityHashMap<>();
-        List<Entry> entries = new ArrayList<>();
-        for (InputLoop each : loops) {
-            FoundLoop loop = each.loop();
-            LoopWork own = work.computeIfAbsent(loop.function(), this::work).apply(loop);
-            entries.add(new Entry(LoopResults.listed(each.input(), loop).withWork(own), Optional.of(loop)));
-        }
-        return entries;
+        Function<FoundLoop, LoopWork> work = work(loops);
+        return loops.stream()
+                .map(each -> new Entry(
+                        LoopResults.listed(each.input(), each.loop()).withWork(work.apply(each.loop())),
+                        Optional.of(each.loop())))
+                .toList();
     }
 
     /** The loops of one function of a RUN file. Their figures are left behind, since they were not taken beside the other build's. */

@@ -36,11 +36,26 @@ final class CodeDigest {
     static String of(Routines routines, FoundLoop loop) {
         CodeDigest digest = new CodeDigest(routines);
         digest.add(routines.of(loop.function()), loop.blocks());
-        for (int next = 0; next < digest.callees.size(); next++) {
-            Routine callee = digest.callees.get(next);
-            digest.add(callee, callee.graph().blocks());
+        return digest.withCallees();
+    }
+
+    /** Of the functions that some blocks call, if they call any. */
+    static Optional<String> ofCalls(Routines routines, Routine routine, List<Block> blocks) {
+        CodeDigest digest = new CodeDigest(routines);
+        blocks.stream()
+                .flatMap(block -> routine.readable(block).stream()
+                        .filter(each -> each.operation().control() == Operation.Control.CALL)
+                        .map(call -> digest.spelled(routine, block, call)))
+                .distinct()
+                .forEach(digest.text::append);
+        return digest.text.isEmpty() ? Optional.empty() : Optional.of(digest.withCallees());
+    }
+
+    private String withCallees() {
+        for (int next = 0; next < callees.size(); next++) {
+            add(callees.get(next), callees.get(next).graph().blocks());
         }
-        return UUID.nameUUIDFromBytes(digest.text.toString().getBytes(StandardCharsets.UTF_8))
+        return UUID.nameUUIDFromBytes(text.toString().getBytes(StandardCharsets.UTF_8))
                 .toString()
                 .replace("-", "");
     }
@@ -98,8 +113,8 @@ final class CodeDigest {
                 && function.target(branch.get()).isPresent()) {
             return form;
         }
-        if (operation.isConditional() && callees.isEmpty()) {
-            return form + "out";
+        if (operation.isConditional() && !callees.contains(routine)) {
+            return form;
         }
         Reference place = function.references().subMap(instruction.place(), instruction.end()).values().stream()
                 .findFirst()

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.binary.Block;
 import dev.exegete.binary.FoundLoop;
-import dev.exegete.binary.FunctionCode;
 import dev.exegete.binary.Routines.Routine;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.loops.SymbolicState.Context;
@@ -19,6 +18,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,14 +39,25 @@ final class FunctionWork {
     private final Assumptions assumptions;
     private final Effort effort;
     private final Map<Block, Trips> trips;
+    private final Map<Block, Trips> ownTrips = new HashMap<>();
 
-    FunctionWork(LoopBenchmarker benchmarker, FunctionCode function, Assumptions assumptions, Effort effort) {
+    /** For some loops of one function. If they are not all that weigh anything and are marked, they add up to no work. */
+    FunctionWork(LoopBenchmarker benchmarker, List<FoundLoop> loops, Assumptions assumptions, Effort effort) {
         this.benchmarker = benchmarker;
-        this.routine = benchmarker.routines().of(function);
+        this.routine = benchmarker.routines().of(loops.getFirst().function());
         this.assumptions = assumptions;
         this.effort = effort;
-        this.trips = TripCounts.of(routine, benchmarker.target().semantics())
-                .map(this::shares)
+        Set<Block> leftOut = routine.graph().loops().stream()
+                .filter(FoundLoop::isMarked)
+                .map(FoundLoop::header)
+                .collect(Collectors.toCollection(HashSet::new));
+        loops.forEach(loop -> leftOut.remove(loop.header()));
+        Optional<TripCounts> counts =
+                TripCounts.of(routine, benchmarker.target().semantics());
+        counts.ifPresent(known -> TripCounts.known(known.visits())
+                .forEach((header, own) -> ownTrips.put(header, trips(own, "", known.byteCounts()))));
+        this.trips = counts.map(this::shares)
+                .filter(shares -> Collections.disjoint(shares.keySet(), leftOut))
                 .orElse(Map.of());
     }
 
@@ -56,7 +67,19 @@ final class FunctionWork {
                 Math.floorMod(
                         loop.function().address() + loop.blocks().getFirst().start(), LINE),
                 traced(loop).filter(FunctionWork::isWhole).map(this::steps).orElse(null),
-                trips.isEmpty() ? null : trips.getOrDefault(loop.header(), Trips.NONE));
+                trips.isEmpty() ? null : trips.getOrDefault(loop.header(), Trips.NONE),
+                ownTrips.get(loop.header()),
+                loop.isInnermost() ? null : outerCalls(loop).orElse(null));
+    }
+
+    private Optional<String> outerCalls(FoundLoop loop) {
+        List<FoundLoop> deeper = routine.graph().loops().stream()
+                .filter(other -> other.depth() > loop.depth())
+                .toList();
+        List<Block> own = loop.blocks().stream()
+                .filter(block -> deeper.stream().noneMatch(inner -> inner.contains(block)))
+                .toList();
+        return CodeDigest.ofCalls(benchmarker.routines(), routine, own);
     }
 
     private Optional<Iteration> traced(FoundLoop loop) {

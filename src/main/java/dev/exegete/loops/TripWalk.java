@@ -34,7 +34,7 @@ import java.util.stream.LongStream;
  * loops that it reaches. A loop that data may end early is counted to its end.
  */
 final class TripWalk {
-    /** Each level of a nest is walked at least twice. */
+    /** Each level of a nest is walked three times or more. */
     private static final int MOST_INSTRUCTIONS = 100_000;
 
     /**
@@ -226,16 +226,11 @@ final class TripWalk {
         return onward;
     }
 
-    /** What a loop's slots hold as a trip begins, in terms of the number of that trip. */
+    /** What the slots that a loop changes hold as a trip begins, in terms of that trip's number. It is walked until no more change. */
     private Map<Slot, Polynomial> inductions(FoundLoop loop, Way entry, String trip) {
         SymbolicState before = entry.state();
         Map<Slot, String> held = new HashMap<>();
-        Set<Slot> changed = loop.blocks().stream()
-                .flatMap(block -> routine.readable(block).stream())
-                .flatMap(each -> each.operation().writes().stream())
-                .filter(register -> register < context.semantics.generalRegisters())
-                .map(SymbolicState.InRegister::new)
-                .collect(Collectors.toSet());
+        Set<Slot> changed = Set.of();
         SymbolicState after;
         do {
             changed.forEach(slot -> held.put(slot, context.newName()));

@@ -9,12 +9,16 @@ import org.jspecify.annotations.Nullable;
  * @param lineOffset where in a cache line it starts
  * @param steps what its addresses and its exits advance by, spelled alike where they are alike; missing if it cannot be followed
  * @param trips missing unless those of all loops of its function are known
+ * @param ownTrips those that it makes each time it is entered, which may be known where those of another loop are not
+ * @param outerCalls for an outer loop that calls functions outside its inner loops, a digest of those
  */
 public record LoopWork(
         String digest,
         int lineOffset,
         @Nullable String steps,
-        @Nullable Trips trips) {
+        @Nullable Trips trips,
+        @Nullable Trips ownTrips,
+        @Nullable String outerCalls) {
     /**
      * How many of its iterations a call of its function pays for: {@code factor} times {@code count}. That is none for a loop that takes
      * a remainder, and for one whose time is in the figure of another.

@@ -2,6 +2,7 @@ package dev.exegete.loops;
 
 import static dev.exegete.loops.ScriptedLoops.MACHINE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.exegete.Cli;
@@ -18,6 +19,7 @@ import dev.exegete.cli.LoopsOnJob;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
+import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Json;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
@@ -81,8 +83,14 @@ class GateTest {
     static Path compile(Path output, String source, String flags) {
         Fixtures.needX86Host();
         Fixtures.need("cc");
-        List<String> command = new ArrayList<>(
-                List.of("cc", "-fPIC", "-fno-math-errno", "src/test/c/" + source, "-o", output.toString()));
+        List<String> command = new ArrayList<>(List.of(
+                "cc",
+                "-fPIC",
+                "-fno-math-errno",
+                "-fno-unroll-loops",
+                "src/test/c/" + source,
+                "-o",
+                output.toString()));
         command.addAll(List.of(flags.split(" ")));
         Processes.Done done = Processes.run(Map.of(), command.toArray(String[]::new));
         assertThat(done.code()).as(done.err()).isZero();
@@ -176,6 +184,7 @@ class GateTest {
                 "calls_another | '' | cannot be compared: skipped after: it has a call",
                 "between_pointers | '' | cannot be compared: its count is a distance of pointers",
                 "to_a_sentinel | '' | cannot be compared: its work is not known, and its loops do not step alike",
+                "calls_for_each_row | '' | cannot be compared: its outer loop at",
                 "is_gone | '' | cannot be compared: it is gone",
                 "is_new | '' | cannot be compared: it has a loop that the baseline lacks"
             })
@@ -207,6 +216,40 @@ class GateTest {
             assertThat(done.code()).isZero();
         }
         assertThat(gate(job(Double.NaN), earlier, earlierRun).code()).isZero();
+    }
+
+    @Test
+    void aVectorisedLoopIsWeighedByItsElements() {
+        Path vectors = scripted(compile(folder.resolve("vectors.o"), "builds.c", "-O3 -c"));
+        assertThat(Cli.rows(gate(job(1), vectors, earlier, "widens")))
+                .singleElement()
+                .satisfies(row -> assertThat(row)
+                        .containsEntry("after", row.get("before"))
+                        .containsEntry("ratio", "0.25"));
+        Processes.Done undone = gate(job(1), earlier, vectors, "widens");
+        assertThat(undone.err()).contains("widens is slower");
+        assertThat(undone.code()).isOne();
+    }
+
+    @Test
+    void theSameLoopWithMoreTripsFailsEvenWhereWorkIsUnknown() throws IOException {
+        String code =
+                "f: mov $%d, %%ecx; 1: imul %%rax, %%rax; dec %%ecx; jne 1b; 2: inc %%rdi; cmpb $0, (%%rdi); jne 2b; ret"
+                        .replace("; ", "\n");
+        Path few = Files.writeString(folder.resolve("few.s"), code.formatted(100));
+        Path many = Files.writeString(folder.resolve("many.s"), code.formatted(1000));
+        Processes.Done done = gate(job((_, _) -> 1000), many, few);
+        assertThat(done.err()).contains("f cannot be compared: its trips have changed");
+        assertThat(done.code()).isOne();
+    }
+
+    @Test
+    void aRunWithDamagedCodeIsBadInput() throws IOException {
+        Path damaged = Files.writeString(
+                folder.resolve("damaged.run"), Files.readString(earlierRun).replace("\"bytes\":\"", "\"bytes\":\"x"));
+        assertThatThrownBy(() -> gate(job(1), later, damaged, "stays"))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("save the baseline again");
     }
 
     @Test

@@ -10,9 +10,11 @@ import dev.exegete.sampling.Effort;
 import dev.exegete.semantics.Operation;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +28,8 @@ class TripCountsTest {
 
     /** The loops that weigh anything, with their trips. */
     private static Map<FoundLoop, LoopWork.Trips> weights(FunctionCode function) {
-        var work = new FunctionWork(UNTIMED, function, Assumptions.USUAL, Effort.BULK);
+        var work = new FunctionWork(
+                UNTIMED, UNTIMED.routines().of(function).graph().loops(), Assumptions.USUAL, Effort.BULK);
         Map<FoundLoop, LoopWork.Trips> weights = new LinkedHashMap<>();
         for (FoundLoop loop : UNTIMED.routines().of(function).graph().loops()) {
             LoopWork.Trips trips = work.of(loop).trips();
@@ -76,6 +79,16 @@ class TripCountsTest {
                         "by_rows", "{r2*r6=1.0}",
                         "by_columns", "{r2*r6=1.0}",
                         "by_rows_of_ints", "{r2*r6=1.0}"));
+    }
+
+    @Test
+    void someOfAFunctionsLoopsAddUpToNoWork() {
+        FoundLoop first = ScriptedLoops.loop("f: mov %rsi, %rcx; 1: dec %rcx; jne 1b; 2: dec %rsi; jne 2b; ret");
+        assertThat(weights(first.function())).hasSize(2);
+        assertThat(new FunctionWork(UNTIMED, List.of(first), Assumptions.USUAL, Effort.BULK)
+                        .of(first)
+                        .trips())
+                .isNull();
     }
 
     private static long stride(FoundLoop loop) {
