@@ -223,12 +223,13 @@ public record LoopChanges(List<Change> changes) {
                     List<String> row = new ArrayList<>(List.of(
                             change.function(), shown.site().place(), cycles(change.before()), cycles(change.after())));
                     Ratio ratio = change.ratio();
-                    row.addAll(
-                            ratio == null
-                                    ? List.of("", "", "")
-                                    : Stream.of(ratio.value(), ratio.low(), ratio.high())
-                                            .map(Labels::cycles)
-                                            .toList());
+                    if (ratio == null) {
+                        row.addAll(List.of("", "", ""));
+                    } else {
+                        Stream.of(ratio.value(), ratio.low(), ratio.high())
+                                .map(Labels::cycles)
+                                .forEach(row::add);
+                    }
                     row.add(change.note());
                     return Stream.of(row);
                 });

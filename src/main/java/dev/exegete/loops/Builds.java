@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -46,10 +45,10 @@ public record Builds(LoopBenchmarker benchmarker, Assumptions assumptions, Effor
 
     /** Gives the work of each of some loops. A function's is derived when it is first asked for. Not thread-safe. */
     public Function<FoundLoop, LoopWork> work(List<InputLoop> loops) {
-        Map<FunctionCode, List<FoundLoop>> byFunction = loops.stream()
+        IdentityHashMap<FunctionCode, List<FoundLoop>> byFunction = loops.stream()
                 .map(InputLoop::loop)
                 .collect(Collectors.groupingBy(FoundLoop::function, IdentityHashMap::new, Collectors.toList()));
-        Map<FunctionCode, FunctionWork> derived = new IdentityHashMap<>();
+        IdentityHashMap<FunctionCode, FunctionWork> derived = new IdentityHashMap<>();
         return loop -> derived.computeIfAbsent(
                         loop.function(),
                         function -> new FunctionWork(
@@ -133,7 +132,7 @@ public record Builds(LoopBenchmarker benchmarker, Assumptions assumptions, Effor
                 .flatMap(List::stream)
                 .allMatch(entry ->
                         entry.row().work() != null && entry.row().work().trips() != null);
-        Map<Entry, LoopResult> rows = new IdentityHashMap<>();
+        IdentityHashMap<Entry, LoopResult> rows = new IdentityHashMap<>();
         List<List<Side>> sides = new ArrayList<>();
         for (List<Entry> build : builds) {
             int region = sides.size();

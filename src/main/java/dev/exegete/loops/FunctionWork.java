@@ -62,12 +62,13 @@ final class FunctionWork {
     }
 
     LoopWork of(FoundLoop loop) {
+        Trips share = trips.isEmpty() ? null : trips.getOrDefault(loop.header(), Trips.NONE);
         return new LoopWork(
                 CodeDigest.of(benchmarker.routines(), loop),
                 Math.floorMod(
                         loop.function().address() + loop.blocks().getFirst().start(), LINE),
                 traced(loop).filter(FunctionWork::isWhole).map(this::steps).orElse(null),
-                trips.isEmpty() ? null : trips.getOrDefault(loop.header(), Trips.NONE),
+                share,
                 ownTrips.get(loop.header()),
                 loop.isInnermost() ? null : outerCalls(loop).orElse(null));
     }
@@ -132,7 +133,7 @@ final class FunctionWork {
         if (own.size() < reached.size()) {
             return Map.of();
         }
-        Map<FoundLoop, Polynomial> totals = new IdentityHashMap<>();
+        IdentityHashMap<FoundLoop, Polynomial> totals = new IdentityHashMap<>();
         for (FoundLoop loop : timed(reached, own)) {
             totals.put(
                     loop,

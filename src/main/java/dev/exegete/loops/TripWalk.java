@@ -200,7 +200,7 @@ final class TripWalk {
         SymbolicState atTrip = entry.state().with(inductions(loop, entry, trip));
         visits.keySet().removeIf(loop::contains);
         Round round = walk(new Way(entry.to(), atTrip, entry.guard()), Optional.of(loop));
-        Map<Exit, Polynomial> counted = new IdentityHashMap<>();
+        IdentityHashMap<Exit, Polynomial> counted = new IdentityHashMap<>();
         for (Exit exit : round.exits()) {
             if (exit.way().guard().equals(entry.guard())) {
                 lastTrip(exit, trip, round.back().isEmpty()).ifPresent(last -> counted.put(exit, last));

@@ -46,14 +46,15 @@ public record Polynomial(Map<List<String>, Double> terms, long constant) {
     public Polynomial times(Polynomial other) {
         Stream<Map.Entry<List<String>, Double>> products = terms.entrySet().stream()
                 .flatMap(one -> other.terms.entrySet().stream()
-                        .map(next -> Map.entry(
-                                Stream.concat(one.getKey().stream(), next.getKey().stream())
-                                        .sorted()
-                                        .toList(),
-                                one.getValue() * next.getValue())));
+                        .map(next ->
+                                Map.entry(product(one.getKey(), next.getKey()), one.getValue() * next.getValue())));
         return of(products, constant * other.constant)
                 .plus(scaled(other.constant))
                 .plus(other.scaled(constant));
+    }
+
+    private static List<String> product(List<String> one, List<String> other) {
+        return Stream.concat(one.stream(), other.stream()).sorted().toList();
     }
 
     /** Its terms so many times, without its constant. */
@@ -93,12 +94,11 @@ public record Polynomial(Map<List<String>, Double> terms, long constant) {
 
     /** The terms that outgrow the others as all values grow. */
     public Polynomial leading() {
-        return of(
-                terms.entrySet().stream()
-                        .filter(term -> terms.keySet().stream()
-                                .noneMatch(other ->
-                                        other.size() > term.getKey().size() && other.containsAll(term.getKey()))),
-                0);
+        return of(terms.entrySet().stream().filter(term -> !isOutgrown(term.getKey())), 0);
+    }
+
+    private boolean isOutgrown(List<String> product) {
+        return terms.keySet().stream().anyMatch(other -> other.size() > product.size() && other.containsAll(product));
     }
 
     public boolean isConstant() {
