@@ -96,7 +96,8 @@ final class CodeDigest {
             byte[] bytes = instruction.bytes().toArray();
             Arrays.fill(bytes, field.offset(), field.offset() + Integer.BYTES, (byte) 0);
             boolean calls = operation.is(Operation.Trait.INDIRECT)
-                    && routine.graph().successors(block).size() < 2;
+                    && (operation.control() == Operation.Control.CALL
+                            || routine.graph().successors(block).isEmpty());
             return Bytes.of(bytes).hex()
                     + (calls
                             ? callee(function.file().function(field.place()), field.place())
