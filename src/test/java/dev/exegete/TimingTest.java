@@ -76,7 +76,7 @@ class TimingTest {
         }
     }
 
-    /** An idiom has a loop of its own, and is left out if that alone was unsteady. {@code CountedCoreTest} demands it. */
+    /** An idiom has a loop of its own, and is only a note if that alone was unsteady. {@code CountedCoreTest} demands it. */
     @Test
     void theZeroIdiomIsNotTakenForAnythingElse() {
         Map<String, String> row = measured.get("XOR32rr");

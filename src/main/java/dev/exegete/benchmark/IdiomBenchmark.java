@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /** Finds the special cases of a template: idioms on one register, eliminated moves and false dependencies. */
 final class IdiomBenchmark {
@@ -121,6 +122,25 @@ final class IdiomBenchmark {
             }
         }
         return findings;
+    }
+
+    /** A note for each idiom that is neither found nor ruled out, since a loop that would show it was unsteady. */
+    List<String> doubts(Readings readings) {
+        List<String> notes = new ArrayList<>();
+        doubt("an idiom on one register", Stream.concat(same.stream(), delayedSame.stream()), readings)
+                .ifPresent(notes::add);
+        for (Overwrite overwrite : overwrites) {
+            var loops = Stream.concat(Stream.of(overwrite.chain()), overwrite.control().stream());
+            doubt("a false dependency on " + overwrite.variable(), loops, readings)
+                    .ifPresent(notes::add);
+        }
+        return notes;
+    }
+
+    private static Optional<String> doubt(String idiom, Stream<SerialSnippetGenerator.Chain> loops, Readings readings) {
+        return loops.flatMap(chain -> readings.unsteadiness(chain).stream())
+                .findFirst()
+                .map(why -> "cannot tell whether there is " + idiom + ": " + why);
     }
 
     /** With one register in all inputs, an ordinary instruction is no faster than its fastest path. */

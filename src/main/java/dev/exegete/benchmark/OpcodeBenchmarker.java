@@ -14,6 +14,7 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.OpcodeSummary;
 import dev.exegete.measurement.PathLatency;
+import dev.exegete.measurement.Status;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.scheduling.SchedClass;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures opcodes, many to a program. Thread-safe. */
@@ -181,6 +183,8 @@ public final class OpcodeBenchmarker {
                 .toList();
         List<Idiom> findings = found.getFirst().findings();
         OpcodeSummary summary = OpcodeSummary.of(paths, throughputs, findings);
+        List<String> doubts =
+                summary.cause().status() == Status.MEASURED ? found.getFirst().doubts() : List.of();
         boolean modelled = subject.templates().getFirst().context().modelled();
         Double coreWidth = width.isPresent() ? CycleEstimate.rounded(width.getAsDouble()) : null;
         return new OpcodeResult(
@@ -188,7 +192,7 @@ public final class OpcodeBenchmarker {
                 subject.selector(),
                 summary.cause().status(),
                 summary.cause().reason(),
-                summary.notes(),
+                Stream.concat(summary.notes().stream(), doubts.stream()).toList(),
                 instance,
                 summary.latency(),
                 summary.inverseThroughput(),

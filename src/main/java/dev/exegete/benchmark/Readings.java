@@ -26,6 +26,8 @@ final class Readings {
 
     static final String THROUGH_MEMORY = "only the round trip through a store and a load can be timed";
 
+    private static final String NO_HELPER = "a helper's own latency could not be measured";
+
     private final IdentityHashMap<Snippet, Reading> readings = new IdentityHashMap<>();
     private final IdentityHashMap<Snippet, List<String>> listings = new IdentityHashMap<>();
     private final Map<String, Reading> rings = new HashMap<>();
@@ -83,6 +85,16 @@ final class Readings {
             return !unsteady.reason().isLackOfEvidence();
         }
         return total(snippet).stream().anyMatch(expected.negate());
+    }
+
+    /** Why a chain that was timed has no figure, if its own loop or a helper's ring was unsteady. */
+    Optional<String> unsteadiness(SerialSnippetGenerator.Chain chain) {
+        if (get(chain.snippet()) instanceof Reading.Unsteady unsteady) {
+            return Optional.of(unsteady.detail());
+        }
+        boolean lacksHelper =
+                total(chain.snippet()).isPresent() && cost(chain.hops()).isEmpty();
+        return lacksHelper ? Optional.of(NO_HELPER) : Optional.empty();
     }
 
     static boolean isWhole(double cycles) {
@@ -145,11 +157,7 @@ final class Readings {
             return raw.with(total.atMost(0), raw.detail() == null ? THROUGH_MEMORY : raw.detail());
         }
         if (cost.isEmpty()) {
-            return Trial.withoutEstimate(
-                    Status.UNSTABLE,
-                    Reason.HELPER_UNSTABLE,
-                    "a helper's own latency could not be measured",
-                    raw.evidence());
+            return Trial.withoutEstimate(Status.UNSTABLE, Reason.HELPER_UNSTABLE, NO_HELPER, raw.evidence());
         }
         double least = cost.get().low();
         double most = cost.get().high();

@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 
 /** All the experiments on one template, in three stages. Each stage's loops are chosen from the readings of those before. */
 final class TemplateBenchmark {
-    record Found(List<PathLatency> paths, Trial throughput, List<Idiom> findings) {
+    record Found(List<PathLatency> paths, Trial throughput, List<Idiom> findings, List<String> doubts) {
         /** Whether a figure or a finding rests on this loop. */
         boolean cites(Snippet loop) {
             Predicate<Trial> shows = trial ->
@@ -113,6 +113,7 @@ final class TemplateBenchmark {
         return new Found(
                 List.copyOf(latencies.values()),
                 throughput.result(readings, recurrence),
-                idioms.map(benchmark -> benchmark.result(readings, latencies)).orElse(List.of()));
+                idioms.map(benchmark -> benchmark.result(readings, latencies)).orElse(List.of()),
+                idioms.map(benchmark -> benchmark.doubts(readings)).orElse(List.of()));
     }
 }

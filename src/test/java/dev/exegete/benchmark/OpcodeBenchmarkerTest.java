@@ -120,6 +120,28 @@ class OpcodeBenchmarkerTest {
         assertThat(result.findings()).extracting(Idiom::kind).containsExactly(kind);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            VPXORrr    | same register = NaN            | an idiom on one register: the core was shared
+            VPXORrr    | same register = -0.17          | an idiom on one register:
+            POPCNT64rr | dst -> dst with a delay = NaN  | a false dependency on dst: the core was shared
+            POPCNT64rr | imulq = NaN                    | a false dependency on dst: a helper's own latency
+            """)
+    void anIdiomWhoseLoopIsUnsteadyIsSaidToBeUnknown(String opcode, String unsteady, String note) {
+        OpcodeResult result = measure(
+                opcode, unsteady + "\nimulq = 3\nhelper = 2\nthroughput = 1\ndst -> dst = 2\n-> dst = 3\nlatency = 4");
+        assertThat(result.status()).isEqualTo(Status.MEASURED);
+        assertThat(result.findings()).isEmpty();
+        assertThat(result.notes()).anyMatch(each -> each.startsWith("cannot tell whether there is " + note));
+    }
+
+    @Test
+    void steadyLoopsLeaveNoDoubtOfAnIdiom() {
+        assertThat(measure("POPCNT64rr", "imulq = 3\nhelper = 2\nthroughput = 1\ndst -> dst = 2\n. = 3")
+                        .notes())
+                .isEmpty();
+    }
+
     @Test
     void aQuickerPathOnOneRegisterIsNoIdiom() {
         assertThat(measure(
