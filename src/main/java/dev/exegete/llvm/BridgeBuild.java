@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.format.Scratch;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.FileSystem;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
 
 /** Builds the bridge for a program that uses Exegete as a library, or for another LLVM, from the sources that the jar carries. */
 public final class BridgeBuild {
@@ -31,14 +31,9 @@ public final class BridgeBuild {
     }
 
     private static Path in(Path cache, Optional<Path> llvmConfig) {
-        try {
-            Path sources = Files.createTempDirectory("exegete-");
-            try {
-                unpack(sources);
-                return build(sources, cache, llvmConfig);
-            } finally {
-                PathUtils.deleteDirectory(sources);
-            }
+        try (Scratch sources = Scratch.folder(Scratch.TMPDIR, Scratch.PRIVATE)) {
+            unpack(sources.path());
+            return build(sources.path(), cache, llvmConfig);
         } catch (IOException e) {
             throw new EnvironmentException("cannot build the LLVM bridge: " + Causes.of(e), e);
         } catch (InterruptedException e) {
