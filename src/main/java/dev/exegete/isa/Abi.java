@@ -89,15 +89,6 @@ public record Abi(
         return Collections.unmodifiableMap(numbers);
     }
 
-    /** Takes the numbers in the order of {@link Syscall}. */
-    public static Map<Syscall, Integer> numbered(int... numbers) {
-        Map<Syscall, Integer> syscalls = new EnumMap<>(Syscall.class);
-        for (Syscall call : Syscall.values()) {
-            syscalls.put(call, numbers[syscalls.size()]);
-        }
-        return Collections.unmodifiableMap(syscalls);
-    }
-
     public int number(Syscall call) {
         return requireNonNull(syscalls.get(call));
     }

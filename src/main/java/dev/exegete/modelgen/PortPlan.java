@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The resources of a generated model, and which of them stands for each of the base's. */
-public record PortPlan(List<Resource> resources, Map<String, String> translation, List<PortMap.Cap> caps) {
+record PortPlan(List<Resource> resources, Map<String, String> translation, List<PortMap.Cap> caps) {
     /** Resources of one to so many units hold back instructions that are slower than their ports explain. */
     private static final int LIMITS = 3;
 
@@ -41,7 +41,7 @@ public record PortPlan(List<Resource> resources, Map<String, String> translation
     }
 
     /** A bit for each port. */
-    public static String name(long ports) {
+    static String name(long ports) {
         return members(ports)
                 .mapToObj(port -> Integer.toString(port, Character.MAX_RADIX).toUpperCase(Locale.ROOT))
                 .collect(Collectors.joining("", GeneratedModel.PORT, ""));
@@ -52,7 +52,7 @@ public record PortPlan(List<Resource> resources, Map<String, String> translation
     }
 
     /** Every port, the sets of several, the group of all, and the limits. */
-    public static List<Resource> resources(Collection<Long> sets) {
+    static List<Resource> resources(Collection<Long> sets) {
         long all = sets.stream().reduce(0L, (a, b) -> a | b);
         Function<Long, List<String>> ports =
                 set -> members(set).mapToObj(port -> name(1L << port)).toList();

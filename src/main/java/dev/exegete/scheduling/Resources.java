@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -107,14 +106,11 @@ public final class Resources {
 
     /** The cycles that a copy needs on the busiest resource. */
     public double bound(List<Behaviour.Use> uses) {
-        return PortBound.tightest(
-                byName.values().stream().map(resource -> bound(resource, Behaviour.Use::resource)),
-                uses,
-                Behaviour.Use::cycles);
+        return PortBound.tightest(byName.values().stream().map(this::bound), uses, Behaviour.Use::cycles);
     }
 
-    private <U> PortBound<U> bound(Resource resource, Function<U, String> used) {
-        return new PortBound<>(use -> countsAgainst(used.apply(use), resource.name()), resource.units());
+    private PortBound<Behaviour.Use> bound(Resource resource) {
+        return new PortBound<>(use -> countsAgainst(use.resource(), resource.name()), resource.units());
     }
 
     /**
@@ -141,11 +137,6 @@ public final class Resources {
         return cycles.entrySet().stream()
                 .map(each -> new Behaviour.Use(each.getKey(), each.getValue()))
                 .toList();
-    }
-
-    /** The cycles that some declared uses put on one resource, for each of its units. */
-    public double load(List<SchedClass.ResourceUse> declared, Resource resource) {
-        return bound(resource, SchedClass.ResourceUse::resource).cycles(declared, SchedClass.ResourceUse::cycles);
     }
 
     /**

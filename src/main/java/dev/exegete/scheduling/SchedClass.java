@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,11 +82,15 @@ public record SchedClass(
 
     /** Cycles per instruction on the busiest resource; a class that holds none is limited by the issue width. */
     public double inverseThroughput() {
-        return resources.stream()
-                .filter(use -> use.cycles() > 0)
-                .mapToDouble(use -> (double) use.cycles() / use.units())
-                .max()
-                .orElse(issueCycles());
+        double bound = bound(resources);
+        return bound > 0 ? bound : issueCycles();
+    }
+
+    /** The cycles on the busiest resource, for uses as classes store them: each again with every group that contains it. */
+    public static double bound(List<ResourceUse> stored) {
+        Stream<PortBound<ResourceUse>> bounds =
+                stored.stream().map(one -> new PortBound<>(use -> use.resource().equals(one.resource()), one.units()));
+        return PortBound.tightest(bounds, stored, ResourceUse::cycles);
     }
 
     /** Cycles per instruction that the issue width alone allows. */

@@ -15,7 +15,7 @@ import dev.exegete.api.Options;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.format.Json;
 import dev.exegete.llvm.McaTool;
-import dev.exegete.modelling.KnownCore;
+import dev.exegete.modelgen.KnownCore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

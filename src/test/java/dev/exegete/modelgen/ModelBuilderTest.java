@@ -19,7 +19,6 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PathKind;
 import dev.exegete.measurement.PathLatency;
-import dev.exegete.modelling.KnownCore;
 import dev.exegete.prediction.McaPredictor;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.Assignment;

@@ -6,7 +6,6 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.analysis.Runs;
-import dev.exegete.modelling.KnownCore;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreProperty;

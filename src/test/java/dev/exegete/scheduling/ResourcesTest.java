@@ -84,15 +84,11 @@ class ResourcesTest {
         machine.classes().forEach(each -> {
             List<SchedClass.ResourceUse> declared = machine.resources().declared(each);
             for (SchedClass.ResourceUse stored : each.resources()) {
-                assertThat(machine.resources()
-                                        .load(
-                                                declared,
-                                                machine.resources()
-                                                        .find(stored.resource())
-                                                        .orElseThrow())
-                                * stored.units())
-                        .as("%s", each)
-                        .isCloseTo(stored.cycles(), within(1e-9));
+                int implied = declared.stream()
+                        .filter(use -> machine.resources().countsAgainst(use.resource(), stored.resource()))
+                        .mapToInt(SchedClass.ResourceUse::cycles)
+                        .sum();
+                assertThat(implied).as("%s", each).isEqualTo(stored.cycles());
             }
         });
     }

@@ -15,14 +15,21 @@ import java.util.Set;
 public final class X86Target {
     public static final Syntax SYNTAX = new X86Syntax();
 
+    private static final int EM_X86_64 = 62;
+    private static final int PC_IN_UCONTEXT = 168;
     private static final int SA_RESTORER = 0x0400_0000;
+    private static final Map<Abi.Syscall, Integer> SYSCALLS = Abi.syscalls("""
+            read=0 write=1 exit_group=231 mmap=9 lseek=8 ftruncate=77 memfd_create=319
+            rt_sigaction=13 sigaltstack=131 setitimer=38 prctl=157 prlimit=302 seccomp=317
+            sched_setaffinity=203 perf_event_open=298 ioctl=16 munmap=11
+            """);
     static final Abi ABI = new Abi(
             DataModel.LITTLE_64,
-            new Abi.Identity(62, 0, Map.of()),
-            Abi.Signals.usual(168, SA_RESTORER),
+            new Abi.Identity(EM_X86_64, 0, Map.of()),
+            Abi.Signals.usual(PC_IN_UCONTEXT, SA_RESTORER),
             AddressSpace.PAGE,
             0,
-            Abi.numbered(0, 1, 231, 9, 8, 77, 319, 13, 131, 38, 157, 302, 317, 203, 298, 16, 11));
+            SYSCALLS);
 
     private X86Target() {}
 

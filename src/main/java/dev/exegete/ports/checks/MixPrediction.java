@@ -6,7 +6,6 @@ import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.ports.experiments.PortHeuristics;
-import dev.exegete.scheduling.PortBound;
 import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -68,9 +67,6 @@ final class MixPrediction {
             issue += (double) (model.uops() + entry.opcode().companions()) / model.issueWidth();
             uses.addAll(model.resources());
         }
-        // Each use is stored again with every group that contains it.
-        Stream<PortBound<SchedClass.ResourceUse>> resources =
-                uses.stream().map(one -> new PortBound<>(use -> use.resource().equals(one.resource()), one.units()));
-        return OptionalDouble.of(Math.max(issue, PortBound.tightest(resources, uses, SchedClass.ResourceUse::cycles)));
+        return OptionalDouble.of(Math.max(issue, SchedClass.bound(uses)));
     }
 }

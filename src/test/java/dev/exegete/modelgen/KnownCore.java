@@ -1,4 +1,4 @@
-package dev.exegete.modelling;
+package dev.exegete.modelgen;
 
 import dev.exegete.analysis.Runs;
 import dev.exegete.format.Json;
@@ -12,7 +12,6 @@ import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.measurement.Trial;
-import dev.exegete.modelgen.PortPlan;
 import dev.exegete.scheduling.Assignment;
 import dev.exegete.scheduling.Behaviour;
 import dev.exegete.scheduling.CoreFigure;
