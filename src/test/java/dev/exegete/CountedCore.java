@@ -51,8 +51,15 @@ public final class CountedCore implements AutoCloseable {
                 new Settings(Fixtures.BRIDGE, cache, subtarget, List.of(), OptionalInt.empty(), 0, Generation.USUAL));
         Platform real = machine.benchmarkers().platform();
         Target target = real.target();
-        Primitives primitives =
-                changing(Primitives.class, target.primitives(), Map.of("readClock", _ -> "movq " + CLOCK + ", %rax"));
+        Primitives own = target.primitives();
+        var primitives = new Primitives(
+                operation -> operation == Primitives.Operation.READ_CLOCK
+                        ? "movq " + CLOCK + ", %rax"
+                        : own.patterns().apply(operation),
+                own.constants(),
+                own.temporaries(),
+                own.lowOffset(),
+                own.clockName());
         Frames frames = changing(
                 Frames.class,
                 target.frames(),

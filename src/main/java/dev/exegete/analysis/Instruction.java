@@ -34,6 +34,6 @@ public record Instruction(Inst inst, Opcode opcode, Resolution resolution) {
     }
 
     public boolean touchesMemory() {
-        return opcode.is(Opcode.Trait.LOADS) || opcode.is(Opcode.Trait.STORES);
+        return opcode.touchesMemory();
     }
 }

@@ -71,7 +71,7 @@ final class IdiomBenchmark {
             delayedSame.ifPresent(wanted::add);
         }
         for (int i = 0; i < template.variables().size(); i++) {
-            Variable variable = template.variables().get(i);
+            Variable variable = template.variable(i);
             if (variable.writes()
                     && !variable.reads()
                     && !variable.isFixed()
@@ -104,8 +104,8 @@ final class IdiomBenchmark {
             if (free
                     && path.kind() == PathKind.REGISTER
                     && path.in() != path.out()
-                    && !template.variables().get(path.out()).bank().isFlags()
-                    && !template.variables().get(path.in()).bank().isFlags()) {
+                    && !template.variable(path.out()).bank().isFlags()
+                    && !template.variable(path.in()).bank().isFlags()) {
                 findings.add(new Idiom(
                         Idiom.Kind.ELIMINATED,
                         "move eliminated: " + latency.name() + " takes no time",

@@ -21,16 +21,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The opcodes that one LLVM knows, and how one target runs each. */
-public final class OpcodeCatalog {
+public record OpcodeCatalog(Llvm llvm, Target target) {
     private static final int OPCODES_PER_REQUEST = 1000;
-
-    private final Llvm llvm;
-    private final Target target;
-
-    public OpcodeCatalog(Llvm llvm, Target target) {
-        this.llvm = llvm;
-        this.target = target;
-    }
 
     /** LLVM's name for each opcode, by its number. */
     public List<String> names() {

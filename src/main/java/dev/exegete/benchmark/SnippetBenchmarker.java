@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Times code that users bring. Thread-safe. */
-public final class SnippetBenchmarker {
+public record SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target, BenchmarkRunner runner) {
     /** Code that is known to be fit to run. */
     public record Prepared(UserSnippet source, UserCode.Routine routine, List<RegisterValue> defined) {}
 
@@ -39,18 +39,6 @@ public final class SnippetBenchmarker {
     public record Measured(SnippetResult result, Trial trial) {}
 
     private record Tried(SnippetAttempt attempt, Reading reading) {}
-
-    private final Llvm llvm;
-    private final Predictor predictor;
-    private final UserCode target;
-    private final BenchmarkRunner runner;
-
-    public SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target, BenchmarkRunner runner) {
-        this.llvm = llvm;
-        this.predictor = predictor;
-        this.target = target;
-        this.runner = runner;
-    }
 
     /** A result with a prediction alone, for a machine that is not there to be measured. */
     public static SnippetResult predict(Llvm llvm, Predictor predictor, UserSnippet source) {

@@ -104,7 +104,7 @@ final class TemplateBenchmark {
             latencies.put(path, latency);
             if (path.kind() == PathKind.REGISTER
                     && path.in() == path.out()
-                    && !template.variables().get(path.in()).isFixed()) {
+                    && !template.variable(path.in()).isFixed()) {
                 recurrence = Math.max(
                         recurrence,
                         latency.trial().trusted().map(CycleEstimate::low).orElse(0.0));

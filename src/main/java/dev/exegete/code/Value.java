@@ -1,11 +1,13 @@
 package dev.exegete.code;
 
 import dev.exegete.llvm.Bytes;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The content of a register or of memory: 64-bit words, lowest first, repeated to fill it. */
@@ -30,6 +32,13 @@ public record Value(List<Long> words) {
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .asLongBuffer();
         return new Value(Stream.generate(words::get).limit(words.limit()).toList());
+    }
+
+    /** The words that hold the lowest so many bits of a number, in two's complement. */
+    public static Value of(BigInteger number, int bits) {
+        return new Value(IntStream.range(0, Math.ceilDiv(bits, Long.SIZE))
+                .mapToObj(word -> number.shiftRight(word * Long.SIZE).longValue())
+                .toList());
     }
 
     public long word(int index) {

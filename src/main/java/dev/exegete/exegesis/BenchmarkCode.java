@@ -24,8 +24,7 @@ record BenchmarkCode(Platform platform, Program program, Program.Pair pair, bool
     private static final int BYTES_IN_LINE = 1024;
 
     BenchmarkCode of(Opcode opcode) {
-        return new BenchmarkCode(
-                platform, program, pair, opcode.is(Opcode.Trait.LOADS) || opcode.is(Opcode.Trait.STORES));
+        return new BenchmarkCode(platform, program, pair, opcode.touchesMemory());
     }
 
     private Bytes function(int repeats) {

@@ -73,7 +73,7 @@ final class ExegesisBenchmarker {
         this.benchmarkers = benchmarkers;
         this.llvm = benchmarkers.llvm();
         this.header = header;
-        this.counters = uops.map(ExegesisUops::counters).orElse(counters);
+        this.counters = uops.map(ExegesisUops::selection).orElse(counters);
         this.request = request;
         this.figures = new ExegesisFigures(request);
         this.uops = uops;

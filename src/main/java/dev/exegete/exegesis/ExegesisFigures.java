@@ -20,7 +20,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the outcome of a trial into the terms of llvm-exegesis's records. */
-final class ExegesisFigures {
+record ExegesisFigures(ExegesisRequest request) {
     /** What a record says: figures, or why it has none, and a remark. */
     record Verdict(List<Benchmark.Measurement> measurements, String error, String info) {
         static Verdict failed(String error) {
@@ -46,12 +46,6 @@ final class ExegesisFigures {
     private static final int SIGSEGV = 11;
     private static final List<String> VALIDATION =
             Arrays.stream(Validation.values()).map(Validation::toString).toList();
-
-    private final ExegesisRequest request;
-
-    ExegesisFigures(ExegesisRequest request) {
-        this.request = request;
-    }
 
     /** For a trial that did not end in a measurement; dummy counters give neither figures nor an error. */
     Optional<Verdict> unmeasured(Trial trial) {

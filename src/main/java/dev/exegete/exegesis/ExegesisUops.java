@@ -30,34 +30,21 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** llvm-exegesis's uops mode: from counters where the machine has them, and otherwise inferred from timing. */
-final class ExegesisUops {
+/**
+ * llvm-exegesis's uops mode: from counters where the machine has them, and otherwise inferred from timing.
+ *
+ * @param finder is made only if timing has to stand in for counters
+ */
+record ExegesisUops(
+        Llvm llvm,
+        OpcodeCatalog catalog,
+        CounterSelection asked,
+        Optional<PortCounters> counters,
+        Supplier<PortFinder> finder,
+        ExegesisFigures figures) {
     private static final String UOPS = "NumMicroOps";
 
-    private final Llvm llvm;
-    private final OpcodeCatalog catalog;
-    private final CounterSelection asked;
-    private final Supplier<PortFinder> finder;
-    private final ExegesisFigures figures;
-    private final Optional<PortCounters> counters;
-
-    /** The finder is made only if timing has to stand in for counters. */
-    ExegesisUops(
-            Llvm llvm,
-            OpcodeCatalog catalog,
-            CounterSelection asked,
-            Optional<PortCounters> counters,
-            Supplier<PortFinder> finder,
-            ExegesisFigures figures) {
-        this.llvm = llvm;
-        this.catalog = catalog;
-        this.asked = asked;
-        this.counters = counters;
-        this.finder = finder;
-        this.figures = figures;
-    }
-
-    CounterSelection counters() {
+    CounterSelection selection() {
         return counters.map(PortCounters::counters).orElse(asked);
     }
 

@@ -18,8 +18,6 @@ import dev.exegete.isa.Target;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -111,13 +108,7 @@ public final class PlainFunction {
         int size = storage.pattern().size();
         int words =
                 Math.min(size % Long.BYTES == 0 ? size / Long.BYTES : size, Math.ceilDiv(storage.size(), Long.BYTES));
-        LongBuffer image = ByteBuffer.wrap(storage.tiled(words * Long.BYTES))
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asLongBuffer();
-        return new MemoryFill(
-                mapping.address(),
-                storage.size(),
-                new Value(IntStream.range(0, words).mapToObj(image::get).toList()));
+        return new MemoryFill(mapping.address(), storage.size(), Value.of(storage.tiled(words * Long.BYTES)));
     }
 
     private int offset(Bytes constant) {

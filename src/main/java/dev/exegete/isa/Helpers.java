@@ -5,15 +5,18 @@ import dev.exegete.code.Loop;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Snippet;
 import dev.exegete.llvm.Register;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Instructions that make or break dependencies around the one being measured. */
 public interface Helpers {
     /** A variable with its register chosen. */
-    record Placed(Variable variable, Register register) {}
+    record Placed(Variable variable, Register register) {
+        public Variable.Bank bank() {
+            return variable.bank();
+        }
+    }
 
     /**
      * Helper code.
@@ -24,14 +27,26 @@ public interface Helpers {
     record Helper(List<Code> code, List<RegisterValue> needs, List<Hop> hops) {
         public static final Helper NONE = new Helper(List.of(), List.of(), List.of());
 
+        /** Instructions that need no reserved register, and are on no critical path. */
+        public static Helper of(String... lines) {
+            return new Helper(Stream.of(lines).<Code>map(Code.Text::new).toList(), List.of(), List.of());
+        }
+
+        public Helper needing(RegisterValue... values) {
+            return new Helper(code, join(needs, List.of(values)), hops);
+        }
+
+        /** The same code as a step of the critical path. */
+        public Helper timedBy(Hop hop) {
+            return new Helper(code, needs, join(hops, List.of(hop)));
+        }
+
         public Helper then(Helper next) {
             return new Helper(join(code, next.code), join(needs, next.needs), join(hops, next.hops));
         }
 
         private static <T> List<T> join(List<T> first, List<T> second) {
-            List<T> joined = new ArrayList<>(first);
-            joined.addAll(second);
-            return Collections.unmodifiableList(joined);
+            return Stream.concat(first.stream(), second.stream()).toList();
         }
     }
 

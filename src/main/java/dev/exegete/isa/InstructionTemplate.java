@@ -34,10 +34,10 @@ public record InstructionTemplate(
         record Fixed(Operand operand) implements Field {}
 
         /** The displacement of the memory operand, which grows by each copy's offset, in steps of {@code unit} bytes below {@code span}. */
-        record Displacement(long start, int unit, int span) implements Field {
-            public Displacement(long start) {
-                this(start, 1, Integer.MAX_VALUE);
-            }
+        record Displacement(int unit, int span) implements Field {}
+
+        static Field immediate(long value) {
+            return new Fixed(new Operand.Immediate(value));
         }
     }
 
@@ -92,6 +92,10 @@ public record InstructionTemplate(
         }
     }
 
+    public Variable variable(int index) {
+        return variables.get(index);
+    }
+
     /** The instruction with a register in each variable and its memory operand {@code offset} bytes along. */
     public Inst inst(List<Register> registers, int offset) {
         List<Operand> operands = new ArrayList<>(fields.size());
@@ -100,8 +104,7 @@ public record InstructionTemplate(
                     switch (field) {
                         case Field.InVariable in -> registers.get(in.variable());
                         case Field.Fixed fixed -> fixed.operand();
-                        case Field.Displacement displacement ->
-                            new Operand.Immediate(displacement.start() + offset / displacement.unit());
+                        case Field.Displacement displacement -> new Operand.Immediate(offset / displacement.unit());
                     });
         }
         return new Inst(opcode.id(), prefixes, operands);

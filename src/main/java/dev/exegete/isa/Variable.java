@@ -48,6 +48,11 @@ public record Variable(
         POINTER
     }
 
+    /** The best register for it, or the only one. */
+    public Register firstChoice() {
+        return choices.getFirst();
+    }
+
     public boolean isFixed() {
         return choices.size() == 1;
     }

@@ -29,8 +29,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a RUN file's results in another format. */
-public final class ExportJob {
+/** Writes a RUN file's results in another format. {@code mode} limits YAML to one kind of record. */
+public record ExportJob(Path bridge, ExportJob.Format format, Benchmark.@Nullable Mode mode, Consumer<String> out) {
     public enum Format {
         CSV,
         JSON,
@@ -44,13 +44,7 @@ public final class ExportJob {
         }
     }
 
-    private final Path bridge;
-    private final Format format;
-    private final Benchmark.@Nullable Mode mode;
-    private final Consumer<String> out;
-
-    /** {@code mode} limits YAML to one kind of record. */
-    public ExportJob(Path bridge, Format format, Benchmark.@Nullable Mode mode, Consumer<String> out) {
+    public ExportJob {
         if (mode != null && format != Format.YAML) {
             throw new BadInputException("--mode goes with --format yaml");
         }
@@ -58,10 +52,6 @@ public final class ExportJob {
             throw new BadInputException(
                     "--mode is latency or inverse_throughput; 'exegete --mode=uops' writes records of uops");
         }
-        this.bridge = bridge;
-        this.format = format;
-        this.mode = mode;
-        this.out = out;
     }
 
     public void run(Path file, Consumer<String> warn) {

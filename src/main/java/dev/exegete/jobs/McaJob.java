@@ -23,19 +23,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Runs the user's own llvm-mca on a generated model. */
-public final class McaJob {
+public record McaJob(McaTool tool, Path cache, Function<Llvm, Optional<Semantics>> semantics) {
     /** The tool's standard streams. */
     public record Streams(InputStream in, Writer out, Writer err) {}
-
-    private final McaTool tool;
-    private final Path cache;
-    private final Function<Llvm, Optional<Semantics>> semantics;
-
-    public McaJob(McaTool tool, Path cache, Function<Llvm, Optional<Semantics>> semantics) {
-        this.tool = tool;
-        this.cache = cache;
-        this.semantics = semantics;
-    }
 
     /** Gives the tool's exit code. The arguments come after the model's triple and CPU, and so may override them. */
     public int run(GeneratedModel model, List<String> arguments, Streams streams) {

@@ -39,7 +39,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Builds a model from a sweep into a folder, and checks it on measured blocks. */
-public final class ModelJob {
+public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantics, Consumer<String> warn) {
 
     /**
      * What to build.
@@ -52,16 +52,6 @@ public final class ModelJob {
             Path sweep, Path folder, boolean force, Optional<String> cpu, Optional<Path> blocks, List<Path> programs) {}
 
     public record Done(GeneratedModel model, Optional<BlockCheck> check) {}
-
-    private final Path bridge;
-    private final Function<Llvm, Optional<Semantics>> semantics;
-    private final Consumer<String> warn;
-
-    public ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantics, Consumer<String> warn) {
-        this.bridge = bridge;
-        this.semantics = semantics;
-        this.warn = warn;
-    }
 
     /** Nothing is written until all is built. */
     public Done run(Request request) {

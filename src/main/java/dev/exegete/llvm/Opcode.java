@@ -42,9 +42,13 @@ public record Opcode(
         return traits.contains(trait);
     }
 
+    public boolean touchesMemory() {
+        return is(Trait.LOADS) || is(Trait.STORES);
+    }
+
     /** The same row with other explicit operands. */
-    public Opcode with(int newOutputs, List<OperandType> newOperands) {
+    public Opcode with(List<OperandType> newOperands) {
         return new Opcode(
-                id, name, traits, targetFlags, newOutputs, List.copyOf(newOperands), implicitReads, implicitWrites);
+                id, name, traits, targetFlags, outputs, List.copyOf(newOperands), implicitReads, implicitWrites);
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The CPUs of one machine. */
-public final class Cpus {
+public record Cpus(SystemFiles files) {
     public static final Cpus LOCAL = new Cpus(SystemFiles.LOCAL);
 
     private static final String COUNTERS = "/sys/bus/event_source/devices";
@@ -24,12 +24,6 @@ public final class Cpus {
     static final String FILES =
             "/proc/self/status /proc/cpuinfo /proc/sys/kernel/osrelease /sys/devices/system/cpu/cpu*/cpu_capacity /sys/devices/system/cpu/cpu*/topology/thread_siblings_list /sys/devices/system/cpu/cpu*/cache/index*/type /sys/devices/system/cpu/cpu*/cache/index*/size "
                     + COUNTERS + "/*/type " + COUNTERS + "/*/cpus " + COUNTERS + "/*/caps/branches";
-
-    private final SystemFiles files;
-
-    public Cpus(SystemFiles files) {
-        this.files = files;
-    }
 
     /** The CPUs that a program may use. */
     public List<Integer> allowed() {

@@ -12,12 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** This machine. A program lies in a temporary file until it has started. */
-final class LocalSite implements Site {
-    private final ProcessSupervisor keeper;
-
-    LocalSite(ProcessSupervisor keeper) {
-        this.keeper = keeper;
-    }
+record LocalSite(ProcessSupervisor keeper) implements Site {
 
     @Override
     public Started start(Bytes elf, List<String> prefix) {

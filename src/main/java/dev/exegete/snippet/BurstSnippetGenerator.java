@@ -44,7 +44,7 @@ public record BurstSnippetGenerator(Helpers helpers, long seed) {
         OperandPath through = OperandPath.of(trigger).getFirst();
         List<Register> blocking = fedBy(triggering.get(through.out()), blocker, allocation);
         // The steps are written for the template's own encoding and width.
-        var carrier = new Helpers.Placed(template.variables().get(path.in()), chain.get(path.in()));
+        var carrier = new Helpers.Placed(template.variable(path.in()), chain.get(path.in()));
         Optional<Helpers.Helper> delay =
                 helpers.link(carrier, carrier, steps).filter(link -> link.hops().size() == steps);
         if (blocking == null || delay.isEmpty()) {
@@ -69,7 +69,7 @@ public record BurstSnippetGenerator(Helpers helpers, long seed) {
     private static @Nullable List<Register> fedBy(
             Register source, InstructionTemplate template, RegisterAllocator allocation) {
         for (int input = 0; input < template.variables().size(); input++) {
-            Variable variable = template.variables().get(input);
+            Variable variable = template.variable(input);
             Optional<Register> alias =
                     variable.choices().stream().filter(source::overlaps).findFirst();
             if (!variable.writes() && variable.takesResults() && alias.isPresent()) {

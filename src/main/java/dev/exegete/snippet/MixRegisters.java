@@ -32,7 +32,7 @@ final class MixRegisters {
         for (InstructionTemplate template : templates) {
             template.variables().stream()
                     .filter(Variable::isFixed)
-                    .forEach(variable -> taken.add(variable.choices().getFirst()));
+                    .forEach(variable -> taken.add(variable.firstChoice()));
             turns.add(template.variables().stream()
                     .<List<Register>>map(_ -> new ArrayList<>())
                     .toList());
@@ -75,7 +75,7 @@ final class MixRegisters {
         return theirs.isFixed()
                 && theirs.reads()
                 && !isReset(theirs)
-                && theirs.choices().getFirst().overlaps(mine.choices().getFirst())
+                && theirs.firstChoice().overlaps(mine.firstChoice())
                 && (mine.writes() || !mine.value().equals(theirs.value()));
     }
 
@@ -98,7 +98,7 @@ final class MixRegisters {
     /** One instruction never gets a register twice, which could be an idiom. */
     private Optional<Register> first(Variable variable, List<Register> own) {
         if (variable.isFixed()) {
-            return Optional.of(variable.choices().getFirst());
+            return Optional.of(variable.firstChoice());
         }
         if (variable.writes()) {
             return fresh(variable);

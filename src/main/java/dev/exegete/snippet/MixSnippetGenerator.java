@@ -8,7 +8,6 @@ import dev.exegete.code.Timing;
 import dev.exegete.isa.Helpers;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
-import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,8 +87,8 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
                 head.setup().registers().stream().map(RegisterValue::register).toList();
         if (part.template().context().keepsFlags()
                 || part.template().variables().stream()
-                        .anyMatch(variable -> variable.isFixed()
-                                && variable.choices().getFirst().overlapsAny(taken))) {
+                        .anyMatch(variable ->
+                                variable.isFixed() && variable.firstChoice().overlapsAny(taken))) {
             return Optional.empty();
         }
         return share(List.of(part), taken).map(sharing -> {
@@ -121,8 +120,8 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     /** A register for each variable, with one for both ends of the path. */
     static Optional<List<Register>> joinedEnds(
             InstructionTemplate template, OperandPath path, RegisterAllocator allocation) {
-        Variable in = template.variables().get(path.in());
-        Variable out = template.variables().get(path.out());
+        Variable in = template.variable(path.in());
+        Variable out = template.variable(path.out());
         if (in.isFixed() || !in.takesResults() || !in.choices().equals(out.choices())) {
             return Optional.empty();
         }
@@ -157,7 +156,7 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
             }
             body.addPerTrip(helpers.breakers(
                     body.placed(
-                            variable -> template.variables().get(variable).role() == Variable.Role.POINTER,
+                            variable -> template.variable(variable).role() == Variable.Role.POINTER,
                             sharing.registers(index, 0)),
                     template.context().keepsFlags()));
             runs.add(body.snippet("", false));
@@ -201,9 +200,7 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     }
 
     private static boolean hasFixedAddress(InstructionTemplate template) {
-        return template.memory() == null
-                && (template.opcode().is(Opcode.Trait.LOADS)
-                        || template.opcode().is(Opcode.Trait.STORES));
+        return template.memory() == null && (template.opcode().touchesMemory());
     }
 
     private static int aligned(int offset, int size) {
@@ -211,8 +208,7 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     }
 
     private Helpers.Helper breakers(InstructionTemplate template, List<Register> registers) {
-        IntPredicate carried =
-                variable -> MixRegisters.isReset(template.variables().get(variable));
+        IntPredicate carried = variable -> MixRegisters.isReset(template.variable(variable));
         return helpers.breakers(
                 new SnippetBuilder(template, helpers, 0).placed(carried, registers),
                 template.context().keepsFlags());

@@ -63,7 +63,7 @@ public record OperandPath(PathKind kind, int in, int out) {
         if (place == MEMORY) {
             return PathEnd.MEMORY;
         }
-        Variable variable = template.variables().get(place);
+        Variable variable = template.variable(place);
         return new PathEnd(
                 variable.name(),
                 operand < 0 ? null : operand,

@@ -150,7 +150,7 @@ public record ParallelSnippetGenerator(Helpers helpers, long seed) {
         do {
             List<Register> registers = new ArrayList<>(shared);
             for (int output : outputs) {
-                List<Register> free = allocation.free(template.variables().get(output));
+                List<Register> free = allocation.free(template.variable(output));
                 if (free.isEmpty()) {
                     return turn;
                 }

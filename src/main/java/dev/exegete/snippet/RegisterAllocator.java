@@ -20,15 +20,13 @@ final class RegisterAllocator {
     RegisterAllocator(InstructionTemplate template, List<Register> reserved, long seed) {
         this.seed = seed;
         this.taken = new ArrayList<>(reserved);
-        template.variables().stream()
-                .filter(Variable::isFixed)
-                .forEach(variable -> taken.add(variable.choices().getFirst()));
+        template.variables().stream().filter(Variable::isFixed).forEach(variable -> taken.add(variable.firstChoice()));
     }
 
     /** A register for each variable, for code that is looked at and not run. */
     static List<Register> anyRegisters(InstructionTemplate template) {
         return template.variables().stream()
-                .map(variable -> variable.choices().getFirst())
+                .map(variable -> variable.firstChoice())
                 .toList();
     }
 
@@ -49,9 +47,7 @@ final class RegisterAllocator {
     }
 
     Register take(Variable variable) {
-        return variable.isFixed()
-                ? variable.choices().getFirst()
-                : take(free(variable).getFirst());
+        return variable.isFixed() ? variable.firstChoice() : take(free(variable).getFirst());
     }
 
     Register take(Register register) {

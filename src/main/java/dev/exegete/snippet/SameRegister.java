@@ -63,7 +63,7 @@ public record SameRegister(InstructionTemplate template, OperandPath path, List<
     /** The template with a value in the shared register, if nothing else feeds the result. */
     public Optional<InstructionTemplate> startingFrom(Value value) {
         if (template.variables().stream().filter(Variable::reads).count() > 1
-                || template.variables().get(path.out()).bank().isFlags()) {
+                || template.variable(path.out()).bank().isFlags()) {
             return Optional.empty();
         }
         List<Variable> variables = new ArrayList<>(template.variables());

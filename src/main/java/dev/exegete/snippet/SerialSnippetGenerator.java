@@ -67,7 +67,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     /** As {@link #delayed} from an output to itself, but with a breaker on that output: what no dependency looks like. */
     public Optional<Chain> cut(InstructionTemplate template, int output, int delay) {
         List<Register> registers = allocation(template).takeAll(template, Set.of());
-        var placed = new Helpers.Placed(template.variables().get(output), registers.get(output));
+        var placed = new Helpers.Placed(template.variable(output), registers.get(output));
         return helpers.link(placed, placed, delay)
                 .map(link -> link.then(helpers.breakers(List.of(placed), true)))
                 .map(link -> closed(
@@ -79,8 +79,8 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     }
 
     private Optional<Chain> betweenVariables(InstructionTemplate template, OperandPath path) {
-        Variable in = template.variables().get(path.in());
-        Variable out = template.variables().get(path.out());
+        Variable in = template.variable(path.in());
+        Variable out = template.variable(path.out());
         if (path.in() == path.out() && in.role() != Variable.Role.EXACT) {
             return Optional.of(closed(
                     template, path, Helpers.Helper.NONE, allocation(template).takeAll(template, Set.of()), ""));
@@ -90,8 +90,8 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     }
 
     private Optional<Chain> inTurn(InstructionTemplate template, OperandPath path) {
-        Variable in = template.variables().get(path.in());
-        Variable out = template.variables().get(path.out());
+        Variable in = template.variable(path.in());
+        Variable out = template.variable(path.out());
         RegisterAllocator allocation = allocation(template);
         List<Register> registers = allocation.takeAll(template, Set.of(path.in(), path.out()));
         List<Register> asInput = new ArrayList<>();
@@ -135,8 +135,8 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         }
         List<Register> registers = allocation(template).takeAll(template, Set.of());
         return helpers.link(
-                        new Helpers.Placed(template.variables().get(path.out()), registers.get(path.out())),
-                        new Helpers.Placed(template.variables().get(path.in()), registers.get(path.in())),
+                        new Helpers.Placed(template.variable(path.out()), registers.get(path.out())),
+                        new Helpers.Placed(template.variable(path.in()), registers.get(path.in())),
                         delay)
                 .map(link -> closed(template, path, link, registers, remark));
     }
@@ -150,8 +150,8 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
         // A link may write the flags, and so tie an instruction that reads them to the chain a second time.
         IntPredicate tiedByLink = variable -> !link.code().isEmpty()
-                && template.variables().get(variable).reads()
-                && template.variables().get(variable).bank().isFlags();
+                && template.variable(variable).reads()
+                && template.variable(variable).bank().isFlags();
         Helpers.Helper breakers = helpers.breakers(
                 body.placed(
                         variable -> variable != path.in() && (recurs(template, variable) || tiedByLink.test(variable)),
@@ -170,7 +170,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         List<Register> registers = allocation(template).takeAll(template, Set.of());
         SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
         Helpers.Placed address = body.placed(
-                        variable -> template.variables().get(variable).role() == Variable.Role.ADDRESS, registers)
+                        variable -> template.variable(variable).role() == Variable.Role.ADDRESS, registers)
                 .getFirst();
         Register base = address.register();
         Helpers.Helper breakers = helpers.breakers(
@@ -216,7 +216,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
                 ? Optional.empty()
                 : Optional.of(new Helpers.Hop(
                         Snippet.of(title, Setup.of(start), ring, 1, helpers.loop(false))
-                                .with(Timing.ofVectors(data.variable().bank().wideBytes())),
+                                .with(Timing.ofVectors(data.bank().wideBytes())),
                         Helpers.Share.FORWARDING));
     }
 
@@ -230,7 +230,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
             String remark) {
         boolean flags = carriesFlags(template, path);
         for (int i = 0; i < registers.size(); i++) {
-            Variable variable = template.variables().get(i);
+            Variable variable = template.variable(i);
             if (variable.role() == Variable.Role.POINTER) {
                 var pointer =
                         new Helpers.Placed(variable.with(Variable.Role.EXACT, variable.value()), registers.get(i));
@@ -246,11 +246,11 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
 
     private static boolean carriesFlags(InstructionTemplate template, OperandPath path) {
         return path.kind() == PathKind.REGISTER
-                && template.variables().get(path.in()).bank().isFlags();
+                && template.variable(path.in()).bank().isFlags();
     }
 
     private static boolean recurs(InstructionTemplate template, int index) {
-        Variable variable = template.variables().get(index);
+        Variable variable = template.variable(index);
         return variable.reads() && variable.writes() && variable.role() != Variable.Role.POINTER;
     }
 

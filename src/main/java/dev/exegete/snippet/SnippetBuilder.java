@@ -46,7 +46,7 @@ final class SnippetBuilder {
     }
 
     Helpers.Placed placed(int variable, List<Register> registers) {
-        return new Helpers.Placed(template.variables().get(variable), registers.get(variable));
+        return new Helpers.Placed(template.variable(variable), registers.get(variable));
     }
 
     /** The variables that pass the test, with their registers. */
@@ -68,10 +68,8 @@ final class SnippetBuilder {
     void copy(List<Register> registers, int wanted) {
         int offset = template.reachable(wanted);
         for (int variable = 0; variable < registers.size(); variable++) {
-            if (template.variables().get(variable).reads()) {
-                start(
-                        registers.get(variable),
-                        template.variables().get(variable).value());
+            if (template.variable(variable).reads()) {
+                start(registers.get(variable), template.variable(variable).value());
             }
         }
         code.addAll(template.context().emit().apply(template.inst(registers, offset)));

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an access from an instruction's text, where every addressing mode has its base first within the brackets. */
-final class A64Addresses {
+record A64Addresses(Tables tables) {
     /** The base, and an index within the brackets or a step after them. A lane number in brackets does not match. */
     private static final Pattern ADDRESS =
             Pattern.compile("\\[(sp|[xz]\\d+)(?:\\.[sd])?(?:[^]]*?, ([wxz]\\d+)[^]]*]|[^]]*](?:, (x\\d+))?)");
@@ -26,12 +26,6 @@ final class A64Addresses {
     private static final Pattern DATA = Pattern.compile("\\b(?:v\\d+\\.(\\d*)([bhsd])|([wxbhsdq])(?:\\d+|zr))\\b");
     private static final int TAG_GRANULE = 16;
     private static final int SHORTEST_VECTOR = 16;
-
-    private final Tables tables;
-
-    A64Addresses(Tables tables) {
-        this.tables = tables;
-    }
 
     Optional<Access> access(Instance instance) {
         Matcher address = ADDRESS.matcher(instance.text());

@@ -1,5 +1,6 @@
 package dev.exegete.isa.aarch64;
 
+import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly;
 import dev.exegete.measurement.Idiom;
 import java.util.List;
@@ -11,15 +12,13 @@ import java.util.stream.Stream;
 /** The harness's assembly for AArch64. Its loop never touches the flags. */
 final class A64Assembly implements Assembly {
     @Override
-    public String pattern(Idiom idiom) {
-        return switch (idiom) {
+    public String pattern(Operation operation) {
+        return switch (operation) {
             case LOAD -> "ldr {0}, [{1}, #{2}]";
             case STORE -> "str {0}, [{1}, #{2}]";
             case ADD_CONSTANT -> "add {0}, {0}, #{1}";
             case ADD -> "add {0}, {0}, {1}";
             case SUBTRACT -> "sub {0}, {0}, {1}";
-            case MOVE -> "mov {0}, {1}";
-            case RETURN -> "ret";
             case JUMP -> "b {0}";
             case JUMP_IF_POSITIVE -> "cmp {0}, #0\nb.gt {1}";
             case JUMP_TO -> "br {0}";
@@ -28,6 +27,14 @@ final class A64Assembly implements Assembly {
             case READ_CLOCK -> "isb\nmrs x9, cntvct_el0\nisb";
             case DRAIN_STORES -> "dsb ish";
             case SIGNAL_ARGUMENTS -> "mov w9, w0\nmov x10, x1\nmov x11, x2";
+        };
+    }
+
+    @Override
+    public String pattern(Idiom idiom) {
+        return switch (idiom) {
+            case MOVE -> "mov {0}, {1}";
+            case RETURN -> "ret";
             case TAKE_STATUS -> "mrs {0}, fpsr\nmsr fpsr, xzr\nmsr fpcr, xzr";
         };
     }

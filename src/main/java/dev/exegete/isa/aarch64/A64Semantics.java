@@ -15,10 +15,11 @@ import dev.exegete.llvm.Tables;
 import dev.exegete.measurement.Reason;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** What AArch64's operands mean. */
-final class A64Semantics implements OperandSemantics {
+record A64Semantics(Tables tables, Registers registers) implements OperandSemantics {
     private static final Pattern FLOAT = Pattern.compile("(f(?!mov|csel|dup|cpy)|bf(?!(i|m|c|xil)$)|[su]cvtf).*");
 
     /** Their results stay near 1 when all inputs but one are 1. */
@@ -27,16 +28,8 @@ final class A64Semantics implements OperandSemantics {
 
     private static final Pattern ELEMENT = Pattern.compile("\\b(?:[vz]\\d+\\.\\d*([bhsd])|([bhsd])\\d+)\\b");
 
-    private final Registers registers;
-    private final A64Addresses addresses;
-    private final Register zero;
-    private final Rules rules;
-
-    A64Semantics(Tables tables, Registers registers) {
-        this.registers = registers;
-        this.addresses = new A64Addresses(tables);
-        this.zero = tables.register("XZR");
-        this.rules = new Rules(tables.enabledFeatures())
+    static Rules rules(Set<String> features) {
+        return new Rules(features)
                 .skip(Reason.PREFIX, "it is only valid before certain other instructions", "MOVPRFX_.*")
                 .traps("BRK|HLT|SVC|UDF|WF[EI]T|TCANCEL|TCOMMIT")
                 .privileged(
@@ -64,13 +57,8 @@ final class A64Semantics implements OperandSemantics {
     }
 
     @Override
-    public Rules rules() {
-        return rules;
-    }
-
-    @Override
     public Optional<Access> access(Instance instance) {
-        return addresses.access(instance);
+        return new A64Addresses(tables).access(instance);
     }
 
     @Override
@@ -136,7 +124,7 @@ final class A64Semantics implements OperandSemantics {
         }
         InstructionTemplate stepped = template.withVariables(
                         template.variables().subList(0, template.variables().size() - 1))
-                .withField(template.fields().size() - 1, new InstructionTemplate.Field.Fixed(zero));
+                .withField(template.fields().size() - 1, new InstructionTemplate.Field.Fixed(tables.register("XZR")));
         return List.of(stepped.named("immediate step"), template.named("register step"));
     }
 }

@@ -8,6 +8,7 @@ import dev.exegete.isa.Target;
 import dev.exegete.isa.risc.Isa;
 import dev.exegete.isa.risc.Linking;
 import dev.exegete.isa.risc.Registers;
+import dev.exegete.isa.risc.Rules;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import java.util.Map;
@@ -29,8 +30,9 @@ public final class A64Target {
 
     public static Target of(Llvm llvm, Generation generation) {
         Registers registers = A64Registers.of(llvm.tables());
-        return new Isa(llvm, ABI, registers, new A64Assembly(), new A64Semantics(llvm.tables(), registers), linking())
-                .target(generation);
+        var semantics = new A64Semantics(llvm.tables(), registers);
+        Rules rules = A64Semantics.rules(llvm.tables().enabledFeatures());
+        return new Isa(llvm, ABI, registers, new A64Assembly(), semantics, rules, linking()).target(generation);
     }
 
     private static Linking linking() {

@@ -1,6 +1,7 @@
 package dev.exegete.isa.mips;
 
 import dev.exegete.failure.BadInputException;
+import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.measurement.Idiom;
@@ -14,16 +15,14 @@ record MipsAssembly(DataModel model, boolean msa) implements Assembly {
     private static final int BRANCH_REACH = 131_000;
 
     @Override
-    public String pattern(Idiom idiom) {
+    public String pattern(Operation operation) {
         String wide = model.isWide() ? "d" : "";
-        return switch (idiom) {
+        return switch (operation) {
             case LOAD -> (model.isWide() ? "ld" : "lw") + " {0}, {2}({1})";
             case STORE -> (model.isWide() ? "sd" : "sw") + " {0}, {2}({1})";
             case ADD_CONSTANT -> wide + "addiu {0}, {0}, {1}";
             case ADD -> wide + "addu {0}, {0}, {1}";
             case SUBTRACT -> wide + "subu {0}, {0}, {1}";
-            case MOVE -> "move {0}, {1}";
-            case RETURN -> "jr $31";
             case JUMP -> "b {0}";
             case JUMP_IF_POSITIVE -> "bgtz {0}, {1}";
             case JUMP_TO -> "jr {0}";
@@ -33,6 +32,14 @@ record MipsAssembly(DataModel model, boolean msa) implements Assembly {
             case DRAIN_STORES -> "sync";
             // MIPS has the code and the errno the other way round.
             case SIGNAL_ARGUMENTS -> "lw $16, 4($5)\nsw $16, 8($5)\nmove $16, $4\nmove $17, $5\nmove $18, $6";
+        };
+    }
+
+    @Override
+    public String pattern(Idiom idiom) {
+        return switch (idiom) {
+            case MOVE -> "move {0}, {1}";
+            case RETURN -> "jr $31";
             case TAKE_STATUS ->
                 "cfc1 {0}, $31\nctc1 $0, $31" + (msa ? "\ncfcmsa {1}, $1\nor {0}, {0}, {1}\nctcmsa $1, $0" : "");
         };

@@ -8,15 +8,15 @@ import dev.exegete.isa.risc.OperandSemantics;
 import dev.exegete.isa.risc.Registers;
 import dev.exegete.isa.risc.RiscBank;
 import dev.exegete.isa.risc.Rules;
-import dev.exegete.llvm.Tables;
 import dev.exegete.measurement.Reason;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the operands of MIPS mean. */
-final class MipsSemantics implements OperandSemantics {
+record MipsSemantics(Registers registers) implements OperandSemantics {
     private static final Pattern SIZE = Pattern.compile("[ls]([bhwd]).*");
     private static final Pattern FLOAT = Pattern.compile("f(?!ill).*|.*\\.(s|d|ps)|(cvt|ceil|floor|round|trunc)\\..*");
 
@@ -24,12 +24,8 @@ final class MipsSemantics implements OperandSemantics {
     private static final Pattern CLOSED =
             Pattern.compile("f?(add|sub|mul|n?m(add|sub)f?|abs|neg|mov[ftnz]?|(max|min)_?a?|rint)\\.(s|d|ps|w)");
 
-    private final Registers registers;
-    private final Rules rules;
-
-    MipsSemantics(Tables tables, Registers registers) {
-        this.registers = registers;
-        this.rules = new Rules(tables.enabledFeatures())
+    static Rules rules(Set<String> features) {
+        return new Rules(features)
                 .skip(
                         Reason.CONTROL_TRANSFER,
                         "a branch, whose cost is that of its prediction",
@@ -45,11 +41,6 @@ final class MipsSemantics implements OperandSemantics {
                 .immediates("D?(EXT|INS)(64_32)?", 1, 4)
                 .immediates("SYNC", 0)
                 .immediates("RDHWR(64)?", 0);
-    }
-
-    @Override
-    public Rules rules() {
-        return rules;
     }
 
     /** The text has the base in parentheses. LLVM has it before its displacement or index, and after the data. */

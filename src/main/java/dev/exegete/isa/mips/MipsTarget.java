@@ -9,6 +9,7 @@ import dev.exegete.isa.Target;
 import dev.exegete.isa.risc.Isa;
 import dev.exegete.isa.risc.Linking;
 import dev.exegete.isa.risc.Registers;
+import dev.exegete.isa.risc.Rules;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
@@ -52,7 +53,8 @@ public final class MipsTarget {
         Registers registers = MipsRegisters.of(tables);
         var assembly = new MipsAssembly(tables.dataModel(), features.contains("msa"));
         Abi abi = abi(tables.dataModel(), features);
-        Isa isa = new Isa(llvm, abi, registers, assembly, new MipsSemantics(tables, registers), linking());
+        Rules rules = MipsSemantics.rules(features);
+        Isa isa = new Isa(llvm, abi, registers, assembly, new MipsSemantics(registers), rules, linking());
         return Optional.of(isa.target(generation));
     }
 

@@ -1,5 +1,6 @@
 package dev.exegete.isa.powerpc;
 
+import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
@@ -15,15 +16,13 @@ record PpcAssembly(List<Register> loopFlags) implements Assembly {
     private static final int BRANCH_REACH = 32_000;
 
     @Override
-    public String pattern(Idiom idiom) {
-        return switch (idiom) {
+    public String pattern(Operation operation) {
+        return switch (operation) {
             case LOAD -> "ld {0}, {2}({1})";
             case STORE -> "std {0}, {2}({1})";
             case ADD_CONSTANT -> "addi {0}, {0}, {1}";
             case ADD -> "add {0}, {0}, {1}";
             case SUBTRACT -> "sub {0}, {0}, {1}";
-            case MOVE -> "mr {0}, {1}";
-            case RETURN -> "blr";
             case JUMP -> "b {0}";
             case JUMP_IF_POSITIVE -> "cmpdi {0}, 0\nbgt {1}";
             case JUMP_TO -> "mtctr {0}\nbctr";
@@ -33,6 +32,14 @@ record PpcAssembly(List<Register> loopFlags) implements Assembly {
             case READ_CLOCK -> "isync\nmfspr 14, 268\nisync";
             case DRAIN_STORES -> "sync";
             case SIGNAL_ARGUMENTS -> "mr 14, 3\nmr 15, 4\nmr 16, 5";
+        };
+    }
+
+    @Override
+    public String pattern(Idiom idiom) {
+        return switch (idiom) {
+            case MOVE -> "mr {0}, {1}";
+            case RETURN -> "blr";
             case TAKE_STATUS -> "mffs 0\nmfvsrd {0}, 0\nxxlxor 0, 0, 0\nmtfsf 255, 0";
         };
     }

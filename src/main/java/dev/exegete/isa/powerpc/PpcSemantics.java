@@ -7,7 +7,6 @@ import dev.exegete.isa.risc.Instance;
 import dev.exegete.isa.risc.OperandSemantics;
 import dev.exegete.isa.risc.Registers;
 import dev.exegete.isa.risc.RiscBank;
-import dev.exegete.isa.risc.Rules;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.Tables;
@@ -20,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What PowerPC's operands mean. Its text shows every register as a bare number, so addresses go by the operands' order. */
-final class PpcSemantics implements OperandSemantics {
+record PpcSemantics(Tables tables, Registers registers) implements OperandSemantics {
     private static final Pattern MEMORY =
             Pattern.compile("p?(l(?!i|a$|xvkq|wsync|vs[lr]|npcis|nia)|st(?!op)).*|(dc|ic)b.*|hash.*");
     private static final Pattern SCALAR = Pattern.compile("p?(?:l|st)(?:xsi|ve|xvr)?([bhwdq]).*");
@@ -36,21 +35,6 @@ final class PpcSemantics implements OperandSemantics {
 
     private static final Value DECIMAL_128 = Value.of(0x2208_0000_0000_0000L);
 
-    private final Tables tables;
-    private final Registers registers;
-    private final Rules rules;
-
-    PpcSemantics(Tables tables, Registers registers) {
-        this.tables = tables;
-        this.registers = registers;
-        this.rules = PpcRules.of(tables.enabledFeatures());
-    }
-
-    @Override
-    public Rules rules() {
-        return rules;
-    }
-
     /** The mask of one condition field is a register to the encoder. */
     @Override
     public Opcode corrected(Opcode opcode) {
@@ -60,7 +44,7 @@ final class PpcSemantics implements OperandSemantics {
                     opcode.name().startsWith("MF") ? 1 : 0,
                     new Opcode.OperandType.InClass(tables.registerClass("CRRC")));
         }
-        return opcode.with(opcode.outputs(), types);
+        return opcode.with(types);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.exegete.isa.Target;
 import dev.exegete.isa.risc.Isa;
 import dev.exegete.isa.risc.Linking;
 import dev.exegete.isa.risc.Registers;
+import dev.exegete.isa.risc.Rules;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
@@ -40,8 +41,9 @@ public final class PpcTarget {
         Tables tables = llvm.tables();
         Registers registers = PpcRegisters.of(tables);
         var assembly = new PpcAssembly(List.of(tables.register("CR7")));
-        return new Isa(llvm, ABI, registers, assembly, new PpcSemantics(tables, registers), linking())
-                .target(generation);
+        var semantics = new PpcSemantics(tables, registers);
+        Rules rules = PpcRules.of(tables.enabledFeatures());
+        return new Isa(llvm, ABI, registers, assembly, semantics, rules, linking()).target(generation);
     }
 
     private static Linking linking() {

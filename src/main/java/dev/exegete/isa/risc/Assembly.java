@@ -1,5 +1,6 @@
 package dev.exegete.isa.risc;
 
+import dev.exegete.isa.AssemblyText;
 import dev.exegete.isa.Primitives;
 import dev.exegete.isa.UserCode;
 import dev.exegete.llvm.Bytes;
@@ -12,27 +13,12 @@ import java.util.stream.Stream;
 
 /** The little assembly that the harness needs of an instruction set. Registers are given by their names in it. */
 public interface Assembly {
-    /** Templates; the destination is operand 0. Those with no operands are as {@link Primitives} describes them. */
+    /** What is needed beside the operations of {@link Primitives}. The destination is operand 0. */
     enum Idiom {
-        /** A register, a base and an offset. */
-        LOAD,
-        STORE,
-        /** A register, and what to add to it or take from it. */
-        ADD_CONSTANT,
-        ADD,
-        SUBTRACT,
         /** Two registers, either of which may be the stack pointer. */
         MOVE,
         RETURN,
-        /** A label. */
-        JUMP,
-        /** A register and a label. */
-        JUMP_IF_POSITIVE,
-        JUMP_TO,
-        SYSTEM_CALL,
-        READ_CLOCK,
-        DRAIN_STORES,
-        SIGNAL_ARGUMENTS,
+
         /** Puts the sticky floating-point flags in 0, and the floating-point modes back to their defaults. May overwrite 1. */
         TAKE_STATUS
     }
@@ -46,7 +32,17 @@ public interface Assembly {
         }
     }
 
+    String pattern(Primitives.Operation operation);
+
     String pattern(Idiom idiom);
+
+    default String emit(Primitives.Operation operation, Object... operands) {
+        return AssemblyText.fill(pattern(operation), operands);
+    }
+
+    default String emit(Idiom idiom, Object... operands) {
+        return AssemblyText.fill(pattern(idiom), operands);
+    }
 
     String stackPointer();
 

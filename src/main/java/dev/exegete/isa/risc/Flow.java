@@ -22,7 +22,7 @@ final class Flow {
     private boolean loads;
     private boolean stores;
 
-    Flow(Isa isa, List<Instance> code) {
+    private Flow(Isa isa, List<Instance> code) {
         this.isa = isa;
         // Twice, since the end of one copy feeds the start of the next.
         code.reversed().forEach(this::backwards);
@@ -30,27 +30,29 @@ final class Flow {
         code.forEach(this::forwards);
     }
 
-    List<UserCode.Input> inputs() {
-        return inputs.values().stream()
-                .map(input -> new UserCode.Input(
-                        input.register(), input.use(), input.register().overlapsAny(written), input.proposal()))
-                .toList();
+    static UserCode.Routine routine(Isa isa, RiscRelinker.Done linked) {
+        List<Instance> code =
+                linked.instructions().stream().map(Located::instance).toList();
+        Flow flow = new Flow(isa, code);
+        return new UserCode.Routine(
+                linked.code(),
+                linked.code().bytes(),
+                Math.max(1, code.size()),
+                flow.heavy,
+                linked.notes(),
+                flow.inputs.values().stream().map(flow::advancing).toList(),
+                Stream.concat(flow.inputs.keySet().stream(), flow.written.stream())
+                        .toList(),
+                flow.loads,
+                flow.stores,
+                flow.inputs.keySet().stream()
+                        .anyMatch(input -> input.overlapsAny(isa.assembly().loopFlags())),
+                Optional.empty());
     }
 
-    List<Register> touched() {
-        return Stream.concat(inputs.keySet().stream(), written.stream()).toList();
-    }
-
-    int heavy() {
-        return heavy;
-    }
-
-    boolean loads() {
-        return loads;
-    }
-
-    boolean stores() {
-        return stores;
+    private UserCode.Input advancing(UserCode.Input input) {
+        return new UserCode.Input(
+                input.register(), input.use(), input.register().overlapsAny(written), input.proposal());
     }
 
     /** What is computed into an address comes from one: its first general source is taken for that. */
@@ -65,8 +67,7 @@ final class Flow {
             use(instance.operand(access.get().base()), UserCode.Use.POINTER);
         } else if (!wanted.isEmpty()) {
             reads(instance)
-                    .filter(register ->
-                            !isa.registers().file(register).orElseThrow().isFlags())
+                    .filter(register -> !file(register).isFlags())
                     .findFirst()
                     .ifPresent(source -> use(source, wanted.getFirst()));
         }
@@ -80,7 +81,7 @@ final class Flow {
 
     private void forwards(Instance instance) {
         reads(instance).forEach(register -> {
-            RiscBank file = isa.registers().file(register).orElseThrow();
+            RiscBank file = file(register);
             for (Member part : file.parts(register)) {
                 UserCode.Use use = uses.getOrDefault(
                         part.register(),
@@ -102,10 +103,12 @@ final class Flow {
         Optional<Access.Kind> kind = isa.semantics().access(instance).map(Access::kind);
         loads |= kind.filter(each -> each != Access.Kind.STORE).isPresent();
         stores |= kind.filter(each -> each != Access.Kind.LOAD).isPresent();
-        boolean vector = reads(instance)
-                .anyMatch(
-                        register -> isa.registers().file(register).orElseThrow().kind() == RiscBank.Kind.VECTOR);
+        boolean vector = reads(instance).anyMatch(register -> file(register).kind() == RiscBank.Kind.VECTOR);
         heavy += kind.isPresent() || vector ? 1 : 0;
+    }
+
+    private RiscBank file(Register known) {
+        return isa.registers().file(known).orElseThrow();
     }
 
     private Stream<Register> members(Register register) {

@@ -7,7 +7,6 @@ import java.util.Optional;
 
 /** What LLVM's tables do not say about an instruction set's operands. */
 public interface OperandSemantics {
-    Rules rules();
 
     /** The row, with what the table misstates or leaves out put right. */
     default Opcode corrected(Opcode opcode) {

@@ -76,7 +76,7 @@ public final class Prober {
         Opcode opcode = request.opcode();
         Inst example = request.example();
         List<Operand> given = example == null ? List.of() : example.operands();
-        List<Integer> values = isa.semantics().rules().immediates(opcode).orElse(guess);
+        List<Integer> values = isa.rules().immediates(opcode).orElse(guess);
         List<Operand> operands = new ArrayList<>();
         List<Register> taken = new ArrayList<>();
         int immediates = 0;
@@ -112,7 +112,7 @@ public final class Prober {
                     && requests.get(i).example() == null
                     && which < old.immediates().size()
                     && old.operand(old.immediates().get(which)).equals(new Operand.Immediate(0))
-                    && isa.semantics().rules().immediates(old.opcode()).isEmpty()
+                    && isa.rules().immediates(old.opcode()).isEmpty()
                     && isa.semantics().access(old).isEmpty()
                     && !old.opcode().is(Opcode.Trait.LOADS)) {
                 List<Operand> operands = new ArrayList<>(old.inst().operands());

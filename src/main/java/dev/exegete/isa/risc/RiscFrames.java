@@ -9,7 +9,9 @@ import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
 import dev.exegete.isa.Abi;
+import dev.exegete.isa.AssemblyText;
 import dev.exegete.isa.Frames;
+import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.Struct;
 import dev.exegete.isa.risc.Assembly.Idiom;
 import dev.exegete.llvm.Bytes;
@@ -80,7 +82,7 @@ final class RiscFrames implements Frames {
     @Override
     public List<Code> startLoop(Loop loop, long trips) {
         String counter = counter(loop);
-        return List.of(Code.text(assembly.constant(counter, trips), word(Idiom.LOAD, counter, counter)));
+        return List.of(Code.text(assembly.constant(counter, trips), word(Operation.LOAD, counter, counter)));
     }
 
     @Override
@@ -112,9 +114,8 @@ final class RiscFrames implements Frames {
         return registers.text(requireNonNull(loop.counter()));
     }
 
-    private String word(Idiom idiom, String register, String base) {
-        return AssemblyText.fill(
-                assembly.pattern(idiom), register, base, abi.model().lowOffset());
+    private String word(Operation operation, String register, String base) {
+        return assembly.emit(operation, register, base, abi.model().lowOffset());
     }
 
     @Override
@@ -134,9 +135,9 @@ final class RiscFrames implements Frames {
     @Override
     public Code finish(long status, Pool pool) {
         return Code.text(
-                AssemblyText.fill(assembly.pattern(Idiom.TAKE_STATUS), spare, address),
+                assembly.emit(Idiom.TAKE_STATUS, spare, address),
                 assembly.constant(address, status),
-                word(Idiom.STORE, spare, address));
+                word(Operation.STORE, spare, address));
     }
 
     @Override
@@ -157,8 +158,8 @@ final class RiscFrames implements Frames {
     @Override
     public Snippet referenceChain() {
         List<Integer> temporaries = registers.jobs().temporaries();
-        String add = AssemblyText.fill(
-                assembly.pattern(Idiom.ADD),
+        String add = assembly.emit(
+                Operation.ADD,
                 registers.general(temporaries.getLast()).text(),
                 registers.general(temporaries.getFirst()).text());
         return Snippet.of("reference chain", Setup.of(List.of()), List.of(Code.text(add)), 1, registers.loop());

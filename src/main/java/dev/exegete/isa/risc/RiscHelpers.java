@@ -6,6 +6,7 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
+import dev.exegete.isa.AssemblyText;
 import dev.exegete.isa.Helpers;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
@@ -73,7 +74,7 @@ final class RiscHelpers implements Helpers {
     }
 
     private static RiscBank file(Placed placed) {
-        return (RiscBank) placed.variable().bank();
+        return (RiscBank) placed.bank();
     }
 
     private static boolean has(RiscBank file, Move move) {
@@ -172,8 +173,7 @@ final class RiscHelpers implements Helpers {
     }
 
     private static Helper need(RiscBank file, Value value) {
-        return new Helper(
-                List.of(), List.of(new RegisterValue(constant(file, value).register(), value)), List.of());
+        return Helper.NONE.needing(new RegisterValue(constant(file, value).register(), value));
     }
 
     private Helper xor(RiscBank file, Member to, Member first, Member second) {
@@ -182,8 +182,7 @@ final class RiscHelpers implements Helpers {
             Helper step = need(file, Value.ZERO).then(untimedXor(file, transit, transit, constant(file, Value.ZERO)));
             return Snippet.of("helper xor of " + file.name(), Setup.of(step.needs()), step.code(), 1, registers.loop());
         });
-        return untimedXor(file, to, first, second)
-                .then(new Helper(List.of(), List.of(), List.of(new Hop(ring, Share.ALL))));
+        return untimedXor(file, to, first, second).timedBy(new Hop(ring, Share.ALL));
     }
 
     private static Helper untimedXor(RiscBank file, Member to, Member first, Member second) {
@@ -203,8 +202,7 @@ final class RiscHelpers implements Helpers {
             return Snippet.of(
                     "helper to " + file.name() + " and back", Setup.of(file.context()), code, 1, registers.loop());
         });
-        return move(file, move, to, from)
-                .then(new Helper(List.of(), List.of(), List.of(new Hop(ring, Share.CROSSING))));
+        return move(file, move, to, from).timedBy(new Hop(ring, Share.CROSSING));
     }
 
     private static Helper move(RiscBank file, Move move, Member... operands) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
 import dev.exegete.code.RegisterValue;
+import dev.exegete.isa.AssemblyText;
 import dev.exegete.isa.Frames;
 import dev.exegete.isa.Linkage;
 import dev.exegete.isa.Primitives;
+import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly.Idiom;
 import dev.exegete.llvm.Bytes;
 import java.util.ArrayList;
@@ -18,40 +20,37 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Functions of an instruction set's C ABI. */
-final class RiscLinkage implements Linkage {
+record RiscLinkage(Isa isa, Assembly assembly) implements Linkage {
     private static final int SLOT = 16;
 
     /** The most that every instruction set adds at once. */
     private static final int LONGEST_STEP = 2032;
 
-    private final Isa isa;
-    private final Assembly assembly;
-    private final List<Assembly.Kept> kept;
-    private final String stack;
-
-    RiscLinkage(Isa isa) {
-        this.isa = isa;
-        this.assembly = isa.assembly();
-        this.kept = assembly.kept();
-        this.stack = assembly.stackPointer();
-    }
-
     @Override
     public String enter(int frameBytes) {
-        return String.join("\n", add(stack, -SLOT * kept.size()), slots(Assembly.Kept::save), add(stack, -frameBytes));
+        return String.join("\n", grow(keptBytes()), slots(Assembly.Kept::save), grow(frameBytes));
     }
 
     @Override
     public String leave(int frameBytes) {
         return String.join(
                 "\n",
-                add(stack, frameBytes),
+                grow(-frameBytes),
                 slots(Assembly.Kept::restore),
-                add(stack, SLOT * kept.size()),
-                emit(Idiom.RETURN));
+                grow(-keptBytes()),
+                assembly.emit(Idiom.RETURN));
+    }
+
+    private int keptBytes() {
+        return SLOT * assembly.kept().size();
+    }
+
+    private String grow(int bytes) {
+        return add(assembly.stackPointer(), -bytes);
     }
 
     private String slots(Function<Assembly.Kept, String> move) {
+        List<Assembly.Kept> kept = assembly.kept();
         return IntStream.range(0, kept.size())
                 .mapToObj(i -> AssemblyText.fill(move.apply(kept.get(i)), SLOT * i))
                 .collect(Collectors.joining("\n"));
@@ -60,31 +59,30 @@ final class RiscLinkage implements Linkage {
     private String add(String register, int amount) {
         StringJoiner steps = new StringJoiner("\n");
         for (int left = amount; left != 0; left -= Math.clamp(left, -LONGEST_STEP, LONGEST_STEP)) {
-            steps.add(emit(Idiom.ADD_CONSTANT, register, Math.clamp(left, -LONGEST_STEP, LONGEST_STEP)));
+            steps.add(assembly.emit(Operation.ADD_CONSTANT, register, Math.clamp(left, -LONGEST_STEP, LONGEST_STEP)));
         }
         return steps.toString();
     }
 
     @Override
     public String frameAddress(Primitives.Temp to, int offset) {
-        return frameAddress(new RiscPrimitives(isa).name(to), offset);
+        return frameAddress(isa.primitives().name(to), offset);
     }
 
     private String frameAddress(String register, int offset) {
-        return emit(Idiom.MOVE, register, stack) + "\n" + add(register, offset);
+        return copyStack(register) + "\n" + add(register, offset);
     }
 
     /** MIPS o32 passes arguments on a stack, which the call sets up. */
     @Override
     public String systemCall() {
         String keeper = counter(isa.registers().loop());
-        return String.join(
-                "\n", emit(Idiom.MOVE, keeper, stack), emit(Idiom.SYSTEM_CALL), emit(Idiom.MOVE, stack, keeper));
+        return String.join("\n", copyStack(keeper), assembly.emit(Operation.SYSTEM_CALL), restoreStack(keeper));
     }
 
     @Override
     public List<Code> begin(List<RegisterValue> values, Loop loop, Frames.Pool frame) {
-        List<Code> code = new ArrayList<>(List.of(Code.text(emit(Idiom.MOVE, counter(loop), stack))));
+        List<Code> code = new ArrayList<>(List.of(Code.text(copyStack(counter(loop)))));
         code.addAll(new RiscFrames(isa)
                 .setRegisters(values, (register, bytes) -> frameAddress(register, (int) frame.addressOf(bytes))));
         return code;
@@ -92,12 +90,9 @@ final class RiscLinkage implements Linkage {
 
     @Override
     public Code end(List<RegisterValue> values, Loop loop) {
-        return Code.text(
-                emit(Idiom.MOVE, stack, counter(loop)),
-                emit(
-                        Idiom.TAKE_STATUS,
-                        isa.registers().borrowed(0),
-                        isa.registers().borrowed(1)));
+        Registers registers = isa.registers();
+        String status = assembly.emit(Idiom.TAKE_STATUS, registers.borrowed(0), registers.borrowed(1));
+        return Code.text(restoreStack(counter(loop)), status);
     }
 
     @Override
@@ -106,11 +101,15 @@ final class RiscLinkage implements Linkage {
         return start.size() % Long.BYTES == 0 ? start : Bytes.join(List.of(start, nop));
     }
 
-    private String counter(Loop loop) {
-        return isa.registers().text(requireNonNull(loop.counter()));
+    private String copyStack(String to) {
+        return assembly.emit(Idiom.MOVE, to, assembly.stackPointer());
     }
 
-    private String emit(Idiom idiom, Object... operands) {
-        return AssemblyText.fill(assembly.pattern(idiom), operands);
+    private String restoreStack(String from) {
+        return assembly.emit(Idiom.MOVE, assembly.stackPointer(), from);
+    }
+
+    private String counter(Loop loop) {
+        return isa.registers().text(requireNonNull(loop.counter()));
     }
 }

@@ -75,7 +75,7 @@ public final class RiscTemplates implements Templates {
     }
 
     private Optional<Skip> rule(Opcode opcode) {
-        return semantics.rules().skip(opcode).filter(skip -> !neverRun || NO_CODE.contains(skip.reason()));
+        return isa.rules().skip(opcode).filter(skip -> !neverRun || NO_CODE.contains(skip.reason()));
     }
 
     private Opcode classed(Opcode opcode) {
@@ -86,7 +86,7 @@ public final class RiscTemplates implements Templates {
         List<Opcode.OperandType> types = new ArrayList<>(opcode.operands());
         Collections.replaceAll(
                 types, pointer, new Opcode.OperandType.InClass(isa.registers().pointers()));
-        return opcode.with(opcode.outputs(), List.copyOf(types));
+        return opcode.with(types);
     }
 
     private Answer answer(Instance instance) {

@@ -13,40 +13,15 @@ import dev.exegete.llvm.Register;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** User code on a load-store instruction set. */
-final class RiscUserCode implements UserCode {
-    private final Isa isa;
-    private final Registers registers;
-
-    RiscUserCode(Isa isa) {
-        this.isa = isa;
-        this.registers = isa.registers();
-    }
+record RiscUserCode(Isa isa, Registers registers) implements UserCode {
 
     @Override
     public Routine prepare(Bytes code, List<Reference> references, long spare, boolean placed) {
-        RiscRelinker.Done done = RiscRelinker.relink(isa, code, references, spare);
-        Flow flow = new Flow(
-                isa, done.instructions().stream().map(Located::instance).toList());
-        List<Input> inputs = flow.inputs();
-        boolean readsFlags = inputs.stream()
-                .anyMatch(input -> input.register().overlapsAny(isa.assembly().loopFlags()));
-        return new Routine(
-                done.code(),
-                done.code().bytes(),
-                Math.max(1, done.instructions().size()),
-                flow.heavy(),
-                done.notes(),
-                inputs,
-                flow.touched(),
-                flow.loads(),
-                flow.stores(),
-                readsFlags,
-                Optional.empty());
+        return Flow.routine(isa, RiscRelinker.relink(isa, code, references, spare));
     }
 
     /** A part of a register defines all of it, as a write to that part does. */
@@ -70,9 +45,7 @@ final class RiscUserCode implements UserCode {
         boolean negative = file.is(RiscBank.Trait.SIGN_EXTENDS) && bits < size && number.testBit(bits - 1);
         BigInteger content = negative ? number.subtract(BigInteger.ONE.shiftLeft(bits)) : number;
         int period = file.is(RiscBank.Trait.SCALABLE) ? Math.min(bits, size) : Byte.SIZE * file.bytes();
-        Value value = new Value(IntStream.range(0, Math.ceilDiv(period, Long.SIZE))
-                .mapToObj(word -> content.shiftRight(word * Long.SIZE).longValue())
-                .toList());
+        Value value = Value.of(content, period);
         Register whole = parts.getFirst().register();
         return Stream.concat(
                         earlier.stream().filter(old -> !old.register().overlaps(whole)),

@@ -149,9 +149,8 @@ public final class TemplateBuilder {
             fields.set(
                     displacement.operand(),
                     writesBack(reached)
-                            ? new InstructionTemplate.Field.Fixed(
-                                    new Operand.Immediate(Math.ceilDiv(reached.size(), displacement.unit())))
-                            : new InstructionTemplate.Field.Displacement(0, displacement.unit(), displacement.span()));
+                            ? InstructionTemplate.Field.immediate(Math.ceilDiv(reached.size(), displacement.unit()))
+                            : new InstructionTemplate.Field.Displacement(displacement.unit(), displacement.span()));
         }
         boolean atBase = !writesBack(reached)
                 && registers.isGeneral(instance.operand(reached.base()))

@@ -1,5 +1,6 @@
 package dev.exegete.isa.riscv;
 
+import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly;
 import dev.exegete.measurement.Idiom;
 import java.util.List;
@@ -12,15 +13,13 @@ record RvAssembly(boolean floats, boolean doubles) implements Assembly {
     private static final int BRANCH_REACH = 4000;
 
     @Override
-    public String pattern(Idiom idiom) {
-        return switch (idiom) {
+    public String pattern(Operation operation) {
+        return switch (operation) {
             case LOAD -> "ld {0}, {2}({1})";
             case STORE -> "sd {0}, {2}({1})";
             case ADD_CONSTANT -> "addi {0}, {0}, {1}";
             case ADD -> "add {0}, {0}, {1}";
             case SUBTRACT -> "sub {0}, {0}, {1}";
-            case MOVE -> "mv {0}, {1}";
-            case RETURN -> "ret";
             case JUMP -> "j {0}";
             case JUMP_IF_POSITIVE -> "bgtz {0}, {1}";
             case JUMP_TO -> "jr {0}";
@@ -30,6 +29,14 @@ record RvAssembly(boolean floats, boolean doubles) implements Assembly {
             case READ_CLOCK -> "fence\nrdtime x6\nfence";
             case DRAIN_STORES -> "fence";
             case SIGNAL_ARGUMENTS -> "mv x6, a0\nmv x7, a1\nmv x28, a2";
+        };
+    }
+
+    @Override
+    public String pattern(Idiom idiom) {
+        return switch (idiom) {
+            case MOVE -> "mv {0}, {1}";
+            case RETURN -> "ret";
             case TAKE_STATUS -> floats ? "csrrw {0}, fcsr, zero" : "li {0}, 0";
         };
     }

@@ -19,13 +19,14 @@ import dev.exegete.measurement.Reason;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the operands of RISC-V's real opcodes mean. */
-final class RvSemantics implements OperandSemantics {
+record RvSemantics(Tables tables, Registers registers, Generation generation) implements OperandSemantics {
     static final List<String> ROUNDING_MODES = List.of("rne", "rtz", "rdn", "rup", "rmm");
 
     private static final int DYNAMIC = 7;
@@ -39,16 +40,8 @@ final class RvSemantics implements OperandSemantics {
     private static final Pattern CLOSED =
             Pattern.compile("F(ADD|SUB|MUL|N?MADD|N?MSUB|MINM?|MAXM?|SGNJ[NX]?|ROUND(NX)?)_[HSD]");
 
-    private final Tables tables;
-    private final Registers registers;
-    private final Generation generation;
-    private final Rules rules;
-
-    RvSemantics(Tables tables, Registers registers, Generation generation) {
-        this.tables = tables;
-        this.registers = registers;
-        this.generation = generation;
-        this.rules = new Rules(tables.enabledFeatures())
+    static Rules rules(Set<String> features) {
+        return new Rules(features)
                 .skip(
                         Reason.CONTROL_TRANSFER,
                         "a jump, whose cost is that of its prediction",
@@ -67,11 +60,6 @@ final class RvSemantics implements OperandSemantics {
                 .immediates("FLI_[HSD]", 16)
                 .immediates("VSETIVLI", 4, 0xd0)
                 .immediates("VSETVLI", 0xd0);
-    }
-
-    @Override
-    public Rules rules() {
-        return rules;
     }
 
     @Override
@@ -149,7 +137,6 @@ final class RvSemantics implements OperandSemantics {
     }
 
     private static InstructionTemplate rounding(InstructionTemplate template, int mode) {
-        return template.withField(
-                template.fields().size() - 1, new InstructionTemplate.Field.Fixed(new Operand.Immediate(mode)));
+        return template.withField(template.fields().size() - 1, InstructionTemplate.Field.immediate(mode));
     }
 }

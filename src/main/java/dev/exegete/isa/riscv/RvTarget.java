@@ -39,7 +39,8 @@ public final class RvTarget {
         }
         Registers registers = RvRegisters.of(tables);
         var assembly = new RvAssembly(features.contains("f"), features.contains("d"));
-        Isa isa = new Isa(llvm, ABI, registers, assembly, new RvSemantics(tables, registers, generation), linking());
+        var semantics = new RvSemantics(tables, registers, generation);
+        Isa isa = new Isa(llvm, ABI, registers, assembly, semantics, RvSemantics.rules(features), linking());
         return isa.target(new RvTemplates(isa, generation));
     }
 

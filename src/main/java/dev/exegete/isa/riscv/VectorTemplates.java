@@ -58,7 +58,7 @@ final class VectorTemplates {
                 types.set(i, new Opcode.OperandType.Unclassed(false));
             }
         }
-        this.pseudo = pseudo.with(pseudo.outputs(), types);
+        this.pseudo = pseudo.with(types);
     }
 
     /** {@code asReal} gives templates of the real opcode, which LLVM's models describe only by its worst case. */
@@ -168,7 +168,7 @@ final class VectorTemplates {
                         case WIDTH -> onMasks ? 0 : logWidth;
                         case POLICY -> setting.type().policy();
                     };
-            fields.set(place, new InstructionTemplate.Field.Fixed(new Operand.Immediate(value)));
+            fields.set(place, InstructionTemplate.Field.immediate(value));
         });
         for (int i = 0; i < lowering.sources().size(); i++) {
             if (real.operand(i) instanceof Operand.Immediate immediate) {

@@ -6,11 +6,12 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
-import dev.exegete.isa.Helpers;
+import dev.exegete.isa.Helpers.Helper;
+import dev.exegete.isa.Helpers.Hop;
+import dev.exegete.isa.Helpers.Share;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.RegisterFile;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,59 +32,55 @@ final class HelperSteps {
     private static final int MULTIPLY_CYCLES = 3;
 
     private final X86Registers registers;
-    private final Map<String, Helpers.Hop> hops = new ConcurrentHashMap<>();
+    private final Map<String, Hop> hops = new ConcurrentHashMap<>();
 
     HelperSteps(X86Registers registers) {
         this.registers = registers;
     }
 
     /** Leaves {@code to} as it was, once {@code from} is known. */
-    Helpers.Helper touch(Register from, Register to) {
+    Helper touch(Register from, Register to) {
         String xor = "xorq " + wide(from) + ", " + wide(to);
-        return step(hop(Helpers.Share.ALL, "xorq %rax, %rsi", "xorq %rax, %rsi"), List.of(), xor, xor);
+        return Helper.of(xor, xor).timedBy(hop(Share.ALL, "xorq %rax, %rsi", "xorq %rax, %rsi"));
     }
 
     /** Gives {@code to} a value, once {@code from} is known. It clears {@code from}. */
-    Helpers.Helper pin(Register from, Register to, Value value) {
-        return step(
-                hop(Helpers.Share.ALL, "andq %r13, %rsi", "leaq (%r12,%rsi), %rsi"),
-                List.of(zero(), new RegisterValue(registers.general(CONSTANT), value)),
-                "andq %r13, " + wide(from),
-                // RSP cannot be an index.
-                registers.place(from).number() == X86Registers.RSP
-                        ? "leaq (%rsp,%r12), " + wide(to)
-                        : "leaq (%r12," + wide(from) + "), " + wide(to));
+    Helper pin(Register from, Register to, Value value) {
+        // RSP cannot be an index.
+        String sum = registers.place(from).number() == X86Registers.RSP ? "(%rsp,%r12)" : "(%r12," + wide(from) + ")";
+        return Helper.of("andq %r13, " + wide(from), "leaq " + sum + ", " + wide(to))
+                .needing(zero(), new RegisterValue(registers.general(CONSTANT), value))
+                .timedBy(hop(Share.ALL, "andq %r13, %rsi", "leaq (%r12,%rsi), %rsi"));
     }
 
     /** As {@link #pin}, for vectors of up to 32 bytes. */
-    Helpers.Helper pinVector(Register from, Register to, Value value) {
+    Helper pinVector(Register from, Register to, Value value) {
         int bytes = Math.min(32, registers.place(to).bytes());
         Register zero = registers.lastVector(VECTOR_ZERO, bytes);
         Register constant = registers.lastVector(VECTOR_CONSTANT, bytes);
         String source = registers.text(from, bytes);
         String target = registers.text(to, bytes);
-        return step(
-                hop(Helpers.Share.ALL, "vandps %xmm2, %xmm1, %xmm1", "vorps %xmm3, %xmm1, %xmm1"),
-                List.of(new RegisterValue(zero, Value.ZERO), new RegisterValue(constant, value)),
-                "vandps " + registers.text(zero) + ", " + source + ", " + target,
-                "vorps " + registers.text(constant) + ", " + target + ", " + target);
+        String clear = "vandps " + registers.text(zero) + ", " + source + ", " + target;
+        return Helper.of(clear, "vorps " + registers.text(constant) + ", " + target + ", " + target)
+                .needing(new RegisterValue(zero, Value.ZERO), new RegisterValue(constant, value))
+                .timedBy(hop(Share.ALL, "vandps %xmm2, %xmm1, %xmm1", "vorps %xmm3, %xmm1, %xmm1"));
     }
 
-    Helpers.Helper toFlags(Register from) {
-        return step(flagsRing("b"), List.of(zero()), "cmpq %r13, " + wide(from));
+    Helper toFlags(Register from) {
+        return Helper.of("cmpq %r13, " + wide(from)).needing(zero()).timedBy(flagsRing("b"));
     }
 
     /** Leaves {@code to} as it was, once the flags are known. */
-    Helpers.Helper fromFlags(String condition, Register to) {
-        return step(flagsRing(condition), List.of(), "cmov" + condition + "q " + wide(to) + ", " + wide(to));
+    Helper fromFlags(String condition, Register to) {
+        return Helper.of("cmov" + condition + "q " + wide(to) + ", " + wide(to)).timedBy(flagsRing(condition));
     }
 
-    private Helpers.Hop flagsRing(String condition) {
-        return hop(Helpers.Share.CROSSING, "cmpq %r13, %rsi", "cmov" + condition + "q %rsi, %rsi");
+    private Hop flagsRing(String condition) {
+        return hop(Share.CROSSING, "cmpq %r13, %rsi", "cmov" + condition + "q %rsi, %rsi");
     }
 
     /** Moves between a general register and one of another file, in either direction. */
-    Helpers.Helper transfer(X86Bank bank, Register general, Register other, boolean toGeneral) {
+    Helper transfer(X86Bank bank, Register general, Register other, boolean toGeneral) {
         boolean mask = bank.file() == RegisterFile.MASK;
         boolean vector = bank.file() == RegisterFile.VECTOR;
         String quadMove = vector && bank.vex() ? "vmovq " : "movq ";
@@ -93,36 +90,29 @@ final class HelperSteps {
         String ringOther = mask ? "%k1" : ringData;
         String first = registers.text(general, mask ? 4 : 8);
         String second = vector ? registers.text(other, 16) : registers.text(other);
-        return step(
-                hop(
-                        Helpers.Share.CROSSING,
-                        move + ringGeneral + ", " + ringOther,
-                        move + ringOther + ", " + ringGeneral),
-                List.of(),
-                move + (toGeneral ? second + ", " + first : first + ", " + second));
+        Hop ring = hop(Share.CROSSING, move + ringGeneral + ", " + ringOther, move + ringOther + ", " + ringGeneral);
+        return Helper.of(move + (toGeneral ? second + ", " + first : first + ", " + second))
+                .timedBy(ring);
     }
 
-    Helpers.Helper x87ToFlags(Register from) {
-        return step(x87Ring(), List.of(), "fucomi " + registers.text(from) + ", %st");
+    Helper x87ToFlags(Register from) {
+        return Helper.of("fucomi " + registers.text(from) + ", %st").timedBy(x87Ring());
     }
 
-    Helpers.Helper flagsToX87Top() {
-        return step(x87Ring(), List.of(), "fcmovb %st(" + X87.FRESH + "), %st");
+    Helper flagsToX87Top() {
+        return Helper.of("fcmovb %st(" + X87.FRESH + "), %st").timedBy(x87Ring());
     }
 
-    private Helpers.Hop x87Ring() {
-        return x87Hop(Helpers.Share.CROSSING, "fucomi %st(1), %st", "fcmovb %st(1), %st");
+    private Hop x87Ring() {
+        return x87Hop(Share.CROSSING, "fucomi %st(1), %st", "fcmovb %st(1), %st");
     }
 
     /** Copies within a file by a move, which adds no bypass delay; onto itself, by an OR that takes time. */
-    Helpers.Helper copy(X86Bank bank, Register from, Register to) {
+    Helper copy(X86Bank bank, Register from, Register to) {
         if (bank.file() == RegisterFile.X87) {
             int above = registers.place(to).number() + 1;
-            return step(
-                    x87Hop(Helpers.Share.ALL, "fld %st(0)", "fstp %st(1)"),
-                    List.of(),
-                    "fld " + registers.text(from),
-                    "fstp %st(" + above + ")");
+            return Helper.of("fld " + registers.text(from), "fstp %st(" + above + ")")
+                    .timedBy(x87Hop(Share.ALL, "fld %st(0)", "fstp %st(1)"));
         }
         X86Registers.Place place = registers.place(to);
         String first = registers.text(registers.at(new X86Registers.Place(place.file(), 1, place.bytes())));
@@ -130,15 +120,16 @@ final class HelperSteps {
         String source =
                 place.file() == RegisterFile.VECTOR ? registers.text(from, place.bytes()) : registers.text(from);
         boolean inPlace = from == to;
-        Helpers.Hop ring = inPlace
-                ? hop(Helpers.Share.ALL, copyText(bank, place.bytes(), first, first, true))
+        Hop ring = inPlace
+                ? hop(Share.ALL, copyText(bank, place.bytes(), first, first, true))
                 : hop(
                         2,
-                        Helpers.Share.ALL,
+                        Share.ALL,
                         List.of(),
                         copyText(bank, place.bytes(), first, second, false),
                         copyText(bank, place.bytes(), second, first, false));
-        return step(ring, List.of(), copyText(bank, place.bytes(), source, registers.text(to), inPlace));
+        return Helper.of(copyText(bank, place.bytes(), source, registers.text(to), inPlace))
+                .timedBy(ring);
     }
 
     private static String copyText(X86Bank bank, int bytes, String from, String to, boolean inPlace) {
@@ -156,19 +147,17 @@ final class HelperSteps {
     }
 
     /** Holds a register's value up for at least so many cycles. For x87 it must be the top. */
-    Helpers.Helper delay(X86Bank bank, Register register, int cycles) {
-        Helpers.Helper all = Helpers.Helper.NONE;
+    Helper delay(X86Bank bank, Register register, int cycles) {
+        Helper all = Helper.NONE;
         for (int left = cycles; left > 0; ) {
             switch (bank.file()) {
                 case GENERAL, FLAGS -> {
-                    all = all.then(step(
-                            hop(Helpers.Share.ALL, "imulq $1, %rsi, %rsi"),
-                            List.of(),
-                            "imulq $1, " + wide(register) + ", " + wide(register)));
+                    String multiply = "imulq $1, " + wide(register) + ", " + wide(register);
+                    all = all.then(Helper.of(multiply).timedBy(hop(Share.ALL, "imulq $1, %rsi, %rsi")));
                     left -= MULTIPLY_CYCLES;
                 }
                 case X87 -> {
-                    all = all.then(step(x87Hop(Helpers.Share.ALL, "fchs", "fchs"), List.of(), "fchs", "fchs"));
+                    all = all.then(Helper.of("fchs", "fchs").timedBy(x87Hop(Share.ALL, "fchs", "fchs")));
                     left -= 2;
                 }
                 case OTHER, MEMORY -> throw X86Bank.noSuchFile(bank);
@@ -181,38 +170,23 @@ final class HelperSteps {
         return all;
     }
 
-    /** Code that is not on the critical path. */
-    static Helpers.Helper aside(List<RegisterValue> needs, String... lines) {
-        return new Helpers.Helper(Arrays.stream(lines).<Code>map(Code.Text::new).toList(), needs, List.of());
-    }
-
-    private static Helpers.Helper step(Helpers.Hop hop, List<RegisterValue> needs, String... lines) {
-        return new Helpers.Helper(aside(needs, lines).code(), needs, List.of(hop));
-    }
-
-    private Helpers.Hop hop(Helpers.Share share, String... ring) {
+    private Hop hop(Share share, String... ring) {
         return hop(1, share, List.of(), ring);
     }
 
     /** A ring that needs two values on the x87 stack. */
-    private Helpers.Hop x87Hop(Helpers.Share share, String... ring) {
+    private Hop x87Hop(Share share, String... ring) {
         return hop(1, share, List.of(new RegisterValue(registers.named("ST1"), Value.ZERO)), ring);
     }
 
     /** One instance for each ring, so that it is timed once in a run. Its operands are whatever set-up leaves. */
-    private Helpers.Hop hop(int steps, Helpers.Share share, List<RegisterValue> start, String... ring) {
+    private Hop hop(int steps, Share share, List<RegisterValue> start, String... ring) {
         return hops.computeIfAbsent(String.join("; ", ring), title -> {
             List<RegisterValue> values = new ArrayList<>(List.of(zero()));
             values.addAll(start);
             Loop loop = new Loop(registers.general(X86Registers.COUNTER), false);
-            return new Helpers.Hop(
-                    Snippet.of(
-                            "helper " + title,
-                            Setup.of(values),
-                            aside(List.of(), ring).code(),
-                            steps,
-                            loop),
-                    share);
+            List<Code> code = Helper.of(ring).code();
+            return new Hop(Snippet.of("helper " + title, Setup.of(values), code, steps, loop), share);
         });
     }
 

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * APX, AVX10.2 and the other opcodes that are newer than iced. Their operands come from LLVM's tables. What those do not say,
  * such as which flags are computed and which values are safe, comes from an older opcode that does the same kind of work.
  */
-final class NewerOpcodes {
+record NewerOpcodes(Llvm llvm, X86Registers registers, Set<String> features) {
     /**
      * Opcodes of one extension.
      *
@@ -80,16 +80,6 @@ final class NewerOpcodes {
     private static final int EVEX_DISPLACEMENT_BYTE = 6;
 
     private static final int WIDEST_OPERAND = 64;
-
-    private final Llvm llvm;
-    private final X86Registers registers;
-    private final Set<String> features;
-
-    NewerOpcodes(Llvm llvm, X86Registers registers, Set<String> features) {
-        this.llvm = llvm;
-        this.registers = registers;
-        this.features = features;
-    }
 
     /** A conditional compare ends in the flags that it sets otherwise, and its condition. */
     static OptionalLong immediate(Opcode opcode, int operand) {

@@ -21,7 +21,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The variants of an opcode that differ in more than values: conditions, address shapes, and branch directions. */
-final class OpcodeVariants {
+record OpcodeVariants(
+        X86Registers registers,
+        DecodedFacts facts,
+        Bytes bytes,
+        @Nullable Inst example) {
     /** In the order of their encodings. Each odd one is the opposite of the one before. */
     private static final List<String> CONDITIONS =
             List.of("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g");
@@ -52,18 +56,6 @@ final class OpcodeVariants {
             new Address(true, 4, 0),
             new Address(true, 1, 8),
             new Address(true, 4, 8));
-
-    private final X86Registers registers;
-    private final DecodedFacts facts;
-    private final Bytes bytes;
-    private final @Nullable Inst example;
-
-    OpcodeVariants(X86Registers registers, DecodedFacts facts, Bytes bytes, @Nullable Inst example) {
-        this.registers = registers;
-        this.facts = facts;
-        this.bytes = bytes;
-        this.example = example;
-    }
 
     static boolean isLea(DecodedFacts facts) {
         return facts.decoded().getMnemonic() == Mnemonic.LEA;
@@ -117,7 +109,7 @@ final class OpcodeVariants {
             }
         }
         return template.withVariables(variables)
-                .withField(template.fields().size() - 1, immediate(code))
+                .withField(template.fields().size() - 1, InstructionTemplate.Field.immediate(code))
                 .named("condition " + name);
     }
 
@@ -145,14 +137,14 @@ final class OpcodeVariants {
 
     private InstructionTemplate withAddress(InstructionTemplate template, Address shape) {
         // RBP and R13 cannot be a base without a displacement, which would change the shape.
-        Variable base = template.variables().get(1);
+        Variable base = template.variable(1);
         List<Register> bases = base.choices().stream()
                 .filter(register -> registers.place(register).number() % 8 != 5)
                 .toList();
         List<Variable> variables = new ArrayList<>(template.variables());
         variables.set(1, new Variable("base", base.bank(), bases, true, false, base.role(), base.value()));
-        InstructionTemplate shaped =
-                template.withField(2, immediate(shape.scale())).withField(4, immediate(shape.displacement()));
+        InstructionTemplate shaped = template.withField(2, InstructionTemplate.Field.immediate(shape.scale()))
+                .withField(4, InstructionTemplate.Field.immediate(shape.displacement()));
         if (shape.indexed()) {
             shaped = shaped.withField(3, new InstructionTemplate.Field.InVariable(variables.size()));
             variables.add(new Variable("index", base.bank(), base.choices(), true, false, base.role(), base.value()));
@@ -213,9 +205,5 @@ final class OpcodeVariants {
         var start = List.of(new RegisterValue(registers.named("EFLAGS"), Value.of(flags)));
         return template.in(new InstructionTemplate.Context(start, true, null, _ -> copy))
                 .named(direction);
-    }
-
-    private static InstructionTemplate.Field immediate(long value) {
-        return new InstructionTemplate.Field.Fixed(new Operand.Immediate(value));
     }
 }

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * <p>The defaults are 1 in general registers and 0 in vectors, which nearly all floating-point operations turn into 0
  * again. Where timing depends on values there are two variants, the fast one first.
  */
-final class OperandValues {
+record OperandValues(X86Registers registers, DecodedFacts facts) {
     static final String FAST = "fast values";
     static final String SLOW = "slow values";
 
@@ -59,14 +59,6 @@ final class OperandValues {
             Pattern.compile("V?(DIV|SQRT|RCP|RSQRT|GETEXP|GETMANT)\\d*[PS]([HSD]).*");
 
     private static final int REPEATED_ELEMENTS = 16;
-
-    private final X86Registers registers;
-    private final DecodedFacts facts;
-
-    OperandValues(X86Registers registers, DecodedFacts facts) {
-        this.registers = registers;
-        this.facts = facts;
-    }
 
     List<InstructionTemplate> of(InstructionTemplate template) {
         Matcher floating = NEEDS_NONZERO.matcher(template.opcode().name());
@@ -188,7 +180,7 @@ final class OperandValues {
                 * (template.memory() != null
                         ? template.memory().size()
                         : registers
-                                .place(template.variables().getFirst().choices().getFirst())
+                                .place(template.variables().getFirst().firstChoice())
                                 .bytes());
         long divisor = 0x7abc_def1_2345_6789L >>> (Long.SIZE - bits);
         long high = divisor / 2 - 1;
@@ -226,6 +218,6 @@ final class OperandValues {
     }
 
     private boolean is(Variable variable, int general) {
-        return variable.isFixed() && variable.choices().getFirst() == registers.general(general);
+        return variable.isFixed() && variable.firstChoice() == registers.general(general);
     }
 }

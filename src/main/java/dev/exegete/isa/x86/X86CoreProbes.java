@@ -11,19 +11,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Experiments on an x86-64 core, in instructions that every one has. */
-final class X86CoreProbes implements CoreProbes {
+record X86CoreProbes(X86Registers registers) implements CoreProbes {
     /** The multiplier and the increment of Knuth's MMIX generator. */
     private static final long MULTIPLIER = 6_364_136_223_846_793_005L;
 
     private static final long INCREMENT = 1_442_695_040_888_963_407L;
 
     private static final int STACK = 0x8000;
-
-    private final X86Registers registers;
-
-    X86CoreProbes(X86Registers registers) {
-        this.registers = registers;
-    }
 
     /** The square root of one takes no shortcut that matters, and stays one. */
     @Override

@@ -12,15 +12,11 @@ import java.util.regex.Pattern;
 final class X86Forms {
     private static final Pattern PLACEHOLDER = Pattern.compile(
             "(?<![\\w%$.])(r(?:eg)?(?:/m)?(?:8|16|32|64)(?![\\w/])|[xyz]?mm(?:\\d?/m\\d+)?|k|(?:m|mem)(?:8|16|32|64|80|128|256|512)?|i(?:mm)?(?:8|16|32|64)?)(?!\\w)");
-    private static final Map<String, List<String>> GENERAL = Map.of(
-            "8",
-            List.of("bl", "dl", "sil"),
-            "16",
-            List.of("bx", "dx", "si"),
-            "32",
-            List.of("ebx", "edx", "esi"),
-            "64",
-            List.of("rbx", "rdx", "rsi"));
+    private static final Map<String, List<String>> GENERAL = Map.ofEntries(
+            Map.entry("8", List.of("bl", "dl", "sil")),
+            Map.entry("16", List.of("bx", "dx", "si")),
+            Map.entry("32", List.of("ebx", "edx", "esi")),
+            Map.entry("64", List.of("rbx", "rdx", "rsi")));
     private static final Map<String, String> SIZES = Map.of(
             "8", "byte", "16", "word", "32", "dword", "64", "qword", "80", "tbyte", "128", "xmmword", "256", "ymmword",
             "512", "zmmword");

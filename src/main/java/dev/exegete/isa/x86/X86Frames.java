@@ -21,7 +21,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Set-up, loop and clean-up for x86-64. */
-final class X86Frames implements Frames {
+record X86Frames(X86Registers registers, Set<String> features) implements Frames {
     /** Five bytes long: Zen 5's uop cache delivers shorter NOPs at less than the core's width. */
     static final Code.Raw NOP = new Code.Raw(Bytes.ofHex("0f1f440000"), "nopl 0(%rax,%rax)");
 
@@ -31,14 +31,6 @@ final class X86Frames implements Frames {
     static final long DEFAULT_MXCSR = 0x1f80;
     private static final List<String> EXCEPTIONS =
             List.of("invalid operation", "denormal operand", "division by zero", "overflow", "underflow");
-
-    private final X86Registers registers;
-    private final Set<String> features;
-
-    X86Frames(X86Registers registers, Set<String> features) {
-        this.registers = registers;
-        this.features = features;
-    }
 
     @Override
     public List<Code> setRegisters(List<RegisterValue> values, Pool pool) {

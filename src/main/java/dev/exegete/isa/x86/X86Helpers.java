@@ -80,7 +80,7 @@ final class X86Helpers implements Helpers {
                 if (!X86Bank.of(variable).vex()) {
                     yield Optional.of("legacy SSE");
                 }
-                boolean wide = registers.place(variable.choices().getFirst()).bytes() > 16;
+                boolean wide = registers.place(variable.firstChoice()).bytes() > 16;
                 yield wide ? Optional.of("wide vectors") : Optional.empty();
             }
             case GENERAL, MASK, FLAGS, OTHER, MEMORY -> Optional.empty();
@@ -95,7 +95,7 @@ final class X86Helpers implements Helpers {
     @Override
     public Optional<Helper> link(Placed from, Placed to, int delay) {
         X86Bank source = X86Bank.of(from.variable());
-        RegisterFile target = to.variable().bank().file();
+        RegisterFile target = to.bank().file();
         if (source.isFlags() && source.condition().isEmpty()) {
             return Optional.empty(); // The instruction leaves these flags undefined or constant.
         }
@@ -137,7 +137,7 @@ final class X86Helpers implements Helpers {
 
     private Helper toGeneral(Placed from) {
         X86Bank bank = X86Bank.of(from.variable());
-        Helper clear = HelperSteps.aside(List.of(), registers.move(0, transit));
+        Helper clear = Helper.of(registers.move(0, transit));
         return switch (bank.file()) {
             case GENERAL -> Helper.NONE;
             case FLAGS -> clear.then(steps.fromFlags(bank.condition(), transit));
@@ -206,38 +206,36 @@ final class X86Helpers implements Helpers {
                     && variable.bank().file() == RegisterFile.GENERAL
                     && (variable.role() == Variable.Role.DATA
                             || variable.value().isZero())) {
-                all = all.then(clear(placed.register(), List.of()));
+                all = all.then(clear(placed.register()));
                 flagsBroken = true;
             } else {
                 all = all.then(reset(placed));
             }
         }
         return flagsWanted && !flagsBroken
-                ? all.then(clear(transit, List.of(new RegisterValue(transit, Value.ZERO))))
+                ? all.then(clear(transit).needing(new RegisterValue(transit, Value.ZERO)))
                 : all;
     }
 
     /** The zero idiom needs no execution port on any recent core, and it writes all the flags. */
-    private Helper clear(Register general, List<RegisterValue> needs) {
-        return HelperSteps.aside(needs, "xorl " + registers.text(general, 4) + ", " + registers.text(general, 4));
+    private Helper clear(Register general) {
+        return Helper.of("xorl " + registers.text(general, 4) + ", " + registers.text(general, 4));
     }
 
     private Helper reset(Placed placed) {
         Register register = placed.register();
         String name = registers.text(register);
-        return switch (placed.variable().bank().file()) {
+        return switch (placed.bank().file()) {
             case GENERAL, FLAGS ->
-                HelperSteps.aside(
-                        List.of(), registers.move(placed.variable().value().word(0), register));
-            case MMX -> HelperSteps.aside(List.of(), "pxor " + name + ", " + name);
-            case MASK -> HelperSteps.aside(List.of(), "kxnorw %k0, %k0, " + name);
+                Helper.of(registers.move(placed.variable().value().word(0), register));
+            case MMX -> Helper.of("pxor " + name + ", " + name);
+            case MASK -> Helper.of("kxnorw %k0, %k0, " + name);
             case X87 ->
-                HelperSteps.aside(
-                        List.of(),
+                Helper.of(
                         "fld %st(" + X87.FRESH + ")",
                         "fstp %st(" + (registers.place(register).number() + 1) + ")");
             case VECTOR -> resetVector(placed);
-            case OTHER, MEMORY -> throw X86Bank.noSuchFile(placed.variable().bank());
+            case OTHER, MEMORY -> throw X86Bank.noSuchFile(placed.bank());
         };
     }
 
@@ -245,21 +243,20 @@ final class X86Helpers implements Helpers {
         boolean vex = X86Bank.of(placed.variable()).vex();
         if (placed.variable().value().isZero()) {
             String low = registers.text(placed.register(), 16);
-            return HelperSteps.aside(
-                    List.of(), vex ? "vxorps " + low + ", " + low + ", " + low : "xorps " + low + ", " + low);
+            return Helper.of(vex ? "vxorps " + low + ", " + low + ", " + low : "xorps " + low + ", " + low);
         }
         Register fresh = registers.lastVector(
                 HelperSteps.VECTOR_FRESH, registers.place(placed.register()).bytes());
-        return HelperSteps.aside(
-                List.of(new RegisterValue(fresh, placed.variable().value())),
-                (vex ? "vmovaps " : "movaps ") + registers.text(fresh) + ", " + registers.text(placed.register()));
+        return Helper.of((vex ? "vmovaps " : "movaps ") + registers.text(fresh) + ", "
+                        + registers.text(placed.register()))
+                .needing(new RegisterValue(fresh, placed.variable().value()));
     }
 
     /** Loads no more than was stored, since a wider load cannot be forwarded. */
     @Override
     public Optional<Code> load(Placed to, Register base, int offset, int size) {
         String address = offset + "(" + registers.text(base) + ")";
-        if (to.variable().bank().file() == RegisterFile.GENERAL && size < 4) {
+        if (to.bank().file() == RegisterFile.GENERAL && size < 4) {
             return Optional.of(
                     Code.text((size == 1 ? "movzbl " : "movzwl ") + address + ", " + registers.text(to.register(), 4)));
         }
@@ -268,7 +265,7 @@ final class X86Helpers implements Helpers {
 
     @Override
     public Optional<Code> store(Placed from, Register base, int offset, int size) {
-        boolean general = from.variable().bank().file() == RegisterFile.GENERAL;
+        boolean general = from.bank().file() == RegisterFile.GENERAL;
         return plainMove(from, general ? size : Math.max(size, 4))
                 .map(move -> Code.text(
                         move.getKey() + " " + move.getValue() + ", " + offset + "(" + registers.text(base) + ")"));

@@ -16,16 +16,8 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 
 /** Functions of the System V ABI for x86-64. */
-final class X86Linkage implements Linkage {
+record X86Linkage(X86Registers registers, X86Frames frames) implements Linkage {
     private static final List<String> KEPT = List.of("%rbp", "%rbx", "%r12", "%r13", "%r14", "%r15");
-
-    private final X86Registers registers;
-    private final X86Frames frames;
-
-    X86Linkage(X86Registers registers, X86Frames frames) {
-        this.registers = registers;
-        this.frames = frames;
-    }
 
     @Override
     public String enter(int frameBytes) {
@@ -44,12 +36,12 @@ final class X86Linkage implements Linkage {
 
     @Override
     public String frameAddress(Primitives.Temp to, int offset) {
-        return "leaq " + offset + "(%rsp), " + X86Primitives.name(to);
+        return "leaq " + offset + "(%rsp), " + X86Primitives.ALL.name(to);
     }
 
     @Override
     public String systemCall() {
-        return new X86Primitives().systemCall();
+        return X86Primitives.ALL.systemCall();
     }
 
     /** The frame is reached through RSP, which is therefore set last, and only if there is a register to keep it in. */

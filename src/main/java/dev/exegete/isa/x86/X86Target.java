@@ -40,7 +40,7 @@ public final class X86Target {
                 new X86Templates(llvm, registers, features, generation.neverRun()),
                 new X86Helpers(registers),
                 new X86Frames(registers, features),
-                new X86Primitives(),
+                X86Primitives.ALL,
                 new X86Linkage(registers, new X86Frames(registers, features)),
                 ABI,
                 SYNTAX,

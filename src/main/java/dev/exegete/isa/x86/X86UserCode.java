@@ -20,20 +20,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** User code on x86-64. */
-final class X86UserCode implements UserCode {
+record X86UserCode(X86Registers registers, Set<String> features) implements UserCode {
     /** The registers outside any file that can be set, with their sizes in bytes. */
     private static final Map<String, Integer> CONTROL = Map.of("EFLAGS", 4, "MXCSR", 4, "FPCW", 2, "FS", 8, "GS", 8);
 
     private static final Map<String, String> OTHER_NAMES = Map.of("FS_BASE", "FS", "GS_BASE", "GS", "RFLAGS", "EFLAGS");
     private static final List<String> HIGH_BYTES = List.of("AH", "CH", "DH", "BH");
-
-    private final X86Registers registers;
-    private final Set<String> features;
-
-    X86UserCode(X86Registers registers, Set<String> features) {
-        this.registers = registers;
-        this.features = features;
-    }
 
     @Override
     public Routine prepare(Bytes code, List<Reference> references, long spare, boolean placed) {
@@ -64,10 +56,7 @@ final class X86UserCode implements UserCode {
             content = size >= Integer.SIZE ? number : merged(earlier, register, number, shift, size);
         }
         Register whole = register;
-        BigInteger all = content;
-        Value value = new Value(IntStream.range(0, Math.ceilDiv(size, Long.SIZE))
-                .mapToObj(word -> all.shiftRight(word * Long.SIZE).longValue())
-                .toList());
+        Value value = Value.of(content, size);
         // A narrower vector register leaves the rest of an earlier, wider one as it is.
         return Stream.concat(
                         earlier.stream().filter(old -> old.register() != whole),
@@ -97,6 +86,10 @@ final class X86UserCode implements UserCode {
                         .bytes();
     }
 
+    private boolean isIn(RegisterFile file, Register register) {
+        return registers.find(register).map(X86Registers.Place::file).equals(Optional.of(file));
+    }
+
     private void need(Register register, Optional<X86Registers.Place> place) {
         String feature =
                 place.map(X86Registers.Place::feature).orElse(register.name().matches("[FG]S") ? "fsgsbase" : "sse2");
@@ -107,12 +100,9 @@ final class X86UserCode implements UserCode {
 
     @Override
     public String digits(RegisterValue value) {
-        boolean vector = registers
-                .find(value.register())
-                .filter(place -> place.file() == RegisterFile.VECTOR)
-                .isPresent();
+
         String all = value.value().bytes(size(value.register())).reversed().hex();
-        return vector ? all : all.replaceFirst("^0+(?=.)", "");
+        return isIn(RegisterFile.VECTOR, value.register()) ? all : all.replaceFirst("^0+(?=.)", "");
     }
 
     @Override
@@ -138,11 +128,7 @@ final class X86UserCode implements UserCode {
 
     @Override
     public Optional<Code> rewind(Register register, long start) {
-        if (start != (int) start
-                || registers
-                        .find(register)
-                        .filter(place -> place.file() == RegisterFile.GENERAL)
-                        .isEmpty()) {
+        if (start != (int) start || !isIn(RegisterFile.GENERAL, register)) {
             return Optional.empty();
         }
         String wide = registers.text(register, 8);

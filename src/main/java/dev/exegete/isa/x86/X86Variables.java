@@ -71,7 +71,8 @@ final class X86Variables {
                             builder.explicit(
                                     free, (Register) operand, probe.parts().contains(new Probe.Part.Tied(i)));
                         case Probe.Part.Tied tied -> builder.fields.get(tied.to());
-                        case Probe.Part.Displacement _ -> new InstructionTemplate.Field.Displacement(0);
+                        case Probe.Part.Displacement _ ->
+                            new InstructionTemplate.Field.Displacement(1, Integer.MAX_VALUE);
                         case Probe.Part.Given _ -> new InstructionTemplate.Field.Fixed(operand);
                         case Probe.Part.Immediate _ ->
                             new InstructionTemplate.Field.Fixed(

@@ -23,21 +23,13 @@ import java.util.stream.Stream;
  * <p>The stack starts six deep: ST0 and ST1 are operands, ST4 feeds instructions that pop, and ST5 feeds breakers. An
  * instruction that pushes or pops cannot repeat alone, so a companion undoes that, and variables describe the pair.
  */
-final class X87 {
+record X87(X86Registers registers, DecodedFacts facts) {
     static final int POPPED = 4;
     static final int FRESH = 5;
 
     static final Value ONE = new Value(List.of(0x8000_0000_0000_0000L, 0x3fffL));
     private static final Value NEAR_ONE = new Value(List.of(-1L, 0x3ffeL));
     private static final Value DENSE = new Value(List.of(0xc3f3_5ba6_89ab_cdefL, 0x3ffeL));
-
-    private final X86Registers registers;
-    private final DecodedFacts facts;
-
-    X87(X86Registers registers, DecodedFacts facts) {
-        this.registers = registers;
-        this.facts = facts;
-    }
 
     /** Instructions that save the whole stack, or only turn it, need none of this. */
     static boolean applies(DecodedFacts facts) {

@@ -161,7 +161,7 @@ public final class TimedCore implements Core {
     private Set<Side> sidesOf(String key) {
         return template(key).variables().stream()
                 .filter(variable -> !variable.bank().isFlags() && !OpcodeFactsReader.isAddress(variable))
-                .map(variable -> variable.choices().getFirst().overlapsAny(general) ? Side.GENERAL : Side.OTHER)
+                .map(variable -> variable.firstChoice().overlapsAny(general) ? Side.GENERAL : Side.OTHER)
                 .collect(Collectors.toSet());
     }
 }
