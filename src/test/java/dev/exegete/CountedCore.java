@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 
@@ -48,7 +49,8 @@ public final class CountedCore implements AutoCloseable {
         // No host's own model, whose width would be held against this core's.
         var subtarget = new Subtarget(null, "x86-64", List.of());
         machine = Machine.open(
-                new Settings(Fixtures.BRIDGE, cache, subtarget, List.of(), OptionalInt.empty(), 0, Generation.USUAL));
+                new Settings(Fixtures.BRIDGE, cache, subtarget, List.of(), OptionalInt.empty(), 0, Generation.USUAL),
+                Optional.empty());
         Platform real = machine.benchmarkers().platform();
         Target target = real.target();
         Primitives own = target.primitives();

@@ -17,6 +17,7 @@ import dev.exegete.llvm.Subtarget;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Assumptions;
 
@@ -69,7 +70,8 @@ public final class Fixtures {
 
     public static Machine machine(Subtarget subtarget, String... runner) {
         return Machine.open(
-                new Settings(BRIDGE, CACHE, subtarget, List.of(runner), OptionalInt.empty(), 0, Generation.USUAL));
+                new Settings(BRIDGE, CACHE, subtarget, List.of(runner), OptionalInt.empty(), 0, Generation.USUAL),
+                Optional.empty());
     }
 
     /** Skips the test, and says why, on a machine that lacks the program. */

@@ -6,9 +6,7 @@ import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Rows;
 import dev.exegete.format.TextInput;
 import dev.exegete.measurement.Labels;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,10 +48,10 @@ public final class Accepted {
 
     public static Accepted read(Path file) {
         List<Entry> entries = new ArrayList<>();
-        try (BufferedReader lines = new BufferedReader(new StringReader(TextInput.settings(file)))) {
-            int number = 1;
-            for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
-                String text = line.split("#", 2)[0].strip();
+        try {
+            List<String> lines = TextInput.settings(file).lines().toList();
+            for (int number = 1; number <= lines.size(); number++) {
+                String text = lines.get(number - 1).split("#", 2)[0].strip();
                 if (!text.isEmpty()) {
                     entries.add(entry(file + ":" + number, text));
                 }

@@ -32,8 +32,4 @@ public record Instruction(Inst inst, Opcode opcode, Resolution resolution) {
         }
         return accesses;
     }
-
-    public boolean touchesMemory() {
-        return opcode.touchesMemory();
-    }
 }

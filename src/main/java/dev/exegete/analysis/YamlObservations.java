@@ -64,7 +64,8 @@ final class YamlObservations {
     private List<Expectation> pressure(Point point, Optional<String> resource) {
         SchedClass described = point.first().resolution().described();
         // Timing may cut the memory ports up otherwise than the model, and a record does not keep its port sets.
-        boolean unplaced = point.benchmark().isInferred() && point.first().touchesMemory();
+        boolean unplaced =
+                point.benchmark().isInferred() && point.first().opcode().touchesMemory();
         if (described == null || resource.isEmpty() || unplaced) {
             return List.of();
         }

@@ -7,9 +7,9 @@ import dev.exegete.run.EventCounter;
 import dev.exegete.run.Runner;
 import dev.exegete.sampling.BranchTimes;
 import dev.exegete.sampling.Reading;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Runs the snippets that were steady again, under the counters and branch records that were asked for. */
 record EventCountPass(Runner runner, Program program, CounterSelection counters, int cpu) {
@@ -21,24 +21,22 @@ record EventCountPass(Runner runner, Program program, CounterSelection counters,
             return timed;
         }
         try (var counter = new EventCounter(runner, program, counters.events())) {
-            return IntStream.range(0, timed.size())
-                    .mapToObj(i -> timed.get(i)
-                            .map(reading ->
-                                    reading instanceof Reading.Steady steady ? again(counter, i, steady) : reading))
-                    .toList();
+            List<Optional<Reading>> readings = new ArrayList<>(timed);
+            for (int i = 0; i < timed.size(); i++) {
+                if (timed.get(i).orElse(null) instanceof Reading.Steady steady) {
+                    readings.set(i, Optional.of(again(counter, i, steady)));
+                }
+            }
+            return readings;
         }
     }
 
     private Reading again(EventCounter counter, int snippet, Reading.Steady steady) {
         Program.Pair pair = program.subjects().get(snippet);
-        int copies = pair.snippet().copies()
-                * (pair.longer().repeats() - pair.shorter().repeats());
-        long trips = Math.clamp(
-                (long) (Heuristics.CYCLES_TO_COUNT
-                        / copies
-                        / steady.statistics().median()),
-                1,
-                MOST_TRIPS);
+        int copies = pair.extraCopies();
+        double wanted =
+                Heuristics.CYCLES_TO_COUNT / copies / steady.statistics().median();
+        long trips = Math.clamp((long) wanted, 1, MOST_TRIPS);
         var counted = new Reading.Steady(
                 steady.statistics(),
                 steady.witness(),

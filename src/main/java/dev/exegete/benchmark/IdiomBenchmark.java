@@ -96,11 +96,7 @@ final class IdiomBenchmark {
         List<Idiom> findings = new ArrayList<>();
         same.flatMap(chain -> idiom(readings, chain, paths)).ifPresent(findings::add);
         paths.forEach((path, latency) -> {
-            boolean free = latency.trial()
-                    .withoutConvention()
-                    .trusted()
-                    .filter(figure -> figure.cycles() == 0)
-                    .isPresent();
+            boolean free = certainCycles(latency).equals(Optional.of(0.0));
             if (free
                     && path.kind() == PathKind.REGISTER
                     && path.in() != path.out()
@@ -149,13 +145,7 @@ final class IdiomBenchmark {
         SameRegister one = joined.orElseThrow();
         double fastest = one.inputs().stream()
                 .map(input -> paths.get(new OperandPath(PathKind.REGISTER, input, one.output())))
-                .mapToDouble(path -> path == null
-                        ? 0
-                        : path.trial()
-                                .withoutConvention()
-                                .trusted()
-                                .map(CycleEstimate::cycles)
-                                .orElse(0.0))
+                .mapToDouble(path -> path == null ? 0 : certainCycles(path).orElse(0.0))
                 .min()
                 .orElse(0);
         if (fastest < Heuristics.ONE_CYCLE || net(readings, chain).orElse(fastest) > Heuristics.IDIOM * fastest) {
@@ -174,6 +164,10 @@ final class IdiomBenchmark {
         String detail = (zero ? "zero idiom" : "dependency-breaking") + " with one register as all inputs";
         return Optional.of(new Idiom(
                 zero ? Idiom.Kind.ZERO_IDIOM : Idiom.Kind.DEPENDENCY_BREAKING, detail, readings.trial(chain)));
+    }
+
+    private static Optional<Double> certainCycles(PathLatency path) {
+        return path.trial().withoutConvention().trusted().map(CycleEstimate::cycles);
     }
 
     /** Cycles per copy beyond the least that the helpers take; negative when the chain is not one. */

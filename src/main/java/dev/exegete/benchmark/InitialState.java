@@ -32,23 +32,13 @@ record InitialState(
     /** The guesses, in the order that they are tried. */
     enum Guess {
         /** Small integers, and one pointer in every word of memory. */
-        PLAIN(false, false, false),
+        PLAIN,
         /** Different pointers in neighbouring words, for code that overwrites what a loaded pointer points at. */
-        SCATTERED(false, true, false),
-        /** For code that uses as an address what did not look like one. */
-        ALL_POINTERS(true, true, false),
+        SCATTERED,
+        /** The same with pointers for integers, for code that uses as an address what did not look like one. */
+        ALL_POINTERS,
         /** Brings back pointers that annotations define, too. */
-        REWOUND(false, false, true);
-
-        private final boolean allPointers;
-        private final boolean scattered;
-        private final boolean rewindsAll;
-
-        Guess(boolean allPointers, boolean scattered, boolean rewindsAll) {
-            this.allPointers = allPointers;
-            this.scattered = scattered;
-            this.rewindsAll = rewindsAll;
-        }
+        REWOUND
     }
 
     /** Half of a first-level cache; {@link PageMapper} adds the other half. */
@@ -97,7 +87,7 @@ record InitialState(
                 .toList();
         List<UserCode.Input> pointers = open.stream()
                 .filter(input -> input.use() == UserCode.Use.POINTER
-                        || (guess.allPointers && input.use() == UserCode.Use.INTEGER))
+                        || (guess == Guess.ALL_POINTERS && input.use() == UserCode.Use.INTEGER))
                 .toList();
         for (UserCode.Input input : open) {
             inferred.add(new RegisterValue(
@@ -125,7 +115,7 @@ record InitialState(
         return new InitialState(
                 registers,
                 List.copyOf(inferred),
-                rewinds(target, routine, guess.rewindsAll ? registers : inferred),
+                rewinds(target, routine, guess == Guess.REWOUND ? registers : inferred),
                 memory,
                 pattern);
     }
@@ -154,7 +144,7 @@ record InitialState(
     }
 
     private static Bytes pattern(long area, Guess guess, Abi abi) {
-        int words = guess.scattered ? SCATTERED_WORDS : 1;
+        int words = guess == Guess.SCATTERED || guess == Guess.ALL_POINTERS ? SCATTERED_WORDS : 1;
         return abi.struct()
                 .words(LongStream.range(0, words)
                         .map(word -> area + LOADED_FROM + 64 * ((word * 11 + 5) % words))

@@ -100,9 +100,12 @@ public final class OpcodeBenchmarker {
 
     private void read(List<SerialSnippetGenerator.Chain> wanted, Readings readings, Repeater repeater) {
         readRings(wanted, readings, repeater);
-        List<Snippet> snippets =
-                wanted.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
+        List<Snippet> snippets = snippets(wanted);
         readings.putAll(snippets, repeater.read(snippets));
+    }
+
+    private static List<Snippet> snippets(List<SerialSnippetGenerator.Chain> chains) {
+        return chains.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
     }
 
     /** Most follow-up loops show nothing new, so each runs in one process, and only those that a result cites run in more. */
@@ -113,15 +116,10 @@ public final class OpcodeBenchmarker {
         for (TemplateBenchmark benchmark : all) {
             List<SerialSnippetGenerator.Chain> own = benchmark.followUp(readings);
             wanted.addAll(own);
-            unconfirmed.put(
-                    benchmark,
-                    new ArrayList<>(own.stream()
-                            .map(SerialSnippetGenerator.Chain::snippet)
-                            .toList()));
+            unconfirmed.put(benchmark, new ArrayList<>(snippets(own)));
         }
         readRings(wanted, readings, repeater);
-        List<Snippet> snippets =
-                wanted.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
+        List<Snippet> snippets = snippets(wanted);
         readings.putAll(snippets, repeater.once(snippets, Optional.empty()));
         Map<TemplateBenchmark, TemplateBenchmark.Found> findings = new HashMap<>();
         while (!unconfirmed.isEmpty()) {
@@ -132,12 +130,8 @@ public final class OpcodeBenchmarker {
                 open.getValue().stream().filter(found::cites).forEach(cited::add);
                 return !open.getValue().removeIf(found::cites);
             });
-            readings.putAll(
-                    cited,
-                    repeater.confirm(
-                            cited,
-                            Optional.empty(),
-                            cited.stream().map(readings::get).toList()));
+            List<Reading> first = cited.stream().map(readings::get).toList();
+            readings.putAll(cited, repeater.confirm(cited, Optional.empty(), first));
         }
         return findings;
     }

@@ -98,14 +98,11 @@ record ProgramRunner(Platform platform, CounterSelection counters, Unrolling usu
             readings = sampler.sample(
                     execution.start(), snippets.size(), platform.references(counters), effort, budget, leaveSlow);
         }
-        return retakes > 0 && !known.equals(sampler.calibration())
-                ? run(snippets, memory, effort, budget, unrolling, retakes - 1)
-                : new EventCountPass(
-                                platform.runner(),
-                                program,
-                                counters,
-                                platform.cpus().getFirst())
-                        .of(readings);
+        if (retakes > 0 && !known.equals(sampler.calibration())) {
+            return run(snippets, memory, effort, budget, unrolling, retakes - 1);
+        }
+        int cpu = platform.cpus().getFirst();
+        return new EventCountPass(platform.runner(), program, counters, cpu).of(readings);
     }
 
     private static List<Optional<Reading>> execute(Execution execution, int count) {

@@ -48,14 +48,14 @@ public record SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target
                 : List.of("a prediction for " + llvm.cpu() + ", not a measurement");
         var trial = Trial.of(Status.ASSEMBLED, null, List.of());
         return result(
+                llvm,
                 source,
                 source.code(),
                 trial,
                 prediction,
                 notes,
                 source.annotations().memory(),
-                List.of(),
-                llvm.tables().dataModel());
+                List.of());
     }
 
     /** Throws {@link BadInputException} for what can be refused without running anything. */
@@ -144,34 +144,27 @@ public record SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target
 
     private Measured result(SnippetAttempt attempt, Reading reading) {
         UserCode.Routine routine = attempt.code().routine();
-        List<String> listing = Listing.lines(routine.code().bytes(), llvm);
-        Trial trial = Trials.of(reading, attempt.code().source().name(), listing, 1, runner.clock());
+        UserSnippet source = attempt.code().source();
+        Bytes code = routine.code().bytes();
+        Trial trial = Trials.of(reading, source.name(), Listing.lines(code, llvm), 1, runner.clock());
         Prediction prediction = predictor.predict(routine.own());
         List<String> notes = new ArrayList<>(Stream.ofNullable(trial.detail()).toList());
         notes.addAll(attempt.notes(reading));
         notes.addAll(prediction.notes());
         return new Measured(
-                result(
-                        attempt.code().source(),
-                        routine.code().bytes(),
-                        trial,
-                        prediction,
-                        notes,
-                        attempt.memory(),
-                        attempt.inferred(),
-                        llvm.tables().dataModel()),
-                trial);
+                result(llvm, source, code, trial, prediction, notes, attempt.memory(), attempt.inferred()), trial);
     }
 
     private static SnippetResult result(
+            Llvm llvm,
             UserSnippet source,
             Bytes code,
             Trial trial,
             Prediction prediction,
             List<String> notes,
             AddressSpace memory,
-            List<String> inferred,
-            DataModel model) {
+            List<String> inferred) {
+        DataModel model = llvm.tables().dataModel();
         return new SnippetResult(
                 source.name(),
                 source.line(),

@@ -12,6 +12,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a command may know of the process that it runs in.
@@ -25,16 +26,17 @@ public record Console(InputStream in, PrintWriter out, PrintWriter err, boolean 
                 System.in,
                 new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),
                 new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-                isTerminal(),
+                leadsTo(2, "/dev/pts/", "/dev/tty"),
                 Path.of(System.getProperty("exegete.bridge", "bridge")),
                 Settings.usualCache());
     }
 
-    /** The JDK can tell this of stdin and stdout only. */
-    private static boolean isTerminal() {
+    /** Whether the name of what a descriptor is open on starts so. The JDK knows terminals only on stdin and stdout. */
+    private static boolean leadsTo(int descriptor, String... starts) {
         try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
-            return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
+            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString();
+            return Stream.of(starts).anyMatch(target::startsWith);
         } catch (IOException e) {
             return false;
         }
@@ -59,15 +61,6 @@ public record Console(InputStream in, PrintWriter out, PrintWriter err, boolean 
 
     /** Whether output has failed for a reason other than that its reader has seen enough. */
     public boolean lostOutput() {
-        return out.checkError() && !isPipe();
-    }
-
-    private static boolean isPipe() {
-        try {
-            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();
-            return target.startsWith("pipe:") || target.startsWith("socket:");
-        } catch (IOException e) {
-            return false;
-        }
+        return out.checkError() && !leadsTo(1, "pipe:", "socket:");
     }
 }

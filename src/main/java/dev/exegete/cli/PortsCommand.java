@@ -1,5 +1,7 @@
 package dev.exegete.cli;
 
+import static dev.exegete.measurement.Labels.percent;
+
 import dev.exegete.engine.Machine;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ExistingFile;
@@ -14,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -110,9 +111,5 @@ final class PortsCommand implements Callable<Integer> {
                 percent(score.tooFast()),
                 score.modelled().isPresent() ? percent(score.modelled().getAsDouble()) : "",
                 verdict);
-    }
-
-    private static String percent(double share) {
-        return String.format(Locale.ROOT, "%.1f%%", 100 * share);
     }
 }

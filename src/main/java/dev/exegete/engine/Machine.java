@@ -89,10 +89,6 @@ public final class Machine implements AutoCloseable {
         Thread.ofPlatform().daemon().name("preload").start(Targets::preload);
     }
 
-    public static Machine open(Settings settings) {
-        return open(settings, Optional.empty());
-    }
-
     /** With a generated model's folder, users' code is predicted by that. One of another instruction set also names the machine. */
     public static Machine open(Settings settings, Optional<Path> folder) {
         Optional<NamedModel> model = folder.map(path -> new NamedModel(path.toString(), ModelFile.read(path)));

@@ -13,9 +13,11 @@ import dev.exegete.format.Rows;
 import dev.exegete.format.Spool;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Labels;
+import java.io.Writer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.apache.commons.io.function.IOConsumer;
 import picocli.CommandLine.Option;
 
 /** llvm-exegesis's analysis mode: its flags, its messages and its exit codes. */
@@ -160,7 +162,7 @@ final class AnalysisFlags {
         }
     }
 
-    private static void report(Console console, String file, String what, OutputFile.Content content) {
+    private static void report(Console console, String file, String what, IOConsumer<Writer> content) {
         if (file.isEmpty()) {
             return;
         }

@@ -3,6 +3,7 @@ package dev.exegete.exegesis;
 import dev.exegete.analysis.Instruction;
 import dev.exegete.analysis.Point;
 import dev.exegete.format.yaml.Benchmark;
+import dev.exegete.llvm.Opcode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -153,7 +154,9 @@ final class Clustering {
         return record.benchmark().error().isEmpty()
                 && !keys(point).isEmpty()
                 && (settings.filter() == Filter.ALL
-                        || record.instructions().stream().anyMatch(Instruction::touchesMemory)
+                        || record.instructions().stream()
+                                        .map(Instruction::opcode)
+                                        .anyMatch(Opcode::touchesMemory)
                                 == (settings.filter() == Filter.MEM_ONLY));
     }
 

@@ -10,6 +10,7 @@ import dev.exegete.cli.MachineOptions;
 import dev.exegete.cli.Reads;
 import dev.exegete.cli.Writes;
 import dev.exegete.engine.Machine;
+import dev.exegete.engine.Settings;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.failure.Shutdown;
@@ -186,8 +187,7 @@ public final class ExegesisCommand implements Callable<Integer> {
             return misused(misuse.get());
         }
         ExegesisRequest request = flags.request(Benchmark.Mode.valueOf(mode.name()), machineOptions);
-        try (Machine machine = MachineOptions.open(
-                        console, flags.added(machineOptions.settings(console), request.phase()), Optional.empty());
+        try (Machine machine = open(request);
                 Unrunnable unrunnable = new Unrunnable(request.unrun())) {
             if (machineOptions.subtarget().cpu() == null && !machine.llvm().isNative()) {
                 throw new BadInputException(
@@ -219,6 +219,11 @@ public final class ExegesisCommand implements Callable<Integer> {
         return Exit.DONE;
     }
 
+    private Machine open(ExegesisRequest request) {
+        Settings settings = flags.added(machineOptions.settings(console), request.phase());
+        return MachineOptions.open(console, settings, Optional.empty());
+    }
+
     /** Writes code for the opcodes that cannot run here. It starts LLVM only if there is one. */
     private final class Unrunnable implements Supplier<MeasuringModes.Generator>, AutoCloseable {
         private final ExegesisRequest request;
@@ -230,10 +235,7 @@ public final class ExegesisCommand implements Callable<Integer> {
 
         @Override
         public MeasuringModes.Generator get() {
-            Machine open = machine == null
-                    ? MachineOptions.open(
-                            console, flags.added(machineOptions.settings(console), request.phase()), Optional.empty())
-                    : machine;
+            Machine open = machine == null ? open(request) : machine;
             machine = open;
             return new MeasuringModes.Generator(
                     open.catalog(),

@@ -28,21 +28,6 @@ record ExegesisFigures(ExegesisRequest request) {
         }
     }
 
-    /** What the C library calls each signal, by its number. */
-    private static final Map<Integer, String> SIGNALS = Map.of(
-            4,
-            "Illegal instruction",
-            5,
-            "Trace/breakpoint trap",
-            7,
-            "Bus error",
-            8,
-            "Floating point exception",
-            11,
-            "Segmentation fault",
-            31,
-            "Bad system call");
-
     private static final int SIGSEGV = 11;
     private static final List<String> VALIDATION =
             Arrays.stream(Validation.values()).map(Validation::toString).toList();
@@ -63,8 +48,20 @@ record ExegesisFigures(ExegesisRequest request) {
         if (crash != null && crash.signal() == SIGSEGV && crash.address() != null && request.subprocess()) {
             return "The snippet encountered a segmentation fault at address " + Long.toHexString(crash.address());
         }
-        return "snippet crashed while running: "
-                + (crash == null ? detail : SIGNALS.getOrDefault(crash.signal(), detail));
+        return "snippet crashed while running: " + (crash == null ? detail : signal(crash.signal(), detail));
+    }
+
+    /** What the C library calls a signal. */
+    private static String signal(int number, String otherwise) {
+        return switch (number) {
+            case 4 -> "Illegal instruction";
+            case 5 -> "Trace/breakpoint trap";
+            case 7 -> "Bus error";
+            case 8 -> "Floating point exception";
+            case SIGSEGV -> "Segmentation fault";
+            case 31 -> "Bad system call";
+            default -> otherwise;
+        };
     }
 
     /** The cycles of a trial whose figure is for so many instructions. */

@@ -29,14 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Format1 {
     private static final Map<String, RegisterFile> FILES = Map.of(
-            "memory",
-            RegisterFile.MEMORY,
-            "CF",
-            RegisterFile.FLAGS,
-            "flags",
-            RegisterFile.FLAGS,
-            "mask",
-            RegisterFile.MASK);
+            "memory", RegisterFile.MEMORY,
+            "CF", RegisterFile.FLAGS,
+            "flags", RegisterFile.FLAGS,
+            "mask", RegisterFile.MASK);
 
     /** A bound is corrected if its own rounds lie this far above it, which is more than their error. */
     private static final double ROUNDED_DOWN = 1.005;

@@ -24,10 +24,6 @@ import org.apache.commons.io.function.IOConsumer;
 
 /** Writes a whole output file: beside its place first, and then moved there, so that a failure leaves what was there before. */
 public final class OutputFile {
-    @FunctionalInterface
-    public interface Content {
-        void writeTo(Writer out) throws IOException;
-    }
 
     private OutputFile() {}
 
@@ -94,23 +90,23 @@ public final class OutputFile {
     }
 
     /** Writes to {@code stdout} for the name "-". */
-    public static void write(String name, Writer stdout, Content content) {
+    public static void write(String name, Writer stdout, IOConsumer<Writer> content) {
         if (!name.equals("-")) {
             write(Path.of(name), content);
             return;
         }
         try {
-            content.writeTo(stdout);
+            content.accept(stdout);
         } catch (IOException e) {
             throw new EnvironmentException("cannot write the output: " + Causes.of(e), e);
         }
     }
 
-    public static void write(Path file, Content content) {
+    public static void write(Path file, IOConsumer<Writer> content) {
         writeBytes(file, stream -> {
             try (Writer out = new BufferedWriter(
                     new OutputStreamWriter(Compression.of(file).packing(stream), UTF_8), 1 << 16)) {
-                content.writeTo(out);
+                content.accept(out);
             }
         });
     }

@@ -94,14 +94,10 @@ public final class RunReader {
     }
 
     private Header whole(Source source, Consumer<String> warn, BiConsumer<Result, String> each) {
-        try (InputStream in = source.opener().open()) {
-            Summary summary = scan(in, _ -> {}, each);
-            summary.cutLine()
-                    .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
-            return summary.header();
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", file, e);
-        }
+        Summary summary = source.read(in -> scan(in, _ -> {}, each));
+        summary.cutLine()
+                .ifPresent(line -> warn.accept(file + ":" + line + ": the last line is cut off and was left out"));
+        return summary.header();
     }
 
     /** The header that resuming the file would go on under, if there is one that can be read. */

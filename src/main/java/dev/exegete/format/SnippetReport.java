@@ -121,18 +121,8 @@ public final class SnippetReport {
                     result.status().toString(),
                     String.join("; ", result.notes())));
         }
-        return new Rows(
-                        List.of(
-                                "input",
-                                "cycles",
-                                "ratio",
-                                "predicted",
-                                "predicted ratio",
-                                "samples",
-                                "status",
-                                "note"),
-                        cells)
-                .withoutEmptyColumns();
+        var heading = List.of("input", "cycles", "ratio", "predicted", "predicted ratio", "samples", "status", "note");
+        return new Rows(heading, cells).withoutEmptyColumns();
     }
 
     /** The heading of a table whose rows are printed as they arrive, and so have fixed widths. */
@@ -143,13 +133,8 @@ public final class SnippetReport {
     public static String streamedLine(SnippetResult result) {
         String rest =
                 Rows.plain(result.input() + (result.notes().isEmpty() ? "" : "  " + String.join("; ", result.notes())));
-        return STREAMED.formatted(
-                        Cells.number(result.line()),
-                        Cells.shown(result.cycles()),
-                        predicted(result),
-                        result.status(),
-                        rest)
-                + "\n";
+        String cycles = Cells.shown(result.cycles());
+        return STREAMED.formatted(Cells.number(result.line()), cycles, predicted(result), result.status(), rest) + "\n";
     }
 
     static String predicted(SnippetResult result) {

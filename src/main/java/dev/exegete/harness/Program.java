@@ -39,7 +39,12 @@ public record Program(
     }
 
     /** A snippet at two lengths. */
-    public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {}
+    public record Pair(Snippet snippet, Kernel shorter, Kernel longer) {
+        /** How many more copies a trip of the long loop has. */
+        public int extraCopies() {
+            return snippet.copies() * (longer.repeats() - shorter.repeats());
+        }
+    }
 
     public Pair reference() {
         return pairs.get(0);

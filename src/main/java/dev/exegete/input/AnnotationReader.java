@@ -97,14 +97,9 @@ final class AnnotationReader {
             throw new BadInputException(
                     "the value " + digits + " needs an even number of digits, since its width is what repeats");
         }
-        storages.put(
-                name,
-                new AddressSpace.Storage(
-                        name,
-                        size.intValue(),
-                        tables.dataModel().isBigEndian()
-                                ? Bytes.ofHex(digits)
-                                : Bytes.ofHex(digits).reversed()));
+        Bytes written = Bytes.ofHex(digits);
+        Bytes pattern = tables.dataModel().isBigEndian() ? written : written.reversed();
+        storages.put(name, new AddressSpace.Storage(name, size.intValue(), pattern));
     }
 
     private void map(String name, long address) {

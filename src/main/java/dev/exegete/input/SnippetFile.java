@@ -1,7 +1,5 @@
 package dev.exegete.input;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.TextInput;
@@ -69,12 +67,7 @@ public final class SnippetFile {
         SourceText source = new SourceText(name, text, llvm.tables(), includeFolder != null);
         // Each label's section and offset come back as a relocation in a section of their own.
         StringBuilder assembly = new StringBuilder(source.assembly()).append("\n.section " + MARKS + ", \"a\"\n");
-        source.regions()
-                .forEach(region -> assembly.append(".4byte ")
-                        .append(region.begin())
-                        .append(", ")
-                        .append(region.end())
-                        .append('\n'));
+        source.regions().forEach(region -> assembly.append(".4byte " + region.begin() + ", " + region.end() + "\n"));
         SnippetFile file = new SnippetFile(
                 name,
                 assemble(name, assembly.toString(), llvm, syntax.dialects(source.assembly()), includeFolder),
@@ -171,13 +164,10 @@ public final class SnippetFile {
                         section(each.symbolSection()).filter(section -> !section.executable() && section.size() > 0);
                 if (data.isPresent() && !addresses.containsKey(each.symbolSection())) {
                     AddressSpace.Storage storage = storage(data.get(), memory);
-                    addresses.put(
-                            each.symbolSection(),
-                            memory.findFree(
-                                    DATA_ADDRESS,
-                                    (long) Math.ceilDiv(storage.extent(), Limits.DATA_BYTES) * Limits.DATA_BYTES));
-                    memory = memory.with(
-                            new AddressSpace.Mapping(storage, requireNonNull(addresses.get(each.symbolSection()))));
+                    long room = (long) Math.ceilDiv(storage.extent(), Limits.DATA_BYTES) * Limits.DATA_BYTES;
+                    long start = memory.findFree(DATA_ADDRESS, room);
+                    addresses.put(each.symbolSection(), start);
+                    memory = memory.with(new AddressSpace.Mapping(storage, start));
                 }
                 Long base = addresses.get(each.symbolSection());
                 long offset = each.symbolOffset() + each.addend();
@@ -187,13 +177,9 @@ public final class SnippetFile {
                 references.add(new UserCode.Reference(
                         each.offset() - from, each.type(), each.addend(), each.symbol(), address, inCode));
             }
-            return new UserSnippet(
-                    label,
-                    null,
-                    bytes,
-                    references,
-                    new Annotations(
-                            annotations.registers(), annotations.liveIns(), memory, annotations.loopRegister()));
+            var withData =
+                    new Annotations(annotations.registers(), annotations.liveIns(), memory, annotations.loopRegister());
+            return new UserSnippet(label, null, bytes, references, withData);
         } catch (BadInputException e) {
             throw e.at(label);
         }

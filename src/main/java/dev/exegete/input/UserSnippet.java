@@ -23,15 +23,8 @@ public record UserSnippet(
         List<UserSnippet> named = new ArrayList<>();
         for (UserSnippet each : sources) {
             int count = seen.merge(each.name, 1, Integer::sum);
-            named.add(
-                    count == 1
-                            ? each
-                            : new UserSnippet(
-                                    each.name + " (" + count + ")",
-                                    each.line,
-                                    each.code,
-                                    each.references,
-                                    each.annotations));
+            String name = count == 1 ? each.name : each.name + " (" + count + ")";
+            named.add(new UserSnippet(name, each.line, each.code, each.references, each.annotations));
         }
         return named;
     }

@@ -22,7 +22,11 @@ public interface UserCode {
      * @param address where the symbol is, with the addend; empty for code, or for what the file does not define
      * @param codeOffset the same as an offset from the start of this code, if the symbol is in its section
      */
-    record Reference(int offset, int type, long addend, String symbol, OptionalLong address, OptionalLong codeOffset) {}
+    record Reference(int offset, int type, long addend, String symbol, OptionalLong address, OptionalLong codeOffset) {
+        public Reference at(int newOffset) {
+            return new Reference(newOffset, type, addend, symbol, address, codeOffset);
+        }
+    }
 
     /** What a register that is read before it is written is used as. */
     enum Use {

@@ -21,7 +21,6 @@ import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -80,14 +79,7 @@ public record BlocksJob(
 
     /** How many results a file will give. */
     public static long count(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            BlockReader reader = new BlockReader(in);
-            return Stream.generate(() -> next(reader))
-                    .takeWhile(Optional::isPresent)
-                    .count();
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", file, e);
-        }
+        return Source.of(file).read(in -> rows(new BlockReader(in)).count());
     }
 
     /** Passes over the next block, which an earlier run has measured. It must be the block that the result is for. */
@@ -110,11 +102,7 @@ public record BlocksJob(
                             || (!pending.isEmpty() && pending.getFirst().isDone())) {
                         Batches.join(pending.removeFirst()).forEach(each);
                     } else {
-                        List<BlockReader.Row> rows = Stream.generate(() -> next(reader))
-                                .limit(BATCH)
-                                .takeWhile(Optional::isPresent)
-                                .map(Optional::get)
-                                .toList();
+                        List<BlockReader.Row> rows = rows(reader).limit(BATCH).toList();
                         pending.add(CompletableFuture.supplyAsync(() -> results(rows), threads));
                         more = rows.size() == BATCH;
                     }
@@ -123,6 +111,12 @@ public record BlocksJob(
                 pending.forEach(unwanted -> unwanted.cancel(false));
             }
         }
+    }
+
+    private static Stream<BlockReader.Row> rows(BlockReader reader) {
+        return Stream.generate(() -> next(reader))
+                .takeWhile(Optional::isPresent)
+                .map(Optional::get);
     }
 
     private static Optional<BlockReader.Row> next(BlockReader reader) {

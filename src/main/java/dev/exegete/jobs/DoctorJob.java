@@ -111,7 +111,7 @@ public record DoctorJob(
         String finding = outcome.right() + " of " + outcome.loops() + " loops of known cost came out right, "
                 + outcome.unstable() + " unstable and " + outcome.wrong() + " wrong"
                 + (outcome.unstable() < outcome.loops()
-                        ? String.format(Locale.ROOT, "; the worst is %.1f%% off", 100 * outcome.worstError())
+                        ? "; the worst is " + Labels.percent(outcome.worstError()) + " off"
                         : "");
         if (outcome.wrong() > 0) {
             return new Check(

@@ -12,8 +12,6 @@ import dev.exegete.measurement.Header;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.sampling.Effort;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,13 +32,11 @@ public record SnippetJob(
 
     /** Every file is read and checked before any runs. With {@code allowInclude}, a file may include those beside it. */
     public Done run(List<Source> files, boolean allowInclude, Optional<RunOutput> output) {
+        List<UserSnippet> sources = files.stream()
+                .flatMap(file -> read(file, allowInclude).stream())
+                .toList();
         List<Supplier<SnippetResult>> steps =
-                UserSnippet.namedApart(files.stream()
-                                .flatMap(file -> read(file, allowInclude).stream())
-                                .toList())
-                        .stream()
-                        .map(this::prepare)
-                        .toList();
+                UserSnippet.namedApart(sources).stream().map(this::prepare).toList();
         List<SnippetResult> results = new ArrayList<>();
         RunOutput.saving(output, header, _ -> {}, save -> {
             for (Supplier<SnippetResult> step : steps) {
@@ -48,27 +44,18 @@ public record SnippetJob(
                 save.accept(results.getLast());
             }
         });
-        return new Done(
-                header,
-                results,
-                results.stream()
-                        .allMatch(result -> benchmarker.isEmpty()
-                                ? result.predictedCycles() != null
-                                : result.status().isSuccess()));
+        return new Done(header, results, results.stream().allMatch(this::isComplete));
+    }
+
+    private boolean isComplete(SnippetResult result) {
+        return benchmarker.isEmpty()
+                ? result.predictedCycles() != null
+                : result.status().isSuccess();
     }
 
     private List<UserSnippet> read(Source file, boolean allowInclude) {
-        Path path = Path.of(file.name());
-        try (InputStream in = file.opener().open()) {
-            return SnippetFile.read(
-                    file.name(),
-                    in,
-                    llvm,
-                    syntax,
-                    allowInclude ? path.toAbsolutePath().getParent() : null);
-        } catch (IOException e) {
-            throw BadInputException.cannot("read", path, e);
-        }
+        Path includes = allowInclude ? Path.of(file.name()).toAbsolutePath().getParent() : null;
+        return file.read(in -> SnippetFile.read(file.name(), in, llvm, syntax, includes));
     }
 
     private Supplier<SnippetResult> prepare(UserSnippet source) {

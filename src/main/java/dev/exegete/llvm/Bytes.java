@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable run of bytes. */
@@ -26,14 +27,9 @@ public final class Bytes {
     }
 
     public static Bytes join(List<Bytes> parts) {
-        int size = 0;
-        for (Bytes part : parts) {
-            size += part.size();
-        }
-        ByteBuffer joined = ByteBuffer.allocate(size);
-        for (Bytes part : parts) {
-            joined.put(part.content);
-        }
+        ByteBuffer joined =
+                ByteBuffer.allocate(parts.stream().mapToInt(Bytes::size).sum());
+        parts.forEach(part -> joined.put(part.content));
         return new Bytes(joined.array());
     }
 
@@ -47,10 +43,8 @@ public final class Bytes {
 
     /** Between the order in which a number is written and its order in memory. */
     public Bytes reversed() {
-        byte[] reversed = new byte[content.length];
-        for (int i = 0; i < content.length; i++) {
-            reversed[i] = content[content.length - 1 - i];
-        }
+        byte[] reversed = toArray();
+        ArrayUtils.reverse(reversed);
         return new Bytes(reversed);
     }
 

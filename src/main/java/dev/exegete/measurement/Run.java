@@ -1,29 +1,26 @@
 package dev.exegete.measurement;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A header and its results, one for each key. */
 public record Run(Header header, List<Result> results) {
     public List<OpcodeResult> opcodes() {
-        return results.stream()
-                .filter(OpcodeResult.class::isInstance)
-                .map(OpcodeResult.class::cast)
-                .toList();
+        return only(OpcodeResult.class, results.stream());
     }
 
     /** A loop counts as the snippet of its iteration. */
     public List<SnippetResult> snippets() {
-        return results.stream()
-                .map(result -> result instanceof LoopResult loop ? loop.iteration() : result)
-                .filter(SnippetResult.class::isInstance)
-                .map(SnippetResult.class::cast)
-                .toList();
+        return only(
+                SnippetResult.class,
+                results.stream().map(result -> result instanceof LoopResult loop ? loop.iteration() : result));
     }
 
     public List<LoopResult> loops() {
-        return results.stream()
-                .filter(LoopResult.class::isInstance)
-                .map(LoopResult.class::cast)
-                .toList();
+        return only(LoopResult.class, results.stream());
+    }
+
+    private static <T> List<T> only(Class<T> kind, Stream<Result> all) {
+        return all.filter(kind::isInstance).map(kind::cast).toList();
     }
 }

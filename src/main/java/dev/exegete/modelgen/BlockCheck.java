@@ -1,10 +1,11 @@
 package dev.exegete.modelgen;
 
+import static dev.exegete.measurement.Labels.percent;
+
 import dev.exegete.format.Rows;
 import dev.exegete.measurement.Median;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +46,5 @@ public record BlockCheck(List<Block> blocks) {
 
     private static List<String> row(String model, Score score) {
         return List.of(model, percent(score.mean()), percent(score.median()), percent(score.withinTenth()));
-    }
-
-    public static String percent(double share) {
-        return String.format(Locale.ROOT, "%.1f%%", 100 * share);
     }
 }

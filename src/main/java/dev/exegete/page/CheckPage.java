@@ -72,6 +72,6 @@ public final class CheckPage {
                         new Dot(place(block.cycles()), SIDE - place(predicted), rank, rank <= WORST, figures(block)));
             }
         }
-        return new Plot(title, BlockCheck.percent(score.mean()), BlockCheck.percent(score.median()), points);
+        return new Plot(title, Labels.percent(score.mean()), Labels.percent(score.median()), points);
     }
 }

@@ -44,12 +44,11 @@ public final class EventCounter implements AutoCloseable {
             if (largestGroup == 1 || counts.stream().allMatch(count -> count.value() != null)) {
                 return counts;
             }
-            largestGroup = Math.ceilDiv(
-                    groups.stream()
-                            .mapToInt(group -> group.events().size())
-                            .max()
-                            .orElse(1),
-                    2);
+            int largest = groups.stream()
+                    .mapToInt(group -> group.events().size())
+                    .max()
+                    .orElse(1);
+            largestGroup = Math.ceilDiv(largest, 2);
             close();
         }
     }
@@ -63,9 +62,7 @@ public final class EventCounter implements AutoCloseable {
     private List<Count> attempt(Program.Pair pair, long trips, int cpu) {
         Child running = started();
         List<Count> counts = new ArrayList<>();
-        long copies = trips
-                * pair.snippet().copies()
-                * (pair.longer().repeats() - pair.shorter().repeats());
+        long copies = trips * pair.extraCopies();
         for (Counters.Group group : groups) {
             Script script = new Script(program);
             Counters counters = new Counters(script, program, group);
@@ -86,12 +83,10 @@ public final class EventCounter implements AutoCloseable {
                 return List.of();
             }
             var results = new Counters.Results(words.get().position(start), group);
-            counts.addAll(perCopy(
-                    group.events(),
-                    Stream.generate(() -> results.next().tally())
-                            .limit(2L * ROUNDS)
-                            .toList(),
-                    copies));
+            List<Counters.Tally> runs = Stream.generate(() -> results.next().tally())
+                    .limit(2L * ROUNDS)
+                    .toList();
+            counts.addAll(perCopy(group.events(), runs, copies));
         }
         return counts;
     }

@@ -35,17 +35,7 @@ public interface Execution extends AutoCloseable {
             long subjectShort,
             long subjectLong,
             long fillerAfter,
-            @Nullable Cycles counted) {
-        public Round(
-                long fillerBefore,
-                long referenceShort,
-                long referenceLong,
-                long subjectShort,
-                long subjectLong,
-                long fillerAfter) {
-            this(fillerBefore, referenceShort, referenceLong, subjectShort, subjectLong, fillerAfter, null);
-        }
-    }
+            @Nullable Cycles counted) {}
 
     /** What the cycle counter read for the loops of a round. */
     record Cycles(long referenceShort, long referenceLong, long subjectShort, long subjectLong, boolean multiplexed) {}

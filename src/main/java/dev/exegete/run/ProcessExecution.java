@@ -45,10 +45,6 @@ public final class ProcessExecution implements Execution {
     private List<Counters.Group> groups = List.of();
     private @Nullable Child child;
 
-    public ProcessExecution(Runner runner, Program program, Frames frames) {
-        this(runner, program, frames, Optional.empty());
-    }
-
     /** With a counter for {@code cycles}, it is read around every loop but the filler. */
     public ProcessExecution(Runner runner, Program program, Frames frames, Optional<Event> cycles) {
         this.cycles = cycles;
@@ -204,7 +200,7 @@ public final class ProcessExecution implements Execution {
             rounds.add(
                     counted.isPresent()
                             ? countedRound(filler, counted.get(), words)
-                            : new Round(filler, words.get(), words.get(), words.get(), words.get(), words.get()));
+                            : new Round(filler, words.get(), words.get(), words.get(), words.get(), words.get(), null));
             filler = rounds.getLast().fillerAfter();
         }
         List<String> exceptions = frames.exceptions(words.get());

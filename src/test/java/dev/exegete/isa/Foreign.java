@@ -67,8 +67,10 @@ public enum Foreign {
     }
 
     public Machine open(Generation generation) {
-        return Machine.open(new Settings(
-                Fixtures.BRIDGE, Fixtures.CACHE, subtarget(), runner(), OptionalInt.empty(), 0, generation));
+        return Machine.open(
+                new Settings(
+                        Fixtures.BRIDGE, Fixtures.CACHE, subtarget(), runner(), OptionalInt.empty(), 0, generation),
+                Optional.empty());
     }
 
     /** Runs a command with CSV output behind the emulator. */
@@ -94,7 +96,7 @@ public enum Foreign {
                 ClockLoops.plain(machine.target().frames()));
         try (Runner emulator = new Runner(runner());
                 var execution =
-                        new ProcessExecution(emulator, program, machine.target().frames())) {
+                        new ProcessExecution(emulator, program, machine.target().frames(), Optional.empty())) {
             return execution.run(
                     IntStream.range(0, snippets.size())
                             .mapToObj(i -> new Execution.Visit(i, 3, 1))

@@ -27,6 +27,7 @@ import dev.exegete.llvm.Subtarget;
 import dev.exegete.sampling.Reading;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,7 +56,7 @@ class ProcessExecutionTest {
     private static List<Execution.Outcome> run(Llvm llvm, Target target, List<String> command, Snippet... snippets) {
         Program program = ProgramBuilder.build(target, new Assembler(llvm), List.of(snippets), Unrolling.MINIMAL);
         try (Runner runner = new Runner(command);
-                var execution = new ProcessExecution(runner, program, target.frames())) {
+                var execution = new ProcessExecution(runner, program, target.frames(), Optional.empty())) {
             return execution.run(
                     IntStream.range(0, snippets.length)
                             .mapToObj(i -> new Execution.Visit(i, 3, 2))

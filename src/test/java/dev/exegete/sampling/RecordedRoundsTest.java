@@ -34,7 +34,7 @@ class RecordedRoundsTest {
                     .map(line -> Arrays.stream(line.split(","))
                             .mapToLong(Long::parseLong)
                             .toArray())
-                    .map(ticks -> new Execution.Round(ticks[0], ticks[1], ticks[2], ticks[3], ticks[4], ticks[5]))
+                    .map(ticks -> new Execution.Round(ticks[0], ticks[1], ticks[2], ticks[3], ticks[4], ticks[5], null))
                     .toList();
         }
     }
@@ -114,8 +114,8 @@ class RecordedRoundsTest {
     @Test
     void aFillerThatWasEvictedMayFallALittleShort() {
         List<Execution.Round> rounds = List.of(
-                new Execution.Round(5256, 1920, 7680, 5000, 10_000, 5256),
-                new Execution.Round(5256, 1920, 7680, 5000, 10_000, 6334));
+                new Execution.Round(5256, 1920, 7680, 5000, 10_000, 5256, null),
+                new Execution.Round(5256, 1920, 7680, 5000, 10_000, 6334, null));
         var evicting = new Execution.Work(24704, 1920, 7680, 5000, 10_000, 1, 0, Timing.USUAL, true);
         assertThat(Sample.of(rounds, evicting, 1, 0))
                 .map(sample -> sample.isQuiet(4.94))

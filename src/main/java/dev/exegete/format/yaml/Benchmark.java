@@ -4,6 +4,8 @@ import dev.exegete.measurement.SnippetResult;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,12 @@ public record Benchmark(
         LATENCY,
         INVERSE_THROUGHPUT,
         UOPS;
+
+        static Optional<Mode> named(String word) {
+            return Stream.of(values())
+                    .filter(mode -> mode.toString().equals(word))
+                    .findFirst();
+        }
 
         /** As files and flags spell it. */
         @Override

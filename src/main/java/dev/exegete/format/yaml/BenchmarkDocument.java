@@ -105,13 +105,9 @@ final class BenchmarkDocument {
     }
 
     private static Benchmark.Mode mode(Node node) {
-        return switch (text(node)) {
-            case "latency" -> Benchmark.Mode.LATENCY;
-            case "inverse_throughput" -> Benchmark.Mode.INVERSE_THROUGHPUT;
-            case "uops" -> Benchmark.Mode.UOPS;
-            default ->
-                throw new Malformed(node, quoted(node) + " is not a mode; use latency, inverse_throughput or uops");
-        };
+        return Benchmark.Mode.named(text(node))
+                .orElseThrow(() ->
+                        new Malformed(node, quoted(node) + " is not a mode; use latency, inverse_throughput or uops"));
     }
 
     private static Benchmark.Measurement measurement(Node node) {

@@ -6,6 +6,7 @@ import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -32,12 +33,7 @@ public final class BenchmarkWriter {
         if (benchmark.minInstructions() > 0) {
             writer.field("", "min_instructions", Long.toString(benchmark.minInstructions()));
         }
-        writer.list(
-                "",
-                "measurements",
-                benchmark.measurements().stream()
-                        .map(BenchmarkWriter::measurement)
-                        .toList());
+        writer.list("", "measurements", benchmark.measurements(), BenchmarkWriter::measurement);
         writer.field("", "error", scalar(benchmark.error()));
         writer.field("", "info", scalar(benchmark.info()));
         writer.field("", "assembled_snippet", scalar(benchmark.assembledSnippet()));
@@ -46,15 +42,9 @@ public final class BenchmarkWriter {
 
     private void key(Benchmark benchmark) {
         text.append("key:\n");
-        list(
-                "  ",
-                "instructions",
-                benchmark.instructions().stream().map(BenchmarkWriter::quoted).toList());
+        list("  ", "instructions", benchmark.instructions(), BenchmarkWriter::quoted);
         field("  ", "config", scalar(benchmark.config()));
-        list(
-                "  ",
-                "register_initial_values",
-                benchmark.registerValues().stream().map(BenchmarkWriter::quoted).toList());
+        list("  ", "register_initial_values", benchmark.registerValues(), BenchmarkWriter::quoted);
         // llvm-exegesis refuses keys that it does not know, so these two appear only where they are needed.
         if (!benchmark.memoryValues().isEmpty()) {
             text.append("  memory_values:\n");
@@ -63,14 +53,12 @@ public final class BenchmarkWriter {
                 field("      ", "size", Integer.toString(memory.size()));
                 field("      ", "value", quoted(memory.value().toUpperCase(Locale.ROOT)));
             }
-            list(
-                    "  ",
-                    "memory_mappings",
-                    benchmark.memoryMappings().stream()
-                            .map(mapping -> "{ address: " + mapping.address() + ", memory_value: "
-                                    + quoted(mapping.memoryValue()) + " }")
-                            .toList());
+            list("  ", "memory_mappings", benchmark.memoryMappings(), BenchmarkWriter::mapping);
         }
+    }
+
+    private static String mapping(SnippetResult.MemoryMapping mapping) {
+        return "{ address: " + mapping.address() + ", memory_value: " + quoted(mapping.memoryValue()) + " }";
     }
 
     private static String measurement(Benchmark.Measurement measurement) {
@@ -99,13 +87,13 @@ public final class BenchmarkWriter {
                 .append('\n');
     }
 
-    private void list(String indent, String key, List<String> items) {
+    private <T> void list(String indent, String key, List<T> items, Function<T, String> spelling) {
         if (items.isEmpty()) {
             field(indent, key, "[]");
             return;
         }
         text.append(indent).append(key).append(":\n");
-        items.forEach(item -> text.append(indent).append("  - ").append(item).append('\n'));
+        items.forEach(item -> text.append(indent + "  - " + spelling.apply(item) + "\n"));
     }
 
     private static String number(double value) {

@@ -31,13 +31,7 @@ final class UsualLayout {
     }
 
     private Benchmark benchmark() {
-        Benchmark.Mode mode =
-                switch (field("mode: ")) {
-                    case "latency" -> Benchmark.Mode.LATENCY;
-                    case "inverse_throughput" -> Benchmark.Mode.INVERSE_THROUGHPUT;
-                    case "uops" -> Benchmark.Mode.UOPS;
-                    default -> unusual(Benchmark.Mode.LATENCY);
-                };
+        Benchmark.Mode mode = Benchmark.Mode.named(field("mode: ")).orElseGet(() -> unusual(Benchmark.Mode.LATENCY));
         expect("key:\n");
         List<String> instructions = list("  instructions:", "    - '", this::quotedLine);
         String config = field("  config: ");

@@ -72,15 +72,7 @@ final class RiscRelinker {
                 relinking.leaveOutReturn();
                 UserCode.Reference slot = references.remove(each.end());
                 if (slot != null) {
-                    references.put(
-                            each.offset(),
-                            new UserCode.Reference(
-                                    each.offset(),
-                                    slot.type(),
-                                    slot.addend(),
-                                    slot.symbol(),
-                                    slot.address(),
-                                    slot.codeOffset()));
+                    references.put(each.offset(), slot.at(each.offset()));
                 }
                 return Bytes.join(List.of(code.slice(0, each.offset()), code.slice(each.end(), code.size())));
             }
