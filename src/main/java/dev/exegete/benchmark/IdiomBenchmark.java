@@ -12,6 +12,7 @@ import dev.exegete.snippet.OperandPath;
 import dev.exegete.snippet.ParallelSnippetGenerator;
 import dev.exegete.snippet.SameRegister;
 import dev.exegete.snippet.SerialSnippetGenerator;
+import dev.exegete.snippet.SerialSnippetGenerator.Chain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,15 +27,14 @@ final class IdiomBenchmark {
     private static final Value NOT_ZERO = Value.of(0x3f91_3f92_3f93_3f94L);
 
     /** A chain through an output that the instruction should only write, and perhaps the same with the chain cut. */
-    private record Overwrite(
-            String variable, SerialSnippetGenerator.Chain chain, Optional<SerialSnippetGenerator.Chain> control) {}
+    private record Overwrite(String variable, Chain chain, Optional<Chain> control) {}
 
     private final InstructionTemplate template;
     private final Optional<SameRegister> joined;
-    private Optional<SerialSnippetGenerator.Chain> same;
+    private Optional<Chain> same;
     private final List<Overwrite> overwrites = new ArrayList<>();
     /** The chain on one register with a delay in it, which tells a short path from none. */
-    private Optional<SerialSnippetGenerator.Chain> delayedSame = Optional.empty();
+    private Optional<Chain> delayedSame = Optional.empty();
 
     private Optional<Snippet> outcome = Optional.empty();
 
@@ -44,23 +44,23 @@ final class IdiomBenchmark {
         this.same = joined.flatMap(one -> chains.along(one.template(), one.path()));
     }
 
-    Optional<SerialSnippetGenerator.Chain> first(Readings readings, OptionalDouble throughput) {
+    Optional<Chain> first(Readings readings, OptionalDouble throughput) {
         same = same.map(
                 chain -> LatencyBenchmark.sparse(template, joined.orElseThrow().path(), chain, readings, throughput));
         return same;
     }
 
-    List<SerialSnippetGenerator.Chain> followUp(
+    List<Chain> followUp(
             Readings readings,
             SerialSnippetGenerator chains,
             ParallelSnippetGenerator copies,
             OptionalDouble throughput) {
-        List<SerialSnippetGenerator.Chain> wanted = new ArrayList<>();
+        List<Chain> wanted = new ArrayList<>();
         if (same.isPresent() && net(readings, same.get()).orElse(1) < Heuristics.IDIOM) {
             SameRegister one = joined.orElseThrow();
             outcome = one.startingFrom(NOT_ZERO)
                     .map(start -> copies.once(start, one.path().out()));
-            outcome.ifPresent(snippet -> wanted.add(new SerialSnippetGenerator.Chain(snippet, List.of())));
+            outcome.ifPresent(snippet -> wanted.add(new Chain(snippet, List.of())));
         }
         double cycles = same.map(chain -> net(readings, chain).orElse(0)).orElse(0.0);
         if (cycles >= Heuristics.IDIOM
@@ -78,7 +78,7 @@ final class IdiomBenchmark {
                     && throughput.orElse(Double.MAX_VALUE) <= Heuristics.SLOWEST_TO_PROBE) {
                 int delay = LatencyBenchmark.delayFor(throughput.getAsDouble()) + 1;
                 // Microcode may keep the delay from overlapping even where there is no dependency.
-                Optional<SerialSnippetGenerator.Chain> control = throughput.getAsDouble() > Heuristics.FASTEST_MICROCODE
+                Optional<Chain> control = throughput.getAsDouble() > Heuristics.FASTEST_MICROCODE
                         ? chains.cut(template, i, delay)
                         : Optional.empty();
                 chains.delayed(template, new OperandPath(PathKind.REGISTER, i, i), delay)
@@ -133,15 +133,14 @@ final class IdiomBenchmark {
         return notes;
     }
 
-    private static Optional<String> doubt(String idiom, Stream<SerialSnippetGenerator.Chain> loops, Readings readings) {
+    private static Optional<String> doubt(String idiom, Stream<Chain> loops, Readings readings) {
         return loops.flatMap(chain -> readings.unsteadiness(chain).stream())
                 .findFirst()
                 .map(why -> "cannot tell whether there is " + idiom + ": " + why);
     }
 
     /** With one register in all inputs, an ordinary instruction is no faster than its fastest path. */
-    private Optional<Idiom> idiom(
-            Readings readings, SerialSnippetGenerator.Chain chain, Map<OperandPath, PathLatency> paths) {
+    private Optional<Idiom> idiom(Readings readings, Chain chain, Map<OperandPath, PathLatency> paths) {
         SameRegister one = joined.orElseThrow();
         double fastest = one.inputs().stream()
                 .map(input -> paths.get(new OperandPath(PathKind.REGISTER, input, one.output())))
@@ -171,7 +170,7 @@ final class IdiomBenchmark {
     }
 
     /** Cycles per copy beyond the least that the helpers take; negative when the chain is not one. */
-    private static OptionalDouble net(Readings readings, SerialSnippetGenerator.Chain chain) {
+    private static OptionalDouble net(Readings readings, Chain chain) {
         OptionalDouble total = readings.total(chain.snippet());
         Optional<Readings.Cost> cost = readings.cost(chain.hops());
         return total.isPresent() && cost.isPresent()

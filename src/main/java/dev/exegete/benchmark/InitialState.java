@@ -7,6 +7,7 @@ import dev.exegete.code.Value;
 import dev.exegete.input.Annotations;
 import dev.exegete.isa.Abi;
 import dev.exegete.isa.UserCode;
+import dev.exegete.isa.UserCode.Use;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
@@ -86,8 +87,8 @@ record InitialState(
                 .filter(input -> !input.register().overlapsAny(known))
                 .toList();
         List<UserCode.Input> pointers = open.stream()
-                .filter(input -> input.use() == UserCode.Use.POINTER
-                        || (guess == Guess.ALL_POINTERS && input.use() == UserCode.Use.INTEGER))
+                .filter(input ->
+                        input.use() == Use.POINTER || (guess == Guess.ALL_POINTERS && input.use() == Use.INTEGER))
                 .toList();
         for (UserCode.Input input : open) {
             inferred.add(new RegisterValue(
@@ -97,8 +98,8 @@ record InitialState(
         // Whoever gives values of their own may be asking about denormals.
         boolean guessed = annotations.memory().storages().isEmpty()
                 && routine.inputs().stream()
-                        .noneMatch(input -> input.use() == UserCode.Use.OTHER
-                                && input.register().overlapsAny(known));
+                        .noneMatch(input ->
+                                input.use() == Use.OTHER && input.register().overlapsAny(known));
         routine.floatMode()
                 .filter(mode -> guessed && !mode.register().overlapsAny(known))
                 .ifPresent(inferred::add);
@@ -155,9 +156,7 @@ record InitialState(
     private static List<Code> rewinds(UserCode target, UserCode.Routine routine, List<RegisterValue> allowed) {
         List<Code> code = new ArrayList<>();
         for (UserCode.Input input : routine.inputs()) {
-            if (input.advances()
-                    && routine.usesMemory()
-                    && (input.use() == UserCode.Use.POINTER || input.use() == UserCode.Use.INDEX)) {
+            if (input.advances() && routine.usesMemory() && (input.use() == Use.POINTER || input.use() == Use.INDEX)) {
                 allowed.stream()
                         .filter(start -> start.register() == input.register())
                         .flatMap(start ->

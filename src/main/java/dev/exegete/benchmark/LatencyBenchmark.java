@@ -13,6 +13,7 @@ import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.OperandPath;
 import dev.exegete.snippet.SerialSnippetGenerator;
+import dev.exegete.snippet.SerialSnippetGenerator.Chain;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -41,17 +42,13 @@ final class LatencyBenchmark {
     private final InstructionTemplate template;
     private final OperandPath path;
     private final SerialSnippetGenerator chains;
-    private SerialSnippetGenerator.Chain plain;
-    private Optional<SerialSnippetGenerator.Chain> delayed = Optional.empty();
-    private final List<SerialSnippetGenerator.Chain> spaced = new ArrayList<>();
-    private final List<SerialSnippetGenerator.Chain> paced = new ArrayList<>();
+    private Chain plain;
+    private Optional<Chain> delayed = Optional.empty();
+    private final List<Chain> spaced = new ArrayList<>();
+    private final List<Chain> paced = new ArrayList<>();
     private boolean limitedByThroughput;
 
-    LatencyBenchmark(
-            InstructionTemplate template,
-            OperandPath path,
-            SerialSnippetGenerator chains,
-            SerialSnippetGenerator.Chain plain) {
+    LatencyBenchmark(InstructionTemplate template, OperandPath path, SerialSnippetGenerator chains, Chain plain) {
         this.template = template;
         this.path = path;
         this.chains = chains;
@@ -62,7 +59,7 @@ final class LatencyBenchmark {
         return path;
     }
 
-    SerialSnippetGenerator.Chain first(Readings readings, OptionalDouble throughput) {
+    Chain first(Readings readings, OptionalDouble throughput) {
         plain = sparse(template, path, plain, readings, throughput);
         return plain;
     }
@@ -71,15 +68,9 @@ final class LatencyBenchmark {
      * Lets a chain be timed on a shared core where it leaves most of the core idle. Memory is forwarded differently there, and a
      * sibling's vector work does slow a chain of one-cycle vector operations.
      */
-    static SerialSnippetGenerator.Chain sparse(
-            InstructionTemplate template,
-            OperandPath path,
-            SerialSnippetGenerator.Chain chain,
-            Readings readings,
-            OptionalDouble throughput) {
-        if (throughput.isEmpty()
-                || !path.kind().isBetweenRegisters()
-                || (template.memory() != null && template.memory().writes())) {
+    static Chain sparse(
+            InstructionTemplate template, OperandPath path, Chain chain, Readings readings, OptionalDouble throughput) {
+        if (throughput.isEmpty() || !path.kind().isBetweenRegisters() || template.writesMemory()) {
             return chain;
         }
         double instructions =
@@ -120,7 +111,7 @@ final class LatencyBenchmark {
                         - readings.cost(plain.hops()).map(Readings.Cost::low).orElse(0.0);
     }
 
-    List<SerialSnippetGenerator.Chain> followUp(Readings readings, OptionalDouble throughput) {
+    List<Chain> followUp(Readings readings, OptionalDouble throughput) {
         OptionalDouble total = readings.rough(plain.snippet());
         Optional<Readings.Cost> cost = readings.cost(plain.hops());
         if (total.isEmpty() || cost.isEmpty()) {
@@ -166,7 +157,7 @@ final class LatencyBenchmark {
     }
 
     /** The chains that are paced to one and to two cycles less than the plain one. A helper's cost would change with them. */
-    List<SerialSnippetGenerator.Chain> pace(Readings readings) {
+    List<Chain> pace(Readings readings) {
         long cycles = Math.round(total(readings).orElse(0));
         if (isPlain()
                 && path.kind() == PathKind.REGISTER
@@ -226,7 +217,7 @@ final class LatencyBenchmark {
         Trial first = readings.trial(plain);
         Set<Long> seen = new HashSet<>();
         List<Trial> clear = new ArrayList<>();
-        for (SerialSnippetGenerator.Chain chain : spaced) {
+        for (Chain chain : spaced) {
             Snippet snippet = chain.snippet();
             double cycles = readings.total(snippet).orElse(Double.NaN);
             if (cycles
@@ -253,7 +244,7 @@ final class LatencyBenchmark {
     }
 
     private Trial compared(Trial first, Trial second, Readings readings) {
-        SerialSnippetGenerator.Chain chain = delayed.orElseThrow();
+        Chain chain = delayed.orElseThrow();
         if (readings.total(chain.snippet()).orElseThrow()
                 < readings.cost(chain.hops()).orElseThrow().low() - Heuristics.CHAIN_BROKEN) {
             return Trial.withoutEstimate(

@@ -71,11 +71,10 @@ public final class OpcodeBenchmarker {
         OptionalDouble width = widthBefore.isPresent() ? widthBefore : runner.coreWidth();
 
         List<Inst> examples = subjects.stream()
-                .map(subject -> copies.example(subject.templates().getFirst()))
+                .map(subject -> copies.example(subject.plainest()))
                 .toList();
         List<Encoding> encodings = llvm.encode(IntStream.range(0, subjects.size())
-                .mapToObj(i ->
-                        subjects.get(i).templates().getFirst().context().real().apply(examples.get(i)))
+                .mapToObj(i -> subjects.get(i).plainest().context().real().apply(examples.get(i)))
                 .toList());
         List<Optional<SchedClass>> classes = llvm.schedule(examples);
         List<OpcodeResult> results = new ArrayList<>();
@@ -179,7 +178,7 @@ public final class OpcodeBenchmarker {
         OpcodeSummary summary = OpcodeSummary.of(paths, throughputs, findings);
         List<String> doubts =
                 summary.cause().status() == Status.MEASURED ? found.getFirst().doubts() : List.of();
-        boolean modelled = subject.templates().getFirst().context().modelled();
+        boolean modelled = subject.plainest().context().modelled();
         Double coreWidth = width.isPresent() ? CycleEstimate.rounded(width.getAsDouble()) : null;
         return new OpcodeResult(
                 subject.name(),

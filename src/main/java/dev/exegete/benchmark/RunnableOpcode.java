@@ -12,8 +12,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record RunnableOpcode(
         List<InstructionTemplate> templates, @Nullable String selector) {
+    public InstructionTemplate plainest() {
+        return templates.getFirst();
+    }
+
     public String name() {
-        return templates.getFirst().opcode().name();
+        return plainest().opcode().name();
     }
 
     /** The key of its result. */

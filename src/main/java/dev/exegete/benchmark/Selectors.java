@@ -29,6 +29,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the opcodes that a name, glob, mnemonic, form, intrinsic or line of assembly stands for, in any letter case. */
@@ -169,22 +170,16 @@ final class Selectors {
     /** The forms that a mnemonic has, or else the mnemonics that are spelled most like it. */
     private String suggestions(String mnemonic) {
         List<Integer> own = byMnemonic(mnemonic);
-        return own.isEmpty()
-                ? Causes.nearest(
-                        mnemonic,
-                        mnemonics().stream()
-                                .flatMap(List::stream)
-                                .map(Selectors::word)
-                                .distinct()
-                                .toList())
-                : own.stream()
-                        .map(names::get)
-                        .sorted(Comparator.comparingInt(String::length))
-                        .limit(SUGGESTED)
-                        .collect(Collectors.joining(
-                                ", ",
-                                "; '" + mnemonic + "' alone measures all " + own.size() + " of its opcodes, such as ",
-                                ""));
+        if (own.isEmpty()) {
+            Stream<String> known = mnemonics().stream().flatMap(List::stream).map(Selectors::word);
+            return Causes.nearest(mnemonic, known.distinct().toList());
+        }
+        String advice = "; '" + mnemonic + "' alone measures all " + own.size() + " of its opcodes, such as ";
+        return own.stream()
+                .map(names::get)
+                .sorted(Comparator.comparingInt(String::length))
+                .limit(SUGGESTED)
+                .collect(Collectors.joining(", ", advice, ""));
     }
 
     private List<List<String>> mnemonics() {

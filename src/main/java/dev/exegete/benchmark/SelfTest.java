@@ -59,11 +59,7 @@ public final class SelfTest {
     }
 
     private static Snippet repeated(Snippet link, int count) {
-        return Snippet.of(
-                count + " of " + link.title(),
-                link.setup(),
-                Collections.nCopies(count, link.body().getFirst()),
-                1,
-                link.loop());
+        var body = Collections.nCopies(count, link.body().getFirst());
+        return Snippet.of(count + " of " + link.title(), link.setup(), body, 1, link.loop());
     }
 }

@@ -6,6 +6,7 @@ import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Trial;
 import dev.exegete.snippet.ParallelSnippetGenerator;
+import dev.exegete.snippet.ParallelSnippetGenerator.Run;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +19,10 @@ final class ThroughputBenchmark {
 
     private final InstructionTemplate template;
     private final ParallelSnippetGenerator copies;
-    private final List<ParallelSnippetGenerator.Run> usual;
-    private final List<ParallelSnippetGenerator.Run> rearranged = new ArrayList<>();
+    private final List<Run> usual;
+    private final List<Run> rearranged = new ArrayList<>();
 
-    private Optional<ParallelSnippetGenerator.Run> compact = Optional.empty();
+    private Optional<Run> compact = Optional.empty();
     private Optional<Snippet> control = Optional.empty();
 
     ThroughputBenchmark(InstructionTemplate template, ParallelSnippetGenerator copies) {
@@ -31,7 +32,7 @@ final class ThroughputBenchmark {
     }
 
     List<Snippet> first() {
-        return usual.stream().map(ParallelSnippetGenerator.Run::snippet).toList();
+        return usual.stream().map(Run::snippet).toList();
     }
 
     /** Saturated ports give one over a whole number, or whole and half cycles. Anything else may be bettered. */
@@ -41,7 +42,7 @@ final class ThroughputBenchmark {
 
     /** {@code fastestChain} is the least that a copy took in any chain, which independent copies should match. */
     List<Snippet> followUp(Readings readings, OptionalDouble fastestChain) {
-        ParallelSnippetGenerator.Run run = preferred(readings);
+        Run run = preferred(readings);
         boolean inDoubt = readings.isInDoubt(run.snippet(), ThroughputBenchmark::isExpected);
         double cycles = readings.rough(run.snippet()).orElse(Double.MAX_VALUE);
         // Throttled loads can run at exactly two a cycle, which looks like an expected figure.
@@ -68,7 +69,7 @@ final class ThroughputBenchmark {
         if (run.breakers() > 0 && readings.rough(run.snippet()).isPresent()) {
             control = Optional.of(copies.withBreakersDoubled(template, run));
         }
-        return Stream.concat(rearranged.stream().map(ParallelSnippetGenerator.Run::snippet), control.stream())
+        return Stream.concat(rearranged.stream().map(Run::snippet), control.stream())
                 .toList();
     }
 
@@ -88,7 +89,7 @@ final class ThroughputBenchmark {
     }
 
     /** The run without breakers wins only if it is known to be as fast as the one with them. */
-    private ParallelSnippetGenerator.Run preferred(Readings readings) {
+    private Run preferred(Readings readings) {
         OptionalDouble with = readings.rough(usual.getFirst().snippet());
         OptionalDouble without = readings.total(usual.getLast().snippet());
         return with.isPresent()
@@ -100,12 +101,12 @@ final class ThroughputBenchmark {
 
     /** {@code recurrence} is the longest latency from a chosen output register back to itself. */
     Trial result(Readings readings, double recurrence) {
-        Function<ParallelSnippetGenerator.Run, Trial> trialOf = run -> readings.trial(run.snippet(), List.of());
-        ParallelSnippetGenerator.Run best = preferred(readings);
-        for (ParallelSnippetGenerator.Run run : rearranged) {
+        Function<Run, Trial> trialOf = run -> readings.trial(run.snippet(), List.of());
+        Run best = preferred(readings);
+        for (Run run : rearranged) {
             best = Trials.isBetter(trialOf.apply(run), trialOf.apply(best)) ? run : best;
         }
-        ParallelSnippetGenerator.Run run = best;
+        Run run = best;
         Trial trial = trialOf.apply(run);
         Optional<Trial> fickle = Stream.concat(Stream.of(preferred(readings)), rearranged.stream())
                 .map(trialOf)
@@ -124,7 +125,7 @@ final class ThroughputBenchmark {
     }
 
     /** What is to be said if the front end, and not the ports, limits this figure or a loop of the usual length. */
-    private Optional<String> frontEnd(Readings readings, ParallelSnippetGenerator.Run run, double cycles) {
+    private Optional<String> frontEnd(Readings readings, Run run, double cycles) {
         double usualCycles = cycles(readings).orElse(cycles);
         if (compact.filter(run::equals).isPresent() && usualCycles > Heuristics.CLEARLY_SLOWER * cycles) {
             return Optional.of("the front end slows a longer loop to " + Labels.cycles(usualCycles));
@@ -139,8 +140,7 @@ final class ThroughputBenchmark {
     }
 
     /** Why the figure may be that of something other than the instruction. */
-    private Optional<String> limit(
-            Readings readings, ParallelSnippetGenerator.Run run, double cycles, double recurrence) {
+    private Optional<String> limit(Readings readings, Run run, double cycles, double recurrence) {
         String companion = template.context().companion();
         if (companion != null) {
             return Optional.of("each copy is timed together with " + companion + " that balances the stack");

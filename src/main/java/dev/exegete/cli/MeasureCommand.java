@@ -8,6 +8,7 @@ import dev.exegete.harness.Program;
 import dev.exegete.jobs.MeasureJob;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.OpcodeResult;
+import dev.exegete.ports.PortFinder;
 import dev.exegete.sampling.Effort;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,13 +53,11 @@ final class MeasureCommand extends MeasuringCommand {
         try (Machine machine = machineOptions.open(console);
                 ProgressDisplay bar = new ProgressDisplay(console)) {
             Consumer<Program> observer = code.observer(machine.llvm(), console, output);
-            done = machine.measureJob(effort, bar, observer)
-                    .run(
-                            selectors,
-                            ports
-                                    ? Optional.of(machine.portFinder(machineOptions.effort(Effort.BULK), bar, observer))
-                                    : Optional.empty(),
-                            output.run(false));
+            MeasureJob job = machine.measureJob(effort, bar, observer);
+            Optional<PortFinder> finder = ports
+                    ? Optional.of(machine.portFinder(machineOptions.effort(Effort.BULK), bar, observer))
+                    : Optional.empty();
+            done = job.run(selectors, finder, output.run(false));
         }
         print(done);
         List<String> failed = done.unanswered();

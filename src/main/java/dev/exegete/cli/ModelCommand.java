@@ -68,14 +68,9 @@ final class ModelCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        ModelJob.Done done = Models.modelJob(console.bridge(), console::warn)
-                .run(new ModelJob.Request(
-                        sweep,
-                        folder,
-                        force,
-                        Optional.ofNullable(cpu),
-                        Optional.ofNullable(blocks),
-                        List.copyOf(programs)));
+        var request = new ModelJob.Request(
+                sweep, folder, force, Optional.ofNullable(cpu), Optional.ofNullable(blocks), List.copyOf(programs));
+        ModelJob.Done done = Models.modelJob(console.bridge(), console::warn).run(request);
         GeneratedModel model = done.model();
         ToLongFunction<Assignment.Origin> count = origin -> model.opcodes().values().stream()
                 .filter(each -> each.origin() == origin)

@@ -90,16 +90,12 @@ public final class EventNames {
     public Event find(String name) {
         return Optional.ofNullable(known.get(key(name)))
                 .or(() -> raw(name))
-                .orElseGet(() -> fromLibpfm(name))
+                .orElseGet(() -> Libpfm.encode(name, why -> unknown(name, why)))
                 .named(name);
     }
 
-    private Event fromLibpfm(String name) {
-        return switch (Libpfm.encode(name)) {
-            case Libpfm.Answer.Found found -> found.event();
-            case Libpfm.Answer.Unknown unknown ->
-                throw new BadInputException("unknown event '" + name + "' (" + unknown.why() + ")"
-                        + Causes.nearest(key(name), known.keySet()));
-        };
+    private BadInputException unknown(String name, String why) {
+        return new BadInputException(
+                "unknown event '" + name + "' (" + why + ")" + Causes.nearest(key(name), known.keySet()));
     }
 }

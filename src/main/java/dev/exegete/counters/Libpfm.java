@@ -4,22 +4,18 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.exegete.failure.BadInputException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.function.Function;
 
 /** Asks libpfm4, if it is installed, for an event's encoding. The only native code in the JVM. */
 @SuppressWarnings("restricted")
 final class Libpfm {
-    sealed interface Answer {
-        record Found(Event event) implements Answer {}
-
-        record Unknown(String why) implements Answer {}
-    }
-
     private static final int USER_LEVEL = 8;
     private static final int FOR_PERF_EVENTS = 1;
     private static final int ATTRIBUTE_BYTES = 256;
@@ -29,14 +25,18 @@ final class Libpfm {
 
     private Libpfm() {}
 
-    /** The library has global state, so it is loaded for one question at a time. */
-    static synchronized Answer encode(String name) {
+    /**
+     * The library has global state, so it is loaded for one question at a time.
+     *
+     * @param unknown makes what is thrown from the reason why there is no such event
+     */
+    static synchronized Event encode(String name, Function<String, BadInputException> unknown) {
         try (Arena arena = Arena.ofConfined()) {
             SymbolLookup library;
             try {
                 library = SymbolLookup.libraryLookup("libpfm.so.4", arena);
             } catch (IllegalArgumentException e) {
-                return new Answer.Unknown("libpfm4, which knows more names, is not installed");
+                throw unknown.apply("libpfm4, which knows more names, is not installed");
             }
             MemorySegment attributes = arena.allocate(ATTRIBUTE_BYTES, Long.BYTES);
             MemorySegment argument = arena.allocate(ARGUMENT_BYTES, Long.BYTES);
@@ -55,14 +55,11 @@ final class Libpfm {
             if (status != 0) {
                 var text =
                         (MemorySegment) call(library, "pfm_strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT), status);
-                return new Answer.Unknown(
+                throw unknown.apply(
                         "libpfm says: " + text.reinterpret(Integer.MAX_VALUE).getString(0));
             }
-            return new Answer.Found(new Event(
-                    name,
-                    attributes.get(JAVA_INT, 0),
-                    attributes.get(JAVA_LONG, CONFIG),
-                    attributes.get(JAVA_LONG, CONFIG1)));
+            int type = attributes.get(JAVA_INT, 0);
+            return new Event(name, type, attributes.get(JAVA_LONG, CONFIG), attributes.get(JAVA_LONG, CONFIG1));
         }
     }
 

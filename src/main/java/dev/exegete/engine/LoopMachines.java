@@ -81,14 +81,9 @@ public final class LoopMachines implements AutoCloseable {
                         + (asked.triple() == null
                                 ? "; name its --mtriple and --mcpu"
                                 : ", and --mtriple is " + asked.triple())));
-        return machines.computeIfAbsent(
-                architecture,
-                _ -> Machine.open(
-                        settings.with(new Subtarget(
-                                known.triple(),
-                                Objects.requireNonNullElse(asked.cpu(), known.cpu()),
-                                asked.attributes())),
-                        model));
+        String cpu = Objects.requireNonNullElse(asked.cpu(), known.cpu());
+        Settings foreign = settings.with(new Subtarget(known.triple(), cpu, asked.attributes()));
+        return machines.computeIfAbsent(architecture, _ -> Machine.open(foreign, model));
     }
 
     @Override

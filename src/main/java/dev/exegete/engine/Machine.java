@@ -1,5 +1,6 @@
 package dev.exegete.engine;
 
+import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
@@ -146,6 +147,10 @@ public final class Machine implements AutoCloseable {
         return new Platform(target(), assembler, place.runner(), place.cpus(), sampler, place.level());
     }
 
+    private Batches batches() {
+        return platform().batches();
+    }
+
     public OpcodeCatalog catalog() {
         return new OpcodeCatalog(llvm, target());
     }
@@ -164,8 +169,7 @@ public final class Machine implements AutoCloseable {
     }
 
     private Campaign campaign(Effort effort, Progress progress, Consumer<Program> observer) {
-        return new Campaign(
-                benchmarkers().opcodes(runner(observer)), effort, platform().batches(), progress);
+        return new Campaign(benchmarkers().opcodes(runner(observer)), effort, batches(), progress);
     }
 
     private Optional<SnippetBenchmarker> snippets(Consumer<Program> observer) {
@@ -211,7 +215,7 @@ public final class Machine implements AutoCloseable {
         return new LoopsJob.Site(
                 userCodeHeader("loops"),
                 loops(effort, observer),
-                platform().batches(),
+                batches(),
                 place.runner().cpus().caches(place.cpus().getFirst()));
     }
 
@@ -229,13 +233,7 @@ public final class Machine implements AutoCloseable {
 
     public BlocksJob blocksJob(Effort effort, Consumer<Program> observer) {
         return new BlocksJob(
-                userCodeHeader("blocks"),
-                llvm,
-                predictor,
-                syntax(),
-                snippets(observer),
-                platform().batches(),
-                effort);
+                userCodeHeader("blocks"), llvm, predictor, syntax(), snippets(observer), batches(), effort);
     }
 
     public PortsJob portsJob(Effort effort, Progress progress) {
@@ -243,7 +241,7 @@ public final class Machine implements AutoCloseable {
                 header("ports"),
                 catalog(),
                 portFinder(effort, progress, _ -> {}),
-                platform().batches(),
+                batches(),
                 progress,
                 settings.seed());
     }
@@ -261,7 +259,7 @@ public final class Machine implements AutoCloseable {
                 runner(observer),
                 new PortMapFile(settings.cache(), header("ports")),
                 portCounters(),
-                platform().batches(),
+                batches(),
                 progress);
     }
 

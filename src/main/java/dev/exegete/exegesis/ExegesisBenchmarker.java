@@ -2,6 +2,7 @@ package dev.exegete.exegesis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
@@ -11,9 +12,11 @@ import dev.exegete.benchmark.Progress;
 import dev.exegete.benchmark.RunnableOpcode;
 import dev.exegete.benchmark.SnippetBenchmarker;
 import dev.exegete.code.Code;
+import dev.exegete.exegesis.ExegesisFigures.Verdict;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkBuilder;
+import dev.exegete.harness.Program;
 import dev.exegete.harness.Unrolling;
 import dev.exegete.input.UserSnippet;
 import dev.exegete.isa.InstructionTemplate;
@@ -80,12 +83,11 @@ final class ExegesisBenchmarker {
     }
 
     private BenchmarkRunner runner(Unrolling unrolling, Consumer<BenchmarkCode> seen) {
-        return benchmarkers.runner(
-                counters,
-                unrolling,
-                program -> program.subjects()
-                        .forEach(
-                                pair -> seen.accept(new BenchmarkCode(benchmarkers.platform(), program, pair, false))));
+        return benchmarkers.runner(counters, unrolling, program -> {
+            for (Program.Pair pair : program.subjects()) {
+                seen.accept(new BenchmarkCode(benchmarkers.platform(), program, pair, false));
+            }
+        });
     }
 
     /** The layouts share the budget. */
@@ -121,21 +123,18 @@ final class ExegesisBenchmarker {
         BenchmarkRunner runner = runner(
                 unrolling,
                 code -> byExperiment.putIfAbsent(code.pair().snippet().title(), code));
-        List<OpcodeResult> results = new Campaign(
-                        benchmarkers.opcodes(runner),
-                        effort(),
-                        benchmarkers.platform().batches(),
-                        Progress.NONE)
-                .results(subjects);
+        Batches batches = benchmarkers.platform().batches();
+        List<OpcodeResult> results =
+                new Campaign(benchmarkers.opcodes(runner), effort(), batches, Progress.NONE).results(subjects);
         List<Trial> rates = results.stream()
                 .map(result -> result.throughputs().getFirst().trial())
                 .toList();
-        Optional<List<ExegesisFigures.Verdict>> counted = uops.map(mode -> mode.opcodes(subjects, rates));
+        Optional<List<Verdict>> counted = uops.map(mode -> mode.opcodes(subjects, rates));
         List<Optional<Answer>> answers = new ArrayList<>();
         for (int i = 0; i < subjects.size(); i++) {
             int index = i;
             OpcodeResult result = results.get(i);
-            InstructionTemplate template = subjects.get(i).templates().getFirst();
+            InstructionTemplate template = subjects.get(i).plainest();
             boolean isLatency = request.mode() == Benchmark.Mode.LATENCY;
             OpcodeSummary summary = OpcodeSummary.of(result.paths(), result.throughputs(), result.findings());
             Optional<PathLatency> path = isLatency ? Optional.ofNullable(summary.latencyPath()) : Optional.empty();
@@ -197,7 +196,7 @@ final class ExegesisBenchmarker {
         List<Inst> insts = llvm.decode(prepared.routine().own()).stream()
                 .map(Decoded::inst)
                 .toList();
-        ExegesisFigures.Verdict verdict = uops.map(mode -> mode.snippet(insts, measured.trial()))
+        Verdict verdict = uops.map(mode -> mode.snippet(insts, measured.trial()))
                 .orElseGet(() -> figures.cycles(measured.trial(), Math.max(1, insts.size())));
         // After a fault other start values are tried, and it is the first try that is reported.
         BenchmarkCode code = result.status() == Status.FAULTED ? seen.getFirst() : seen.getLast();
@@ -217,8 +216,7 @@ final class ExegesisBenchmarker {
         return new BenchmarkBuilder(header, request.mode()).minInstructions(request.minInstructions());
     }
 
-    private Answer answer(
-            BenchmarkBuilder record, ExegesisFigures.Verdict verdict, String strategy, BenchmarkCode code) {
+    private Answer answer(BenchmarkBuilder record, Verdict verdict, String strategy, BenchmarkCode code) {
         String info = Stream.of(strategy, verdict.info())
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));

@@ -79,17 +79,14 @@ public final class RunWriter implements AutoCloseable {
      * @param present describes this machine; a file from one that differs is refused
      */
     public static RunWriter resume(Path file, Header present, Consumer<Result> each) {
-        return guarding(
-                file,
-                GrowingFile.resuming(file),
-                growing -> holdsNothing(growing.current())
-                        ? start(file, growing, present)
-                        // Closing any other descriptor of the file would drop the lock, so it is read through this one.
-                        : open(
-                                file,
-                                growing.current(),
-                                EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE),
-                                channel -> resume(file, growing, channel, present, each)));
+        return guarding(file, GrowingFile.resuming(file), growing -> {
+            if (holdsNothing(growing.current())) {
+                return start(file, growing, present);
+            }
+            // Closing any other descriptor of the file would drop the lock, so it is read through this one.
+            var options = EnumSet.of(StandardOpenOption.READ, StandardOpenOption.WRITE);
+            return open(file, growing.current(), options, channel -> resume(file, growing, channel, present, each));
+        });
     }
 
     private static RunWriter resume(

@@ -61,16 +61,7 @@ public final class PlainFunction {
                                 new AddressSpace.Storage("scratch", Scratch.SIZE, Bytes.ofHex("00")), Scratch.ADDRESS))
                         : List.of());
         List<Code> registers = linkage.begin(snippet.setup().registers(), snippet.loop(), this::offset);
-        List<String> maps = memory.stream()
-                .map(each -> call(
-                        Abi.Syscall.MMAP,
-                        each.address(),
-                        each.storage().extent(),
-                        READ_AND_WRITE,
-                        NEW_AT_THIS_ADDRESS,
-                        -1,
-                        0))
-                .toList();
+        List<String> maps = memory.stream().map(this::map).toList();
         List<Code> after = new ArrayList<>(List.of(linkage.end(snippet.setup().registers(), snippet.loop())));
         memory.forEach(each -> after.add(Code.text(
                 call(Abi.Syscall.MUNMAP, each.address(), each.storage().extent(), 0, 0, 0, 0))));
@@ -118,6 +109,11 @@ public final class PlainFunction {
             frame.writeBytes(new byte[Math.floorMod(-frame.size(), ALIGNMENT)]);
             return at;
         });
+    }
+
+    private String map(AddressSpace.Mapping mapping) {
+        int size = mapping.storage().extent();
+        return call(Abi.Syscall.MMAP, mapping.address(), size, READ_AND_WRITE, NEW_AT_THIS_ADDRESS, -1, 0);
     }
 
     private String call(Abi.Syscall call, long... arguments) {

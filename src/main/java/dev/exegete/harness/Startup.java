@@ -1,6 +1,7 @@
 package dev.exegete.harness;
 
 import dev.exegete.isa.Abi;
+import dev.exegete.isa.Abi.Syscall;
 import dev.exegete.isa.Struct;
 import dev.exegete.llvm.Bytes;
 import java.time.Duration;
@@ -33,8 +34,8 @@ public final class Startup {
 
     /** Makes the process die with its parent, dump no core, and report its faults. */
     public static void catchFaults(Script script, Program program) {
-        script.systemCall(Abi.Syscall.PRCTL, PR_SET_PDEATHSIG, SIGKILL);
-        script.systemCall(Abi.Syscall.PRLIMIT, 0, RLIMIT_CORE, script.data(0, 0));
+        script.systemCall(Syscall.PRCTL, PR_SET_PDEATHSIG, SIGKILL);
+        script.systemCall(Syscall.PRLIMIT, 0, RLIMIT_CORE, script.data(0, 0));
         Abi.Signals signals = program.abi().signals();
         long handler = program.address(Interpreter.Entry.SIGNAL);
         long flags = ONSTACK_NODEFER | signals.flags();
@@ -48,24 +49,22 @@ public final class Startup {
             // The third word is the restorer where there is one, and else the start of the mask.
             action.words(handler, flags, (flags & SA_RESTORER) == 0 ? 0 : handler, 0, 0);
         }
-        script.systemCall(Abi.Syscall.SIGALTSTACK, script.data(stack.bytes()));
+        script.systemCall(Syscall.SIGALTSTACK, script.data(stack.bytes()));
         long address = script.data(action.bytes());
         for (int signal : CAUGHT) {
-            script.systemCall(
-                    Abi.Syscall.RT_SIGACTION, signals.number(signal), address, 0, signals.likeIrix() ? 16 : 8);
+            script.systemCall(Syscall.RT_SIGACTION, signals.number(signal), address, 0, signals.likeIrix() ? 16 : 8);
         }
     }
 
     /** Installs the system call filter. Gives the index of a result that is zero if the kernel took it. */
     public static int confine(Script script, Program program, List<Integer> counters) {
         Bytes filter = SeccompFilter.of(program.abi(), program.layout(), counters);
-        script.systemCall(Abi.Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
+        script.systemCall(Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
         long description = script.data(script.struct()
                 .int16(filter.size() / Long.BYTES)
                 .words(script.data(filter))
                 .bytes());
-        return script.systemCall(
-                Abi.Syscall.SECCOMP, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, description);
+        return script.systemCall(Syscall.SECCOMP, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, description);
     }
 
     /** Moves the process to one CPU. Gives the index of a result that is zero if it moved. */
@@ -74,7 +73,7 @@ public final class Startup {
         long[] words = new long[cpu / bits + 1];
         words[cpu / bits] = 1L << (cpu % bits);
         Bytes mask = script.struct().words(words).bytes();
-        return script.systemCall(Abi.Syscall.SCHED_SETAFFINITY, 0, mask.size(), script.data(mask));
+        return script.systemCall(Syscall.SCHED_SETAFFINITY, 0, mask.size(), script.data(mask));
     }
 
     /** Allows so much CPU time from here on; zero lifts the limit. CPU time, so that a paused machine is not blamed. */
@@ -87,6 +86,6 @@ public final class Startup {
         long timer = script.data(script.struct()
                 .words(0, 0, limit.toSeconds(), limit.toNanosPart() / 1000)
                 .bytes());
-        return () -> script.systemCall(Abi.Syscall.SETITIMER, ITIMER_PROF, timer);
+        return () -> script.systemCall(Syscall.SETITIMER, ITIMER_PROF, timer);
     }
 }

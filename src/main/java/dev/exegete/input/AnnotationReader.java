@@ -1,6 +1,7 @@
 package dev.exegete.input;
 
 import dev.exegete.code.AddressSpace;
+import dev.exegete.code.AddressSpace.Storage;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.llvm.Bytes;
@@ -35,7 +36,7 @@ final class AnnotationReader {
     private final Tables tables;
     private final List<Annotations.Definition> registers = new ArrayList<>();
     private final List<Register> liveIns = new ArrayList<>();
-    private final Map<String, AddressSpace.Storage> storages = new LinkedHashMap<>();
+    private final Map<String, Storage> storages = new LinkedHashMap<>();
     private final List<AddressSpace.Mapping> mappings = new ArrayList<>();
     private OptionalLong codeAddress = OptionalLong.empty();
     private @Nullable Register loopRegister;
@@ -84,9 +85,7 @@ final class AnnotationReader {
         if (storages.containsKey(name)) {
             throw new BadInputException("memory '" + name + "' is defined twice");
         }
-        long taken = storages.values().stream()
-                .mapToLong(AddressSpace.Storage::extent)
-                .sum();
+        long taken = storages.values().stream().mapToLong(Storage::extent).sum();
         if (size.signum() == 0
                 || size.compareTo(BigInteger.valueOf(Limits.MAPPED_BYTES - taken)) > 0
                 || storages.size() == Limits.MAPPINGS) {
@@ -99,11 +98,11 @@ final class AnnotationReader {
         }
         Bytes written = Bytes.ofHex(digits);
         Bytes pattern = tables.dataModel().isBigEndian() ? written : written.reversed();
-        storages.put(name, new AddressSpace.Storage(name, size.intValue(), pattern));
+        storages.put(name, new Storage(name, size.intValue(), pattern));
     }
 
     private void map(String name, long address) {
-        AddressSpace.Storage storage = storages.get(name);
+        Storage storage = storages.get(name);
         if (storage == null) {
             throw new BadInputException(
                     "memory '" + name + "' has no MEM-DEF before this line" + Causes.nearest(name, storages.keySet()));

@@ -118,6 +118,23 @@ public record InstructionTemplate(
                 .orElse(0);
     }
 
+    public boolean writesMemory() {
+        return memory != null && memory.writes();
+    }
+
+    /** The distance between the memory operands of two copies that must not meet. */
+    public int stride() {
+        return memory == null ? 0 : Math.max(Integer.BYTES, Integer.highestOneBit(2 * memory.size() - 1));
+    }
+
+    /** The most {@link Variable.Bank#wideBytes} of its variables. */
+    public int wideBytes() {
+        return variables.stream()
+                .mapToInt(variable -> variable.bank().wideBytes())
+                .max()
+                .orElse(0);
+    }
+
     /** An offset brought within the {@link #span}. */
     public int reachable(int offset) {
         int span = span();

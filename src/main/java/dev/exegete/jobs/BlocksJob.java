@@ -60,14 +60,11 @@ public record BlocksJob(
                 passOver(reader, (SnippetResult) result);
                 show.accept((SnippetResult) result);
             };
-            RunOutput.saving(
-                    output,
-                    header,
-                    earlier,
-                    save -> measure(
-                            reader,
-                            ((Consumer<SnippetResult>) save::accept).andThen(show),
-                            () -> output.isPresent() || wanted.getAsBoolean()));
+            BooleanSupplier goesOn = () -> output.isPresent() || wanted.getAsBoolean();
+            RunOutput.saving(output, header, earlier, save -> {
+                Consumer<SnippetResult> saving = save::accept;
+                measure(reader, saving.andThen(show), goesOn);
+            });
         } catch (IOException e) {
             throw BadInputException.cannot("read", Path.of(file.name()), e);
         }

@@ -102,10 +102,9 @@ public record ExportJob(Path bridge, ExportJob.Format format, Benchmark.@Nullabl
             case MARKDOWN -> OpcodeTable.markdown(header, opcodes, out);
             case TABLE -> {
                 OpcodeTable.text(header, opcodes, false, out);
-                out.accept(
-                        header.core().isEmpty()
-                                ? ""
-                                : "\n" + CoreSummary.of(header.core()).aligned());
+                if (!header.core().isEmpty()) {
+                    out.accept("\n" + CoreSummary.of(header.core()).aligned());
+                }
             }
         }
     }
@@ -119,11 +118,8 @@ public record ExportJob(Path bridge, ExportJob.Format format, Benchmark.@Nullabl
                             .map(Decoded::inst)
                             .map(llvm::spell)
                             .toList();
-                    out.accept(BenchmarkWriter.of(YamlExport.of(
-                            header,
-                            result,
-                            instructions,
-                            Objects.requireNonNullElse(mode, Benchmark.Mode.INVERSE_THROUGHPUT))));
+                    Benchmark.Mode as = Objects.requireNonNullElse(mode, Benchmark.Mode.INVERSE_THROUGHPUT);
+                    out.accept(BenchmarkWriter.of(YamlExport.of(header, result, instructions, as)));
                 }
             }
         }

@@ -31,14 +31,10 @@ public final class Scheduling {
     public Map<CoreProperty, Integer> pipeline() {
         Wire.In in = bridge.call(Bridge.Call.PIPELINE, new Wire.Out());
         return Map.of(
-                CoreProperty.DISPATCH_WIDTH,
-                in.integer(),
-                CoreProperty.REORDER_BUFFER,
-                in.integer(),
-                CoreProperty.LOAD_LATENCY,
-                in.integer(),
-                CoreProperty.MISPREDICT_PENALTY,
-                in.integer());
+                CoreProperty.DISPATCH_WIDTH, in.integer(),
+                CoreProperty.REORDER_BUFFER, in.integer(),
+                CoreProperty.LOAD_LATENCY, in.integer(),
+                CoreProperty.MISPREDICT_PENALTY, in.integer());
     }
 
     /** The class of each instruction. The bridge describes a class only the first time that a reply has it. */

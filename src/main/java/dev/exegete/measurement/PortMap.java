@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.exegete.measurement.PortUsage.Use;
 import dev.exegete.scheduling.PortBound;
 import java.util.ArrayList;
 import java.util.List;
@@ -143,9 +144,9 @@ public record PortMap(
         }
 
         /** The use, on what is left of its set. */
-        public PortUsage.Use narrowed(PortUsage.Use use) {
+        public Use narrowed(Use use) {
             return sets.contains(use.ports())
-                    ? new PortUsage.Use(use.count(), PortGroup.of(use.ports().mask() & ~ports.mask()), null)
+                    ? new Use(use.count(), PortGroup.of(use.ports().mask() & ~ports.mask()), null)
                     : use;
         }
     }
@@ -168,7 +169,7 @@ public record PortMap(
     }
 
     /** The cycles that uses need under a perfect scheduler: on each set, each union of sets that overlap, and under the caps. */
-    public double bound(List<PortUsage.Use> uses) {
+    public double bound(List<Use> uses) {
         List<Integer> masks =
                 uses.stream().map(use -> use.ports().mask()).distinct().toList();
         List<Integer> unions = new ArrayList<>(masks);
@@ -179,12 +180,12 @@ public record PortMap(
                 }
             }
         }
-        Stream<PortBound<PortUsage.Use>> ports = unions.stream()
+        Stream<PortBound<Use>> ports = unions.stream()
                 .map(union ->
                         new PortBound<>(use -> PortGroup.isWithin(use.ports().mask(), union), Integer.bitCount(union)));
-        Stream<PortBound<PortUsage.Use>> capped =
+        Stream<PortBound<Use>> capped =
                 caps.stream().map(cap -> new PortBound<>(use -> cap.sets().contains(use.ports()), cap.perCycle()));
-        return PortBound.tightest(Stream.concat(ports, capped), uses, PortUsage.Use::count);
+        return PortBound.tightest(Stream.concat(ports, capped), uses, Use::count);
     }
 
     public PortMap with(List<PortSet> newSets) {

@@ -98,15 +98,8 @@ public record PortUsage(
 
     /** The same uops and slots, without the ports and intervals. */
     public PortUsage withheld(String why) {
-        return new PortUsage(
-                source,
-                uops,
-                slots,
-                microcoded,
-                List.of(),
-                List.of(Caveat.UNKNOWN),
-                List.of(),
-                List.of("no ports: " + why));
+        List<String> note = List.of("no ports: " + why);
+        return new PortUsage(source, uops, slots, microcoded, List.of(), List.of(Caveat.UNKNOWN), List.of(), note);
     }
 
     /** The canonical spelling, such as {@code 1*p01+1*p5}. */
@@ -124,13 +117,8 @@ public record PortUsage(
 
     /** Its uops, or its cycles on a port, in the terms that are held against a model. */
     public CycleEstimate estimate(double value) {
-        return CycleEstimate.of(
-                value,
-                value,
-                value,
-                source == Source.INFERRED ? CycleEstimate.Kind.INFERRED : CycleEstimate.Kind.COUNTED,
-                1,
-                source.toString());
+        var kind = source == Source.INFERRED ? CycleEstimate.Kind.INFERRED : CycleEstimate.Kind.COUNTED;
+        return CycleEstimate.of(value, value, value, kind, 1, source.toString());
     }
 
     @JsonIgnore

@@ -70,11 +70,9 @@ public record Trial(
         if (estimate == null || estimate.kind() != CycleEstimate.Kind.SPLIT) {
             return estimate;
         }
-        double most = Math.max(
-                1,
-                estimate.cycles()
-                        + source().map(loop -> (loop.helperHigh() - loop.helperLow()) / 2)
-                                .orElse(0.0));
+        double half =
+                source().map(loop -> (loop.helperHigh() - loop.helperLow()) / 2).orElse(0.0);
+        double most = Math.max(1, estimate.cycles() + half);
         return estimate.with(most, estimate.low(), Math.max(most, estimate.high()), CycleEstimate.Kind.UPPER_BOUND);
     }
 

@@ -34,12 +34,7 @@ record Buffers(Probe.Timer timer) {
                 PortHeuristics.LARGEST_BUFFER,
                 LINKS / 4 + 1,
                 count -> between(Probe.EMPTY.fill(count)));
-        CoreFigure stores = size(
-                CoreProperty.STORE_QUEUE,
-                "stores",
-                LARGEST_QUEUE,
-                0,
-                count -> between(Probe.EMPTY.then(Piece.STORE, count)));
+        CoreFigure stores = queue(CoreProperty.STORE_QUEUE, "stores", Piece.STORE);
         return List.of(
                 retireWidth(reorder, stores, width),
                 reorder,
@@ -51,13 +46,12 @@ record Buffers(Probe.Timer timer) {
                         count -> between(
                                 Probe.of(Piece.RESULT).then(Piece.WAITER, count),
                                 Probe.of(Piece.OTHER_RESULT).then(Piece.OTHER_WAITER, count))),
-                size(
-                        CoreProperty.LOAD_QUEUE,
-                        "loads",
-                        LARGEST_QUEUE,
-                        0,
-                        count -> between(Probe.EMPTY.then(Piece.LOAD, count))),
+                queue(CoreProperty.LOAD_QUEUE, "loads", Piece.LOAD),
                 stores);
+    }
+
+    private CoreFigure queue(CoreProperty property, String what, Piece entry) {
+        return size(property, what, LARGEST_QUEUE, 0, count -> between(Probe.EMPTY.then(entry, count)));
     }
 
     private static Probe between(Probe entries) {
@@ -114,14 +108,11 @@ record Buffers(Probe.Timer timer) {
                 timer::time, nops -> between(Probe.EMPTY.fill(nops).then(Piece.STORE, queued)));
         double[] times = most < 2 * STRIDE ? new double[] {0, 0} : search.times(IntStream.of(fewest, most));
         double rate = 2 * (most - fewest) / (times[1] - times[0]);
-        return Math.abs(rate / Math.rint(rate) - 1) < WHOLE && Math.rint(rate) >= width && rate < 4 * width
-                ? new CoreFigure(
-                        CoreProperty.RETIRE_WIDTH,
-                        Math.rint(rate),
-                        "NOPs before a full store queue retire at " + Labels.cycles(rate) + " a cycle")
-                : new CoreFigure(
-                        CoreProperty.RETIRE_WIDTH,
-                        null,
-                        "NOPs before a full store queue did not retire at a whole rate");
+        String retiring = "NOPs before a full store queue ";
+        if (Math.abs(rate / Math.rint(rate) - 1) < WHOLE && Math.rint(rate) >= width && rate < 4 * width) {
+            String evidence = retiring + "retire at " + Labels.cycles(rate) + " a cycle";
+            return new CoreFigure(CoreProperty.RETIRE_WIDTH, Math.rint(rate), evidence);
+        }
+        return new CoreFigure(CoreProperty.RETIRE_WIDTH, null, retiring + "did not retire at a whole rate");
     }
 }

@@ -2,6 +2,7 @@ package dev.exegete.microarch;
 
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.code.Code;
+import dev.exegete.code.Loop;
 import dev.exegete.code.Snippet;
 import dev.exegete.isa.CoreProbes;
 import dev.exegete.measurement.Labels;
@@ -50,12 +51,8 @@ public record CoreBenchmark(PortExperiments experiments) {
             body.addAll(Collections.nCopies(
                     run.copies(), run.piece().map(pieces::code).orElse(nop)));
         }
-        return Snippet.of(
-                "probe of the core",
-                pieces.setup(),
-                List.copyOf(body),
-                1,
-                experiments.target().helpers().loop(false));
+        Loop loop = experiments.target().helpers().loop(false);
+        return Snippet.of("probe of the core", pieces.setup(), List.copyOf(body), 1, loop);
     }
 
     private static Optional<Double> cycles(Probe probe, Reading reading) {
@@ -75,14 +72,10 @@ public record CoreBenchmark(PortExperiments experiments) {
                     .map(property -> new CoreFigure(property, null, "the core was not quiet for long enough"))
                     .toList();
         }
-        return Stream.of(
-                        List.of(new CoreFigure(
-                                CoreProperty.DISPATCH_WIDTH,
-                                width,
-                                "instructions that need no port run at " + Labels.cycles(fillerRate) + " a cycle")),
-                        new Buffers(timer).figures(width),
-                        Shortcuts.figures(timer, width))
-                .flatMap(List::stream)
-                .toList();
+        String evidence = "instructions that need no port run at " + Labels.cycles(fillerRate) + " a cycle";
+        List<CoreFigure> all = new ArrayList<>(List.of(new CoreFigure(CoreProperty.DISPATCH_WIDTH, width, evidence)));
+        all.addAll(new Buffers(timer).figures(width));
+        all.addAll(Shortcuts.figures(timer, width));
+        return List.copyOf(all);
     }
 }

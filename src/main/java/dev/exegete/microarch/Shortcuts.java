@@ -49,13 +49,18 @@ final class Shortcuts {
         return questions.stream().map(question -> question.answer(times)).toList();
     }
 
+    /** A property that is the time of one piece. */
+    private static Question cycles(CoreProperty property, String loop, Piece piece) {
+        return new Question(property, loop, List.of(Probe.of(piece)), cycles -> cycles[0]);
+    }
+
     private static double flag(boolean present) {
         return present ? 1 : 0;
     }
 
     private static List<Question> questions(double width) {
         int padding = 3 * (int) width;
-        ToDoubleFunction<double[]> own = cycles -> cycles[0];
+
         ToDoubleFunction<double[]> cut = cycles -> flag(cycles[0] < CUT * cycles[1]);
         ToDoubleFunction<double[]> movesPerCycle = cycles -> cycles[0] < 2 * CUT ? 2 / cycles[0] : 0;
         ToDoubleFunction<double[]> slots = cycles -> (cycles[0] - cycles[1]) * width / ROUNDS;
@@ -69,22 +74,10 @@ final class Shortcuts {
                 .times(ROUNDS / 2);
         ToDoubleFunction<double[]> fused = cycles -> flag(slots.applyAsDouble(cycles) > 0.5);
         return List.of(
-                new Question(CoreProperty.LOAD_LATENCY, "a chain of loads", List.of(Probe.of(Piece.CHASE)), own),
-                new Question(
-                        CoreProperty.STORE_FORWARDING,
-                        "a ring of a store and a load",
-                        List.of(Probe.of(Piece.FORWARD)),
-                        own),
-                new Question(
-                        CoreProperty.VECTOR_STORE_FORWARDING,
-                        "a ring of a store and a load",
-                        List.of(Probe.of(Piece.VECTOR_FORWARD)),
-                        own),
-                new Question(
-                        CoreProperty.FAILED_FORWARDING,
-                        "a ring of a store and a wider load",
-                        List.of(Probe.of(Piece.WIDER_LOAD)),
-                        own),
+                cycles(CoreProperty.LOAD_LATENCY, "a chain of loads", Piece.CHASE),
+                cycles(CoreProperty.STORE_FORWARDING, "a ring of a store and a load", Piece.FORWARD),
+                cycles(CoreProperty.VECTOR_STORE_FORWARDING, "a ring of a store and a load", Piece.VECTOR_FORWARD),
+                cycles(CoreProperty.FAILED_FORWARDING, "a ring of a store and a wider load", Piece.WIDER_LOAD),
                 new Question(
                         CoreProperty.MOVE_ELIMINATION,
                         "a ring of two moves",

@@ -8,7 +8,7 @@ import dev.exegete.measurement.Median;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.Resources;
-import dev.exegete.scheduling.SchedClass;
+import dev.exegete.scheduling.SchedClass.ResourceUse;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -45,7 +45,7 @@ final class BasePorts {
         Map<String, Long> users = all.stream()
                 .flatMap(each -> Stream.ofNullable(each.resolution().described()))
                 .flatMap(each -> base.declared(each).stream())
-                .collect(Collectors.groupingBy(SchedClass.ResourceUse::resource, TreeMap::new, Collectors.counting()));
+                .collect(Collectors.groupingBy(ResourceUse::resource, TreeMap::new, Collectors.counting()));
         BasePorts plan = new BasePorts(base.resources());
         // The members of groups get the first numbers, as ports do in a model's own names.
         Set<String> grouped = base.resources().all().stream()
@@ -88,9 +88,9 @@ final class BasePorts {
     }
 
     /** The one use that limits a class, if that takes a single cycle. */
-    private static Optional<SchedClass.ResourceUse> narrowest(List<SchedClass.ResourceUse> uses) {
+    private static Optional<ResourceUse> narrowest(List<ResourceUse> uses) {
         return uses.stream()
-                .min(Comparator.comparingInt(SchedClass.ResourceUse::units))
+                .min(Comparator.comparingInt(ResourceUse::units))
                 .filter(least -> uses.stream()
                         .allMatch(use -> use.cycles() == 1 && (use.equals(least) || use.units() > least.units())));
     }

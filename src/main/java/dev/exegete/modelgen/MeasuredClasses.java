@@ -62,10 +62,8 @@ final class MeasuredClasses {
         for (MeasuredOpcode opcode : all) {
             for (MeasuredOpcode.Path path : opcode.plainest().paths()) {
                 if (path.isPlainLoad() && path.file() != null) {
-                    plainLoads.merge(
-                            path.file(),
-                            Math.max(loadLatency, whole(path.figure().cycles())),
-                            Math::min);
+                    int cycles = Math.max(loadLatency, whole(path.figure().cycles()));
+                    plainLoads.merge(path.file(), cycles, Math::min);
                 }
             }
         }

@@ -34,11 +34,8 @@ final class OperandPredicates {
                 long tested = numbers.size() == 2 ? numbers.getFirst() : value;
                 conditions.add(new Condition(Condition.Kind.IMMEDIATE, at, tested, tested != value));
             } else if (seen.size() > 1 && seen.contains(Register.NONE)) {
-                conditions.add(new Condition(
-                        Condition.Kind.NO_REGISTER,
-                        at,
-                        0,
-                        !own.operands().get(at).equals(Register.NONE)));
+                boolean present = !own.operands().get(at).equals(Register.NONE);
+                conditions.add(new Condition(Condition.Kind.NO_REGISTER, at, 0, present));
             }
         }
         return conditions;

@@ -79,8 +79,7 @@ public record PortFinder(
         Helpers helpers = experiments.target().helpers();
         return IntStream.range(0, candidates.size())
                 .filter(i -> i % PortHeuristics.MODAL_STRIDE == 0
-                        || helpers.mode(candidates.get(i).templates().getFirst())
-                                .isEmpty())
+                        || helpers.mode(candidates.get(i).plainest()).isEmpty())
                 .mapToObj(i -> new RunnableOpcode(candidates.get(i).templates().subList(0, 1), null))
                 .toList();
     }

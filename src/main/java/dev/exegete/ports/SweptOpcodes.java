@@ -39,16 +39,14 @@ final class SweptOpcodes {
     SweptOpcodes(PortExperiments experiments, List<RunnableOpcode> subjects, Function<String, OpcodeResult> results) {
         this.experiments = experiments;
         OpcodeFactsReader reader = new OpcodeFactsReader(experiments.target().helpers());
-        Iterator<Optional<SchedClass>> models = experiments
-                .catalog()
-                .classes(subjects.stream()
-                        .map(subject -> subject.templates().getFirst())
-                        .toList())
-                .iterator();
+        List<InstructionTemplate> plainest =
+                subjects.stream().map(RunnableOpcode::plainest).toList();
+        Iterator<Optional<SchedClass>> models =
+                experiments.catalog().classes(plainest).iterator();
         for (RunnableOpcode subject : subjects) {
             Optional<SchedClass> model = models.next();
             model.ifPresent(known -> classes.put(subject.key(), known));
-            templates.put(subject.key(), subject.templates().getFirst());
+            templates.put(subject.key(), subject.plainest());
             reader.of(subject, results.apply(subject.key()), model)
                     .ifPresent(opcode -> opcodes.put(opcode.key(), opcode));
         }
@@ -94,10 +92,7 @@ final class SweptOpcodes {
     /** A core that knows these opcodes and the map's own. */
     Core core(PortMap map) {
         Map<String, InstructionTemplate> all = new HashMap<>(templates);
-        experiments
-                .catalog()
-                .named(map.opcodes())
-                .forEach(subject -> all.put(subject.name(), subject.templates().getFirst()));
+        experiments.catalog().named(map.opcodes()).forEach(subject -> all.put(subject.name(), subject.plainest()));
         List<String> missing =
                 map.opcodes().stream().filter(name -> !all.containsKey(name)).toList();
         if (!missing.isEmpty()) {
@@ -111,14 +106,7 @@ final class SweptOpcodes {
     }
 
     private TimedCore core(Map<String, InstructionTemplate> known, int filler) {
-        return new TimedCore(
-                experiments.runner(),
-                experiments.effort(),
-                experiments.target().helpers(),
-                experiments.fillers().get(filler),
-                experiments.seed(),
-                known,
-                List.copyOf(opcodes.values()));
+        return new TimedCore(experiments, filler, known, List.copyOf(opcodes.values()));
     }
 
     /** What the self-check draws from: each opcode that has a steady throughput, and an inferred usage by its key. */

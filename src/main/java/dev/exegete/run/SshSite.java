@@ -48,14 +48,8 @@ final class SshSite implements Site {
             throw new EnvironmentException("cannot create a folder for ssh's socket: " + Causes.of(e), e);
         }
         socket = folder.path().resolve("ssh");
-        List<String> words = new ArrayList<>(List.of(
-                command.program(),
-                "-o",
-                "ControlMaster=yes",
-                "-o",
-                "ControlPath=" + socket,
-                "-o",
-                "ControlPersist=no"));
+        List<String> words = new ArrayList<>(List.of(command.program()));
+        words.addAll(List.of("-o", "ControlMaster=yes", "-o", "ControlPath=" + socket, "-o", "ControlPersist=no"));
         words.addAll(command.options());
         words.addAll(List.of("-o", "ServerAliveInterval=5", "-T", command.destination(), "sh"));
         master = spawn(words);
@@ -94,17 +88,9 @@ final class SshSite implements Site {
     @Override
     public Started start(Bytes elf, List<String> prefix) {
         // Should the connection be gone, the proxy keeps ssh from making another.
+        String path = socket.toString();
         Process session = spawn(List.of(
-                command.program(),
-                "-F",
-                "/dev/null",
-                "-S",
-                socket.toString(),
-                "-o",
-                "ProxyCommand=false",
-                "-T",
-                "shared",
-                "sh"));
+                command.program(), "-F", "/dev/null", "-S", path, "-o", "ProxyCommand=false", "-T", "shared", "sh"));
         String file = "${TMPDIR:-/tmp}/exegete-"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
         String behind = prefix.stream()

@@ -1,5 +1,6 @@
 package dev.exegete.scheduling;
 
+import dev.exegete.scheduling.SchedClass.ResourceUse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -69,30 +70,29 @@ public final class Resources {
      * The uses that the model's author wrote. TableGen adds each to every resource that it counts against: a cycle on
      * P0 and one on P01 are stored as one on P0, two on P01 and two on P015.
      */
-    public List<SchedClass.ResourceUse> declared(SchedClass schedClass) {
-        List<SchedClass.ResourceUse> stored = new ArrayList<>(schedClass.resources());
-        stored.sort(Comparator.<SchedClass.ResourceUse>comparingInt(
+    public List<ResourceUse> declared(SchedClass schedClass) {
+        List<ResourceUse> stored = new ArrayList<>(schedClass.resources());
+        stored.sort(Comparator.<ResourceUse>comparingInt(
                         use -> ports(use.resource()).size())
                 .thenComparingLong(use -> -ancestors(use.resource()).count()));
-        List<SchedClass.ResourceUse> declared = new ArrayList<>();
-        for (SchedClass.ResourceUse use : stored) {
+        List<ResourceUse> declared = new ArrayList<>();
+        for (ResourceUse use : stored) {
             int implied = declared.stream()
                     .filter(narrow -> countsAgainst(narrow.resource(), use.resource()))
-                    .mapToInt(SchedClass.ResourceUse::release)
+                    .mapToInt(ResourceUse::release)
                     .sum();
             // TableGen adds up release cycles, and keeps one acquire cycle.
             if (use.release() - implied > use.acquire()) {
-                declared.add(new SchedClass.ResourceUse(
-                        use.resource(), use.units(), use.acquire(), use.release() - implied));
+                declared.add(new ResourceUse(use.resource(), use.units(), use.acquire(), use.release() - implied));
             }
         }
         return List.copyOf(declared);
     }
 
     /** The reverse of {@link #declared}: what TableGen stores for some uses, in the model's order. */
-    public List<SchedClass.ResourceUse> stored(List<Behaviour.Use> uses) {
+    public List<ResourceUse> stored(List<Behaviour.Use> uses) {
         return byName.values().stream()
-                .map(resource -> new SchedClass.ResourceUse(
+                .map(resource -> new ResourceUse(
                         resource.name(),
                         resource.units(),
                         0,
@@ -143,17 +143,17 @@ public final class Resources {
      * The cycles on each port, in the model's order, spread as evenly as the uses allow. P4, P23, P237 and P0156 give 1
      * on P4, two thirds on P2, P3 and P7, and a quarter on the rest.
      */
-    public Map<String, Double> pressure(List<SchedClass.ResourceUse> declared) {
+    public Map<String, Double> pressure(List<ResourceUse> declared) {
         return spread(declared, PASSES);
     }
 
     /** The same as llvm-exegesis estimates it: P01 and P15 give P0 a half, where they could give it two thirds. */
-    public Map<String, Double> pressureInOnePass(List<SchedClass.ResourceUse> declared) {
+    public Map<String, Double> pressureInOnePass(List<ResourceUse> declared) {
         return spread(declared, 1);
     }
 
     /** In each pass every resource in turn takes its cycles back, and pours them on its ports again. */
-    private Map<String, Double> spread(List<SchedClass.ResourceUse> declared, int passes) {
+    private Map<String, Double> spread(List<ResourceUse> declared, int passes) {
         Map<String, Double> cycles = new HashMap<>();
         declared.forEach(use -> cycles.merge(use.resource(), (double) use.cycles(), Double::sum));
         List<String> order = byName.values().stream()

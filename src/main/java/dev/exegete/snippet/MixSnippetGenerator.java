@@ -176,9 +176,9 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
                 : 0;
         for (int index = 0; index < templates.size(); index++) {
             InstructionTemplate template = templates.get(index);
-            if (template.memory() != null && !SnippetBuilder.writesMemory(template)) {
-                loads[index] = aligned(end, SnippetBuilder.stride(template));
-                end = loads[index] + SnippetBuilder.stride(template);
+            if (template.memory() != null && !template.writesMemory()) {
+                loads[index] = aligned(end, template.stride());
+                end = loads[index] + template.stride();
             }
         }
         end = aligned(end, LINE_BYTES);
@@ -190,11 +190,9 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
         for (int index :
                 sequence.stream().filter(part -> part < templates.size()).toList()) {
             InstructionTemplate template = templates.get(index);
-            int offset = SnippetBuilder.writesMemory(template)
-                    ? aligned(end, SnippetBuilder.stride(template))
-                    : loads[index];
+            int offset = template.writesMemory() ? aligned(end, template.stride()) : loads[index];
             offsets.get(index).add(offset);
-            end = modifies && SnippetBuilder.writesMemory(template) ? offset + SnippetBuilder.stride(template) : end;
+            end = modifies && template.writesMemory() ? offset + template.stride() : end;
         }
         return offsets;
     }
@@ -253,15 +251,9 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
                         .sorted(Comparator.comparingInt(fill -> -fill.size()))
                         .toList(),
                 runs.stream().flatMap(run -> run.setup().perTrip().stream()).toList());
-        return Snippet.of(
-                        title,
-                        setup,
-                        body,
-                        rounds,
-                        helpers.loop(runs.stream().anyMatch(run -> run.loop().keepsFlags())))
-                .with(Timing.ofVectors(runs.stream()
-                        .mapToInt(run -> run.timing().vectorBytes())
-                        .max()
-                        .orElse(0)));
+        boolean keepsFlags = runs.stream().anyMatch(run -> run.loop().keepsFlags());
+        int widest =
+                runs.stream().mapToInt(run -> run.timing().vectorBytes()).max().orElse(0);
+        return Snippet.of(title, setup, body, rounds, helpers.loop(keepsFlags)).with(Timing.ofVectors(widest));
     }
 }

@@ -122,13 +122,13 @@ public record ParallelSnippetGenerator(Helpers helpers, long seed) {
         List<List<Register>> turn = turn(template, allocation, outputs, arrangement.turn());
 
         int loads = template.memory() == null ? 1 : arrangement.loads();
-        int addresses = SnippetBuilder.writesMemory(template) ? arrangement.stores() : loads;
+        int addresses = template.writesMemory() ? arrangement.stores() : loads;
         int copies = turn.size() * Math.ceilDiv(addresses, turn.size());
         for (int copy = 0; copy < copies; copy++) {
             List<Register> registers = turn.get(copy % turn.size());
             Helpers.Helper breakers = helpers.breakers(body.placed(broken, registers), keepFlags);
             Collections.nCopies(arrangement.breakerCopies(), breakers).forEach(body::add);
-            body.copy(registers, copy % addresses * SnippetBuilder.stride(template));
+            body.copy(registers, copy % addresses * template.stride());
         }
         IntPredicate advanced =
                 variable -> variables.get(variable).role() == Variable.Role.POINTER && !broken.test(variable);

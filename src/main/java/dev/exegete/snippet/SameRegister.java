@@ -34,10 +34,10 @@ public record SameRegister(InstructionTemplate template, OperandPath path, List<
                 || output.isEmpty()
                 || template.memory() != null
                 || inputs.stream()
-                        .anyMatch(i -> !variables
-                                .get(i)
-                                .choices()
-                                .equals(variables.get(inputs.getFirst()).choices()))) {
+                                .map(i -> variables.get(i).choices())
+                                .distinct()
+                                .count()
+                        > 1) {
             return Optional.empty();
         }
         List<Variable> kept = new ArrayList<>();

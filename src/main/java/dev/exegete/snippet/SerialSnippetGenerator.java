@@ -8,6 +8,8 @@ import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Timing;
 import dev.exegete.isa.Helpers;
+import dev.exegete.isa.Helpers.Helper;
+import dev.exegete.isa.Helpers.Placed;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
 import dev.exegete.llvm.Register;
@@ -67,23 +69,19 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     /** As {@link #delayed} from an output to itself, but with a breaker on that output: what no dependency looks like. */
     public Optional<Chain> cut(InstructionTemplate template, int output, int delay) {
         List<Register> registers = allocation(template).takeAll(template, Set.of());
-        var placed = new Helpers.Placed(template.variable(output), registers.get(output));
+        var placed = new Placed(template.variable(output), registers.get(output));
+        var path = new OperandPath(PathKind.REGISTER, output, output);
         return helpers.link(placed, placed, delay)
                 .map(link -> link.then(helpers.breakers(List.of(placed), true)))
-                .map(link -> closed(
-                        template,
-                        new OperandPath(PathKind.REGISTER, output, output),
-                        link,
-                        registers,
-                        " cut by a breaker"));
+                .map(link -> closed(template, path, link, registers, " cut by a breaker"));
     }
 
     private Optional<Chain> betweenVariables(InstructionTemplate template, OperandPath path) {
         Variable in = template.variable(path.in());
         Variable out = template.variable(path.out());
         if (path.in() == path.out() && in.role() != Variable.Role.EXACT) {
-            return Optional.of(closed(
-                    template, path, Helpers.Helper.NONE, allocation(template).takeAll(template, Set.of()), ""));
+            return Optional.of(
+                    closed(template, path, Helper.NONE, allocation(template).takeAll(template, Set.of()), ""));
         }
         boolean turns = in.takesResults() && out.takesResults() && !in.isFixed() && !out.isFixed();
         return (turns ? inTurn(template, path) : Optional.<Chain>empty()).or(() -> linked(template, path, 0, ""));
@@ -116,7 +114,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         }
         SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
         asInput.forEach(register -> body.start(register, in.value()));
-        int copies = SnippetBuilder.writesMemory(template) ? turn * Math.ceilDiv(ADDRESSES, turn) : turn;
+        int copies = template.writesMemory() ? turn * Math.ceilDiv(ADDRESSES, turn) : turn;
         for (int copy = 0; copy < copies; copy++) {
             registers.set(path.in(), asInput.get(copy % turn));
             registers.set(path.out(), asOutput.get((copy + 1) % turn));
@@ -135,29 +133,25 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         }
         List<Register> registers = allocation(template).takeAll(template, Set.of());
         return helpers.link(
-                        new Helpers.Placed(template.variable(path.out()), registers.get(path.out())),
-                        new Helpers.Placed(template.variable(path.in()), registers.get(path.in())),
+                        new Placed(template.variable(path.out()), registers.get(path.out())),
+                        new Placed(template.variable(path.in()), registers.get(path.in())),
                         delay)
                 .map(link -> closed(template, path, link, registers, remark));
     }
 
     private Chain closed(
-            InstructionTemplate template,
-            OperandPath path,
-            Helpers.Helper link,
-            List<Register> registers,
-            String remark) {
+            InstructionTemplate template, OperandPath path, Helper link, List<Register> registers, String remark) {
         SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
         // A link may write the flags, and so tie an instruction that reads them to the chain a second time.
         IntPredicate tiedByLink = variable -> !link.code().isEmpty()
                 && template.variable(variable).reads()
                 && template.variable(variable).bank().isFlags();
-        Helpers.Helper breakers = helpers.breakers(
+        Helper breakers = helpers.breakers(
                 body.placed(
                         variable -> variable != path.in() && (recurs(template, variable) || tiedByLink.test(variable)),
                         registers),
                 carriesFlags(template, path) || template.context().keepsFlags());
-        for (int copy = 0; copy < (SnippetBuilder.writesMemory(template) ? ADDRESSES : 1); copy++) {
+        for (int copy = 0; copy < (template.writesMemory() ? ADDRESSES : 1); copy++) {
             body.add(breakers);
             body.copy(registers, offset(template, copy));
             body.add(link);
@@ -169,11 +163,10 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         int size = requireNonNull(template.memory()).size();
         List<Register> registers = allocation(template).takeAll(template, Set.of());
         SnippetBuilder body = new SnippetBuilder(template, helpers, spacing);
-        Helpers.Placed address = body.placed(
-                        variable -> template.variable(variable).role() == Variable.Role.ADDRESS, registers)
+        Placed address = body.placed(variable -> template.variable(variable).role() == Variable.Role.ADDRESS, registers)
                 .getFirst();
         Register base = address.register();
-        Helpers.Helper breakers = helpers.breakers(
+        Helper breakers = helpers.breakers(
                 body.placed(variable -> variable != path.in() && recurs(template, variable), registers), false);
         for (int copy = 0; copy < (path.kind() == PathKind.STORE ? ADDRESSES : 1); copy++) {
             int offset = offset(template, copy);
@@ -199,8 +192,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     }
 
     /** The ring of a plain store and a plain load of the same size and register file. */
-    private Optional<Helpers.Hop> forwarding(
-            InstructionTemplate template, Helpers.Placed data, Helpers.Placed address) {
+    private Optional<Helpers.Hop> forwarding(InstructionTemplate template, Placed data, Placed address) {
         int size = requireNonNull(template.memory()).size();
         List<Code> ring = Stream.of(
                         helpers.store(data, address.register(), 0, size),
@@ -232,8 +224,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
         for (int i = 0; i < registers.size(); i++) {
             Variable variable = template.variable(i);
             if (variable.role() == Variable.Role.POINTER) {
-                var pointer =
-                        new Helpers.Placed(variable.with(Variable.Role.EXACT, variable.value()), registers.get(i));
+                var pointer = new Placed(variable.with(Variable.Role.EXACT, variable.value()), registers.get(i));
                 body.addPerTrip(
                         i == path.in()
                                 ? helpers.link(pointer, pointer, 0).orElseThrow()
@@ -255,9 +246,7 @@ public record SerialSnippetGenerator(Helpers helpers, long seed, int spacing) {
     }
 
     private static int offset(InstructionTemplate template, int copy) {
-        return SnippetBuilder.writesMemory(template)
-                ? template.reachable(copy * Math.max(Long.BYTES, SnippetBuilder.stride(template)))
-                : 0;
+        return template.writesMemory() ? template.reachable(copy * Math.max(Long.BYTES, template.stride())) : 0;
     }
 
     private RegisterAllocator allocation(InstructionTemplate template) {

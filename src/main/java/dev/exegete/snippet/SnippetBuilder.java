@@ -1,6 +1,7 @@
 package dev.exegete.snippet;
 
 import dev.exegete.code.Code;
+import dev.exegete.code.Loop;
 import dev.exegete.code.MemoryFill;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
@@ -33,16 +34,6 @@ final class SnippetBuilder {
         this.spacing = spacing;
         this.template = template;
         this.helpers = helpers;
-    }
-
-    /** The distance between the memory operands of two copies that must not meet. */
-    static int stride(InstructionTemplate template) {
-        InstructionTemplate.Memory memory = template.memory();
-        return memory == null ? 0 : Math.max(Integer.BYTES, Integer.highestOneBit(2 * memory.size() - 1));
-    }
-
-    static boolean writesMemory(InstructionTemplate template) {
-        return template.memory() != null && template.memory().writes();
     }
 
     Helpers.Placed placed(int variable, List<Register> registers) {
@@ -100,23 +91,14 @@ final class SnippetBuilder {
         template.context().registers().forEach(wanted -> start(wanted.register(), wanted.value()));
         InstructionTemplate.Memory memory = template.memory();
         List<MemoryFill> fills = memory != null && memory.reads()
-                ? List.of(new MemoryFill(memory.address(), reach + stride(template), memory.value()))
+                ? List.of(new MemoryFill(memory.address(), reach + template.stride(), memory.value()))
                 : List.of();
         String variant = template.variant().isEmpty() ? "" : " (" + template.variant() + ")";
         String title =
                 template.opcode().name() + variant + " " + purpose + (spacing == 0 ? "" : ", spaced by " + spacing);
         Setup setup = new Setup(List.copyOf(values), fills, List.copyOf(perTrip));
-        int wide = template.variables().stream()
-                .mapToInt(variable -> variable.bank().wideBytes())
-                .max()
-                .orElse(0);
-        Snippet snippet = Snippet.of(
-                        title,
-                        setup,
-                        code,
-                        copies,
-                        helpers.loop(keepsFlags || template.context().keepsFlags()))
-                .with(Timing.ofVectors(wide));
+        Loop loop = helpers.loop(keepsFlags || template.context().keepsFlags());
+        Snippet snippet = Snippet.of(title, setup, code, copies, loop).with(Timing.ofVectors(template.wideBytes()));
         return template.context().stallsDecoders() ? snippet.compact() : snippet;
     }
 }

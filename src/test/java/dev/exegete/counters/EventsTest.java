@@ -97,11 +97,12 @@ class EventsTest {
     /** libpfm reads its PMU from the environment, so each is asked about in a process of its own. */
     public static void main(String[] names) {
         for (String name : names) {
-            System.out.println(name + " "
-                    + switch (Libpfm.encode(name)) {
-                        case Libpfm.Answer.Found(Event event) -> "0x%04x".formatted(event.config());
-                        case Libpfm.Answer.Unknown unknown -> unknown.why();
-                    });
+            try {
+                Event event = Libpfm.encode(name, BadInputException::new);
+                System.out.println(name + " 0x%04x".formatted(event.config()));
+            } catch (BadInputException unknown) {
+                System.out.println(name + " " + unknown.getMessage());
+            }
         }
     }
 

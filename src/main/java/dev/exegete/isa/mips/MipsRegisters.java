@@ -61,12 +61,8 @@ final class MipsRegisters {
             files.add(control("MSACSR", "$1", "cmsa"));
         }
         if (!features.contains("mips32r6")) {
-            files.add(RiscBank.of(
-                            tables,
-                            "HI and LO",
-                            Kind.SPECIAL,
-                            "(HI|LO|AC)0(" + suffix + ")?",
-                            tables.dataModel().pointerBytes())
+            int bytes = tables.dataModel().pointerBytes();
+            files.add(RiscBank.of(tables, "HI and LO", Kind.SPECIAL, "(HI|LO|AC)0(" + suffix + ")?", bytes)
                     .member("HI0" + suffix, "hi")
                     .member("LO0" + suffix, "lo")
                     .with(Trait.FITS_GENERAL)

@@ -13,6 +13,7 @@ import dev.exegete.isa.Variable;
 import dev.exegete.isa.risc.RiscBank.Member;
 import dev.exegete.isa.risc.RiscBank.Move;
 import dev.exegete.isa.risc.RiscBank.Reserved;
+import dev.exegete.isa.risc.RiscBank.Trait;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -98,9 +99,7 @@ final class RiscHelpers implements Helpers {
         Member via = direct ? result : general.reserved(Reserved.CARRIER);
         Helper out = direct ? Helper.NONE : transfer(source, Move.TO_GENERAL, via, result);
         Optional<Helper> link = fromGeneral(via, to).map(out.then(held(general, via, delay))::then);
-        return source.equals(target) && source.is(RiscBank.Trait.FITS_GENERAL)
-                ? link.map(RiscHelpers::roundTrip)
-                : link;
+        return source.equals(target) && source.is(Trait.FITS_GENERAL) ? link.map(RiscHelpers::roundTrip) : link;
     }
 
     /** Out of a file and back into it is exactly the ring that is timed, so its cost is known. */
@@ -124,7 +123,7 @@ final class RiscHelpers implements Helpers {
             Member transit = file.reserved(Reserved.TRANSIT);
             return Optional.of(transfer(file, Move.FROM_GENERAL, transit, from).then(within(file, transit, to)));
         }
-        if (file.is(RiscBank.Trait.FITS_GENERAL) && to.variable().role() != Variable.Role.DATA) {
+        if (file.is(Trait.FITS_GENERAL) && to.variable().role() != Variable.Role.DATA) {
             Member carrier = general.reserved(Reserved.CARRIER);
             return Optional.of(pinned(general, from, carrier, to.variable().value())
                     .then(transfer(file, Move.FROM_GENERAL, target, carrier)));
@@ -239,7 +238,7 @@ final class RiscHelpers implements Helpers {
         if (has(file, Move.COPY)) {
             return need(file, value).then(move(file, Move.COPY, register, constant(file, value)));
         }
-        return file.is(RiscBank.Trait.FITS_GENERAL)
+        return file.is(Trait.FITS_GENERAL)
                 ? need(general, Value.ZERO).then(move(file, Move.FROM_GENERAL, register, constant(general, Value.ZERO)))
                 : Helper.NONE;
     }

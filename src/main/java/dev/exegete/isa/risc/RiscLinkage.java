@@ -11,6 +11,7 @@ import dev.exegete.isa.Linkage;
 import dev.exegete.isa.Primitives;
 import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly.Idiom;
+import dev.exegete.isa.risc.Assembly.Kept;
 import dev.exegete.llvm.Bytes;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,17 +29,13 @@ record RiscLinkage(Isa isa, Assembly assembly) implements Linkage {
 
     @Override
     public String enter(int frameBytes) {
-        return String.join("\n", grow(keptBytes()), slots(Assembly.Kept::save), grow(frameBytes));
+        return String.join("\n", grow(keptBytes()), slots(Kept::save), grow(frameBytes));
     }
 
     @Override
     public String leave(int frameBytes) {
         return String.join(
-                "\n",
-                grow(-frameBytes),
-                slots(Assembly.Kept::restore),
-                grow(-keptBytes()),
-                assembly.emit(Idiom.RETURN));
+                "\n", grow(-frameBytes), slots(Kept::restore), grow(-keptBytes()), assembly.emit(Idiom.RETURN));
     }
 
     private int keptBytes() {
@@ -49,8 +46,8 @@ record RiscLinkage(Isa isa, Assembly assembly) implements Linkage {
         return add(assembly.stackPointer(), -bytes);
     }
 
-    private String slots(Function<Assembly.Kept, String> move) {
-        List<Assembly.Kept> kept = assembly.kept();
+    private String slots(Function<Kept, String> move) {
+        List<Kept> kept = assembly.kept();
         return IntStream.range(0, kept.size())
                 .mapToObj(i -> AssemblyText.fill(move.apply(kept.get(i)), SLOT * i))
                 .collect(Collectors.joining("\n"));

@@ -6,6 +6,7 @@ import dev.exegete.code.Value;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
 import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Opcode.OperandType;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
 import dev.exegete.llvm.RegisterClass;
@@ -50,15 +51,13 @@ public final class TemplateBuilder {
     }
 
     private InstructionTemplate build() {
-        for (Opcode.OperandType type : opcode.operands()) {
+        for (OperandType type : opcode.operands()) {
             int index = fields.size();
             fields.add(
                     switch (type) {
-                        case Opcode.OperandType.Tied tied -> fields.get(tied.to());
-                        case Opcode.OperandType.Unclassed _ ->
-                            new InstructionTemplate.Field.Fixed(instance.operand(index));
-                        case Opcode.OperandType.InClass(RegisterClass members) ->
-                            explicit(index, registers.choices(members));
+                        case OperandType.Tied tied -> fields.get(tied.to());
+                        case OperandType.Unclassed _ -> new InstructionTemplate.Field.Fixed(instance.operand(index));
+                        case OperandType.InClass(RegisterClass members) -> explicit(index, registers.choices(members));
                     });
         }
         List<RegisterValue> state = new ArrayList<>();
@@ -83,7 +82,7 @@ public final class TemplateBuilder {
         if (file == null || file.kind() == RiscBank.Kind.STATE) {
             return new InstructionTemplate.Field.Fixed(first);
         }
-        int tied = opcode.operands().indexOf(new Opcode.OperandType.Tied(index));
+        int tied = opcode.operands().indexOf(new OperandType.Tied(index));
         boolean writes = index < opcode.outputs();
         int input = tied >= 0 ? tied : index;
         boolean reads = input >= opcode.outputs();
@@ -137,7 +136,7 @@ public final class TemplateBuilder {
     }
 
     private boolean writesBack(Access reached) {
-        return opcode.operands().get(reached.base()) instanceof Opcode.OperandType.Tied;
+        return opcode.operands().get(reached.base()) instanceof OperandType.Tied;
     }
 
     /** A displacement of zero is Exegete's to choose; any other is the user's, and stays. */

@@ -10,6 +10,7 @@ import dev.exegete.isa.risc.Access;
 import dev.exegete.isa.risc.Content;
 import dev.exegete.isa.risc.Instance;
 import dev.exegete.isa.risc.Isa;
+import dev.exegete.isa.risc.RiscBank;
 import dev.exegete.isa.risc.TemplateBuilder;
 import dev.exegete.isa.riscv.Lowering.Control;
 import dev.exegete.llvm.Inst;
@@ -109,10 +110,8 @@ final class VectorTemplates {
         for (int rounding = 0; rounding < modes; rounding++) {
             for (int length : lengths) {
                 for (int policy : policies) {
-                    settings.add(new Setting(
-                            new VectorType(sew, named.eighths(), (policy & 1) != 0, (policy & 2) != 0),
-                            length,
-                            rounding));
+                    var type = new VectorType(sew, named.eighths(), (policy & 1) != 0, (policy & 2) != 0);
+                    settings.add(new Setting(type, length, rounding));
                 }
             }
         }
@@ -189,12 +188,8 @@ final class VectorTemplates {
 
     private Operand firstOfGroup(Operand operand) {
         if (operand instanceof Register group && isVector(group)) {
-            return isa.registers()
-                    .file(group)
-                    .orElseThrow()
-                    .parts(group)
-                    .getFirst()
-                    .register();
+            RiscBank file = isa.registers().file(group).orElseThrow();
+            return file.parts(group).getFirst().register();
         }
         return operand;
     }

@@ -8,6 +8,9 @@ import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.isa.UserCode;
+import dev.exegete.isa.UserCode.Use;
+import dev.exegete.isa.x86.DecodedFacts.Access;
+import dev.exegete.isa.x86.X86Registers.Place;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.RegisterFile;
@@ -31,7 +34,7 @@ final class Dataflow {
 
     private static final int X87_DEPTH = 4;
     private static final Value FLUSH_DENORMALS = Value.of(0x9fc0);
-    private static final X86Registers.Place STACK = DecodedFacts.storage(RegisterFile.GENERAL, X86Registers.RSP);
+    private static final Place STACK = DecodedFacts.storage(RegisterFile.GENERAL, X86Registers.RSP);
 
     private static final Map<String, Integer> SEGMENTS = new TreeMap<>(
             Map.of("FS", com.github.icedland.iced.x86.Register.FS, "GS", com.github.icedland.iced.x86.Register.GS));
@@ -40,9 +43,9 @@ final class Dataflow {
     private final boolean whole;
     private final X86Registers registers;
     private final Set<String> features;
-    private final Set<X86Registers.Place> live = new LinkedHashSet<>();
-    private final Set<X86Registers.Place> written = new HashSet<>();
-    private final Map<X86Registers.Place, UserCode.Use> uses = new HashMap<>();
+    private final Set<Place> live = new LinkedHashSet<>();
+    private final Set<Place> written = new HashSet<>();
+    private final Map<Place, Use> uses = new HashMap<>();
     private boolean readsFlags;
 
     /** If the instructions are not the {@code whole} code, the rest may use any general register. */
@@ -54,7 +57,7 @@ final class Dataflow {
         forwards();
         // Twice, since one copy's results are the next one's inputs.
         for (int copy = 0; copy < 2; copy++) {
-            Map<X86Registers.Place, UserCode.Use> atStart = new HashMap<>(uses);
+            Map<Place, Use> atStart = new HashMap<>(uses);
             code.reversed().forEach(this::backwards);
             atStart.forEach(uses::putIfAbsent);
         }
@@ -89,11 +92,10 @@ final class Dataflow {
     /** Carries "is used as an address" from each instruction's result back to its sources. */
     private void backwards(DecodedFacts facts) {
         Instruction instruction = facts.decoded();
-        Optional<X86Registers.Place> result = operand(instruction, 0)
-                .filter(place -> facts.registers()
-                        .getOrDefault(place, DecodedFacts.Access.NONE)
-                        .writes());
-        Optional<UserCode.Use> wanted = result.map(uses::get);
+        Optional<Place> result = operand(instruction, 0)
+                .filter(place ->
+                        facts.registers().getOrDefault(place, Access.NONE).writes());
+        Optional<Use> wanted = result.map(uses::get);
         facts.registers().forEach((place, access) -> {
             if (access.writes() && !access.reads()) {
                 uses.remove(place);
@@ -108,23 +110,22 @@ final class Dataflow {
                 || instruction.getConditionCode() != 0) {
             wanted.ifPresent(use -> operand(instruction, 1).ifPresent(source -> mark(source, use)));
         }
-        facts.memory()
-                .forEach(use -> mark(DecodedFacts.storage(RegisterFile.GENERAL, use.base()), UserCode.Use.POINTER));
+        facts.memory().forEach(use -> mark(DecodedFacts.storage(RegisterFile.GENERAL, use.base()), Use.POINTER));
         if (mnemonic != Mnemonic.LEA) {
-            DecodedFacts.storage(instruction.getMemoryIndex()).ifPresent(index -> mark(index, UserCode.Use.INDEX));
+            DecodedFacts.storage(instruction.getMemoryIndex()).ifPresent(index -> mark(index, Use.INDEX));
         }
     }
 
-    private void address(int base, int index, UserCode.Use use) {
+    private void address(int base, int index, Use use) {
         DecodedFacts.storage(base).ifPresent(place -> mark(place, use));
-        DecodedFacts.storage(index).ifPresent(place -> mark(place, UserCode.Use.INDEX));
+        DecodedFacts.storage(index).ifPresent(place -> mark(place, Use.INDEX));
     }
 
-    private void mark(X86Registers.Place place, UserCode.Use use) {
-        uses.merge(place, use, (old, next) -> old == UserCode.Use.POINTER ? old : next);
+    private void mark(Place place, Use use) {
+        uses.merge(place, use, (old, next) -> old == Use.POINTER ? old : next);
     }
 
-    private static Optional<X86Registers.Place> operand(Instruction instruction, int number) {
+    private static Optional<Place> operand(Instruction instruction, int number) {
         return number < instruction.getOpCount() && instruction.getOpKind(number) == OpKind.REGISTER
                 ? DecodedFacts.storage(instruction.getOpRegister(number))
                 : Optional.empty();
@@ -142,19 +143,17 @@ final class Dataflow {
         }
         SEGMENTS.forEach((name, prefix) -> {
             if (any(instruction -> instruction.getSegmentPrefix() == prefix) && features.contains("fsgsbase")) {
-                inputs.add(new UserCode.Input(registers.named(name), UserCode.Use.POINTER, false, Value.ZERO));
+                inputs.add(new UserCode.Input(registers.named(name), Use.POINTER, false, Value.ZERO));
             }
         });
-        DecodedFacts.Access memory = code.stream()
-                .map(DecodedFacts::anyMemory)
-                .reduce(new DecodedFacts.Access(!whole, !whole), DecodedFacts.Access::and);
+        Access memory = code.stream().map(DecodedFacts::anyMemory).reduce(new Access(!whole, !whole), Access::and);
         return new UserCode.Routine(
                 raw,
                 own,
                 Math.max(1, code.size()),
                 (int) code.stream()
                         .filter(facts -> facts.uses(RegisterFile.VECTOR)
-                                || !facts.anyMemory().equals(DecodedFacts.Access.NONE))
+                                || !facts.anyMemory().equals(Access.NONE))
                         .count(),
                 notes,
                 List.copyOf(inputs),
@@ -170,25 +169,24 @@ final class Dataflow {
     }
 
     /** Empty for a register that this CPU lacks; the instruction that reads it will fault. */
-    private Optional<UserCode.Input> input(X86Registers.Place storage) {
-        X86Registers.Place place = storage.file() == RegisterFile.VECTOR
-                ? new X86Registers.Place(storage.file(), storage.number(), vectorBytes())
+    private Optional<UserCode.Input> input(Place storage) {
+        Place place = storage.file() == RegisterFile.VECTOR
+                ? new Place(storage.file(), storage.number(), vectorBytes())
                 : storage;
         if (!features.contains(place.feature())) {
             return Optional.empty();
         }
         Register register = registers.at(place);
-        UserCode.Use use =
-                storage.equals(STACK) ? UserCode.Use.POINTER : uses.getOrDefault(storage, UserCode.Use.INTEGER);
+        Use use = storage.equals(STACK) ? Use.POINTER : uses.getOrDefault(storage, Use.INTEGER);
         if (place.file() == RegisterFile.MASK) {
             return Optional.of(other(register, Value.ONES));
         }
         if (place.file() != RegisterFile.GENERAL) {
-            return Optional.of(other(register, use == UserCode.Use.INDEX ? Value.ZERO : NUMBERS));
+            return Optional.of(other(register, use == Use.INDEX ? Value.ZERO : NUMBERS));
         }
         boolean divides = any(
                 instruction -> instruction.getMnemonic() == Mnemonic.DIV || instruction.getMnemonic() == Mnemonic.IDIV);
-        if (divides && place.number() == X86Registers.RDX && use == UserCode.Use.INTEGER) {
+        if (divides && place.number() == X86Registers.RDX && use == Use.INTEGER) {
             return Optional.of(other(register, Value.ZERO)); // The high half of a dividend.
         }
         return Optional.of(new UserCode.Input(register, use, written.contains(storage), Value.ZERO));
@@ -200,7 +198,7 @@ final class Dataflow {
     }
 
     private static UserCode.Input other(Register register, Value value) {
-        return new UserCode.Input(register, UserCode.Use.OTHER, false, value);
+        return new UserCode.Input(register, Use.OTHER, false, value);
     }
 
     private boolean uses(RegisterFile kind) {

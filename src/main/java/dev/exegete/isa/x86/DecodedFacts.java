@@ -11,6 +11,7 @@ import com.github.icedland.iced.x86.info.InstructionInfoFactory;
 import com.github.icedland.iced.x86.info.OpAccess;
 import com.github.icedland.iced.x86.info.UsedMemory;
 import com.github.icedland.iced.x86.info.UsedRegister;
+import dev.exegete.isa.x86.X86Registers.Place;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.RegisterFile;
 import java.util.ArrayList;
@@ -29,11 +30,7 @@ import java.util.stream.IntStream;
  * @param anyMemory whether it reads and writes memory at all, through a register or not
  */
 record DecodedFacts(
-        Instruction decoded,
-        Map<X86Registers.Place, Access> registers,
-        List<MemoryUse> memory,
-        Access anyMemory,
-        Flags flags) {
+        Instruction decoded, Map<Place, Access> registers, List<MemoryUse> memory, Access anyMemory, Flags flags) {
     private static final Set<Integer> SHIFTS = Set.of(
             Mnemonic.SHL,
             Mnemonic.SAL,
@@ -99,7 +96,7 @@ record DecodedFacts(
 
     static DecodedFacts of(Instruction decoded) {
         InstructionInfo info = new InstructionInfoFactory().getInfo(decoded);
-        Map<X86Registers.Place, Access> registers = new LinkedHashMap<>();
+        Map<Place, Access> registers = new LinkedHashMap<>();
         for (UsedRegister used : info.getUsedRegisters()) {
             // A write to 8 or 16 bits keeps the rest, and so does a write that may not happen.
             boolean partial = com.github.icedland.iced.x86.Register.isGPR8(used.getRegister())
@@ -130,13 +127,13 @@ record DecodedFacts(
     }
 
     /** The key of a register in {@link #registers}: the same for all its widths. */
-    static X86Registers.Place storage(RegisterFile kind, int number) {
+    static Place storage(RegisterFile kind, int number) {
         int scalarBytes = kind == RegisterFile.X87 ? 10 : 8;
-        return new X86Registers.Place(kind, number, kind == RegisterFile.VECTOR ? 16 : scalarBytes);
+        return new Place(kind, number, kind == RegisterFile.VECTOR ? 16 : scalarBytes);
     }
 
     /** The same for one of iced's registers, if it is in a file. */
-    static Optional<X86Registers.Place> storage(int register) {
+    static Optional<Place> storage(int register) {
         var info = com.github.icedland.iced.x86.Register.getInfo(
                 com.github.icedland.iced.x86.Register.getFullRegister(register));
         RegisterFile kind =

@@ -3,6 +3,7 @@ package dev.exegete.isa.x86;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.RflagsBits;
 import dev.exegete.isa.Skip;
+import dev.exegete.isa.x86.DecodedFacts.MemoryUse;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
 import dev.exegete.llvm.Inst;
@@ -142,13 +143,10 @@ record NewerOpcodes(Llvm llvm, X86Registers registers, Set<String> features) {
         boolean stores = opcode.is(Opcode.Trait.STORES);
         // LLVM says of a direct store that it both loads and stores.
         var access = opcode.name().startsWith("MOVDIR")
-                ? like.memory().stream()
-                        .map(DecodedFacts.MemoryUse::access)
-                        .findFirst()
-                        .orElse(DecodedFacts.Access.NONE)
+                ? like.memory().stream().map(MemoryUse::access).findFirst().orElse(DecodedFacts.Access.NONE)
                 : new DecodedFacts.Access(opcode.is(Opcode.Trait.LOADS) || !stores, stores);
         Map<X86Registers.Place, DecodedFacts.Access> used = new LinkedHashMap<>();
-        List<DecodedFacts.MemoryUse> memory =
+        List<MemoryUse> memory =
                 new ArrayList<>(like.through(X86Registers.RSP).stream().toList());
         for (int i = 0; i < probe.parts().size(); i++) {
             if (probe.parts().get(i) instanceof Probe.Part.Free free) {
@@ -158,8 +156,7 @@ record NewerOpcodes(Llvm llvm, X86Registers registers, Set<String> features) {
                     int size = like.memory().isEmpty()
                             ? vectorSize(probe)
                             : like.memory().getFirst().size();
-                    memory.add(
-                            new DecodedFacts.MemoryUse(registers.place(register).number(), size, access));
+                    memory.add(new MemoryUse(registers.place(register).number(), size, access));
                 }
             }
         }

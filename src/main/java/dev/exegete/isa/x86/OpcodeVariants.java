@@ -8,10 +8,12 @@ import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.InstructionTemplate.Field;
 import dev.exegete.isa.Variable;
+import dev.exegete.isa.Variable.Role;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
-import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Operand.Immediate;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.RegisterFile;
 import java.util.ArrayList;
@@ -76,13 +78,11 @@ record OpcodeVariants(
         return facts.decoded().getConditionCode() != ConditionCode.NONE
                 && !facts.decoded().isLoopcc()
                 && !template.fields().isEmpty()
-                && template.fields().getLast() instanceof InstructionTemplate.Field.Fixed(Operand.Immediate _);
+                && template.fields().getLast() instanceof Field.Fixed(Immediate _);
     }
 
     private int exampleCondition() {
-        return example != null && example.operands().getLast() instanceof Operand.Immediate(long code)
-                ? (int) code
-                : EQUAL;
+        return example != null && example.operands().getLast() instanceof Immediate(long code) ? (int) code : EQUAL;
     }
 
     private List<InstructionTemplate> conditions(InstructionTemplate template) {
@@ -109,7 +109,7 @@ record OpcodeVariants(
             }
         }
         return template.withVariables(variables)
-                .withField(template.fields().size() - 1, InstructionTemplate.Field.immediate(code))
+                .withField(template.fields().size() - 1, Field.immediate(code))
                 .named("condition " + name);
     }
 
@@ -120,7 +120,7 @@ record OpcodeVariants(
                 List.of(group),
                 true,
                 false,
-                Variable.Role.DATA,
+                Role.DATA,
                 Value.ZERO);
     }
 
@@ -128,8 +128,8 @@ record OpcodeVariants(
     private List<InstructionTemplate> addresses(InstructionTemplate template) {
         List<Address> shapes = ADDRESSES;
         if (example != null
-                && example.operands().get(2) instanceof Operand.Immediate(long scale)
-                && example.operands().get(4) instanceof Operand.Immediate(long displacement)) {
+                && example.operands().get(2) instanceof Immediate(long scale)
+                && example.operands().get(4) instanceof Immediate(long displacement)) {
             shapes = List.of(new Address(example.operands().get(3) != Register.NONE, scale, displacement));
         }
         return shapes.stream().map(shape -> withAddress(template, shape)).toList();
@@ -143,10 +143,10 @@ record OpcodeVariants(
                 .toList();
         List<Variable> variables = new ArrayList<>(template.variables());
         variables.set(1, new Variable("base", base.bank(), bases, true, false, base.role(), base.value()));
-        InstructionTemplate shaped = template.withField(2, InstructionTemplate.Field.immediate(shape.scale()))
-                .withField(4, InstructionTemplate.Field.immediate(shape.displacement()));
+        InstructionTemplate shaped = template.withField(2, Field.immediate(shape.scale()))
+                .withField(4, Field.immediate(shape.displacement()));
         if (shape.indexed()) {
-            shaped = shaped.withField(3, new InstructionTemplate.Field.InVariable(variables.size()));
+            shaped = shaped.withField(3, new Field.InVariable(variables.size()));
             variables.add(new Variable("index", base.bank(), base.choices(), true, false, base.role(), base.value()));
         }
         return shaped.withVariables(variables).named(shape.name());
@@ -178,7 +178,7 @@ record OpcodeVariants(
     private InstructionTemplate withCount(InstructionTemplate template, boolean taken) {
         long toJump = facts.decoded().isJcxShort() ? 0 : Integer.MAX_VALUE;
         long count = taken ? toJump : 1;
-        Variable.Role role = taken && !facts.decoded().isJcxShort() ? Variable.Role.BOUNDED : Variable.Role.EXACT;
+        Role role = taken && !facts.decoded().isJcxShort() ? Role.BOUNDED : Role.EXACT;
         return template.withVariables(template.variables().stream()
                 .map(variable -> variable.bank().isFlags() ? variable : variable.with(role, Value.of(count)))
                 .toList());

@@ -7,6 +7,7 @@ import dev.exegete.code.Value;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.isa.Abi;
 import dev.exegete.isa.UserCode;
+import dev.exegete.isa.x86.X86Registers.Place;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.RegisterFile;
@@ -36,15 +37,14 @@ record X86UserCode(X86Registers registers, Set<String> features) implements User
     public List<RegisterValue> define(List<RegisterValue> earlier, Register named, BigInteger number, int bits) {
         String name = OTHER_NAMES.getOrDefault(named.name(), named.name().replaceFirst("^FP(?=\\d)", "ST"));
         int high = HIGH_BYTES.indexOf(name);
-        Register register =
-                high >= 0 ? registers.at(new X86Registers.Place(RegisterFile.GENERAL, high, 1)) : registers.named(name);
+        Register register = high >= 0 ? registers.at(new Place(RegisterFile.GENERAL, high, 1)) : registers.named(name);
         int size = Byte.SIZE * size(register);
         if (number.bitLength() > size) {
             throw new BadInputException(
                     "the value has " + number.bitLength() + " bits, and " + name + " holds " + size);
         }
-        Optional<X86Registers.Place> place = registers.find(register);
-        RegisterFile kind = place.map(X86Registers.Place::file).orElse(RegisterFile.FLAGS);
+        Optional<Place> place = registers.find(register);
+        RegisterFile kind = place.map(Place::file).orElse(RegisterFile.FLAGS);
         need(register, place);
 
         BigInteger content = number;
@@ -87,12 +87,11 @@ record X86UserCode(X86Registers registers, Set<String> features) implements User
     }
 
     private boolean isIn(RegisterFile file, Register register) {
-        return registers.find(register).map(X86Registers.Place::file).equals(Optional.of(file));
+        return registers.find(register).map(Place::file).equals(Optional.of(file));
     }
 
-    private void need(Register register, Optional<X86Registers.Place> place) {
-        String feature =
-                place.map(X86Registers.Place::feature).orElse(register.name().matches("[FG]S") ? "fsgsbase" : "sse2");
+    private void need(Register register, Optional<Place> place) {
+        String feature = place.map(Place::feature).orElse(register.name().matches("[FG]S") ? "fsgsbase" : "sse2");
         if (!features.contains(feature)) {
             throw new BadInputException("register " + register + " needs " + feature + ", which this CPU lacks");
         }
@@ -116,7 +115,7 @@ record X86UserCode(X86Registers registers, Set<String> features) implements User
         IntStream first = Stream.ofNullable(wanted)
                 .flatMap(register -> registers.find(register).stream())
                 .filter(place -> place.file() == RegisterFile.GENERAL)
-                .mapToInt(X86Registers.Place::number);
+                .mapToInt(Place::number);
         Optional<Register> counter = IntStream.concat(
                         first, IntStream.iterate(X86Registers.COUNTER, number -> number >= 0, number -> number - 1))
                 .filter(number -> number != X86Registers.RSP)

@@ -5,7 +5,9 @@ import com.github.icedland.iced.x86.RflagsBits;
 import dev.exegete.code.Scratch;
 import dev.exegete.code.Value;
 import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.InstructionTemplate.Field;
 import dev.exegete.isa.Variable;
+import dev.exegete.isa.Variable.Role;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;
@@ -50,7 +52,7 @@ final class X86Variables {
     private final int vectorLength;
     private final Map<X86Registers.Place, DecodedFacts.Access> unclaimed;
     private final List<Variable> variables = new ArrayList<>();
-    private final List<InstructionTemplate.Field> fields = new ArrayList<>();
+    private final List<Field> fields = new ArrayList<>();
     private InstructionTemplate.@Nullable Memory memory;
 
     private X86Variables(DecodedFacts facts, Bytes encoded, X86Registers registers) {
@@ -71,12 +73,10 @@ final class X86Variables {
                             builder.explicit(
                                     free, (Register) operand, probe.parts().contains(new Probe.Part.Tied(i)));
                         case Probe.Part.Tied tied -> builder.fields.get(tied.to());
-                        case Probe.Part.Displacement _ ->
-                            new InstructionTemplate.Field.Displacement(1, Integer.MAX_VALUE);
-                        case Probe.Part.Given _ -> new InstructionTemplate.Field.Fixed(operand);
+                        case Probe.Part.Displacement _ -> new Field.Displacement(1, Integer.MAX_VALUE);
+                        case Probe.Part.Given _ -> new Field.Fixed(operand);
                         case Probe.Part.Immediate _ ->
-                            new InstructionTemplate.Field.Fixed(
-                                    example != null ? example.operands().get(i) : builder.immediate(probe, i));
+                            new Field.Fixed(example != null ? example.operands().get(i) : builder.immediate(probe, i));
                     });
         }
         builder.implicit();
@@ -127,11 +127,11 @@ final class X86Variables {
         };
     }
 
-    private InstructionTemplate.Field explicit(Probe.Part.Free free, Register register, boolean tied) {
+    private Field explicit(Probe.Part.Free free, Register register, boolean tied) {
         X86Registers.Place place = registers.place(register);
         DecodedFacts.Access access = unclaimed.remove(DecodedFacts.storage(place.file(), place.number()));
         if (access == null) {
-            return new InstructionTemplate.Field.Fixed(register); // Named but not used, as in a long NOP.
+            return new Field.Fixed(register); // Named but not used, as in a long NOP.
         }
         boolean first = variables.stream()
                 .noneMatch(earlier -> earlier.reads() && earlier.bank().file() == place.file());
@@ -144,11 +144,11 @@ final class X86Variables {
         variables.add(
                 switch (free.use()) {
                     case VALUE -> variable;
-                    case WRITE_MASK -> variable.with(Variable.Role.EXACT, Value.ONES);
-                    case INDEX -> variable.with(Variable.Role.EXACT, Value.ZERO);
+                    case WRITE_MASK -> variable.with(Role.EXACT, Value.ONES);
+                    case INDEX -> variable.with(Role.EXACT, Value.ZERO);
                     case BASE -> base(variable, place);
                 });
-        return new InstructionTemplate.Field.InVariable(variables.size() - 1);
+        return new Field.InVariable(variables.size() - 1);
     }
 
     private String name(Probe.Use use, DecodedFacts.Access access) {
@@ -167,18 +167,16 @@ final class X86Variables {
     private Variable base(Variable variable, X86Registers.Place place) {
         Optional<DecodedFacts.MemoryUse> found = facts.through(place.number());
         if (found.isEmpty()) {
-            return OpcodeVariants.isLea(facts)
-                    ? variable
-                    : variable.with(Variable.Role.ADDRESS, Value.of(OPERAND_MEMORY));
+            return OpcodeVariants.isLea(facts) ? variable : variable.with(Role.ADDRESS, Value.of(OPERAND_MEMORY));
         }
         DecodedFacts.MemoryUse use = found.get();
         if (use.size() == 0 || use.size() > LARGEST_OPERAND || facts.decoded().isSaveRestoreInstruction()) {
-            return variable.with(Variable.Role.ADDRESS, Value.of(use.access().writes() ? SAVED_IMAGE : EMPTY_IMAGE));
+            return variable.with(Role.ADDRESS, Value.of(use.access().writes() ? SAVED_IMAGE : EMPTY_IMAGE));
         }
         Value value = facts.uses(RegisterFile.VECTOR) || facts.uses(RegisterFile.MMX) ? Value.ZERO : ONE;
         memory = new InstructionTemplate.Memory(
                 OPERAND_MEMORY, use.size(), use.access().reads(), use.access().writes(), value, false);
-        return variable.with(Variable.Role.ADDRESS, Value.of(OPERAND_MEMORY));
+        return variable.with(Role.ADDRESS, Value.of(OPERAND_MEMORY));
     }
 
     private void implicit() {
@@ -203,19 +201,18 @@ final class X86Variables {
         int wideBytes = place.file() == RegisterFile.VECTOR && place.bytes() > 16 ? place.bytes() : 0;
         var bank = new X86Bank(place.file(), facts.isVex(), "", Math.max(vectorLength, wideBytes), merged);
         Variable variable = new Variable(
-                name, bank, choices, access.reads(), access.writes(), Variable.Role.DATA, general ? ONE : Value.ZERO);
+                name, bank, choices, access.reads(), access.writes(), Role.DATA, general ? ONE : Value.ZERO);
         if (general && place.number() == X86Registers.RSP) {
-            return variable.with(Variable.Role.POINTER, Value.of(STACK));
+            return variable.with(Role.POINTER, Value.of(STACK));
         }
         if (!general || name.equals("base") || facts.through(place.number()).isEmpty()) {
             return variable;
         }
         if (facts.decoded().isStringInstruction()) {
             return variable.with(
-                    Variable.Role.POINTER,
-                    Value.of(place.number() == X86Registers.RSI ? STRING_SOURCE : STRING_DESTINATION));
+                    Role.POINTER, Value.of(place.number() == X86Registers.RSI ? STRING_SOURCE : STRING_DESTINATION));
         }
-        return variable.with(access.writes() ? Variable.Role.EXACT : Variable.Role.ADDRESS, Value.of(IMPLICIT_MEMORY));
+        return variable.with(access.writes() ? Role.EXACT : Role.ADDRESS, Value.of(IMPLICIT_MEMORY));
     }
 
     private void flags(Register group, int bits) {
@@ -224,8 +221,7 @@ final class X86Variables {
         boolean reads = (facts.flags().read() & bits) != 0 || (changes && facts.countsInCl());
         if (reads || computed != 0) {
             var bank = new X86Bank(RegisterFile.FLAGS, facts.isVex(), condition(computed));
-            variables.add(
-                    new Variable(group.name(), bank, List.of(group), reads, changes, Variable.Role.DATA, Value.ZERO));
+            variables.add(new Variable(group.name(), bank, List.of(group), reads, changes, Role.DATA, Value.ZERO));
         }
     }
 

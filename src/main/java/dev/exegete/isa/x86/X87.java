@@ -7,6 +7,7 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
+import dev.exegete.isa.x86.OperandValues.Precision;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.RegisterFile;
@@ -114,10 +115,8 @@ record X87(X86Registers registers, DecodedFacts facts) {
 
     private Value inMemory(boolean dense) {
         return switch (facts.decoded().getMemorySize()) {
-            case MemorySize.FLOAT32 ->
-                dense ? OperandValues.Precision.SINGLE.nearOne() : OperandValues.Precision.SINGLE.one();
-            case MemorySize.FLOAT64 ->
-                dense ? OperandValues.Precision.DOUBLE.nearOne() : OperandValues.Precision.DOUBLE.one();
+            case MemorySize.FLOAT32 -> dense ? Precision.SINGLE.nearOne() : Precision.SINGLE.one();
+            case MemorySize.FLOAT64 -> dense ? Precision.DOUBLE.nearOne() : Precision.DOUBLE.one();
             case MemorySize.FLOAT80 -> dense ? NEAR_ONE : ONE;
             default -> new Value(List.of(1L, 0L));
         };

@@ -22,20 +22,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a {@link OpcodeFacts} from a template and its result. */
-public final class OpcodeFactsReader {
+public record OpcodeFactsReader(Helpers helpers) {
     private static final int RANK_STEP = 1000;
-
-    private final Helpers helpers;
-    private final MixSnippetGenerator mixes;
-
-    public OpcodeFactsReader(Helpers helpers) {
-        this.helpers = helpers;
-        this.mixes = new MixSnippetGenerator(helpers, 0);
-    }
 
     /** Empty without a throughput, by which all experiments are sized. */
     public Optional<OpcodeFacts> of(RunnableOpcode subject, OpcodeResult result, Optional<SchedClass> model) {
-        InstructionTemplate template = subject.templates().getFirst();
+        InstructionTemplate template = subject.plainest();
         CycleEstimate rate = result.inverseThroughput();
         if (rate == null
                 || rate.cycles() <= 0
@@ -72,9 +64,9 @@ public final class OpcodeFactsReader {
                 access(template) == Access.NONE
                         ? Optional.empty()
                         : helpers.registerForm(template.opcode().name()),
-                mixes.companions(template),
+                companions(template),
                 helpers.mode(template),
-                vectorBytes(template),
+                template.wideBytes(),
                 rank));
     }
 
@@ -114,18 +106,15 @@ public final class OpcodeFactsReader {
                         access(template),
                         shape(template).blocks(),
                         helpers.mode(template),
-                        mixes.companions(template),
-                        vectorBytes(template),
+                        companions(template),
+                        template.wideBytes(),
                         Math.round(Math.log(rate.cycles()) / Math.log(PortHeuristics.RATE_STEP)),
                         latency == null ? 0 : Math.round(latency.cycles()))
                 .toString();
     }
 
-    private static int vectorBytes(InstructionTemplate template) {
-        return template.variables().stream()
-                .mapToInt(variable -> variable.bank().wideBytes())
-                .max()
-                .orElse(0);
+    private int companions(InstructionTemplate template) {
+        return new MixSnippetGenerator(helpers, 0).companions(template);
     }
 
     private static Access access(InstructionTemplate template) {
@@ -147,7 +136,7 @@ public final class OpcodeFactsReader {
 
     /** Whether learning a map has a use for the opcode: as a blocker, or as a divider, whose variants differ in their values. */
     public boolean mayBlock(RunnableOpcode subject) {
-        InstructionTemplate template = subject.templates().getFirst();
+        InstructionTemplate template = subject.plainest();
         OpcodeFacts.Shape shape = shape(template);
         return shape.blocks()
                 || (shape == OpcodeFacts.Shape.OTHER
@@ -164,7 +153,7 @@ public final class OpcodeFactsReader {
                 .toList();
         if (data.isEmpty()
                 || !template.context().equals(InstructionTemplate.Context.NONE)
-                || mixes.companions(template) > 0
+                || companions(template) > 0
                 || template.variables().stream()
                         .anyMatch(variable ->
                                 variable.isFixed() && !variable.bank().isFlags())) {

@@ -64,8 +64,7 @@ public record PortCounters(Benchmarkers benchmarkers, CounterSelection counters,
         ParallelSnippetGenerator copies =
                 new ParallelSnippetGenerator(benchmarkers.platform().target().helpers(), benchmarkers.seed());
         List<Snippet> snippets = subjects.stream()
-                .map(subject ->
-                        copies.of(subject.templates().getFirst()).getLast().snippet())
+                .map(subject -> copies.of(subject.plainest()).getLast().snippet())
                 .toList();
         List<Reading> readings =
                 new Repeater(benchmarkers.runner(counters, Unrolling.NORMAL, _ -> {}), effort).read(snippets);

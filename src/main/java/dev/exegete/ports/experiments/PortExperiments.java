@@ -4,6 +4,7 @@ import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.Repeater;
 import dev.exegete.code.Code;
+import dev.exegete.code.Loop;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.isa.Target;
@@ -29,13 +30,9 @@ public record PortExperiments(
 
     /** The filler that takes one slot, or else the fastest. */
     public Filler filler(Repeater repeater) {
+        Loop loop = target.helpers().loop(false);
         List<Snippet> loops = fillers().stream()
-                .map(filler -> Snippet.of(
-                        "filler",
-                        Setup.of(List.of()),
-                        List.of(filler),
-                        1,
-                        target.helpers().loop(false)))
+                .map(filler -> Snippet.of("filler", Setup.of(List.of()), List.of(filler), 1, loop))
                 .toList();
         List<Double> rates = repeater.read(loops).stream()
                 .map(reading -> reading instanceof Reading.Steady steady

@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.benchmark.BenchmarkRunner;
 import dev.exegete.benchmark.Repeater;
-import dev.exegete.code.Code;
 import dev.exegete.code.Snippet;
-import dev.exegete.isa.Helpers;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.PathKind;
@@ -48,19 +46,13 @@ public final class TimedCore implements Core {
     private final AtomicInteger starved = new AtomicInteger();
     private final Map<String, Set<Side>> sides = new ConcurrentHashMap<>();
 
-    /** {@code templates} has an entry for every key that an experiment may name. */
+    /** {@code filler} is one of the experiments', and {@code templates} has an entry for every key that one may name. */
     public TimedCore(
-            BenchmarkRunner runner,
-            Effort effort,
-            Helpers helpers,
-            Code nop,
-            long seed,
-            Map<String, InstructionTemplate> templates,
-            List<OpcodeFacts> opcodes) {
-        this.runner = runner;
-        this.effort = effort;
-        this.mixes = new MixSnippetGenerator(helpers, nop, seed);
-        this.bursts = new BurstSnippetGenerator(helpers, seed);
+            PortExperiments on, int filler, Map<String, InstructionTemplate> templates, List<OpcodeFacts> opcodes) {
+        this.runner = on.runner();
+        this.effort = on.effort();
+        this.mixes = new MixSnippetGenerator(on.target().helpers(), on.fillers().get(filler), on.seed());
+        this.bursts = new BurstSnippetGenerator(on.target().helpers(), on.seed());
         this.templates = templates;
         this.general = templates.values().stream()
                 .flatMap(template -> template.variables().stream())

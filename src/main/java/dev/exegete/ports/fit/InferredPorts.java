@@ -4,7 +4,7 @@ import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
 import dev.exegete.measurement.PortMap.Access;
-import dev.exegete.measurement.PortUsage;
+import dev.exegete.measurement.PortUsage.Caveat;
 import dev.exegete.ports.experiments.OpcodeFacts;
 import dev.exegete.ports.experiments.PortHeuristics;
 import java.util.ArrayList;
@@ -20,10 +20,9 @@ import java.util.stream.Stream;
  *
  * @param origin the instruction that they were first inferred for, which is this one unless it was confirmed to be like another
  */
-record InferredPorts(Optional<Fit> fit, OpcodeFacts origin, List<PortUsage.Caveat> caveats, List<String> notes) {
+record InferredPorts(Optional<Fit> fit, OpcodeFacts origin, List<Caveat> caveats, List<String> notes) {
     static InferredPorts unknown(OpcodeFacts opcode, String why) {
-        return new InferredPorts(
-                Optional.empty(), opcode, List.of(PortUsage.Caveat.UNKNOWN), List.of("no ports: " + why));
+        return new InferredPorts(Optional.empty(), opcode, List.of(Caveat.UNKNOWN), List.of("no ports: " + why));
     }
 
     static InferredPorts of(Contention contention, PortMap map) {
@@ -42,14 +41,14 @@ record InferredPorts(Optional<Fit> fit, OpcodeFacts origin, List<PortUsage.Cavea
         if (objection.isPresent() || contradicted) {
             return unknown(contention.opcode(), objection.orElse("no sets explain its readings; " + off));
         }
-        List<PortUsage.Caveat> caveats = new ArrayList<>();
+        List<Caveat> caveats = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         if (residual > PortHeuristics.EXPLAINED) {
-            caveats.add(PortUsage.Caveat.NEAREST_FIT);
+            caveats.add(Caveat.NEAREST_FIT);
             notes.add("ports are the nearest fit: " + off);
         }
         if (!contention.unread().isEmpty()) {
-            caveats.add(cycles == 0 ? PortUsage.Caveat.UNKNOWN : PortUsage.Caveat.INCOMPLETE);
+            caveats.add(cycles == 0 ? Caveat.UNKNOWN : Caveat.INCOMPLETE);
             notes.add(contention.unread().stream()
                     .map(PortGroup::name)
                     .collect(Collectors.joining(", ", "no reading beside the blocker of ", "")));
@@ -61,7 +60,7 @@ record InferredPorts(Optional<Fit> fit, OpcodeFacts origin, List<PortUsage.Cavea
 
     /** Whether other instructions may be expected to have the same ports. */
     boolean stands() {
-        return fit.isPresent() && !caveats.contains(PortUsage.Caveat.UNKNOWN);
+        return fit.isPresent() && !caveats.contains(Caveat.UNKNOWN);
     }
 
     /** What must hold of any answer. */

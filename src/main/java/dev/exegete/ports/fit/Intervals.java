@@ -6,7 +6,7 @@ import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.Median;
 import dev.exegete.measurement.PortMap;
-import dev.exegete.measurement.PortUsage;
+import dev.exegete.measurement.PortUsage.Interval;
 import dev.exegete.measurement.PortUsage.Span;
 import dev.exegete.ports.experiments.Blocking;
 import dev.exegete.ports.experiments.BurstScan;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** Puts together when each set of ports and each unpipelined unit is taken, and for how long. */
 record Intervals(Core core, PortMap map, Optional<BurstScan> bursts) {
     /** An instruction whose ports are unknown can still be seen to hold a unit. */
-    Map<OpcodeFacts, List<PortUsage.Interval>> of(Map<OpcodeFacts, InferredPorts> inferred) {
+    Map<OpcodeFacts, List<Interval>> of(Map<OpcodeFacts, InferredPorts> inferred) {
         List<BurstScan.Question> questions =
                 inferred.values().stream().flatMap(this::questions).distinct().toList();
         Map<BurstScan.Question, BurstScan.Edge> edges =
@@ -50,11 +50,11 @@ record Intervals(Core core, PortMap map, Optional<BurstScan> bursts) {
             }
         });
         times.putAll(core.time(ofOthers));
-        Map<OpcodeFacts, List<PortUsage.Interval>> all = new HashMap<>();
+        Map<OpcodeFacts, List<Interval>> all = new HashMap<>();
         inferred.forEach((opcode, ports) -> {
             Optional<AcquireCycles> acquires =
                     ports.fit().map(fit -> new AcquireCycles(map, opcode, ports.origin(), fit, edges));
-            List<PortUsage.Interval> intervals = new ArrayList<>();
+            List<Interval> intervals = new ArrayList<>();
             acquires.ifPresent(known -> known.fit().used().forEach(place -> intervals.add(onPorts(known, place))));
             for (PortMap.Unit unit : map.units()) {
                 costs(opcode, unit, times).ifPresent(costs -> intervals.add(onUnit(opcode, acquires, unit, costs)));
@@ -78,7 +78,7 @@ record Intervals(Core core, PortMap map, Optional<BurstScan> bursts) {
                 .map(set -> new BurstScan.Question(ports.origin(), set));
     }
 
-    private PortUsage.Interval onPorts(AcquireCycles acquires, int place) {
+    private Interval onPorts(AcquireCycles acquires, int place) {
         Fit fit = acquires.fit();
         PortMap.PortSet set = map.sets().get(place);
         int count = fit.count(place);
@@ -91,8 +91,7 @@ record Intervals(Core core, PortMap map, Optional<BurstScan> bursts) {
         Span span = seen.isPresent()
                 ? new Span(count, Math.min(count, raw), Math.max(count, raw))
                 : Span.impliedByRate(count, acquires.opcode().throughput(), set.ports());
-        return new PortUsage.Interval(
-                set.ports(), set.resource(), acquire.cycles(), span, held + "; " + acquire.evidence());
+        return new Interval(set.ports(), set.resource(), acquire.cycles(), span, held + "; " + acquire.evidence());
     }
 
     private Stream<PortMap.Unit> units(OpcodeFacts opcode, InferredPorts ports) {
@@ -133,7 +132,7 @@ record Intervals(Core core, PortMap map, Optional<BurstScan> bursts) {
         return holds ? Optional.of(costs) : Optional.empty();
     }
 
-    private static PortUsage.Interval onUnit(
+    private static Interval onUnit(
             OpcodeFacts opcode, Optional<AcquireCycles> acquires, PortMap.Unit unit, double[] costs) {
         double added = Median.ofSorted(costs);
         // It cannot hold the unit for longer than a copy takes.
@@ -148,7 +147,6 @@ record Intervals(Core core, PortMap map, Optional<BurstScan> bursts) {
         double high = CycleEstimate.rounded(opcode.throughput() * (1 + PortHeuristics.UNIT_ERROR));
         var span = new Span(CycleEstimate.rounded(held), low, high);
         String evidence = "beside " + unit.blocker() + " it adds " + Labels.cycles(added) + " cycles; ";
-        return new PortUsage.Interval(
-                unit.name(), unit.resource(), acquire.cycles(), span, evidence + acquire.evidence());
+        return new Interval(unit.name(), unit.resource(), acquire.cycles(), span, evidence + acquire.evidence());
     }
 }
