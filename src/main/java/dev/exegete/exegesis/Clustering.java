@@ -151,13 +151,11 @@ final class Clustering {
     /** Whether a point has figures and passes the filter. */
     boolean counts(int point) {
         Point record = points.get(point);
+        boolean touchesMemory =
+                record.instructions().stream().map(Instruction::opcode).anyMatch(Opcode::touchesMemory);
         return record.benchmark().error().isEmpty()
                 && !keys(point).isEmpty()
-                && (settings.filter() == Filter.ALL
-                        || record.instructions().stream()
-                                        .map(Instruction::opcode)
-                                        .anyMatch(Opcode::touchesMemory)
-                                == (settings.filter() == Filter.MEM_ONLY));
+                && (settings.filter() == Filter.ALL || touchesMemory == (settings.filter() == Filter.MEM_ONLY));
     }
 
     double[] vector(int point) {
