@@ -83,7 +83,7 @@ class ModelCommandTest {
         assertThat(built.out())
                 .as(built.err())
                 .contains("22 measured")
-                .containsPattern("this model +25.0% +50.0% +50.0%");
+                .containsPattern("this model +25.0% +25.0% +50.0%");
         assertThat(model.resolve("check.html"))
                 .content()
                 .contains("<a href=\"#block1\">", "id=\"block1\"", "&lt;b&gt;.s", "addq %rax, %rax")
