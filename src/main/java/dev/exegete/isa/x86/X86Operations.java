@@ -240,7 +240,8 @@ final class X86Operations {
     }
 
     private Linear displacement(long value) {
-        return field.map(named -> Linear.of(new Linear.Data(named.place()))).orElse(Linear.of((int) value));
+        return field.map(named -> Linear.of(new Linear.Data(named.place())))
+                .orElse(Linear.of(value << Integer.SIZE >> Integer.SIZE));
     }
 
     private static Linear registers(int base, int index, int scale) {
