@@ -32,8 +32,4 @@ public record Instruction(Inst inst, Opcode opcode, Resolution resolution) {
         }
         return accesses;
     }
-
-    public boolean touchesMemory() {
-        return opcode.is(Opcode.Trait.LOADS) || opcode.is(Opcode.Trait.STORES);
-    }
 }

@@ -7,6 +7,7 @@ import dev.exegete.code.Value;
 import dev.exegete.input.Annotations;
 import dev.exegete.isa.Abi;
 import dev.exegete.isa.UserCode;
+import dev.exegete.isa.UserCode.Use;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
@@ -32,23 +33,13 @@ record InitialState(
     /** The guesses, in the order that they are tried. */
     enum Guess {
         /** Small integers, and one pointer in every word of memory. */
-        PLAIN(false, false, false),
+        PLAIN,
         /** Different pointers in neighbouring words, for code that overwrites what a loaded pointer points at. */
-        SCATTERED(false, true, false),
-        /** For code that uses as an address what did not look like one. */
-        ALL_POINTERS(true, true, false),
+        SCATTERED,
+        /** The same with pointers for integers, for code that uses as an address what did not look like one. */
+        ALL_POINTERS,
         /** Brings back pointers that annotations define, too. */
-        REWOUND(false, false, true);
-
-        private final boolean allPointers;
-        private final boolean scattered;
-        private final boolean rewindsAll;
-
-        Guess(boolean allPointers, boolean scattered, boolean rewindsAll) {
-            this.allPointers = allPointers;
-            this.scattered = scattered;
-            this.rewindsAll = rewindsAll;
-        }
+        REWOUND
     }
 
     /** Half of a first-level cache; {@link PageMapper} adds the other half. */
@@ -96,8 +87,8 @@ record InitialState(
                 .filter(input -> !input.register().overlapsAny(known))
                 .toList();
         List<UserCode.Input> pointers = open.stream()
-                .filter(input -> input.use() == UserCode.Use.POINTER
-                        || (guess.allPointers && input.use() == UserCode.Use.INTEGER))
+                .filter(input ->
+                        input.use() == Use.POINTER || (guess == Guess.ALL_POINTERS && input.use() == Use.INTEGER))
                 .toList();
         for (UserCode.Input input : open) {
             inferred.add(new RegisterValue(
@@ -107,8 +98,8 @@ record InitialState(
         // Whoever gives values of their own may be asking about denormals.
         boolean guessed = annotations.memory().storages().isEmpty()
                 && routine.inputs().stream()
-                        .noneMatch(input -> input.use() == UserCode.Use.OTHER
-                                && input.register().overlapsAny(known));
+                        .noneMatch(input ->
+                                input.use() == Use.OTHER && input.register().overlapsAny(known));
         routine.floatMode()
                 .filter(mode -> guessed && !mode.register().overlapsAny(known))
                 .ifPresent(inferred::add);
@@ -125,7 +116,7 @@ record InitialState(
         return new InitialState(
                 registers,
                 List.copyOf(inferred),
-                rewinds(target, routine, guess.rewindsAll ? registers : inferred),
+                rewinds(target, routine, guess == Guess.REWOUND ? registers : inferred),
                 memory,
                 pattern);
     }
@@ -154,7 +145,7 @@ record InitialState(
     }
 
     private static Bytes pattern(long area, Guess guess, Abi abi) {
-        int words = guess.scattered ? SCATTERED_WORDS : 1;
+        int words = guess == Guess.SCATTERED || guess == Guess.ALL_POINTERS ? SCATTERED_WORDS : 1;
         return abi.struct()
                 .words(LongStream.range(0, words)
                         .map(word -> area + LOADED_FROM + 64 * ((word * 11 + 5) % words))
@@ -165,9 +156,7 @@ record InitialState(
     private static List<Code> rewinds(UserCode target, UserCode.Routine routine, List<RegisterValue> allowed) {
         List<Code> code = new ArrayList<>();
         for (UserCode.Input input : routine.inputs()) {
-            if (input.advances()
-                    && routine.usesMemory()
-                    && (input.use() == UserCode.Use.POINTER || input.use() == UserCode.Use.INDEX)) {
+            if (input.advances() && routine.usesMemory() && (input.use() == Use.POINTER || input.use() == Use.INDEX)) {
                 allowed.stream()
                         .filter(start -> start.register() == input.register())
                         .flatMap(start ->

@@ -14,6 +14,7 @@ import dev.exegete.measurement.Idiom;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.OpcodeSummary;
 import dev.exegete.measurement.PathLatency;
+import dev.exegete.measurement.Status;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.scheduling.SchedClass;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures opcodes, many to a program. Thread-safe. */
@@ -69,11 +71,10 @@ public final class OpcodeBenchmarker {
         OptionalDouble width = widthBefore.isPresent() ? widthBefore : runner.coreWidth();
 
         List<Inst> examples = subjects.stream()
-                .map(subject -> copies.example(subject.templates().getFirst()))
+                .map(subject -> copies.example(subject.plainest()))
                 .toList();
         List<Encoding> encodings = llvm.encode(IntStream.range(0, subjects.size())
-                .mapToObj(i ->
-                        subjects.get(i).templates().getFirst().context().real().apply(examples.get(i)))
+                .mapToObj(i -> subjects.get(i).plainest().context().real().apply(examples.get(i)))
                 .toList());
         List<Optional<SchedClass>> classes = llvm.schedule(examples);
         List<OpcodeResult> results = new ArrayList<>();
@@ -98,9 +99,12 @@ public final class OpcodeBenchmarker {
 
     private void read(List<SerialSnippetGenerator.Chain> wanted, Readings readings, Repeater repeater) {
         readRings(wanted, readings, repeater);
-        List<Snippet> snippets =
-                wanted.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
+        List<Snippet> snippets = snippets(wanted);
         readings.putAll(snippets, repeater.read(snippets));
+    }
+
+    private static List<Snippet> snippets(List<SerialSnippetGenerator.Chain> chains) {
+        return chains.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
     }
 
     /** Most follow-up loops show nothing new, so each runs in one process, and only those that a result cites run in more. */
@@ -111,15 +115,10 @@ public final class OpcodeBenchmarker {
         for (TemplateBenchmark benchmark : all) {
             List<SerialSnippetGenerator.Chain> own = benchmark.followUp(readings);
             wanted.addAll(own);
-            unconfirmed.put(
-                    benchmark,
-                    new ArrayList<>(own.stream()
-                            .map(SerialSnippetGenerator.Chain::snippet)
-                            .toList()));
+            unconfirmed.put(benchmark, new ArrayList<>(snippets(own)));
         }
         readRings(wanted, readings, repeater);
-        List<Snippet> snippets =
-                wanted.stream().map(SerialSnippetGenerator.Chain::snippet).toList();
+        List<Snippet> snippets = snippets(wanted);
         readings.putAll(snippets, repeater.once(snippets, Optional.empty()));
         Map<TemplateBenchmark, TemplateBenchmark.Found> findings = new HashMap<>();
         while (!unconfirmed.isEmpty()) {
@@ -130,12 +129,8 @@ public final class OpcodeBenchmarker {
                 open.getValue().stream().filter(found::cites).forEach(cited::add);
                 return !open.getValue().removeIf(found::cites);
             });
-            readings.putAll(
-                    cited,
-                    repeater.confirm(
-                            cited,
-                            Optional.empty(),
-                            cited.stream().map(readings::get).toList()));
+            List<Reading> first = cited.stream().map(readings::get).toList();
+            readings.putAll(cited, repeater.confirm(cited, Optional.empty(), first));
         }
         return findings;
     }
@@ -181,14 +176,16 @@ public final class OpcodeBenchmarker {
                 .toList();
         List<Idiom> findings = found.getFirst().findings();
         OpcodeSummary summary = OpcodeSummary.of(paths, throughputs, findings);
-        boolean modelled = subject.templates().getFirst().context().modelled();
+        List<String> doubts =
+                summary.cause().status() == Status.MEASURED ? found.getFirst().doubts() : List.of();
+        boolean modelled = subject.plainest().context().modelled();
         Double coreWidth = width.isPresent() ? CycleEstimate.rounded(width.getAsDouble()) : null;
         return new OpcodeResult(
                 subject.name(),
                 subject.selector(),
                 summary.cause().status(),
                 summary.cause().reason(),
-                summary.notes(),
+                Stream.concat(summary.notes().stream(), doubts.stream()).toList(),
                 instance,
                 summary.latency(),
                 summary.inverseThroughput(),

@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Times code that users bring. Thread-safe. */
-public final class SnippetBenchmarker {
+public record SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target, BenchmarkRunner runner) {
     /** Code that is known to be fit to run. */
     public record Prepared(UserSnippet source, UserCode.Routine routine, List<RegisterValue> defined) {}
 
@@ -39,18 +39,6 @@ public final class SnippetBenchmarker {
     public record Measured(SnippetResult result, Trial trial) {}
 
     private record Tried(SnippetAttempt attempt, Reading reading) {}
-
-    private final Llvm llvm;
-    private final Predictor predictor;
-    private final UserCode target;
-    private final BenchmarkRunner runner;
-
-    public SnippetBenchmarker(Llvm llvm, Predictor predictor, UserCode target, BenchmarkRunner runner) {
-        this.llvm = llvm;
-        this.predictor = predictor;
-        this.target = target;
-        this.runner = runner;
-    }
 
     /** A result with a prediction alone, for a machine that is not there to be measured. */
     public static SnippetResult predict(Llvm llvm, Predictor predictor, UserSnippet source) {
@@ -60,14 +48,14 @@ public final class SnippetBenchmarker {
                 : List.of("a prediction for " + llvm.cpu() + ", not a measurement");
         var trial = Trial.of(Status.ASSEMBLED, null, List.of());
         return result(
+                llvm,
                 source,
                 source.code(),
                 trial,
                 prediction,
                 notes,
                 source.annotations().memory(),
-                List.of(),
-                llvm.tables().dataModel());
+                List.of());
     }
 
     /** Throws {@link BadInputException} for what can be refused without running anything. */
@@ -156,34 +144,27 @@ public final class SnippetBenchmarker {
 
     private Measured result(SnippetAttempt attempt, Reading reading) {
         UserCode.Routine routine = attempt.code().routine();
-        List<String> listing = Listing.lines(routine.code().bytes(), llvm);
-        Trial trial = Trials.of(reading, attempt.code().source().name(), listing, 1, runner.clock());
+        UserSnippet source = attempt.code().source();
+        Bytes code = routine.code().bytes();
+        Trial trial = Trials.of(reading, source.name(), Listing.lines(code, llvm), 1, runner.clock());
         Prediction prediction = predictor.predict(routine.own());
         List<String> notes = new ArrayList<>(Stream.ofNullable(trial.detail()).toList());
         notes.addAll(attempt.notes(reading));
         notes.addAll(prediction.notes());
         return new Measured(
-                result(
-                        attempt.code().source(),
-                        routine.code().bytes(),
-                        trial,
-                        prediction,
-                        notes,
-                        attempt.memory(),
-                        attempt.inferred(),
-                        llvm.tables().dataModel()),
-                trial);
+                result(llvm, source, code, trial, prediction, notes, attempt.memory(), attempt.inferred()), trial);
     }
 
     private static SnippetResult result(
+            Llvm llvm,
             UserSnippet source,
             Bytes code,
             Trial trial,
             Prediction prediction,
             List<String> notes,
             AddressSpace memory,
-            List<String> inferred,
-            DataModel model) {
+            List<String> inferred) {
+        DataModel model = llvm.tables().dataModel();
         return new SnippetResult(
                 source.name(),
                 source.line(),

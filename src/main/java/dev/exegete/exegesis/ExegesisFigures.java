@@ -20,7 +20,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the outcome of a trial into the terms of llvm-exegesis's records. */
-final class ExegesisFigures {
+record ExegesisFigures(ExegesisRequest request) {
     /** What a record says: figures, or why it has none, and a remark. */
     record Verdict(List<Benchmark.Measurement> measurements, String error, String info) {
         static Verdict failed(String error) {
@@ -28,30 +28,9 @@ final class ExegesisFigures {
         }
     }
 
-    /** What the C library calls each signal, by its number. */
-    private static final Map<Integer, String> SIGNALS = Map.of(
-            4,
-            "Illegal instruction",
-            5,
-            "Trace/breakpoint trap",
-            7,
-            "Bus error",
-            8,
-            "Floating point exception",
-            11,
-            "Segmentation fault",
-            31,
-            "Bad system call");
-
     private static final int SIGSEGV = 11;
     private static final List<String> VALIDATION =
             Arrays.stream(Validation.values()).map(Validation::toString).toList();
-
-    private final ExegesisRequest request;
-
-    ExegesisFigures(ExegesisRequest request) {
-        this.request = request;
-    }
 
     /** For a trial that did not end in a measurement; dummy counters give neither figures nor an error. */
     Optional<Verdict> unmeasured(Trial trial) {
@@ -69,8 +48,20 @@ final class ExegesisFigures {
         if (crash != null && crash.signal() == SIGSEGV && crash.address() != null && request.subprocess()) {
             return "The snippet encountered a segmentation fault at address " + Long.toHexString(crash.address());
         }
-        return "snippet crashed while running: "
-                + (crash == null ? detail : SIGNALS.getOrDefault(crash.signal(), detail));
+        return "snippet crashed while running: " + (crash == null ? detail : signal(crash.signal(), detail));
+    }
+
+    /** What the C library calls a signal. */
+    private static String signal(int number, String otherwise) {
+        return switch (number) {
+            case 4 -> "Illegal instruction";
+            case 5 -> "Trace/breakpoint trap";
+            case 7 -> "Bus error";
+            case 8 -> "Floating point exception";
+            case SIGSEGV -> "Segmentation fault";
+            case 31 -> "Bad system call";
+            default -> otherwise;
+        };
     }
 
     /** The cycles of a trial whose figure is for so many instructions. */

@@ -18,8 +18,6 @@ import dev.exegete.isa.Target;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -64,16 +61,7 @@ public final class PlainFunction {
                                 new AddressSpace.Storage("scratch", Scratch.SIZE, Bytes.ofHex("00")), Scratch.ADDRESS))
                         : List.of());
         List<Code> registers = linkage.begin(snippet.setup().registers(), snippet.loop(), this::offset);
-        List<String> maps = memory.stream()
-                .map(each -> call(
-                        Abi.Syscall.MMAP,
-                        each.address(),
-                        each.storage().extent(),
-                        READ_AND_WRITE,
-                        NEW_AT_THIS_ADDRESS,
-                        -1,
-                        0))
-                .toList();
+        List<String> maps = memory.stream().map(this::map).toList();
         List<Code> after = new ArrayList<>(List.of(linkage.end(snippet.setup().registers(), snippet.loop())));
         memory.forEach(each -> after.add(Code.text(
                 call(Abi.Syscall.MUNMAP, each.address(), each.storage().extent(), 0, 0, 0, 0))));
@@ -111,13 +99,7 @@ public final class PlainFunction {
         int size = storage.pattern().size();
         int words =
                 Math.min(size % Long.BYTES == 0 ? size / Long.BYTES : size, Math.ceilDiv(storage.size(), Long.BYTES));
-        LongBuffer image = ByteBuffer.wrap(storage.tiled(words * Long.BYTES))
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asLongBuffer();
-        return new MemoryFill(
-                mapping.address(),
-                storage.size(),
-                new Value(IntStream.range(0, words).mapToObj(image::get).toList()));
+        return new MemoryFill(mapping.address(), storage.size(), Value.of(storage.tiled(words * Long.BYTES)));
     }
 
     private int offset(Bytes constant) {
@@ -127,6 +109,11 @@ public final class PlainFunction {
             frame.writeBytes(new byte[Math.floorMod(-frame.size(), ALIGNMENT)]);
             return at;
         });
+    }
+
+    private String map(AddressSpace.Mapping mapping) {
+        int size = mapping.storage().extent();
+        return call(Abi.Syscall.MMAP, mapping.address(), size, READ_AND_WRITE, NEW_AT_THIS_ADDRESS, -1, 0);
     }
 
     private String call(Abi.Syscall call, long... arguments) {

@@ -1,5 +1,6 @@
 package dev.exegete.scheduling;
 
+import dev.exegete.scheduling.SchedClass.ResourceUse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -70,30 +70,29 @@ public final class Resources {
      * The uses that the model's author wrote. TableGen adds each to every resource that it counts against: a cycle on
      * P0 and one on P01 are stored as one on P0, two on P01 and two on P015.
      */
-    public List<SchedClass.ResourceUse> declared(SchedClass schedClass) {
-        List<SchedClass.ResourceUse> stored = new ArrayList<>(schedClass.resources());
-        stored.sort(Comparator.<SchedClass.ResourceUse>comparingInt(
+    public List<ResourceUse> declared(SchedClass schedClass) {
+        List<ResourceUse> stored = new ArrayList<>(schedClass.resources());
+        stored.sort(Comparator.<ResourceUse>comparingInt(
                         use -> ports(use.resource()).size())
                 .thenComparingLong(use -> -ancestors(use.resource()).count()));
-        List<SchedClass.ResourceUse> declared = new ArrayList<>();
-        for (SchedClass.ResourceUse use : stored) {
+        List<ResourceUse> declared = new ArrayList<>();
+        for (ResourceUse use : stored) {
             int implied = declared.stream()
                     .filter(narrow -> countsAgainst(narrow.resource(), use.resource()))
-                    .mapToInt(SchedClass.ResourceUse::release)
+                    .mapToInt(ResourceUse::release)
                     .sum();
             // TableGen adds up release cycles, and keeps one acquire cycle.
             if (use.release() - implied > use.acquire()) {
-                declared.add(new SchedClass.ResourceUse(
-                        use.resource(), use.units(), use.acquire(), use.release() - implied));
+                declared.add(new ResourceUse(use.resource(), use.units(), use.acquire(), use.release() - implied));
             }
         }
         return List.copyOf(declared);
     }
 
     /** The reverse of {@link #declared}: what TableGen stores for some uses, in the model's order. */
-    public List<SchedClass.ResourceUse> stored(List<Behaviour.Use> uses) {
+    public List<ResourceUse> stored(List<Behaviour.Use> uses) {
         return byName.values().stream()
-                .map(resource -> new SchedClass.ResourceUse(
+                .map(resource -> new ResourceUse(
                         resource.name(),
                         resource.units(),
                         0,
@@ -107,14 +106,11 @@ public final class Resources {
 
     /** The cycles that a copy needs on the busiest resource. */
     public double bound(List<Behaviour.Use> uses) {
-        return PortBound.tightest(
-                byName.values().stream().map(resource -> bound(resource, Behaviour.Use::resource)),
-                uses,
-                Behaviour.Use::cycles);
+        return PortBound.tightest(byName.values().stream().map(this::bound), uses, Behaviour.Use::cycles);
     }
 
-    private <U> PortBound<U> bound(Resource resource, Function<U, String> used) {
-        return new PortBound<>(use -> countsAgainst(used.apply(use), resource.name()), resource.units());
+    private PortBound<Behaviour.Use> bound(Resource resource) {
+        return new PortBound<>(use -> countsAgainst(use.resource(), resource.name()), resource.units());
     }
 
     /**
@@ -143,26 +139,21 @@ public final class Resources {
                 .toList();
     }
 
-    /** The cycles that some declared uses put on one resource, for each of its units. */
-    public double load(List<SchedClass.ResourceUse> declared, Resource resource) {
-        return bound(resource, SchedClass.ResourceUse::resource).cycles(declared, SchedClass.ResourceUse::cycles);
-    }
-
     /**
      * The cycles on each port, in the model's order, spread as evenly as the uses allow. P4, P23, P237 and P0156 give 1
      * on P4, two thirds on P2, P3 and P7, and a quarter on the rest.
      */
-    public Map<String, Double> pressure(List<SchedClass.ResourceUse> declared) {
+    public Map<String, Double> pressure(List<ResourceUse> declared) {
         return spread(declared, PASSES);
     }
 
     /** The same as llvm-exegesis estimates it: P01 and P15 give P0 a half, where they could give it two thirds. */
-    public Map<String, Double> pressureInOnePass(List<SchedClass.ResourceUse> declared) {
+    public Map<String, Double> pressureInOnePass(List<ResourceUse> declared) {
         return spread(declared, 1);
     }
 
     /** In each pass every resource in turn takes its cycles back, and pours them on its ports again. */
-    private Map<String, Double> spread(List<SchedClass.ResourceUse> declared, int passes) {
+    private Map<String, Double> spread(List<ResourceUse> declared, int passes) {
         Map<String, Double> cycles = new HashMap<>();
         declared.forEach(use -> cycles.merge(use.resource(), (double) use.cycles(), Double::sum));
         List<String> order = byName.values().stream()

@@ -8,7 +8,6 @@ import dev.exegete.code.Timing;
 import dev.exegete.isa.Helpers;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
-import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,8 +87,8 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
                 head.setup().registers().stream().map(RegisterValue::register).toList();
         if (part.template().context().keepsFlags()
                 || part.template().variables().stream()
-                        .anyMatch(variable -> variable.isFixed()
-                                && variable.choices().getFirst().overlapsAny(taken))) {
+                        .anyMatch(variable ->
+                                variable.isFixed() && variable.firstChoice().overlapsAny(taken))) {
             return Optional.empty();
         }
         return share(List.of(part), taken).map(sharing -> {
@@ -121,8 +120,8 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     /** A register for each variable, with one for both ends of the path. */
     static Optional<List<Register>> joinedEnds(
             InstructionTemplate template, OperandPath path, RegisterAllocator allocation) {
-        Variable in = template.variables().get(path.in());
-        Variable out = template.variables().get(path.out());
+        Variable in = template.variable(path.in());
+        Variable out = template.variable(path.out());
         if (in.isFixed() || !in.takesResults() || !in.choices().equals(out.choices())) {
             return Optional.empty();
         }
@@ -157,7 +156,7 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
             }
             body.addPerTrip(helpers.breakers(
                     body.placed(
-                            variable -> template.variables().get(variable).role() == Variable.Role.POINTER,
+                            variable -> template.variable(variable).role() == Variable.Role.POINTER,
                             sharing.registers(index, 0)),
                     template.context().keepsFlags()));
             runs.add(body.snippet("", false));
@@ -177,9 +176,9 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
                 : 0;
         for (int index = 0; index < templates.size(); index++) {
             InstructionTemplate template = templates.get(index);
-            if (template.memory() != null && !SnippetBuilder.writesMemory(template)) {
-                loads[index] = aligned(end, SnippetBuilder.stride(template));
-                end = loads[index] + SnippetBuilder.stride(template);
+            if (template.memory() != null && !template.writesMemory()) {
+                loads[index] = aligned(end, template.stride());
+                end = loads[index] + template.stride();
             }
         }
         end = aligned(end, LINE_BYTES);
@@ -191,19 +190,15 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
         for (int index :
                 sequence.stream().filter(part -> part < templates.size()).toList()) {
             InstructionTemplate template = templates.get(index);
-            int offset = SnippetBuilder.writesMemory(template)
-                    ? aligned(end, SnippetBuilder.stride(template))
-                    : loads[index];
+            int offset = template.writesMemory() ? aligned(end, template.stride()) : loads[index];
             offsets.get(index).add(offset);
-            end = modifies && SnippetBuilder.writesMemory(template) ? offset + SnippetBuilder.stride(template) : end;
+            end = modifies && template.writesMemory() ? offset + template.stride() : end;
         }
         return offsets;
     }
 
     private static boolean hasFixedAddress(InstructionTemplate template) {
-        return template.memory() == null
-                && (template.opcode().is(Opcode.Trait.LOADS)
-                        || template.opcode().is(Opcode.Trait.STORES));
+        return template.memory() == null && (template.opcode().touchesMemory());
     }
 
     private static int aligned(int offset, int size) {
@@ -211,8 +206,7 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     }
 
     private Helpers.Helper breakers(InstructionTemplate template, List<Register> registers) {
-        IntPredicate carried =
-                variable -> MixRegisters.isReset(template.variables().get(variable));
+        IntPredicate carried = variable -> MixRegisters.isReset(template.variable(variable));
         return helpers.breakers(
                 new SnippetBuilder(template, helpers, 0).placed(carried, registers),
                 template.context().keepsFlags());
@@ -257,15 +251,9 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
                         .sorted(Comparator.comparingInt(fill -> -fill.size()))
                         .toList(),
                 runs.stream().flatMap(run -> run.setup().perTrip().stream()).toList());
-        return Snippet.of(
-                        title,
-                        setup,
-                        body,
-                        rounds,
-                        helpers.loop(runs.stream().anyMatch(run -> run.loop().keepsFlags())))
-                .with(Timing.ofVectors(runs.stream()
-                        .mapToInt(run -> run.timing().vectorBytes())
-                        .max()
-                        .orElse(0)));
+        boolean keepsFlags = runs.stream().anyMatch(run -> run.loop().keepsFlags());
+        int widest =
+                runs.stream().mapToInt(run -> run.timing().vectorBytes()).max().orElse(0);
+        return Snippet.of(title, setup, body, rounds, helpers.loop(keepsFlags)).with(Timing.ofVectors(widest));
     }
 }

@@ -6,12 +6,14 @@ import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Setup;
 import dev.exegete.code.Snippet;
 import dev.exegete.code.Value;
+import dev.exegete.isa.AssemblyText;
 import dev.exegete.isa.Helpers;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.Variable;
 import dev.exegete.isa.risc.RiscBank.Member;
 import dev.exegete.isa.risc.RiscBank.Move;
 import dev.exegete.isa.risc.RiscBank.Reserved;
+import dev.exegete.isa.risc.RiscBank.Trait;
 import dev.exegete.llvm.Register;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -73,7 +75,7 @@ final class RiscHelpers implements Helpers {
     }
 
     private static RiscBank file(Placed placed) {
-        return (RiscBank) placed.variable().bank();
+        return (RiscBank) placed.bank();
     }
 
     private static boolean has(RiscBank file, Move move) {
@@ -97,9 +99,7 @@ final class RiscHelpers implements Helpers {
         Member via = direct ? result : general.reserved(Reserved.CARRIER);
         Helper out = direct ? Helper.NONE : transfer(source, Move.TO_GENERAL, via, result);
         Optional<Helper> link = fromGeneral(via, to).map(out.then(held(general, via, delay))::then);
-        return source.equals(target) && source.is(RiscBank.Trait.FITS_GENERAL)
-                ? link.map(RiscHelpers::roundTrip)
-                : link;
+        return source.equals(target) && source.is(Trait.FITS_GENERAL) ? link.map(RiscHelpers::roundTrip) : link;
     }
 
     /** Out of a file and back into it is exactly the ring that is timed, so its cost is known. */
@@ -123,7 +123,7 @@ final class RiscHelpers implements Helpers {
             Member transit = file.reserved(Reserved.TRANSIT);
             return Optional.of(transfer(file, Move.FROM_GENERAL, transit, from).then(within(file, transit, to)));
         }
-        if (file.is(RiscBank.Trait.FITS_GENERAL) && to.variable().role() != Variable.Role.DATA) {
+        if (file.is(Trait.FITS_GENERAL) && to.variable().role() != Variable.Role.DATA) {
             Member carrier = general.reserved(Reserved.CARRIER);
             return Optional.of(pinned(general, from, carrier, to.variable().value())
                     .then(transfer(file, Move.FROM_GENERAL, target, carrier)));
@@ -172,8 +172,7 @@ final class RiscHelpers implements Helpers {
     }
 
     private static Helper need(RiscBank file, Value value) {
-        return new Helper(
-                List.of(), List.of(new RegisterValue(constant(file, value).register(), value)), List.of());
+        return Helper.NONE.needing(new RegisterValue(constant(file, value).register(), value));
     }
 
     private Helper xor(RiscBank file, Member to, Member first, Member second) {
@@ -182,8 +181,7 @@ final class RiscHelpers implements Helpers {
             Helper step = need(file, Value.ZERO).then(untimedXor(file, transit, transit, constant(file, Value.ZERO)));
             return Snippet.of("helper xor of " + file.name(), Setup.of(step.needs()), step.code(), 1, registers.loop());
         });
-        return untimedXor(file, to, first, second)
-                .then(new Helper(List.of(), List.of(), List.of(new Hop(ring, Share.ALL))));
+        return untimedXor(file, to, first, second).timedBy(new Hop(ring, Share.ALL));
     }
 
     private static Helper untimedXor(RiscBank file, Member to, Member first, Member second) {
@@ -203,8 +201,7 @@ final class RiscHelpers implements Helpers {
             return Snippet.of(
                     "helper to " + file.name() + " and back", Setup.of(file.context()), code, 1, registers.loop());
         });
-        return move(file, move, to, from)
-                .then(new Helper(List.of(), List.of(), List.of(new Hop(ring, Share.CROSSING))));
+        return move(file, move, to, from).timedBy(new Hop(ring, Share.CROSSING));
     }
 
     private static Helper move(RiscBank file, Move move, Member... operands) {
@@ -241,7 +238,7 @@ final class RiscHelpers implements Helpers {
         if (has(file, Move.COPY)) {
             return need(file, value).then(move(file, Move.COPY, register, constant(file, value)));
         }
-        return file.is(RiscBank.Trait.FITS_GENERAL)
+        return file.is(Trait.FITS_GENERAL)
                 ? need(general, Value.ZERO).then(move(file, Move.FROM_GENERAL, register, constant(general, Value.ZERO)))
                 : Helper.NONE;
     }

@@ -3,6 +3,7 @@ package dev.exegete.isa.x86;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.RflagsBits;
 import dev.exegete.isa.Skip;
+import dev.exegete.isa.x86.DecodedFacts.MemoryUse;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;
 import dev.exegete.llvm.Inst;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  * APX, AVX10.2 and the other opcodes that are newer than iced. Their operands come from LLVM's tables. What those do not say,
  * such as which flags are computed and which values are safe, comes from an older opcode that does the same kind of work.
  */
-final class NewerOpcodes {
+record NewerOpcodes(Llvm llvm, X86Registers registers, Set<String> features) {
     /**
      * Opcodes of one extension.
      *
@@ -80,16 +81,6 @@ final class NewerOpcodes {
     private static final int EVEX_DISPLACEMENT_BYTE = 6;
 
     private static final int WIDEST_OPERAND = 64;
-
-    private final Llvm llvm;
-    private final X86Registers registers;
-    private final Set<String> features;
-
-    NewerOpcodes(Llvm llvm, X86Registers registers, Set<String> features) {
-        this.llvm = llvm;
-        this.registers = registers;
-        this.features = features;
-    }
 
     /** A conditional compare ends in the flags that it sets otherwise, and its condition. */
     static OptionalLong immediate(Opcode opcode, int operand) {
@@ -152,13 +143,10 @@ final class NewerOpcodes {
         boolean stores = opcode.is(Opcode.Trait.STORES);
         // LLVM says of a direct store that it both loads and stores.
         var access = opcode.name().startsWith("MOVDIR")
-                ? like.memory().stream()
-                        .map(DecodedFacts.MemoryUse::access)
-                        .findFirst()
-                        .orElse(DecodedFacts.Access.NONE)
+                ? like.memory().stream().map(MemoryUse::access).findFirst().orElse(DecodedFacts.Access.NONE)
                 : new DecodedFacts.Access(opcode.is(Opcode.Trait.LOADS) || !stores, stores);
         Map<X86Registers.Place, DecodedFacts.Access> used = new LinkedHashMap<>();
-        List<DecodedFacts.MemoryUse> memory =
+        List<MemoryUse> memory =
                 new ArrayList<>(like.through(X86Registers.RSP).stream().toList());
         for (int i = 0; i < probe.parts().size(); i++) {
             if (probe.parts().get(i) instanceof Probe.Part.Free free) {
@@ -168,8 +156,7 @@ final class NewerOpcodes {
                     int size = like.memory().isEmpty()
                             ? vectorSize(probe)
                             : like.memory().getFirst().size();
-                    memory.add(
-                            new DecodedFacts.MemoryUse(registers.place(register).number(), size, access));
+                    memory.add(new MemoryUse(registers.place(register).number(), size, access));
                 }
             }
         }

@@ -8,10 +8,12 @@ import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.isa.InstructionTemplate;
+import dev.exegete.isa.InstructionTemplate.Field;
 import dev.exegete.isa.Variable;
+import dev.exegete.isa.Variable.Role;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
-import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Operand.Immediate;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.RegisterFile;
 import java.util.ArrayList;
@@ -21,7 +23,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The variants of an opcode that differ in more than values: conditions, address shapes, and branch directions. */
-final class OpcodeVariants {
+record OpcodeVariants(
+        X86Registers registers,
+        DecodedFacts facts,
+        Bytes bytes,
+        @Nullable Inst example) {
     /** In the order of their encodings. Each odd one is the opposite of the one before. */
     private static final List<String> CONDITIONS =
             List.of("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g");
@@ -53,18 +59,6 @@ final class OpcodeVariants {
             new Address(true, 1, 8),
             new Address(true, 4, 8));
 
-    private final X86Registers registers;
-    private final DecodedFacts facts;
-    private final Bytes bytes;
-    private final @Nullable Inst example;
-
-    OpcodeVariants(X86Registers registers, DecodedFacts facts, Bytes bytes, @Nullable Inst example) {
-        this.registers = registers;
-        this.facts = facts;
-        this.bytes = bytes;
-        this.example = example;
-    }
-
     static boolean isLea(DecodedFacts facts) {
         return facts.decoded().getMnemonic() == Mnemonic.LEA;
     }
@@ -84,13 +78,11 @@ final class OpcodeVariants {
         return facts.decoded().getConditionCode() != ConditionCode.NONE
                 && !facts.decoded().isLoopcc()
                 && !template.fields().isEmpty()
-                && template.fields().getLast() instanceof InstructionTemplate.Field.Fixed(Operand.Immediate _);
+                && template.fields().getLast() instanceof Field.Fixed(Immediate _);
     }
 
     private int exampleCondition() {
-        return example != null && example.operands().getLast() instanceof Operand.Immediate(long code)
-                ? (int) code
-                : EQUAL;
+        return example != null && example.operands().getLast() instanceof Immediate(long code) ? (int) code : EQUAL;
     }
 
     private List<InstructionTemplate> conditions(InstructionTemplate template) {
@@ -117,7 +109,7 @@ final class OpcodeVariants {
             }
         }
         return template.withVariables(variables)
-                .withField(template.fields().size() - 1, immediate(code))
+                .withField(template.fields().size() - 1, Field.immediate(code))
                 .named("condition " + name);
     }
 
@@ -128,7 +120,7 @@ final class OpcodeVariants {
                 List.of(group),
                 true,
                 false,
-                Variable.Role.DATA,
+                Role.DATA,
                 Value.ZERO);
     }
 
@@ -136,8 +128,8 @@ final class OpcodeVariants {
     private List<InstructionTemplate> addresses(InstructionTemplate template) {
         List<Address> shapes = ADDRESSES;
         if (example != null
-                && example.operands().get(2) instanceof Operand.Immediate(long scale)
-                && example.operands().get(4) instanceof Operand.Immediate(long displacement)) {
+                && example.operands().get(2) instanceof Immediate(long scale)
+                && example.operands().get(4) instanceof Immediate(long displacement)) {
             shapes = List.of(new Address(example.operands().get(3) != Register.NONE, scale, displacement));
         }
         return shapes.stream().map(shape -> withAddress(template, shape)).toList();
@@ -145,16 +137,16 @@ final class OpcodeVariants {
 
     private InstructionTemplate withAddress(InstructionTemplate template, Address shape) {
         // RBP and R13 cannot be a base without a displacement, which would change the shape.
-        Variable base = template.variables().get(1);
+        Variable base = template.variable(1);
         List<Register> bases = base.choices().stream()
                 .filter(register -> registers.place(register).number() % 8 != 5)
                 .toList();
         List<Variable> variables = new ArrayList<>(template.variables());
         variables.set(1, new Variable("base", base.bank(), bases, true, false, base.role(), base.value()));
-        InstructionTemplate shaped =
-                template.withField(2, immediate(shape.scale())).withField(4, immediate(shape.displacement()));
+        InstructionTemplate shaped = template.withField(2, Field.immediate(shape.scale()))
+                .withField(4, Field.immediate(shape.displacement()));
         if (shape.indexed()) {
-            shaped = shaped.withField(3, new InstructionTemplate.Field.InVariable(variables.size()));
+            shaped = shaped.withField(3, new Field.InVariable(variables.size()));
             variables.add(new Variable("index", base.bank(), base.choices(), true, false, base.role(), base.value()));
         }
         return shaped.withVariables(variables).named(shape.name());
@@ -186,7 +178,7 @@ final class OpcodeVariants {
     private InstructionTemplate withCount(InstructionTemplate template, boolean taken) {
         long toJump = facts.decoded().isJcxShort() ? 0 : Integer.MAX_VALUE;
         long count = taken ? toJump : 1;
-        Variable.Role role = taken && !facts.decoded().isJcxShort() ? Variable.Role.BOUNDED : Variable.Role.EXACT;
+        Role role = taken && !facts.decoded().isJcxShort() ? Role.BOUNDED : Role.EXACT;
         return template.withVariables(template.variables().stream()
                 .map(variable -> variable.bank().isFlags() ? variable : variable.with(role, Value.of(count)))
                 .toList());
@@ -213,9 +205,5 @@ final class OpcodeVariants {
         var start = List.of(new RegisterValue(registers.named("EFLAGS"), Value.of(flags)));
         return template.in(new InstructionTemplate.Context(start, true, null, _ -> copy))
                 .named(direction);
-    }
-
-    private static InstructionTemplate.Field immediate(long value) {
-        return new InstructionTemplate.Field.Fixed(new Operand.Immediate(value));
     }
 }
