@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define KERNEL(name, result, A, B, C) \
   __attribute__((noinline, aligned(64))) result name(A *restrict a, const B *restrict b, const C *restrict c, size_t n)
@@ -50,3 +51,17 @@ KERNEL(gather_sum, double, double, uint32_t, double) { double s = 0; EACH s += c
 KERNEL(gather_copy, void, uint32_t, uint32_t, uint32_t) { EACH a[i] = c[b[i]]; }
 KERNEL(chase, uint32_t, uint32_t, uint32_t, uint32_t) { uint32_t at = 0; EACH at = b[at]; return at; }
 KERNEL(translate, void, uint8_t, uint8_t, uint8_t) { EACH a[i] = c[b[i]]; }
+
+/* Nests. An element is one iteration of the outer loop. */
+#define TRIPS(count) _Pragma("GCC unroll 1") for (int k = 0; k < count; k++)
+KERNEL(window_energy, void, double, double, double) { EACH { double s = 0; TRIPS(5) s += b[i + k] * c[k]; a[i] = s; } }
+KERNEL(row_distances, void, float, float, float) { EACH { float s = 0; TRIPS(16) s += fabsf(b[16 * i + k] - c[k]); a[i] = s; } }
+
+/* Cold paths, which the data never takes */
+#define RARELY(condition) __builtin_expect(condition, 0)
+KERNEL(rare_remainder, uint64_t, uint64_t, uint64_t, uint64_t) { uint64_t h = 1; EACH { h = h * 9 ^ b[i]; if (RARELY(!b[i])) h %= n; } return h; }
+KERNEL(rare_report, uint32_t, uint32_t, uint32_t, uint32_t) { uint32_t h = 1; EACH { h = h * 1000003 + b[i]; if (RARELY(!b[i])) putchar(h); } return h; }
+
+/* A call within the file */
+__attribute__((noinline, aligned(64))) static uint64_t stir(uint64_t h, uint64_t word) { h = (h + word) * 0x9e3779b97f4a7c15; return h ^ h >> 29; }
+KERNEL(stir_words, uint64_t, uint64_t, uint64_t, uint64_t) { uint64_t h = 1; EACH h = stir(h, b[i]); return h; }

@@ -1,4 +1,5 @@
-/* Times one kernel of a shared library on data in the first-level cache, and prints its cycles for each element.
+/* Times one kernel of a shared library on data in the first-level cache, and prints its cycles for each element. Prints nothing
+   if the core is not quiet for long enough.
    native LIBRARY KERNEL double|float|byte|word|index BYTES_PER_ELEMENT NOPS_PER_CYCLE */
 #include <dlfcn.h>
 #include <stdint.h>
@@ -8,10 +9,19 @@
 #include <time.h>
 #include <x86intrin.h>
 
-enum { ROUNDS = 150, TRIPS = 200, BYTES = 8192, LINKS = 500 };
+enum { ROUNDS = 61, TRIPS = 400, LINKS = 1500, MOST_CALLS = 512 };
+/* A shorter call covers from SHORTEST bytes on, in up to LENGTHS steps, and a longer one EXTRA more. */
+enum { SHORTEST = 2048, STEP = 256, LENGTHS = 8, EXTRA = 4096 };
+/* The clock of a Zen core moves in steps of over 30 cycles, and a vector loop needs only 64 for EXTRA bytes. */
+enum { SIGNAL_TICKS = 20000 };
+
 typedef void Kernel(void *, const void *, const void *, size_t);
-static _Alignas(4096) unsigned char data[3][BYTES + 4096];
-static double times[4][ROUNDS];
+static _Alignas(4096) unsigned char memory[3][3 * 4096];
+static Kernel *kernel;
+static size_t element;
+
+/* Loads run ahead of stores within a page, so that none is taken for a load of what has just been stored. */
+static void *array(int number) { return memory[number] + 320 * number; }
 
 static uint64_t now(void) {
   _mm_lfence();
@@ -20,16 +30,21 @@ static uint64_t now(void) {
   return ticks;
 }
 
-static double call(Kernel *kernel, size_t count) {
-  /* The first calls warm the core up, and teach its predictors this count. */
-  for (int again = 0; again < 4; again++)
-    kernel(data[0], data[1], data[2], count);
+static double calls(const size_t *counts, int how_many, size_t more) {
   uint64_t start = now();
-  for (int again = 0; again < 4; again++) {
-    kernel(data[0], data[1], data[2], count);
+  for (int each = 0; each < how_many; each++) {
+    kernel(array(0), array(1), array(2), counts[each] + more);
     _mm_lfence();
   }
-  return (now() - start) / 4.0;
+  return now() - start;
+}
+
+/* A predictor may learn where a shorter call ends and not where a longer does. At random lengths it learns neither. */
+static double extra_ticks(int how_many) {
+  size_t counts[MOST_CALLS];
+  for (int each = 0; each < how_many; each++)
+    counts[each] = (SHORTEST + STEP * (rand() % LENGTHS)) / element;
+  return calls(counts, how_many, EXTRA / element) - calls(counts, how_many, 0);
 }
 
 /* A multiplication takes three cycles on every x86-64 core of the last ten years but Atom's. */
@@ -50,41 +65,47 @@ static int rising(const void *one, const void *other) {
   return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
 }
 
-int main(int, char **arguments) {
-  Kernel *kernel = (Kernel *)dlsym(dlopen(arguments[1], RTLD_NOW), arguments[2]);
-  const char *kind = arguments[3];
-  size_t count = BYTES / 2 / atoi(arguments[4]);
-  for (int array = 0; array < 3; array++)
-    for (size_t at = 0; at < sizeof data[0] / 4; at++) {
-      void *own = data[array];
-      if (!strcmp(kind, "index") && array == 1)
-        ((uint32_t *)own)[at] = (at * 77 + 13) % 256;
-      else if (!strcmp(kind, "double") || !strcmp(kind, "index"))
-        ((double *)own)[at / 2] = 1.00000000026;
-      else if (!strcmp(kind, "float"))
-        ((float *)own)[at] = 1.0000001f;
-      else
-        ((uint32_t *)own)[at] = !strcmp(kind, "byte") ? (uint32_t)(at * 2654435761u) : 5;
-    }
+static void fill(int number, const char *kind) {
+  void *own = array(number);
+  for (size_t at = 0; at < (sizeof memory[0] - 1024) / 4; at++) {
+    if (!strcmp(kind, "index") && number == 1)
+      ((uint32_t *)own)[at] = (at * 77 + 13) % 256;
+    else if (!strcmp(kind, "double") || !strcmp(kind, "index"))
+      ((double *)own)[at / 2] = 1.00000000026;
+    else if (!strcmp(kind, "float"))
+      ((float *)own)[at] = 1.0000001f;
+    else
+      ((uint32_t *)own)[at] = !strcmp(kind, "byte") ? (uint32_t)(at * 2654435761u) : 5;
+  }
+}
 
-  for (int round = 0; round < ROUNDS;) {
+int main(int, char **arguments) {
+  kernel = (Kernel *)dlsym(dlopen(arguments[1], RTLD_NOW), arguments[2]);
+  element = atoi(arguments[4]);
+  for (int number = 0; number < 3; number++)
+    fill(number, arguments[3]);
+
+  /* A core throttles dense code for its first few milliseconds. */
+  double call = SIGNAL_TICKS;
+  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 200;) {
+    size_t none[8] = {0};
+    double ticks = calls(none, 8, EXTRA / element) / 8;
+    call = ticks < call ? ticks : call;
+  }
+  int how_many = SIGNAL_TICKS / call < MOST_CALLS ? SIGNAL_TICKS / call : MOST_CALLS;
+
+  double cycles[ROUNDS];
+  for (int round = 0, tries = 1; round < ROUNDS; tries++) {
     double before = nops(TRIPS);
-    times[0][round] = call(kernel, count);
-    times[1][round] = call(kernel, 2 * count);
+    double ticks = extra_ticks(how_many);
     double after = nops(TRIPS);
-    times[2][round] = chain(LINKS);
-    times[3][round] = chain(2 * LINKS);
-    double cycle = (times[3][round] - times[2][round]) / (6 * LINKS);
+    double cycle = (chain(2 * LINKS) - chain(LINKS)) / (6 * LINKS);
     double rate = 48 * TRIPS * cycle / (before > after ? before : after) / atof(arguments[5]);
+    cycles[round] = ticks / cycle / how_many / (EXTRA / element);
     round += rate > 0.93 && rate < 1.01;
-    if (clock() > 60 * CLOCKS_PER_SEC)
-      return 1;
+    if (tries % 256 == 0 && clock() > 2 * CLOCKS_PER_SEC)
+      return 0;
   }
-  /* Another thread on the core only ever slows a round, so each time is taken from among its best. */
-  double best[4];
-  for (int each = 0; each < 4; each++) {
-    qsort(times[each], ROUNDS, sizeof(double), rising);
-    best[each] = times[each][ROUNDS / 5];
-  }
-  printf("%.4f\n", (best[1] - best[0]) / count / ((best[3] - best[2]) / (6 * LINKS)));
+  qsort(cycles, ROUNDS, sizeof(double), rising);
+  printf("%.5f\n", cycles[ROUNDS / 2]);
 }
