@@ -18,11 +18,11 @@ if (($# && $# != $(wc -l <"$work/chosen"))); then
   exit 2
 fi
 mapfile -t functions < <(awk '{ print "--function=" $1 }' "$work/chosen")
-width=$("$exegete" doctor | grep -oP 'full width of \K[0-9.]+')
+rate=$("$work/native")
 
 # A short loop can keep to a slower speed for the life of a process, so the fastest of three is taken, as Exegete states the fastest.
 native() {
-  for _ in 1 2 3; do "$work/native" "$work/k.so" "$@" "$width"; done | sort -g | sed -n 1p
+  for _ in 1 2 3; do "$work/native" "$work/k.so" "$@" "$rate"; done | sort -g | sed -n 1p
 }
 
 # Of a function's loops, the one with the widest stride and then the most bytes does the work. Gives its cycles for each element.

@@ -1,6 +1,7 @@
 /* Times one kernel of a shared library on data in the first-level cache, and prints its cycles for each element. Prints nothing
    if the core is not quiet for long enough.
-   native LIBRARY KERNEL double|float|byte|word|index BYTES_PER_ELEMENT NOPS_PER_CYCLE */
+   native LIBRARY KERNEL double|float|byte|word|index BYTES_PER_ELEMENT NOPS_PER_CYCLE
+   Without arguments it prints the last of those: the rate of its own NOPs on a quiet core, which may be short of the core's width. */
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -9,7 +10,7 @@
 #include <time.h>
 #include <x86intrin.h>
 
-enum { ROUNDS = 61, TRIPS = 400, LINKS = 1500, MOST_CALLS = 512 };
+enum { ROUNDS = 61, TRIPS = 400, LINKS = 1500, MOST_CALLS = 512, LOOKS = 200000 };
 /* A shorter call covers from SHORTEST bytes on, in up to LENGTHS steps, and a longer one EXTRA more. */
 enum { SHORTEST = 2048, STEP = 256, LENGTHS = 8, EXTRA = 4096 };
 /* The clock of a Zen core moves in steps of over 30 cycles, and a vector loop needs only 64 for EXTRA bytes. */
@@ -65,6 +66,17 @@ static int rising(const void *one, const void *other) {
   return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
 }
 
+static double ticks_per_cycle(void) { return (chain(2 * LINKS) - chain(LINKS)) / (6 * LINKS); }
+
+/* The core is watched for about two seconds, and has to be quiet for a fiftieth of them. */
+static double full_rate(void) {
+  static double rates[LOOKS];
+  for (int look = 0; look < LOOKS; look++)
+    rates[look] = 48 * TRIPS / nops(TRIPS) * ticks_per_cycle();
+  qsort(rates, LOOKS, sizeof(double), rising);
+  return rates[LOOKS - LOOKS / 50];
+}
+
 static void fill(int number, const char *kind) {
   void *own = array(number);
   for (size_t at = 0; at < (sizeof memory[0] - 1024) / 4; at++) {
@@ -79,7 +91,11 @@ static void fill(int number, const char *kind) {
   }
 }
 
-int main(int, char **arguments) {
+int main(int count, char **arguments) {
+  if (count == 1) {
+    printf("%.3f\n", full_rate());
+    return 0;
+  }
   kernel = (Kernel *)dlsym(dlopen(arguments[1], RTLD_NOW), arguments[2]);
   element = atoi(arguments[4]);
   for (int number = 0; number < 3; number++)
@@ -99,11 +115,11 @@ int main(int, char **arguments) {
     double before = nops(TRIPS);
     double ticks = extra_ticks(how_many);
     double after = nops(TRIPS);
-    double cycle = (chain(2 * LINKS) - chain(LINKS)) / (6 * LINKS);
+    double cycle = ticks_per_cycle();
     double rate = 48 * TRIPS * cycle / (before > after ? before : after) / atof(arguments[5]);
     cycles[round] = ticks / cycle / how_many / (EXTRA / element);
-    round += rate > 0.93 && rate < 1.01;
-    if (tries % 256 == 0 && clock() > 2 * CLOCKS_PER_SEC)
+    round += rate > 0.93 && rate < 1.03;
+    if (tries % 256 == 0 && clock() > CLOCKS_PER_SEC / 2)
       return 0;
   }
   qsort(cycles, ROUNDS, sizeof(double), rising);
