@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** The blocks of a function, and its natural loops: cycles that are entered at one block, which dominates the others. */
 public final class FlowGraph {
@@ -77,15 +76,10 @@ public final class FlowGraph {
             successors.add(next);
             predecessors.add(new ArrayList<>());
         }
-        IntStream.range(0, blocks.size())
-                .filter(block -> !cases.isEmpty()
-                        && blocks.get(block).branch().filter(cases::containsKey).isPresent())
-                .boxed()
-                .collect(Collectors.groupingBy(successors::get))
-                .values()
-                .stream()
-                .filter(copies -> copies.size() > 1)
-                .forEach(this::redirect);
+        Map<List<Integer>, List<Integer>> copies = new HashMap<>();
+        cases.forEach((jump, own) -> copies.computeIfAbsent(own, _ -> new ArrayList<>())
+                .add(Collections.binarySearch(places, jump.end()) - 1));
+        copies.values().stream().filter(alike -> alike.size() > 1).forEach(this::redirect);
         finished = new int[blocks.size()];
         dominator = new int[blocks.size()];
         loops = findLoops();
@@ -164,9 +158,11 @@ public final class FlowGraph {
                 List<Integer> order = search(entry);
                 dominate(order);
                 for (int block : order) {
-                    predecessors.get(block).stream()
-                            .filter(latch -> dominates(block, latch))
-                            .forEach(latch -> gather(bodies.computeIfAbsent(block, _ -> new BitSet()), block, latch));
+                    for (int latch : predecessors.get(block)) {
+                        if (dominates(block, latch)) {
+                            gather(bodies.computeIfAbsent(block, _ -> new BitSet()), block, latch);
+                        }
+                    }
                 }
             }
         }
@@ -218,10 +214,12 @@ public final class FlowGraph {
         while (changed) {
             changed = false;
             for (int block : order.subList(1, order.size())) {
-                int common = predecessors.get(block).stream()
-                        .filter(other -> dominator[other] >= 0)
-                        .reduce(this::common)
-                        .orElseThrow();
+                int common = -1;
+                for (int other : predecessors.get(block)) {
+                    if (dominator[other] >= 0) {
+                        common = common < 0 ? other : common(common, other);
+                    }
+                }
                 changed |= dominator[block] != common;
                 dominator[block] = common;
             }
@@ -229,12 +227,16 @@ public final class FlowGraph {
     }
 
     private int common(int one, int other) {
-        int[] pair = {one, other};
-        while (pair[0] != pair[1]) {
-            int lower = finished[pair[0]] < finished[pair[1]] ? 0 : 1;
-            pair[lower] = dominator[pair[lower]];
+        int left = one;
+        int right = other;
+        while (left != right) {
+            if (finished[left] < finished[right]) {
+                left = dominator[left];
+            } else {
+                right = dominator[right];
+            }
         }
-        return pair[0];
+        return left;
     }
 
     private boolean dominates(int block, int other) {

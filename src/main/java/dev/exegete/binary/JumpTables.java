@@ -61,6 +61,7 @@ final class JumpTables {
         Map<Table, List<Integer>> read = new HashMap<>();
         Map<Branch, List<Integer>> cases = new HashMap<>();
         tables.forEach((jump, table) -> cases.put(jump, read.computeIfAbsent(table, _ -> read(table, places))));
+        cases.values().removeIf(List::isEmpty);
         return cases;
     }
 

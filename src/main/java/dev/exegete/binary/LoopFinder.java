@@ -5,6 +5,7 @@ import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Scan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,9 @@ public final class LoopFinder {
         boolean goesBack = scan.branches().stream()
                 .anyMatch(branch -> branch.kind() != Branch.Kind.CALL
                         && function.target(branch).orElse(Integer.MAX_VALUE) <= branch.place());
-        return goesBack || !cases.isEmpty() ? new FlowGraph(function, scan.branches(), cases).loops() : List.of();
+        boolean caseBefore = cases.entrySet().stream()
+                .anyMatch(jump ->
+                        Collections.min(jump.getValue()) <= jump.getKey().place());
+        return goesBack || caseBefore ? new FlowGraph(function, scan.branches(), cases).loops() : List.of();
     }
 }

@@ -5,6 +5,7 @@ import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.SourceFrame;
 import dev.exegete.measurement.SourceLine;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -89,7 +90,24 @@ final class SectionSources implements SourceMap {
         return read;
     }
 
+    /** Most binaries have no debug information, which one address of each loop shows. */
     private void locate(List<FoundLoop> loops) {
+        Iterator<List<SourceFrame>> headers = reader.apply(
+                        loops.stream().map(SectionSources::header).toList())
+                .iterator();
+        List<FoundLoop> covered = new ArrayList<>();
+        for (FoundLoop loop : loops) {
+            byHeader.put(header(loop), Optional.empty());
+            if (headers.next().stream()
+                    .anyMatch(frame ->
+                            !frame.function().isEmpty() || !frame.file().isEmpty())) {
+                covered.add(loop);
+            }
+        }
+        findLines(covered);
+    }
+
+    private void findLines(List<FoundLoop> loops) {
         Map<Long, List<SourceFrame>> frames = read(loops.stream().flatMap(SectionSources::controls));
         Function<Stream<Long>, List<List<SourceFrame>>> known = addresses -> addresses
                 .map(address -> frames.getOrDefault(address, List.of()))
