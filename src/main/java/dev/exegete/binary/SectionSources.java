@@ -185,7 +185,7 @@ final class SectionSources implements SourceMap {
 
     private static Stream<Long> samples(FoundLoop loop) {
         int from = loop.blocks().getFirst().start();
-        long span = loop.blocks().getLast().end() - from;
+        long span = (long) loop.blocks().getLast().end() - from;
         return IntStream.range(0, SAMPLES)
                 .map(sample -> from + (int) (span * sample / SAMPLES))
                 .filter(loop::holds)

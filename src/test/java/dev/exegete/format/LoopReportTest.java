@@ -8,6 +8,7 @@ import dev.exegete.measurement.DataCase;
 import dev.exegete.measurement.Diagnosis;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.LoopResult;
+import dev.exegete.measurement.Places;
 import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.SourceLine;
 import dev.exegete.measurement.Status;
@@ -112,6 +113,20 @@ class LoopReportTest {
                 .endsWith(
                         ",counters,cycles_kind,adverse_cycles,bottleneck_kind,source,iterations,cache_cycles,branch_cycles\n");
         assertThat(lines.getLast()).startsWith("a.o,_Z3sumPi,0x10,").endsWith(",best-case,54,,src/a.h:7,,,\n");
+    }
+
+    @Test
+    void aRemedyStandsBetweenTheCodeAndTheNotes() {
+        Diagnosis chain =
+                Diagnosis.of(new Bottleneck.RegisterDependence(new Places(false, List.of(new Places.Span(16, 16))), 1));
+        LoopResult loop =
+                new LoopResult(BEST_CASE.site(), BEST_CASE.iteration(), "L1", 4L, chain, null, BEST_CASE.listing());
+        String remedy = BottleneckText.remedies(loop).getFirst();
+        assertThat(table(loop)).contains("three\n> " + remedy + "\n  a note\n", "> a remedy");
+        assertThat(LoopsPage.of(HEADER, List.of(loop))).contains(remedy);
+        List<String> lines = new ArrayList<>();
+        LoopReport.csv(List.of(loop), lines::add);
+        assertThat(lines.getLast()).endsWith(",,,register-dependence,src/a.h:7,,,\n");
     }
 
     @Test
