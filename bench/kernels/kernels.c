@@ -53,9 +53,10 @@ KERNEL(chase, uint32_t, uint32_t, uint32_t, uint32_t) { uint32_t at = 0; EACH at
 KERNEL(translate, void, uint8_t, uint8_t, uint8_t) { EACH a[i] = c[b[i]]; }
 
 /* Nests. An element is one iteration of the outer loop. */
+#define EACH_ROLLED _Pragma("GCC unroll 1") EACH
 #define TRIPS(count) _Pragma("GCC unroll 1") for (int k = 0; k < count; k++)
-KERNEL(window_energy, void, double, double, double) { EACH { double s = 0; TRIPS(5) s += b[i + k] * c[k]; a[i] = s; } }
-KERNEL(row_distances, void, float, float, float) { EACH { float s = 0; TRIPS(16) s += fabsf(b[16 * i + k] - c[k]); a[i] = s; } }
+KERNEL(window_energy, void, double, double, double) { EACH_ROLLED { double s = 0; TRIPS(5) s += b[i + k] * c[k]; a[i] = s; } }
+KERNEL(row_distances, void, float, float, float) { EACH_ROLLED { float s = 0; TRIPS(16) s += fabsf(b[16 * i + k] - c[k]); a[i] = s; } }
 
 /* Cold paths, which the data never takes */
 #define RARELY(condition) __builtin_expect(condition, 0)

@@ -47,6 +47,9 @@ public interface AdverseCode {
     /** If its result moves no further than its inputs do and a constant, as that of a selection or a mask does, that constant. */
     OptionalDouble follows(Bytes instruction);
 
+    /** Whether it sets a few low bits, which is how compilers add to a value that has none of them. */
+    boolean setsLowBits(Bytes instruction);
+
     /** A branch that goes either way at random, and waits for the flags that the site's conditional branch tests. */
     Bytes fork(Site site);
 

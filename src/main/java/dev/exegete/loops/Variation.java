@@ -82,6 +82,11 @@ final class Variation {
         if (inductions.step(symbol).isPresent() || isInvariant(symbol)) {
             return true;
         }
+        if (symbol instanceof Linear.Opaque opaque) {
+            return opaque.register() >= 0
+                    && target.setsLowBits(iteration.get(opaque.instruction()).bytes())
+                    && inductions.sources(opaque).stream().allMatch(this::isRegular);
+        }
         return inductions.isSettable(symbol)
                 && isInvariant(inductions.next(symbol).plus(Linear.of(symbol), -1));
     }

@@ -68,6 +68,7 @@ class AdverseCaseTest {
     @ValueSource(
             strings = {
                 "1: add (%rdi,%rcx,8), %rax" + NEXT,
+                "1: mov %rcx, %r8; or $1, %r8; add (%rdi,%r8,8), %rax; inc %rcx" + NEXT,
                 "1: movsd (%rdi,%rcx,8), %xmm1; divsd %xmm2, %xmm1" + NEXT,
                 "1: cmp (%rdi,%rcx,8), %rax; cmovl (%rdi,%rcx,8), %rax" + NEXT,
                 "1: test $4, %esi; jne 2f; inc %rax; 2: nop" + NEXT,

@@ -113,10 +113,16 @@ record X86AdverseCode(Llvm llvm, X86Registers registers) implements AdverseCode 
     public OptionalDouble follows(Bytes instruction) {
         String name = operation(instruction).name();
         Optional<Long> immediate = immediate(decoded(instruction));
-        if ((name.equals("adc") || name.equals("sbb")) && immediate.isPresent()) {
-            return OptionalDouble.of(Math.abs(immediate.get().intValue()) + 1.0);
+        if (List.of("adc", "sbb", "or", "xor").contains(name) && immediate.isPresent()) {
+            return OptionalDouble.of(Math.abs((double) immediate.get().intValue()) + 1);
         }
         return SELECTS.matcher(name).matches() ? OptionalDouble.of(0) : OptionalDouble.empty();
+    }
+
+    @Override
+    public boolean setsLowBits(Bytes instruction) {
+        long bits = immediate(decoded(instruction)).orElse(0L);
+        return operation(instruction).name().equals("or") && bits > 0 && bits < AddressSpace.PAGE;
     }
 
     private String name(int register, int bytes) {
