@@ -42,7 +42,7 @@ final class Variation {
         List<Double> inputs = new ArrayList<>();
         operation.reads().stream()
                 .filter(register -> register < semantics.generalRegisters())
-                .filter(register -> operation.writes().contains(register) && !operation.is(Operation.Trait.COPIES)
+                .filter(register -> (operation.writes().contains(register) && !operation.is(Operation.Trait.COPIES))
                         || operation.accesses().stream().noneMatch(access -> access.uses(register)))
                 .forEach(register -> inputs.add(largest(new Linear.Held(register))));
         operation.accesses().stream()
