@@ -49,8 +49,8 @@ public record Polynomial(Map<List<String>, Double> terms, long constant) {
                         .map(next ->
                                 Map.entry(product(one.getKey(), next.getKey()), one.getValue() * next.getValue())));
         return of(products, constant * other.constant)
-                .plus(scaled(other.constant))
-                .plus(other.scaled(constant));
+                .plus(scaled((double) other.constant))
+                .plus(other.scaled((double) constant));
     }
 
     private static List<String> product(List<String> one, List<String> other) {
