@@ -109,6 +109,9 @@ public final class Json {
                     ? key + " cannot be '" + value.getValue() + "'"
                     : key + " is missing, or of the wrong kind";
         }
+        if (failure.getCause() instanceof IllegalArgumentException refused) {
+            return String.valueOf(refused.getMessage());
+        }
         return failure.getCause() instanceof NullPointerException missing
                 ? "it lacks " + missing.getMessage()
                 : failure.getOriginalMessage();

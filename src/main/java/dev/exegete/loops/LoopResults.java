@@ -33,7 +33,7 @@ import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -44,6 +44,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -245,20 +246,29 @@ public record LoopResults(
     }
 
     private List<LoopResult.Line> listing(Iteration iteration, Set<Integer> critical) {
-        Set<Long> marked = critical.stream()
-                .filter(index -> index < iteration.size())
-                .map(index -> iteration.steps().get(index).address())
-                .collect(Collectors.toSet());
-        Set<Long> shown = new HashSet<>();
-        return iteration.steps().stream()
-                .filter(step ->
-                        shown.add(step.function().address() + step.block().start()))
-                .flatMap(step -> lines(step.function(), step.block(), marked).stream())
-                .toList();
+        Map<List<Object>, List<Integer>> byBlock = IntStream.range(0, iteration.size())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        index -> List.of(
+                                iteration.steps().get(index).function().file(),
+                                iteration.steps().get(index).function().address(),
+                                iteration.steps().get(index).block()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        List<LoopResult.Line> lines = new ArrayList<>();
+        for (List<Integer> indices : byBlock.values()) {
+            Iteration.Step first = iteration.steps().get(indices.getFirst());
+            Set<Integer> marked = indices.stream()
+                    .filter(critical::contains)
+                    .map(index -> iteration.get(index).place())
+                    .collect(Collectors.toSet());
+            lines.addAll(lines(first.function(), first.block(), marked));
+        }
+        return lines;
     }
 
-    /** {@code critical} has addresses. */
-    private List<LoopResult.Line> lines(FunctionCode function, Block block, Set<Long> critical) {
+    /** {@code critical} has offsets. */
+    private List<LoopResult.Line> lines(FunctionCode function, Block block, Set<Integer> critical) {
         List<LoopResult.Line> lines = new ArrayList<>();
         int place = block.start();
         for (Decoded decoded : llvm.decode(function.code().slice(block.start(), block.end()))) {
@@ -276,7 +286,7 @@ public record LoopResults(
             lines.add(new LoopResult.Line(
                     function.place(place).bare(),
                     text,
-                    critical.contains(function.address() + place),
+                    critical.contains(place),
                     LoopSites.source(function, place).orElse(null)));
             place += decoded.size();
         }

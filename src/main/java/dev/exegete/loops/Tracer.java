@@ -44,7 +44,7 @@ final class Tracer {
     private final boolean unrolls;
     private final List<Step> steps = new ArrayList<>();
     private final Map<List<Object>, Integer> originals = new HashMap<>();
-    private final Map<FoundLoop, Iteration.Inner> inner = new IdentityHashMap<>();
+    private final IdentityHashMap<FoundLoop, Iteration.Inner> inner = new IdentityHashMap<>();
     private final Map<Routine, List<Block>> bodies = new HashMap<>();
 
     /** {@code known} has registers that are the same in every iteration. Unless it {@code unrolls}, no inner loop goes round. */
@@ -90,7 +90,7 @@ final class Tracer {
 
     /** What a call, or a jump out of a function, leads to, if that has a way to its end which can be run. */
     private Optional<Routine> callee(Routine caller, Block block, Instruction call, int depth) {
-        if (call.operation().is(Operation.Trait.INDIRECT) || depth >= DEEPEST_CALL) {
+        if (depth >= DEEPEST_CALL) {
             return Optional.empty();
         }
         return Stream.concat(caller.graph().calls(block).stream(), block.branch().stream())

@@ -6,10 +6,14 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.Timings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -73,6 +77,37 @@ class RunningTest {
                 .containsEntry("status", status)
                 .containsEntry("cycles", "")
                 .hasEntrySatisfying("note", own -> assertThat(own).contains(note));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-c -ffunction-sections", "-shared -fPIC", "-shared -fPIC -fno-plt", "-S -masm=intel"})
+    void aCallWithinTheFileAndASwitchRunHoweverTheyAreBuilt(String flags, @TempDir Path folder) throws IOException {
+        Fixtures.needX86Host();
+        Path source = Files.writeString(folder.resolve("a.c"), """
+                __attribute__((noinline)) long mix(long a) { return a * 77 ^ a >> 3; }
+                long walk(const int *kinds, long n, long s) {
+                  for (long i = 0; i < n; i++) {
+                    s = mix(s);
+                    switch (kinds[i]) {
+                      case 0: s += 3; break; case 1: s ^= i; break; case 2: s *= 9; break;
+                      case 3: s -= n; break; case 4: s >>= 1; break; case 5: s |= 64; break;
+                    }
+                  }
+                  return s;
+                }
+                """);
+        Path built = folder.resolve("a.out");
+        assertThat(Processes.run(
+                                Map.of(),
+                                "sh",
+                                "-c",
+                                "cc -O2 " + flags + " \"$0\" -o \"$1\"",
+                                source.toString(),
+                                built.toString())
+                        .code())
+                .isZero();
+        Processes.Done done = Cli.run("loops", built, "--function=walk", "--runner=env", "--listing");
+        assertThat(done.out()).as(done.err()).contains("executed", "it includes what is called at", "retq");
     }
 
     @Test

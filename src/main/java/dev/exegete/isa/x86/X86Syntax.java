@@ -49,6 +49,8 @@ final class X86Syntax implements Syntax {
     public String fromCompiler(String instruction) {
         return instruction
                 .replace("OFFSET FLAT:", "OFFSET ")
+                .replaceFirst("^movsx(\\s+r\\w+, (?:DWORD|e..$|r\\d+d$))", "movsxd$1")
+                .replaceFirst("\\[(QWORD PTR .*\\])\\]$", "$1")
                 .replaceFirst("^((?:call|jmp)q?\\s+)\\w[\\w ]*\\(.*", "$1elsewhere");
     }
 
