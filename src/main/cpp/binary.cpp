@@ -29,7 +29,7 @@ void writeSymbols(const object::ELFObjectFileBase &File,
   }
 }
 
-/// The entries of the global offset table that the dynamic linker points into this file.
+/// The entries of the global offset table that the dynamic linker fills in.
 void writeSlots(const object::ELFObjectFileBase &File, Reply &Out) {
   std::vector<object::SectionRef> Tables;
   for (const object::SectionRef &Section : File.sections())
@@ -47,12 +47,13 @@ void writeSlots(const object::ELFObjectFileBase &File, Reply &Out) {
         continue;
       object::symbol_iterator Symbol = Relocation.getSymbol();
       bool Named = Symbol != File.symbol_end();
-      if (Named ? home(File, *Symbol) < 0 : Relocation.getType() != Relative)
+      if (!Named && Relocation.getType() != Relative)
         continue;
       Out.number(true);
       Out.number(Relocation.getOffset());
       Out.number((Named ? orElse(Symbol->getValue(), uint64_t{0}) : 0) +
                  orElse(Relocation.getAddend(), int64_t{0}));
+      Out.text(Named && home(File, *Symbol) < 0 ? orElse(Symbol->getName(), StringRef("?")) : "");
     }
   }
   Out.number(false);

@@ -19,7 +19,7 @@ final class DynamicLinks {
     private static final int STUB_BYTES = 16;
 
     private final ElfImage image;
-    private final Map<Long, Long> slots = new HashMap<>();
+    private final Map<Long, Reference> slots = new HashMap<>();
 
     /** By the address of each branch of the stubs, the slot that it jumps through. */
     private final NavigableMap<Long, OptionalLong> jumps = new TreeMap<>();
@@ -27,7 +27,11 @@ final class DynamicLinks {
     /** Stubs are followed only if {@code llvm} is for the file's instruction set. */
     DynamicLinks(ElfImage image, Llvm llvm) {
         this.image = image;
-        image.tables().slots().forEach(slot -> slots.put(slot.address(), slot.target()));
+        image.tables()
+                .slots()
+                .forEach(slot -> slots.put(
+                        slot.address(),
+                        new Reference(slot.imported(), slot.imported().isEmpty() ? slot.target() : 0)));
         if (!slots.isEmpty()
                 && llvm.tables().architecture().equals(image.tables().architecture())) {
             image.tables().sections().stream().filter(DynamicLinks::hasStubs).forEach(stubs -> read(stubs, llvm));
@@ -49,7 +53,7 @@ final class DynamicLinks {
         }
     }
 
-    /** What a stub or a slot at a place leads to in this file; or else the place itself. */
+    /** What a stub or a slot at a place leads to, in this file or by its name in another; or else the place itself. */
     Reference follow(Reference place) {
         if (!place.symbol().isEmpty()) {
             return place;
@@ -61,6 +65,6 @@ final class DynamicLinks {
                 && image.section(place).filter(DynamicLinks::hasStubs).isPresent()) {
             slot = jump.getValue().orElse(slot);
         }
-        return new Reference("", slots.getOrDefault(slot, place.offset()));
+        return slots.getOrDefault(slot, place);
     }
 }

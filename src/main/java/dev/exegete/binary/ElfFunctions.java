@@ -142,6 +142,11 @@ final class ElfFunctions {
                     .map(section -> section.at(start.offset()));
         }
 
+        @Override
+        public Reference linked(Reference place) {
+            return links.follow(place);
+        }
+
         /** Hand-written assembly calls plain labels. The symbol of an ifunc stands at its resolver, which no call runs. */
         private boolean isEntry(long address) {
             return (starts.containsKey(address) || labels.containsKey(address)) && !resolvers.contains(address);

@@ -22,6 +22,11 @@ public interface Surroundings {
         return List.of();
     }
 
+    /** What a stub or a slot of the dynamic linker at a place leads to, which for an import is its name; or else the place. */
+    default Reference linked(Reference place) {
+        return place;
+    }
+
     /** What its source says of the code. Nothing that runs depends on it. */
     default SourceMap sourceMap() {
         return SourceMap.NONE;

@@ -36,7 +36,7 @@ public final class Binaries {
                 in.whileFlagged(
                         () -> new ElfTables.Symbol(in.text(), in.integer(), in.number(), in.number(), in.integer())),
                 in.whileFlagged(in::relocation),
-                in.whileFlagged(() -> new ElfTables.Slot(in.number(), in.number())));
+                in.whileFlagged(() -> new ElfTables.Slot(in.number(), in.number(), in.text())));
     }
 
     /** Assembly as an object file. No other file can be opened. Throws {@link LlvmException} with the first error. */

@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param architecture LLVM's name for it
  * @param relocations those of its code and data, if it is an object file
- * @param slots those of a linked file that lead into the file itself
+ * @param slots those of a linked file
  */
 public record ElfTables(
         String architecture,
@@ -16,8 +16,8 @@ public record ElfTables(
         List<Symbol> symbols,
         List<ObjectCode.Relocation> relocations,
         List<Slot> slots) {
-    /** An entry of the global offset table, and the address that the dynamic linker puts there. */
-    public record Slot(long address, long target) {}
+    /** An entry of the global offset table, and what the dynamic linker puts there: an address, unless it names an import. */
+    public record Slot(long address, long target, String imported) {}
     /** One that occupies memory. Its offset in the file is negative if it holds only zeros. */
     public record Section(
             int index, String name, long address, long offset, long size, boolean executable, boolean writable) {

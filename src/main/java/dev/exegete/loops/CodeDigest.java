@@ -100,7 +100,9 @@ final class CodeDigest {
                             || routine.graph().successors(block).isEmpty());
             return Bytes.of(bytes).hex()
                     + (calls
-                            ? callee(function.file().function(field.place()), field.place())
+                            ? callee(
+                                    function.file().function(field.place()),
+                                    function.file().linked(field.place()))
                             : data(function, operation));
         }
         Optional<Branch> branch = Stream.concat(routine.graph().calls(block).stream(), block.branch().stream())
@@ -120,7 +122,7 @@ final class CodeDigest {
         Reference place = function.references().subMap(instruction.place(), instruction.end()).values().stream()
                 .findFirst()
                 .orElse(new Reference("", function.address() + branch.get().target()));
-        return form + callee(function.callee(branch.get()), place);
+        return form + callee(function.callee(branch.get()), function.file().linked(place));
     }
 
     private static String data(FunctionCode function, Operation operation) {
@@ -135,7 +137,7 @@ final class CodeDigest {
                 .orElse("");
     }
 
-    /** One outside the file is known by the place that names it. */
+    /** One outside the file is known by its name. */
     private String callee(Optional<FunctionCode> function, Reference place) {
         if (function.isEmpty()) {
             return place.toString();

@@ -104,6 +104,8 @@ public final class SavedFunctions {
         private final Set<SavedCode.Callee> callees = new LinkedHashSet<>();
         private final Set<SavedCode.JumpTable> tables = new LinkedHashSet<>();
 
+        private final Set<SavedCode.Link> links = new LinkedHashSet<>();
+
         Recorder(FunctionCode original) {
             this.original = original;
         }
@@ -139,6 +141,15 @@ public final class SavedFunctions {
             return callee.map(Recorder::recorded);
         }
 
+        @Override
+        public Reference linked(Reference place) {
+            Reference target = original.file().linked(place);
+            if (!target.equals(place)) {
+                links.add(new SavedCode.Link(place(place), place(target)));
+            }
+            return target;
+        }
+
         SavedCode.Function saved() {
             List<SavedCode.Line> lines = new ArrayList<>();
             original.lines()
@@ -154,7 +165,8 @@ public final class SavedFunctions {
                     lines,
                     relocations,
                     List.copyOf(callees),
-                    List.copyOf(tables));
+                    List.copyOf(tables),
+                    List.copyOf(links));
         }
     }
 
@@ -232,6 +244,16 @@ public final class SavedFunctions {
                     .max(Comparator.comparingInt(List::size))
                     .map(targets -> targets.subList(0, Math.min(most, targets.size())))
                     .orElse(List.of());
+        }
+
+        @Override
+        public Reference linked(Reference place) {
+            return saved.links().stream()
+                    .filter(link -> link.place().equals(place(place)))
+                    .findFirst()
+                    .map(link ->
+                            new Reference(link.target().symbol(), link.target().offset()))
+                    .orElse(place);
         }
 
         @Override

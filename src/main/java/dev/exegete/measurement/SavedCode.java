@@ -18,7 +18,11 @@ public record SavedCode(List<Function> functions, List<Constant> constants) {
             List<Line> lines,
             List<Relocation> relocations,
             List<Callee> callees,
-            List<JumpTable> jumpTables) {}
+            List<JumpTable> jumpTables,
+            List<Link> links) {}
+
+    /** A stub or a slot of the dynamic linker. */
+    public record Link(Place place, Place target) {}
 
     /** The line of a text that the instruction at an offset stands on. */
     public record Line(int offset, int number, double percent, boolean marked) {}

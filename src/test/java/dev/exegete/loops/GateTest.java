@@ -243,6 +243,23 @@ class GateTest {
         assertThat(done.code()).isOne();
     }
 
+    @ParameterizedTest
+    @CsvSource({"-fplt", "-fno-plt"})
+    void aLibrarysImportsAreKnownByName(String flag) {
+        String flags = "-O2 -fno-tree-vectorize -shared " + flag;
+        Path old = compile(folder.resolve("old.so"), "builds.c", flags);
+        Path run = folder.resolve("old.run");
+        LoopsOnJob.run(job(1), old, "--function=stays_with_a_call", "-o", run);
+        Path moved = compile(folder.resolve("moved.so"), "builds.c", flags + " -DLATER");
+        Path replaced = compile(folder.resolve("replaced.so"), "builds.c", flags + " -Dsin=tan");
+        for (Path baseline : List.of(old, run)) {
+            assertThat(gate(job(1), moved, baseline, "stays_with_a_call").code())
+                    .isZero();
+            assertThat(gate(job(1), replaced, baseline, "stays_with_a_call").code())
+                    .isOne();
+        }
+    }
+
     @Test
     void aRunWithDamagedCodeIsBadInput() throws IOException {
         Path damaged = Files.writeString(
