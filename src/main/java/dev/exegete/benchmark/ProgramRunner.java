@@ -87,8 +87,9 @@ record ProgramRunner(Platform platform, CounterSelection counters, Unrolling usu
         if (platform.level() == ExecutionLevel.ASSEMBLE) {
             return Collections.nCopies(snippets.size(), Optional.of(new Reading.Assembled()));
         }
-        boolean leaveSlow =
-                unrolling.shorter().isPresent() && unrolling.instructions() <= Unrolling.NORMAL.instructions();
+        boolean leaveSlow = snippets.getFirst().scaled().isEmpty()
+                && unrolling.shorter().isPresent()
+                && unrolling.instructions() <= Unrolling.NORMAL.instructions();
         List<Optional<Reading>> readings;
         try (var execution = new ProcessExecution(
                 platform.runner(), program, platform.target().frames(), counters.cycles())) {

@@ -43,6 +43,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -217,7 +218,7 @@ public record LoopResults(
                 null,
                 null,
                 path.stream()
-                        .flatMap(block -> lines(function, block, Set.of()).stream())
+                        .flatMap(block -> lines(function, block, Set.of(), Map.of()).stream())
                         .toList());
     }
 
@@ -262,17 +263,29 @@ public record LoopResults(
                     .filter(critical::contains)
                     .map(index -> iteration.get(index).place())
                     .collect(Collectors.toSet());
-            lines.addAll(lines(first.function(), first.block(), marked));
+            Map<Integer, String> callees = new HashMap<>();
+            for (int index : indices) {
+                if (iteration.way(index) == Iteration.Way.CALLS) {
+                    callees.put(
+                            iteration.get(index).end(),
+                            iteration.steps().get(index + 1).function().name());
+                }
+            }
+            lines.addAll(lines(first.function(), first.block(), marked, callees));
         }
         return lines;
     }
 
-    /** {@code critical} has offsets. */
-    private List<LoopResult.Line> lines(FunctionCode function, Block block, Set<Integer> critical) {
+    /** {@code critical} has offsets, and {@code callees} are by the offsets at which their calls end. */
+    private List<LoopResult.Line> lines(
+            FunctionCode function, Block block, Set<Integer> critical, Map<Integer, String> callees) {
         List<LoopResult.Line> lines = new ArrayList<>();
         int place = block.start();
         for (Decoded decoded : llvm.decode(function.code().slice(block.start(), block.end()))) {
-            String text = decoded.text();
+            String callee = callees.get(place + decoded.size());
+            String text = callee == null
+                    ? decoded.text()
+                    : decoded.text().replaceFirst("\\S+$", Matcher.quoteReplacement(callee));
             if (place + decoded.size() == block.end()
                     && block.branch()
                             .filter(branch -> branch.kind() != Branch.Kind.END)

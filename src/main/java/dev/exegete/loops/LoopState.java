@@ -284,6 +284,10 @@ final class LoopState {
                     .registers()
                     .getOrDefault(register, Value.of(solve(iterations, 0).getOrDefault(symbol, usual(symbol))));
         }
+        Long parked = solve(iterations, 0).get(symbol);
+        if (parked != null && walks.stream().anyMatch(walk -> walk.base().times(symbol) != 0)) {
+            return Value.of(parked);
+        }
         if (roles.isMask(register)) {
             return Value.ONES;
         }

@@ -198,7 +198,7 @@ public record MixSnippetGenerator(Helpers helpers, Code nop, long seed) {
     }
 
     private static boolean hasFixedAddress(InstructionTemplate template) {
-        return template.memory() == null && (template.opcode().touchesMemory());
+        return template.memory() == null && template.opcode().touchesMemory();
     }
 
     private static int aligned(int offset, int size) {

@@ -45,6 +45,7 @@ class RunningTest {
                 "1: movzbl (%rsi,%rcx), %eax; incl table(,%rax,4)" + NEXT,
                 "1: mov (%rdi), %rax; xor %edx, %edx; div %rsi; add $8, %rdi; cmp %rdi, %r8; jne 1b",
                 "1: movzwl (%rsi), %eax; mov %cx, (%rdi,%rax,2); addw $31, (%rsi)" + NEXT,
+                "1: vmovq %xmm3, %rax; movzbl (%rsi,%rcx), %ebx; mov %bl, (%rax,%rcx)" + NEXT,
                 "1: cmpb %sil, (%rdi,%rcx); je .Lfound" + NEXT,
                 "1: mov $111, %ebx; .byte 100, 103, 144; dec %rbx; jne 1b"
             })
@@ -107,7 +108,9 @@ class RunningTest {
                         .code())
                 .isZero();
         Processes.Done done = Cli.run("loops", built, "--function=walk", "--runner=env", "--listing");
-        assertThat(done.out()).as(done.err()).contains("executed", "it includes what is called at", "retq");
+        assertThat(done.out())
+                .as(done.err())
+                .contains("executed", "it includes what is called at", "callq mix", "retq");
     }
 
     @Test

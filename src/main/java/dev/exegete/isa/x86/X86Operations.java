@@ -306,6 +306,11 @@ final class X86Operations {
 
     /** What it computes, if that is a sum. */
     private Optional<Linear> value() {
+        // Compilers park pointers in vector registers when they run out of general ones.
+        boolean registers = decoded.getOp0Kind() == OpKind.REGISTER && decoded.getOp1Kind() == OpKind.REGISTER;
+        if (is("vmovq") && registers && isGPR64(decoded.getOp0Register()) != isGPR64(decoded.getOp1Register())) {
+            return Optional.of(Linear.register(number(decoded.getOp1Register())));
+        }
         if (decoded.getOpCount() == 0 || operand(0).isEmpty()) {
             return Optional.empty();
         }
