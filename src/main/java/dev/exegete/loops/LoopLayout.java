@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -45,6 +47,7 @@ final class LoopLayout {
     private final List<Integer> free;
     private final Set<Integer> innerExits;
     private final Map<LoopCode.Pass, Bytes> beginnings = new HashMap<>();
+    private final Map<Integer, Bytes> reloads = new HashMap<>();
 
     /** The first run of each instruction, as they lie: the loop's own, and then those of each call. */
     private final List<Integer> laid;
@@ -91,7 +94,7 @@ final class LoopLayout {
         Pieces loop = loop(version);
         Code.Raw shared = loop.joined();
         List<Code.Raw> entries = Stream.of(state.iterations(), 2 * state.iterations())
-                .map(trips -> entry(state.pass(trips, true), trips, version.starts(), loop.offset(0))
+                .map(trips -> entry(state.pass(trips, true), trips, version.starts(), loop.offset(0), changedVectors())
                         .joined())
                 .toList();
         return snippet(title, new Code.Scaled(shared, pageOffset(version), entries), version.flushes());
@@ -114,16 +117,25 @@ final class LoopLayout {
                 Timing.USUAL);
     }
 
+    /** The vector registers that the user has set and the loop changes, which each pass sets again. */
+    private Set<Integer> changedVectors() {
+        return state.assumptions().registers().keySet().stream()
+                .filter(register -> state.isVector(register)
+                        && iteration.has(each -> each.writes().contains(register)))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
     /** Starts a pass, whose counter is set for {@code counted} iterations, and jumps to an offset. */
-    private Pieces entry(LoopCode.Pass pass, int counted, List<LoopCode.Start> more, int offset) {
+    private Pieces entry(
+            LoopCode.Pass pass, int counted, List<LoopCode.Start> more, int offset, Set<Integer> reloaded) {
         Pieces entry = new Pieces(target);
+        for (int register : reloaded) {
+            entry.add(reloads.computeIfAbsent(
+                    register,
+                    _ -> target.reload(
+                            register, state.streams().word(state.value(register).word(0)), iteration.code())));
+        }
         state.replay().forEach(each -> entry.add(each.bytes(), each.operation().field(), state.streams()::constant));
-        state.assumptions().registers().forEach((register, _) -> {
-            if (iteration.has(each -> each.writes().contains(register))) {
-                entry.add(target.reload(
-                        register, state.streams().word(state.value(register).word(0)), iteration.code()));
-            }
-        });
         List<LoopCode.Start> starts = new ArrayList<>(pass.starts());
         int step = pass.scattered() ? 1 : 0;
         starts.add(
@@ -174,7 +186,14 @@ final class LoopLayout {
         List<LoopCode.Start> cleared = IntStream.range(0, 2 * target.tallied().size())
                 .mapToObj(word -> new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0))
                 .toList();
-        Code.Raw entry = entry(state.pass(trips, false), counted, cleared, 0).joined();
+        // The pass before has left its tallies in some registers.
+        Set<Integer> reloaded = changedVectors();
+        target.tallied().stream()
+                .flatMapToInt(register -> state.semantics().number(register).stream())
+                .filter(register -> iteration.has(each -> each.reads().contains(register)))
+                .forEach(reloaded::add);
+        Code.Raw entry =
+                entry(state.pass(trips, false), counted, cleared, 0, reloaded).joined();
         return snippet(
                         "trial",
                         new Code.Scaled(pieces.joined(), 0, List.of(entry, entry)),
