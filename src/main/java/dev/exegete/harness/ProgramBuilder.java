@@ -155,12 +155,10 @@ public final class ProgramBuilder {
             Bytes body = target.frames().pack(next(encoded, draft.snippet().body()));
             open.add(new Program.Parts(before, perTrip, body, Bytes.EMPTY, Bytes.join(next(encoded, draft.after()))));
             for (int repeats : draft.repeats()) {
-                int loopBytes = perTrip.size()
-                        + draft.snippet()
-                                .scaled()
-                                .map(whole ->
-                                        whole.entries().get(repeats - 1).bytes().size())
-                                .orElse(repeats * body.size());
+                Optional<Code.Raw> entry =
+                        draft.snippet().scaled().map(whole -> whole.entries().get(repeats - 1));
+                int loopBytes =
+                        perTrip.size() + entry.map(code -> code.bytes().size()).orElse(repeats * body.size());
                 closers.add(target.frames().closeLoop(draft.snippet().loop(), layout.trips(), loopBytes));
             }
         }

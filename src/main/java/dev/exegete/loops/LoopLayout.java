@@ -214,17 +214,9 @@ final class LoopLayout {
                 Iteration.Step next = iteration.steps().get(following);
                 long gap = next.address() - own.address() - (pieces.size() - start);
                 boolean near = own.frame().equals(next.frame()) && gap <= LARGEST_GAP;
-                pieces.gap(
-                        near
-                                ? (int) Math.max(0, gap)
-                                : Math.floorMod(
-                                        next.address()
-                                                - iteration
-                                                        .steps()
-                                                        .get(laid.getFirst())
-                                                        .address()
-                                                - pieces.size(),
-                                        LINE));
+                long offset =
+                        next.address() - iteration.steps().get(laid.getFirst()).address();
+                pieces.gap(near ? (int) Math.max(0, gap) : Math.floorMod(offset - pieces.size(), LINE));
             }
         }
         pieces.label(END);

@@ -81,11 +81,11 @@ final class Tracer {
 
     private boolean isRunnable(Routine routine, Block block, int depth) {
         List<Instruction> code = routine.readable(block);
+        Predicate<Instruction> lost = each -> each.operation().control() == Operation.Control.CALL
+                && callee(routine, block, each, depth).isEmpty();
         return !code.isEmpty()
                 && code.stream()
-                        .allMatch(each -> each.operation().refusal().isEmpty()
-                                && (each.operation().control() != Operation.Control.CALL
-                                        || callee(routine, block, each, depth).isPresent()));
+                        .noneMatch(lost.or(each -> each.operation().refusal().isPresent()));
     }
 
     /** What a call, or a jump out of a function, leads to, if that has a way to its end which can be run. */
