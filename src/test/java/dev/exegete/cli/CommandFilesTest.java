@@ -42,6 +42,7 @@ class CommandFilesTest {
             "I/N",
             "METHOD",
             "NAME",
+            "PLACE",
             "PERCENT",
             "REGISTER=VALUE",
             "SELECTOR",
