@@ -198,12 +198,15 @@ public record Builds(LoopBenchmarker benchmarker, Assumptions assumptions, Effor
                 .toList();
         AddressSpace memory = joined(loops.getFirst().memory(), loops.getLast().memory());
         Repeater repeater = new Repeater(benchmarker.runner(), effort);
-        List<List<Trial>> trials =
-                loops.stream().<List<Trial>>map(_ -> new ArrayList<>()).toList();
+        List<List<Placements.Placed>> trials = loops.stream()
+                .<List<Placements.Placed>>map(_ -> new ArrayList<>())
+                .toList();
         Runnable round = () -> {
             List<Reading> readings = repeater.read(snippets, memory);
             for (int at = 0; at < readings.size(); at++) {
-                trials.get(at % loops.size()).add(trial(loops.get(at % loops.size()), readings.get(at)));
+                PreparedLoop loop = loops.get(at % loops.size());
+                trials.get(at % loops.size())
+                        .add(Placements.Placed.of(trial(loop, readings.get(at)), loop.perIteration(readings.get(at))));
             }
         };
         round.run();

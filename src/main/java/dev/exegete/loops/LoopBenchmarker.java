@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -114,13 +115,13 @@ public final class LoopBenchmarker {
             notes.add("floating-point exceptions: "
                     + String.join(", ", readings.getFirst().exceptions()));
         }
-        List<Trial> trials = new ArrayList<>();
-        readings.forEach(reading -> trials.add(loop.trial(reading, timed.clock())));
-        if (places > 1 && Placements.differ(trials)) {
-            loop.read(placed, loop.memory(), repeater)
-                    .forEach(reading -> trials.add(loop.trial(reading, timed.clock())));
+        List<Placements.Placed> all = new ArrayList<>();
+        Consumer<Reading> keep = reading -> all.add(Placements.Placed.of(loop.trial(reading, timed.clock()), reading));
+        readings.forEach(keep);
+        if (places > 1 && Placements.differ(all)) {
+            loop.read(placed, loop.memory(), repeater).forEach(keep);
         }
-        Trial trial = Placements.combined(trials);
+        Trial trial = Placements.combined(all);
         LoopCode code = target.loopCode().orElseThrow();
         AdverseCase.Found data =
                 AdverseCase.of(loop, code, trial, explains ? Optional.of(repeater) : Optional.empty(), timed.clock());

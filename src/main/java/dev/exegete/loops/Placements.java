@@ -9,6 +9,7 @@ import dev.exegete.measurement.Reason;
 import dev.exegete.measurement.Repeatability;
 import dev.exegete.measurement.Status;
 import dev.exegete.measurement.Trial;
+import dev.exegete.sampling.Reading;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -29,7 +30,7 @@ final class Placements {
     /** Two speeds are told apart from this factor on. */
     private static final double APART = 1.05;
 
-    /** So many processes must agree on a speed at which no address was steady. */
+    /** So many processes must agree on a speed, unless two steady ones do. */
     private static final int WITNESSES = 3;
 
     /** Without any steady address, the speeds that they agree on must hold this share of all processes. */
@@ -38,29 +39,56 @@ final class Placements {
     /** How far the median of a process may be from that of the next at one speed. */
     private static final double MARGIN = 0.01;
 
+    /** What came of a loop at one address, and the processes whose figures mean anything. */
+    record Placed(Trial trial, List<Repeatability.Vote> votes) {
+        /** Of a reading for one iteration, and its trial. */
+        static Placed of(Trial trial, Reading reading) {
+            boolean counts = trial.status() == Status.MEASURED
+                    || trial.reason() == Reason.NOT_REPEATABLE
+                    || trial.reason() == Reason.SPREAD
+                    || trial.reason() == Reason.NOT_LINEAR;
+            List<Repeatability.Vote> votes =
+                    reading.timed().map(seen -> seen.processes().processes()).orElse(List.of());
+            return new Placed(
+                    trial,
+                    votes.stream()
+                            .filter(vote -> counts && vote.cycles().isPresent())
+                            .toList());
+        }
+    }
+
     private Placements() {}
 
-    /** A trial for each of {@link #SHIFTS}, or for the first alone, and as many again for each further round. */
-    static Trial combined(List<Trial> trials) {
-        List<Double> all = trials.stream()
-                .flatMap(trial -> processes(trial).stream())
-                .sorted()
-                .toList();
-        List<CycleEstimate> steady =
-                trials.stream().flatMap(trial -> trial.trusted().stream()).toList();
+    /** One for each of {@link #SHIFTS}, or for the first alone, and as many again for each further round. */
+    static Trial combined(List<Placed> placed) {
+        List<Trial> trials = placed.stream().map(Placed::trial).toList();
+        Repeatability seen = new Repeatability(
+                placed.stream().flatMap(each -> each.votes().stream()).toList());
+        // Beyond the first-level cache, times vary by themselves.
+        Repeatability votes = placed.size() > 1 ? seen.reconciled() : seen;
+        List<Double> all =
+                votes.figures().stream().filter(cycles -> cycles > 0).sorted().toList();
+        List<Double> steady = new Repeatability(votes.processes().stream()
+                        .filter(Repeatability.Vote::steady)
+                        .toList())
+                .figures();
         List<Double> confirmed = all.stream()
                 .filter(cycles -> alike(all, cycles).size() >= WITNESSES
-                        || steady.stream().anyMatch(figure -> Repeatability.agree(figure.cycles(), cycles)))
+                        || alike(steady, cycles).size() > 1)
                 .toList();
-        if (confirmed.isEmpty() || (steady.isEmpty() && confirmed.size() < MOST * all.size())) {
-            return trials.getFirst();
+        boolean anySteady = trials.stream().anyMatch(trial -> trial.trusted().isPresent());
+        if (confirmed.isEmpty() || (!anySteady && confirmed.size() < MOST * all.size())) {
+            return trials.stream()
+                    .filter(trial -> trial.trusted().isEmpty())
+                    .findFirst()
+                    .orElse(trials.getFirst());
         }
         List<Double> fastest = confirmed.stream()
                 .filter(cycles -> cycles < APART * confirmed.getFirst())
                 .toList();
         double cycles = Median.of(fastest, Double::doubleValue);
         Trial nearest = trials.stream()
-                .filter(trial -> !processes(trial).isEmpty())
+                .filter(trial -> trial.estimate() != null)
                 .min(Comparator.comparingDouble(
                         trial -> Math.abs(requireNonNull(trial.estimate()).cycles() - cycles)))
                 .orElseThrow();
@@ -82,40 +110,26 @@ final class Placements {
         return measured.with(
                 figure,
                 "it has two speeds, " + Labels.cycles(cycles) + " and " + Labels.cycles(slow) + " cycles, and "
-                        + (addressDecides(trials)
+                        + (addressDecides(placed)
                                 ? "where in a page its code lies decides"
                                 : "keeps to either for the life of a process, even at one address"));
     }
 
     /** Whether some processes differ so much that more of them may show a faster speed. */
-    static boolean differ(List<Trial> trials) {
-        return differ(trials.stream().flatMap(trial -> processes(trial).stream()));
-    }
-
-    private static boolean differ(Stream<Double> processes) {
-        DoubleSummaryStatistics speeds =
-                processes.mapToDouble(Double::doubleValue).summaryStatistics();
+    static boolean differ(List<Placed> placed) {
+        DoubleSummaryStatistics speeds = placed.stream()
+                .flatMap(each -> each.votes().stream())
+                .mapToDouble(vote -> vote.cycles().orElseThrow())
+                .summaryStatistics();
         return speeds.getMax() > APART * speeds.getMin();
     }
 
-    private static boolean addressDecides(List<Trial> trials) {
+    private static boolean addressDecides(List<Placed> placed) {
         return IntStream.range(0, SHIFTS.size())
-                .noneMatch(place -> differ(IntStream.range(0, trials.size())
+                .noneMatch(place -> differ(IntStream.range(0, placed.size())
                         .filter(at -> at % SHIFTS.size() == place)
-                        .mapToObj(trials::get)
+                        .mapToObj(placed::get)
                         .toList()));
-    }
-
-    /** The median of each process. Those whose two passes disagreed have none that means anything. */
-    private static List<Double> processes(Trial trial) {
-        CycleEstimate.Spread spread =
-                trial.estimate() == null ? null : trial.estimate().spread();
-        boolean counts = trial.status() == Status.MEASURED
-                || trial.reason() == Reason.NOT_REPEATABLE
-                || trial.reason() == Reason.SPREAD;
-        return spread != null && counts
-                ? spread.processes().stream().filter(cycles -> cycles > 0).toList()
-                : List.of();
     }
 
     private static List<Double> alike(List<Double> all, double cycles) {

@@ -1,5 +1,6 @@
 package dev.exegete.loops;
 
+import dev.exegete.measurement.Repeatability;
 import dev.exegete.sampling.Reading;
 import dev.exegete.sampling.Statistics;
 import java.util.Collections;
@@ -62,13 +63,16 @@ final class VersionTimes {
         if (needsOrdinaryValues && !reading.exceptions().isEmpty()) {
             return Optional.empty();
         }
-        return reading.timed().map(Statistics::processes).flatMap(processes -> {
-            List<Double> figures = processes.figures();
-            if (figures.size() < 2 || Collections.min(figures) < SHORTEST) {
-                return Optional.empty();
-            }
-            double most = processes.confirmedBound().orElse(Collections.max(figures));
-            return Optional.of(new Range(Collections.min(figures), most));
-        });
+        return reading.timed()
+                .map(Statistics::processes)
+                .map(Repeatability::reconciled)
+                .flatMap(processes -> {
+                    List<Double> figures = processes.figures();
+                    if (figures.size() < 2 || Collections.min(figures) < SHORTEST) {
+                        return Optional.empty();
+                    }
+                    double most = processes.confirmedBound().orElse(Collections.max(figures));
+                    return Optional.of(new Range(Collections.min(figures), most));
+                });
     }
 }

@@ -1,6 +1,7 @@
 package dev.exegete.measurement;
 
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
@@ -26,8 +27,47 @@ public record Repeatability(List<Repeatability.Vote> processes) {
     /** A loop can lose time but never gain any, so no majority outvotes a steady process that took less than this share. */
     private static final double FAR_FASTER = 0.88;
 
-    /** What one process saw: its median, if it has one, and whether its rounds agreed with each other. */
-    public record Vote(OptionalDouble cycles, boolean steady) {}
+    /** The fixed costs of two processes agree within this share of the shorter loop. */
+    private static final double SAME_FIXED_COST = 0.04;
+
+    /**
+     * What one process saw: its median, if it has one, and whether its rounds agreed with each other.
+     *
+     * @param average per copy in the longer loop alone, with the fixed costs still in
+     */
+    public record Vote(OptionalDouble cycles, boolean steady, double average) {
+        public Vote(OptionalDouble cycles, boolean steady) {
+            this(cycles, steady, cycles.orElse(0));
+        }
+
+        /** The time of the shorter loop, if that is half as long. */
+        private double shorter() {
+            return 2 * average - cycles.orElseThrow();
+        }
+    }
+
+    /**
+     * For a loop that is timed at one length and at twice that. In one process the two can run at two speeds, and their difference is
+     * then neither: on Zen 5, 1.25 or 2.6 cycles for a loop that takes 1.6 or 2.1. The fixed costs show this, since they seem to differ.
+     * They are then taken from the best time of each length, and each process gives the speed of its longer loop.
+     */
+    public Repeatability reconciled() {
+        List<Vote> timed =
+                processes.stream().filter(vote -> vote.cycles.isPresent()).toList();
+        DoubleSummaryStatistics fixed = timed.stream()
+                .mapToDouble(vote -> vote.shorter() - vote.cycles.orElseThrow())
+                .summaryStatistics();
+        double shorter = timed.stream().mapToDouble(Vote::shorter).min().orElse(0);
+        if (fixed.getMax() - fixed.getMin() <= SAME_FIXED_COST * shorter) {
+            return this;
+        }
+        double perCopy =
+                shorter - timed.stream().mapToDouble(Vote::average).min().orElseThrow();
+        return new Repeatability(processes.stream()
+                .map(vote -> new Vote(
+                        vote.cycles.stream().map(_ -> vote.average - perCopy).findFirst(), vote.steady, vote.average))
+                .toList());
+    }
 
     public static boolean agree(double one, double other) {
         return Math.abs(one - other) <= AGREEMENT * Math.min(one, other);

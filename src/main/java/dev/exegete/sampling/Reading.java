@@ -124,7 +124,9 @@ public sealed interface Reading {
                 || (this instanceof Unsteady unsteady && !unsteady.reason().isLackOfEvidence());
         return votes
                 ? Optional.of(new Repeatability.Vote(
-                        timed().stream().mapToDouble(Statistics::median).findFirst(), this instanceof Steady))
+                        timed().stream().mapToDouble(Statistics::median).findFirst(),
+                        this instanceof Steady,
+                        timed().map(Statistics::average).orElse(0.0)))
                 : Optional.empty();
     }
 }

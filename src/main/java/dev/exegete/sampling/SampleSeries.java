@@ -294,7 +294,8 @@ final class SampleSeries {
             return new Reading.Steady(statistics(any, Sample::cycles), witness);
         }
         if (isClearCut()) {
-            return new Reading.Steady(statistics(counted, Sample::cycles), witness);
+            return new Reading.Steady(
+                    statistics(counted, Sample::cycles).averaging(Median.of(counted, Sample::average)), witness);
         }
         if (!hasEnough()) {
             return starved();
@@ -362,7 +363,7 @@ final class SampleSeries {
         boolean agree = slope.low() <= average.high() && slope.high() >= average.low() - slack;
         boolean linear = average.median() > SamplingHeuristics.SLOWEST_BY_AVERAGE
                 || (agree && slope.spread() <= 3 * average.spread() + 0.01 * slope.median());
-        return linear ? slope : average.reachingDown(slack);
+        return linear ? slope.averaging(average.median()) : average.reachingDown(slack);
     }
 
     private static Statistics statistics(List<Sample> samples, ToDoubleFunction<Sample> figure) {

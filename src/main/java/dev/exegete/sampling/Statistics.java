@@ -10,6 +10,7 @@ import java.util.List;
  *
  * @param spread the distance between the quartiles
  * @param slack how much of each sample may be the loop's own cost, which the truth can lie below the interval by
+ * @param average per copy in the long loop alone, with the fixed costs still in
  * @param processes what each process saw, once they have been compared
  */
 public record Statistics(
@@ -18,6 +19,7 @@ public record Statistics(
         double high,
         double spread,
         double slack,
+        double average,
         List<Double> samples,
         Repeatability processes) {
     private static final double Z_95 = 1.96;
@@ -41,6 +43,7 @@ public record Statistics(
                 sorted[count - 1 - outside] + floor,
                 sorted[count - 1 - count / 4] - sorted[count / 4],
                 0,
+                median,
                 Arrays.stream(samples).boxed().toList(),
                 NOT_COMPARED);
     }
@@ -48,7 +51,9 @@ public record Statistics(
     Statistics per(int parts) {
         List<Repeatability.Vote> votes = processes.processes().stream()
                 .map(vote -> new Repeatability.Vote(
-                        vote.cycles().stream().map(cycles -> cycles / parts).findFirst(), vote.steady()))
+                        vote.cycles().stream().map(cycles -> cycles / parts).findFirst(),
+                        vote.steady(),
+                        vote.average() / parts))
                 .toList();
         return new Statistics(
                 median / parts,
@@ -56,12 +61,17 @@ public record Statistics(
                 high / parts,
                 spread / parts,
                 slack / parts,
+                average / parts,
                 samples.stream().map(sample -> sample / parts).toList(),
                 new Repeatability(votes));
     }
 
     Statistics reachingDown(double newSlack) {
-        return new Statistics(median, low, high, spread, newSlack, samples, processes);
+        return new Statistics(median, low, high, spread, newSlack, average, samples, processes);
+    }
+
+    Statistics averaging(double inLongLoop) {
+        return new Statistics(median, low, high, spread, slack, inLongLoop, samples, processes);
     }
 
     /** The samples of several processes as one set, with an interval that covers each one's median. */
@@ -80,7 +90,8 @@ public record Statistics(
             spread = Math.max(spread, part.spread);
             slack = Math.max(slack, part.slack);
         }
-        return new Statistics(all.median, low, high, spread, slack, all.samples, processes);
+        return new Statistics(
+                all.median, low, high, spread, slack, Median.of(parts, Statistics::average), all.samples, processes);
     }
 
     /** The interval's farther end from the median, as a share of the median. */

@@ -17,7 +17,8 @@ class TrialsTest {
     void aFigureWhoseRangeIsAsLargeAsItselfIsUnstable() {
         Function<Double, Status> status = slack -> Trials.of(
                         new Reading.Steady(
-                                new Statistics(0.88, 0.87, 0.89, 0, slack, List.of(0.88), new Repeatability(List.of())),
+                                new Statistics(
+                                        0.88, 0.87, 0.89, 0, slack, 0.88, List.of(0.88), new Repeatability(List.of())),
                                 new Execution.Witness(List.of(), List.of())),
                         "",
                         List.of(),

@@ -11,16 +11,26 @@ import dev.exegete.measurement.Trial;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Each row has the medians of the processes at four addresses, as Zen 5 gave them for loops of zlib. */
+/** Each row has the medians of the processes at four addresses, as Zen 5 gave them for real loops. */
 class PlacementsTest {
-    private static Trial trial(String processes) {
-        List<Double> medians =
-                Stream.of(processes.strip().split(" ")).map(Double::valueOf).toList();
+    /** A process may have its average over the longer pass after a slash. */
+    private static Repeatability.Vote vote(String process) {
+        String[] parts = process.split("/");
+        return new Repeatability.Vote(
+                OptionalDouble.of(Double.parseDouble(parts[0])), true, Double.parseDouble(parts[parts.length - 1]));
+    }
+
+    private static Placements.Placed trial(String processes) {
+        List<Repeatability.Vote> votes = Stream.of(processes.strip().split(" "))
+                .map(PlacementsTest::vote)
+                .toList();
+        List<Double> medians = new Repeatability(votes).figures();
         boolean steady = Repeatability.agree(Collections.min(medians), Collections.max(medians));
         var figure = new CycleEstimate(
                 medians.getFirst(),
@@ -31,13 +41,10 @@ class PlacementsTest {
                 "test",
                 new CycleEstimate.Spread(0, medians),
                 "");
-        return new Trial(
-                steady ? Status.MEASURED : Status.UNSTABLE,
-                steady ? null : Reason.NOT_REPEATABLE,
-                null,
-                figure,
-                List.of(),
-                null);
+        Trial trial = steady
+                ? Trial.of(Status.MEASURED, figure, List.of())
+                : new Trial(Status.UNSTABLE, Reason.NOT_REPEATABLE, null, figure, List.of(), null);
+        return new Placements.Placed(trial, votes);
     }
 
     private static Trial combined(String addresses) {
@@ -51,6 +58,7 @@ class PlacementsTest {
             value = {
                 "6.01 5.98; 5.97 6.00; 6.01 6.02; 6.00 6.00 | 6.00 | 6.02 | ",
                 "1.01 2.01 2.01 1.01; 2.00 2.01; 1.01 1.99 2.00; 2.00 2.00 | 1.01 | 2.01 | for the life of a process",
+                "2.66/2.53 1.20/2.00; 1.24/2.01 1.23/2.00; 1.56/2.17 1.55/2.17; 1.60/2.20 2.61/2.52 | 1.61 | 2.13 | for the life of a process",
                 "3.65 3.63; 3.64 3.64; 4.01 4.03; 3.65 3.65 | 3.65 | 4.03 | where in a page",
                 "2.19 2.17; 2.24 4.01 2.20; 2.18 2.18; 2.19 2.19 | 2.19 | 2.24 | "
             })
