@@ -50,6 +50,9 @@ final class LoopState {
 
     private static final int MOST_JITTER = 16;
 
+    /** A misprediction weighs most in a pass of so few instructions. It is repeated often, which evens out a jitter of a third. */
+    private static final int BRIEF_PASS = 800;
+
     private final Iteration iteration;
     private final Inductions inductions;
     private final Assumptions assumptions;
@@ -315,7 +318,8 @@ final class LoopState {
 
     /** How many lengths a pass may have. More than one only if what it starts with grows evenly with its length. */
     int jitter() {
-        int most = Math.min(MOST_JITTER, Integer.highestOneBit(iterations / ITERATIONS_PER_JITTER));
+        boolean brief = iterations * iteration.size() <= BRIEF_PASS;
+int most = Math.min(MOST_JITTER, Integer.highestOneBit(iterations / (brief ? 3 : ITERATIONS_PER_JITTER)));
         return IntStream.of(iterations, 2 * iterations).allMatch(trips -> growsEvenly(trips, most)) ? most : 0;
     }
 
