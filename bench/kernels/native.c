@@ -21,6 +21,9 @@ static _Alignas(4096) unsigned char memory[3][3 * 4096];
 static Kernel *kernel;
 static size_t element;
 
+/* A kernel that reads one array alone can have longer calls in the same cache. Eight trips of a wide loop show only how it starts. */
+static size_t stretch = 1;
+
 /* Loads run ahead of stores within a page, so that none is taken for a load of what has just been stored. */
 static void *array(int number) { return memory[number] + 320 * number; }
 
@@ -44,8 +47,8 @@ static double calls(const size_t *counts, int how_many, size_t more) {
 static double extra_ticks(int how_many) {
   size_t counts[MOST_CALLS];
   for (int each = 0; each < how_many; each++)
-    counts[each] = (SHORTEST + STEP * (rand() % LENGTHS)) / element;
-  return calls(counts, how_many, EXTRA / element) - calls(counts, how_many, 0);
+    counts[each] = stretch * (SHORTEST + STEP * (rand() % LENGTHS)) / element;
+  return calls(counts, how_many, stretch * EXTRA / element) - calls(counts, how_many, 0);
 }
 
 /* A multiplication takes three cycles on every x86-64 core of the last ten years but Atom's. */
@@ -98,6 +101,8 @@ int main(int count, char **arguments) {
   }
   kernel = (Kernel *)dlsym(dlopen(arguments[1], RTLD_NOW), arguments[2]);
   element = atoi(arguments[4]);
+  if (!strcmp(arguments[3], "lone-word"))
+    stretch = 3;
   for (int number = 0; number < 3; number++)
     fill(number, arguments[3]);
 
@@ -105,7 +110,7 @@ int main(int count, char **arguments) {
   double call = SIGNAL_TICKS;
   for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 200;) {
     size_t none[8] = {0};
-    double ticks = calls(none, 8, EXTRA / element) / 8;
+    double ticks = calls(none, 8, stretch * EXTRA / element) / 8;
     call = ticks < call ? ticks : call;
   }
   int how_many = SIGNAL_TICKS / call < MOST_CALLS ? SIGNAL_TICKS / call : MOST_CALLS;
@@ -117,7 +122,7 @@ int main(int count, char **arguments) {
     double after = nops(TRIPS);
     double cycle = ticks_per_cycle();
     double rate = 48 * TRIPS * cycle / (before > after ? before : after) / atof(arguments[5]);
-    cycles[round] = ticks / cycle / how_many / (EXTRA / element);
+    cycles[round] = ticks / cycle / how_many / (stretch * EXTRA / element);
     round += rate > 0.93 && rate < 1.03;
     if (tries % 256 == 0 && clock() > CLOCKS_PER_SEC / 2)
       return 0;

@@ -2,7 +2,9 @@ package dev.exegete.binary;
 
 import dev.exegete.isa.Syntax;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -33,6 +35,10 @@ final class Listing {
             Pattern.compile("(?:" + HEX + "{8}|" + HEX + "{4}(?: " + HEX + "{4})?)\\s{2,}(.*)");
 
     private static final Pattern TARGET = Pattern.compile("(?<![\\w$(#-])(?:0x)?(" + HEX + "{1,16}) <.*>");
+
+    /** With bytes before it or without. It may go through the PLT. */
+    private static final Pattern TO_FUNCTION =
+            Pattern.compile("(?:" + HEX + "{2}\\s+)*+([a-z]\\w*)\\s+(?:0x)?" + HEX + "+ <(.+?)(?:@plt)?>");
 
     /** No two instructions of a function lie further apart. */
     private static final int LARGEST_GAP = 1 << 16;
@@ -80,7 +86,9 @@ final class Listing {
     static List<AssemblyText.Statement> statements(List<String> lines, Syntax syntax) {
         List<AssemblyText.Statement> statements = new ArrayList<>();
         List<Optional<Row>> rows = lines.stream().map(Listing::row).toList();
+        Map<String, String> entries = entries(lines, rows);
         int function = 0;
+        String name = "";
         Optional<Row> last = Optional.empty();
         for (int at = 0; at < lines.size(); at++) {
             Matcher heading = HEADING.matcher(lines.get(at));
@@ -88,12 +96,8 @@ final class Listing {
             if (heading.matches()) {
                 function++;
                 last = Optional.empty();
-                String name = IntStream.rangeClosed(1, 3)
-                        .mapToObj(heading::group)
-                        .filter(Objects::nonNull)
-                        .findFirst()
-                        .orElseThrow();
-                start = ".section .text." + function + ",\"ax\"; " + AssemblyText.function(name, function);
+                name = name(heading);
+                start = ".section .text." + function + ",\"ax\"";
             }
             if (rows.get(at).isEmpty() || heading.matches()) {
                 statements.add(new AssemblyText.Statement(start, "", 0));
@@ -113,14 +117,55 @@ final class Listing {
             // What is not listed must not be run, and no code falls through a breakpoint.
             String filler = last.isEmpty() ? "0x90" : "0xcc";
             String skip = gap > 0 && gap < LARGEST_GAP ? ".skip " + gap + "," + filler + "; " : "";
-            String code = row.bytes().isEmpty()
-                    ? labelled(syntax.fromListing(row.text().replaceAll("\\s+", " "), size), function)
-                    : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)"));
-            statements.add(
-                    new AssemblyText.Statement(skip + label(function, row.address()) + ":", code, row.percent()));
+            String symbol = last.isEmpty() && function > 0 ? AssemblyText.function(name, function) + " " : "";
+            String code = toFunction(row, name, entries).orElse("");
+            if (code.isEmpty()) {
+                code = row.bytes().isEmpty()
+                        ? labelled(syntax.fromListing(row.text().replaceAll("\\s+", " "), size), function)
+                        : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)"));
+            }
+            statements.add(new AssemblyText.Statement(
+                    skip + symbol + label(function, row.address()) + ":", code, row.percent()));
             last = Optional.of(row);
         }
         return statements;
+    }
+
+    private static String name(Matcher heading) {
+        return IntStream.rangeClosed(1, 3)
+                .mapToObj(heading::group)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The label of each function's first instruction, by its name. */
+    private static Map<String, String> entries(List<String> lines, List<Optional<Row>> rows) {
+        Map<String, String> entries = new HashMap<>();
+        String name = "";
+        int function = 0;
+        for (int at = 0; at < lines.size(); at++) {
+            Matcher heading = HEADING.matcher(lines.get(at));
+            if (heading.matches()) {
+                function++;
+                name = name(heading);
+            } else if (rows.get(at).isPresent()) {
+                entries.putIfAbsent(
+                        name, label(function, rows.get(at).orElseThrow().address()));
+            }
+        }
+        return entries;
+    }
+
+    /** A branch to another function that is listed too, with a label. Its bytes hold a distance, which is lost between functions. */
+    private static Optional<String> toFunction(Row row, String own, Map<String, String> entries) {
+        Matcher branch = TO_FUNCTION.matcher(row.text());
+        // A short one would grow, and move what follows it.
+        boolean isShort = !row.bytes().isEmpty() && row.bytes().length() < 2 * Integer.BYTES;
+        if (isShort || !branch.matches() || branch.group(2).equals(own) || !entries.containsKey(branch.group(2))) {
+            return Optional.empty();
+        }
+        return Optional.of(branch.group(1) + " " + entries.get(branch.group(2)));
     }
 
     private static String label(int function, long address) {

@@ -319,7 +319,7 @@ final class LoopState {
     /** How many lengths a pass may have. More than one only if what it starts with grows evenly with its length. */
     int jitter() {
         boolean brief = iterations * iteration.size() <= BRIEF_PASS;
-int most = Math.min(MOST_JITTER, Integer.highestOneBit(iterations / (brief ? 3 : ITERATIONS_PER_JITTER)));
+        int most = Math.min(MOST_JITTER, Integer.highestOneBit(iterations / (brief ? 3 : ITERATIONS_PER_JITTER)));
         return IntStream.of(iterations, 2 * iterations).allMatch(trips -> growsEvenly(trips, most)) ? most : 0;
     }
 

@@ -81,7 +81,14 @@ class RunningTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-c -ffunction-sections", "-shared -fPIC", "-shared -fPIC -fno-plt", "-S -masm=intel"})
+    @ValueSource(
+            strings = {
+                "-c -ffunction-sections",
+                "-shared -fPIC",
+                "-shared -fPIC -fno-plt",
+                "-S -masm=intel",
+                "-shared -fPIC -fno-jump-tables -o \"$1.so\" \"$0\" && objdump -d \"$1.so\" >\"$1\" #"
+            })
     void aCallWithinTheFileAndASwitchRunHoweverTheyAreBuilt(String flags, @TempDir Path folder) throws IOException {
         Fixtures.needX86Host();
         Path source = Files.writeString(folder.resolve("a.c"), """
