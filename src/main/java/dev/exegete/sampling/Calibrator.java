@@ -93,7 +93,8 @@ final class Calibrator {
             }
             for (int turn = 0; learned.isEmpty() && (isEarly() || (known.isEmpty() && !budget.isSpent())); turn++) {
                 for (Candidate candidate : candidates) {
-                    watch(candidate, turn, budget);
+                    // The first watch is no waiting for a quiet core, and leaves a measurement its budget.
+                    watch(candidate, turn, isEarly() ? new Budget(SamplingHeuristics.WATCH) : budget);
                 }
                 learned = isEarly() ? known.filter(this::confirms) : best(candidates);
             }

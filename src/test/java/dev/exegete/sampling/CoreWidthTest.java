@@ -67,6 +67,13 @@ class CoreWidthTest {
     }
 
     @Test
+    void aRepairLeavesTheWholeBudgetToWaitForAQuietCore() {
+        SimulatedCore core = core(1, 6, 6, 3);
+        core.shared = (_, millis) -> millis > 1500 && millis < 5000;
+        assertThat(figures(PLAIN, core.read(PLAIN, Effort.CAREFUL))).isEqualTo(PLAIN.size());
+    }
+
+    @Test
     void aTrueStoredWidthCostsOneShortVisit() {
         SimulatedCore core = core(1, 6, 6, 5.98);
         assertThat(figures(PLAIN, core.read(PLAIN, Effort.CAREFUL))).isEqualTo(PLAIN.size());
