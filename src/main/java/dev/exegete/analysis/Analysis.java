@@ -169,6 +169,7 @@ public final class Analysis {
                 options.model().map(Path::toString).orElse(null),
                 List.copyOf(machines),
                 counts.programs(),
+                null,
                 inputs.damaged(),
                 summary(opcodes),
                 findings,
@@ -255,7 +256,23 @@ public final class Analysis {
         double score = CycleEstimate.rounded(members.score());
         Double cost = counts.shares().isEmpty() ? null : CycleEstimate.rounded(counts.cost(members.wrong()));
         String draft = drafts.ofFinding(rank, label, described, members);
-        return new Finding(rank, id, label, score, cost, members.needSplit(), wrong, names(members.agreeing()), draft);
+        return new Finding(
+                rank,
+                id,
+                label,
+                score,
+                cost,
+                members.needSplit(),
+                wrong,
+                names(members.agreeing()),
+                draft,
+                Cause.OPCODES,
+                label,
+                List.of(id),
+                null,
+                0,
+                null,
+                null);
     }
 
     private static List<String> names(List<OpcodeReport> opcodes) {

@@ -23,7 +23,14 @@ public record Finding(
         boolean split,
         List<Behaviour> behaviours,
         List<String> agreeing,
-        String tablegen) {
+        String tablegen,
+        Cause cause,
+        String title,
+        List<Integer> schedClasses,
+        @Nullable Double gain,
+        int mends,
+        @Nullable String place,
+        @Nullable String question) {
     /**
      * Wrong opcodes that one class could describe.
      *

@@ -26,6 +26,7 @@ public record Report(
         @Nullable String model,
         List<String> measuredOn,
         List<String> programs,
+        @Nullable Blocks blocks,
         int damaged,
         List<Tally> summary,
         List<Finding> findings,
@@ -33,6 +34,13 @@ public record Report(
         List<String> unstable,
         List<ModelClass> classes,
         List<OpcodeReport> opcodes) {
+    /**
+     * The real code that hunks were tried on. Errors are means, in percent.
+     *
+     * @param measured whether it was timed; otherwise its cycles are those of a model of the same figures
+     */
+    public record Blocks(String source, int count, boolean measured, double error, double errorPatched) {}
+
     /** How many figures of one quantity got each verdict. */
     public record Tally(Quantity quantity, Map<Verdict, Integer> verdicts) {
         public int count(Verdict verdict) {
@@ -75,6 +83,7 @@ public record Report(
                 model,
                 measuredOn,
                 programs,
+                blocks,
                 damaged,
                 summary,
                 findings,
