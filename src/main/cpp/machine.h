@@ -46,6 +46,9 @@ void cpus(Machine &, Request &, Reply &);
 void schedule(Machine &, Request &, Reply &);
 void resources(Machine &, Request &, Reply &);
 void pipeline(Machine &, Request &, Reply &);
+void classTables(Machine &, Request &, Reply &);
+void settings(Machine &, Request &, Reply &);
+void idioms(Machine &, Request &, Reply &);
 
 // code.cpp
 void encode(Machine &, Request &, Reply &);

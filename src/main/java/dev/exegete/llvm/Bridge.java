@@ -35,7 +35,10 @@ final class Bridge implements AutoCloseable {
         BRANCHES(16),
         DEMANGLE(17),
         SOURCES(18),
-        UNWIND(19);
+        UNWIND(19),
+        CLASS_TABLES(20),
+        SETTINGS(21),
+        IDIOMS(22);
 
         private final int number;
 

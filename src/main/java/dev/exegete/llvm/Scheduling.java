@@ -1,13 +1,17 @@
 package dev.exegete.llvm;
 
+import dev.exegete.scheduling.ClassTables;
 import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.ModelSettings;
 import dev.exegete.scheduling.Resolution;
 import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.SchedClass;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The scheduling model of one subtarget. */
@@ -37,9 +41,62 @@ public final class Scheduling {
                 CoreProperty.MISPREDICT_PENALTY, in.integer());
     }
 
+    public ModelSettings settings() {
+        Wire.In in = bridge.call(Bridge.Call.SETTINGS, new Wire.Out());
+        return new ModelSettings(
+                in.integer(),
+                in.integer(),
+                in.flag(),
+                in.flag(),
+                in.flag(),
+                in.list(() -> Map.entry(in.text(), in.integer())).stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
+                in.integer(),
+                in.integer(),
+                name(in),
+                name(in),
+                in.list(() -> new ModelSettings.RegisterFile(
+                        in.text(),
+                        in.integer(),
+                        in.list(() -> new ModelSettings.Cost(in.text(), in.integer(), in.flag())),
+                        in.integer(),
+                        in.flag())));
+    }
+
+    /** What the model's predicates take an instruction for. */
+    public record Idiom(boolean zero, boolean breaksDependency, boolean eliminableMove) {}
+
+    public List<Idiom> idioms(List<Inst> insts) {
+        return llvm.each(
+                Bridge.Call.IDIOMS,
+                insts,
+                in -> new Idiom(in.flag(), in.flag(), in.flag()),
+                _ -> new Idiom(false, false, false));
+    }
+
+    public ClassTables classTables() {
+        Wire.In in = bridge.call(Bridge.Call.CLASS_TABLES, new Wire.Out());
+        List<String> names = in.list(in::text);
+        return new ClassTables(names, in.list(in::integer), in.list(() -> readTable(names.size(), in)));
+    }
+
+    private static ClassTables.Table readTable(int classes, Wire.In in) {
+        int width = in.integer();
+        List<SchedClass> rows = new ArrayList<>();
+        List<Integer> rowOf = in.repeat(classes, () -> {
+            int row = in.integer();
+            if (row == rows.size()) {
+                rows.add(readClass(0, null, width, in));
+            }
+            return row;
+        });
+        return new ClassTables.Table(rowOf, rows);
+    }
+
     /** The class of each instruction. The bridge describes a class only the first time that a reply has it. */
     public List<Resolution> resolve(List<Inst> insts) {
         Map<Integer, Resolution> seen = new HashMap<>();
+        int width = llvm.tables().issueWidth().orElse(0);
         return llvm.each(
                 Bridge.Call.SCHEDULE,
                 insts,
@@ -48,7 +105,9 @@ public final class Scheduling {
                     boolean variant = in.flag();
                     if (in.flag()) {
                         String name = name(in);
-                        seen.put(id, new Resolution(id, name, variant, in.flag() ? readClass(id, name, in) : null));
+                        seen.put(
+                                id,
+                                new Resolution(id, name, variant, in.flag() ? readClass(id, name, width, in) : null));
                     }
                     Resolution known = seen.getOrDefault(id, NONE);
                     return new Resolution(id, known.name(), variant, known.described());
@@ -62,7 +121,7 @@ public final class Scheduling {
                 .toList();
     }
 
-    private SchedClass readClass(int id, @Nullable String name, Wire.In in) {
+    private static SchedClass readClass(int id, @Nullable String name, int width, Wire.In in) {
         return new SchedClass(
                 id,
                 name,
@@ -71,7 +130,7 @@ public final class Scheduling {
                 in.list(() -> new SchedClass.ResourceUse(in.text(), in.integer(), in.integer(), in.integer())),
                 in.list(in::integer),
                 in.list(() -> new SchedClass.ReadAdvance(in.integer(), in.integer(), in.integer())),
-                llvm.tables().issueWidth().orElseThrow());
+                width);
     }
 
     private static @Nullable String name(Wire.In in) {
