@@ -170,6 +170,7 @@
           <include>pom.xml</include>
           <include>scripts/build-bridge</include>
           <include>scripts/common.sh</include>
+          <include>scripts/fetch-llvm</include>
           <include>src/main/cpp/*</include>
         </includes>
       </resource>
@@ -233,7 +234,7 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
-          <!-- Run on demand by scripts/build-bridge, as dependency:unpack@llvm. -->
+          <!-- Run by scripts/fetch-llvm where there is no LLVM 22 to be had, as dependency:unpack@llvm. -->
           <execution>
             <id>llvm</id>
             <configuration>

@@ -56,16 +56,30 @@ name_build() {
 java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable
   -Xms96m -Xmn64m -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20 -XX:-ShrinkHeapInSteps --enable-native-access=ALL-UNNAMED)
 
-# Sets $bridge to the bridge for the present sources and $LLVM_CONFIG, built or not.
+# Sets $choice to the file in which scripts/fetch-llvm remembers its choice, and from it $llvm and $llvm_key, or empties them.
+recall_llvm() {
+  local source='(installed|conda-forge|apt|maven)'
+  [[ ${EXEGETE_LLVM:-apt} =~ ^$source(,$source)*$ ]] ||
+    lacks "EXEGETE_LLVM takes installed, conda-forge, apt or maven, or several with commas between them"
+  choice=$cache/llvm-choice${EXEGETE_LLVM:+-$EXEGETE_LLVM} llvm='' llvm_key=''
+  [[ ! -r $choice ]] || read -r llvm_key llvm <"$choice" || true
+}
+
+# Sets $llvm to the llvm-config in use, or the folder of an LLVM without one, and $bridge to its bridge, built or not.
 name_bridge() {
-  local llvm=default
   if [[ -n ${LLVM_CONFIG:-} ]]; then
-    llvm_config=$(command -v "$LLVM_CONFIG") ||
-      lacks "LLVM_CONFIG=$LLVM_CONFIG is not a program; install one with: sudo apt install llvm-22-dev"
-    llvm_config=$(readlink -f "$llvm_config")
-    llvm=$(cksum <<<"$llvm_config")
+    llvm=$(command -v "$LLVM_CONFIG") || lacks "LLVM_CONFIG=$LLVM_CONFIG is not a program; unset it for the default LLVM"
+    llvm=$(readlink -f "$llvm")
+    llvm_key=$(cksum <<<"$llvm")
+  else
+    recall_llvm
   fi
-  bridge=$cache/bridge-${llvm%% *}-$bridge_digest/bridge
+  bridge=$cache/bridge-${llvm_key%% *}-$bridge_digest/bridge
+}
+
+# Prints the path of each shared library that a program loads, other than the C library's.
+shared_libraries() {
+  ldd "$1" | sed -En '/^\s(lib(c|m|dl|rt|pthread)\.so|\S*ld-linux)/d; s/.* => (.*) \(0x[0-9a-f]*\)$/\1/p'
 }
 
 # built_files FOLDER ACTION...: applies an action of find's to each file of a build.
@@ -100,7 +114,7 @@ jar_is_current() {
   [[ -x $build/jdk/bin/java ]] && is_sealed "$build"
 }
 
-# Succeeds when $bridge is whole, and newer than every LLVM library that it was linked with.
+# Succeeds when $bridge is whole, and newer than every library that it was linked with.
 bridge_is_current() {
   local library
   [[ -x $bridge ]] && is_sealed "${bridge%/*}" || return 1
@@ -153,18 +167,24 @@ lock_cache() {
   }
 }
 
-# step TITLE COMMAND...: runs a slow command, showing its output only if it fails.
-step() {
-  local title=$1 log=$cache/build.log start=$SECONDS
-  shift
-  printf 'exegete: %s ... ' "$title" >&2
-  if "$@" >"$log" 2>&1 </dev/null 9>&-; then
-    printf '%d s\n' $((SECONDS - start)) >&2
-  else
+# try_step LOG TITLE COMMAND...: runs a slow command with its output in the log, and says how it went.
+try_step() {
+  local start=$SECONDS
+  printf 'exegete: %s ... ' "$2" >&2
+  "${@:3}" >"$1" 2>&1 </dev/null 9>&- || {
     echo failed >&2
+    return 1
+  }
+  printf '%d s\n' $((SECONDS - start)) >&2
+}
+
+# step TITLE COMMAND...: runs a slow command that must succeed, showing its output only if it fails.
+step() {
+  local log=$cache/build.log
+  try_step "$log" "$@" || {
     tail -n 25 "$log" >&2
-    lacks "$title failed; the whole output is in $log"
-  fi
+    lacks "$1 failed; the whole output is in $log"
+  }
 }
 
 # prune GLOB: removes earlier builds once they are a week old; another checkout may use newer ones.

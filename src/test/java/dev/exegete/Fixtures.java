@@ -12,8 +12,10 @@ import dev.exegete.isa.Target;
 import dev.exegete.isa.Templates;
 import dev.exegete.isa.x86.X86Target;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.McaTool;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Subtarget;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -93,14 +95,21 @@ public final class Fixtures {
         Assumptions.assumeTrue(HostCounters.opensSoftwareEvent(), "the kernel does not let this user open perf events");
     }
 
-    /** For tests of what is built for the LLVM in use and loaded into Debian's tools. */
+    /** A tool of the LLVM in use, such as llvm-mca or llvm-tblgen. Maven's LLVM has none, and the test is then skipped. */
+    public static String llvmTool(String name) {
+        Path tool = McaTool.toolsOf(BRIDGE).resolve(name);
+        Assumptions.assumeTrue(Files.isExecutable(tool), "the LLVM in use has no " + name);
+        return tool.toString();
+    }
+
+    /** For tests that hold the LLVM in use against what that release gives. */
     public static void needLlvm22() {
         Assumptions.assumeTrue(WIDE.host().llvmVersion().startsWith("22."), "this test runs with LLVM 22 only");
     }
 
-    /** For slow tests that another LLVM has no bearing on. */
-    public static void needDefaultLlvm() {
+    /** For tests of what is built and shipped with an LLVM that scripts/fetch-llvm chose. */
+    public static void needNoLlvmConfig() {
         Assumptions.assumeTrue(
-                System.getenv().getOrDefault("LLVM_CONFIG", "").isEmpty(), "this test runs with the default LLVM only");
+                System.getenv().getOrDefault("LLVM_CONFIG", "").isEmpty(), "this test runs without LLVM_CONFIG only");
     }
 }

@@ -57,7 +57,7 @@ class LauncherTest {
 
     @Test
     void twoThatStartTogetherBuildOnceAndRebuildOnlyForAChange() throws IOException {
-        Fixtures.needDefaultLlvm();
+        Fixtures.needNoLlvmConfig();
         Path copy = Files.createDirectory(folder.resolve("a checkout"));
         assertThat(Processes.run(Map.of(), "cp", "-r", "exegete", "pom.xml", "scripts", "src", ".mvn", copy.toString())
                         .code())
@@ -117,10 +117,16 @@ class LauncherTest {
 
     @Test
     void aBridgeThatMisreadsTheTablesIsCaughtOnLoad() throws IOException {
-        Fixtures.needDefaultLlvm();
-        // The default LLVM's class records are smaller than its headers say without NDEBUG.
-        Map<String, String> environment =
-                Map.of("EXEGETE_CACHE", emptyCache().toString(), "LLVM_CONFIG", "", "CXXFLAGS", "-UNDEBUG -O0");
+        // The class records of Maven's LLVM are smaller than its headers say without NDEBUG.
+        Map<String, String> environment = Map.of(
+                "EXEGETE_CACHE",
+                emptyCache().toString(),
+                "LLVM_CONFIG",
+                "",
+                "EXEGETE_LLVM",
+                "maven",
+                "CXXFLAGS",
+                "-UNDEBUG -O0");
         Path bridge = Path.of(Processes.run(
                         environment,
                         Fixtures.ROOT.resolve("scripts/build-bridge").toString())
@@ -209,7 +215,7 @@ class LauncherTest {
 
     @Test
     void aDamagedBuildIsBuiltAgainAndOneThatWasOnlyCopiedIsNot() throws IOException {
-        Fixtures.needDefaultLlvm();
+        Fixtures.needNoLlvmConfig();
         Path cache = emptyCache();
         Function<String, Processes.Done> after = change -> Processes.run(
                 Map.of("EXEGETE_CACHE", cache.toString()),

@@ -23,7 +23,7 @@ class ShippingTest {
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
     static void unpackTheArchive() {
         Fixtures.needX86Host();
-        Fixtures.needDefaultLlvm();
+        Fixtures.needNoLlvmConfig();
         succeeds("""
                 mkdir 'a place' bin && ln -s "$(command -v readlink)" bin
                 tar -xf "$("$CHECKOUT/scripts/package" .)" -C 'a place' --strip-components 1

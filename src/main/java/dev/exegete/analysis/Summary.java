@@ -42,7 +42,7 @@ public final class Summary {
             findings.stream().limit(top).map(Summary::doubts).forEach(text::append);
         }
         if (!findings.isEmpty() && report.classes().stream().allMatch(each -> each.name() == null)) {
-            text.append("This LLVM has no names for classes; Debian's has, with LLVM_CONFIG=llvm-config-22.\n");
+            text.append("This LLVM has no names for classes; the LLVM 22 of Debian and of conda-forge have them.\n");
         }
         List<String> unstable = report.unstable();
         if (!unstable.isEmpty()) {

@@ -68,7 +68,7 @@ final class McaCommand implements Callable<Integer> {
         GeneratedModel model = ModelFile.read(folder);
         StringWriter text = new StringWriter();
         boolean saves = !report.isEmpty() && !report.equals("-");
-        int code = Models.mcaJob(console.cache())
+        int code = Models.mcaJob(console.bridge(), console.cache())
                 .run(model, arguments, new McaJob.Streams(console.in(), saves ? text : console.out(), console.err()));
         if (saves && code == Exit.DONE) {
             OutputFile.writeBytes(

@@ -19,11 +19,12 @@ public final class Models {
         return new ModelJob(bridge, Models::semantics, warn);
     }
 
-    /** With the llvm-mca that the environment names. */
-    public static McaJob mcaJob(Path cache) {
+    /** With the llvm-mca that the environment names, or else that of the bridge's LLVM. */
+    public static McaJob mcaJob(Path bridge, Path cache) {
         return new McaJob(
                 McaTool.find(
                         Optional.ofNullable(System.getenv("LLVM_CONFIG")).filter(name -> !name.isEmpty()),
+                        bridge,
                         System.getenv().getOrDefault("PATH", "")),
                 cache,
                 Models::semantics);

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Runs the user's own llvm-mca on a generated model. */
+/** Runs LLVM's own llvm-mca on a generated model. */
 public record McaJob(McaTool tool, Path cache, Function<Llvm, Optional<Semantics>> semantics) {
     /** The tool's standard streams. */
     public record Streams(InputStream in, Writer out, Writer err) {}
@@ -46,7 +46,8 @@ public record McaJob(McaTool tool, Path cache, Function<Llvm, Optional<Semantics
             LoadedModel loaded = new LoadedModel(model, llvm);
             McaSteps steps = new McaSteps(llvm, loaded, semantics.apply(llvm));
             McaServer server = new McaServer(socket, llvm.tables(), loaded, steps::ofAssembly);
-            return new McaProcess(command, preload).run(server, streams.in(), streams.out(), streams.err());
+            return new McaProcess(command, preload, tool.libraries())
+                    .run(server, streams.in(), streams.out(), streams.err());
         } catch (IOException e) {
             throw new EnvironmentException("cannot run " + tool.program() + ": " + Causes.of(e), e);
         }

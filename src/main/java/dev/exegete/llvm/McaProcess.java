@@ -17,11 +17,14 @@ import java.util.concurrent.Executors;
 import org.apache.commons.io.IOUtils;
 
 /** A call of llvm-mca, with the library that makes it ask a {@link McaServer} for its model. */
-public record McaProcess(List<String> command, Path preload) {
+public record McaProcess(List<String> command, Path preload, String libraries) {
     /** Serves the tool until it ends, closes the server, and gives the tool's exit code. */
     public int run(McaServer server, InputStream in, Writer out, Writer err) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("LD_PRELOAD", preload.toString());
+        // A fetched LLVM has beside it what its libraries load in turn, which the tool's RUNPATH does not reach.
+        builder.environment()
+                .merge("LD_LIBRARY_PATH", libraries, (own, added) -> own.isEmpty() ? added : own + ":" + added);
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
                 server) {
             Process process = builder.start();

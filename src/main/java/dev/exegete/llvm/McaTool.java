@@ -18,8 +18,13 @@ import java.util.stream.Stream;
 public record McaTool(Path program, Path config) {
     private static final List<String> NAMES = List.of("llvm-mca", "llvm-mca-22", "llvm-mca-21", "llvm-mca-20");
 
-    /** The one beside {@code llvmConfig} if that is given, and otherwise the first on the path that will do. */
-    public static McaTool find(Optional<String> llvmConfig, String searchPath) {
+    /** Where the tools of a bridge's LLVM are, if it has any. */
+    public static Path toolsOf(Path bridge) {
+        return bridge.resolveSibling("llvm/bin");
+    }
+
+    /** The one beside {@code llvmConfig} if that is given, and otherwise the first that will do: the bridge's, or one on the path. */
+    public static McaTool find(Optional<String> llvmConfig, Path bridge, String searchPath) {
         Function<String, Stream<Path>> located = name -> (name.contains("/")
                         ? Stream.of(Path.of(name))
                         : Stream.of(searchPath.split(":")).map(folder -> Path.of(folder, name)))
@@ -29,7 +34,10 @@ public record McaTool(Path program, Path config) {
         List<String> objections = new ArrayList<>();
         for (Path program : llvmConfig
                 .map(config -> located.apply(config).map(own -> own.resolveSibling("llvm-mca")))
-                .orElseGet(() -> NAMES.stream().flatMap(located).distinct())
+                .orElseGet(() -> Stream.concat(
+                                Stream.of(toolsOf(bridge).resolve("llvm-mca").toString()), NAMES.stream())
+                        .flatMap(located)
+                        .distinct())
                 .toList()) {
             McaTool tool = new McaTool(program, program.resolveSibling("llvm-config"));
             Optional<String> objection = tool.objection();
@@ -41,6 +49,11 @@ public record McaTool(Path program, Path config) {
         throw new EnvironmentException(
                 (objections.isEmpty() ? "no llvm-mca was found" : String.join("; ", objections))
                         + ". Install one with: sudo apt install llvm-22-dev. Or use the built-in simulator: exegete snippet --model DIR FILE");
+    }
+
+    /** The folder of the shared libraries of its LLVM. */
+    public String libraries() {
+        return ask("--libdir");
     }
 
     private static Path real(Path program) {

@@ -360,7 +360,7 @@ class InterruptionTest {
 
     @Test
     void llvmMcaLeavesItsEarlierReportUnlessItSucceeds() throws Exception {
-        Fixtures.needLlvm22();
+        Fixtures.llvmTool("llvm-mca");
         run("model @a.run -o", inputs.resolve("model"));
         assertFailsAndChangesNothing(
                 "mca --model @model -- @x.s -iterations=900 -timeline -timeline-max-iterations=900 -timeline-max-cycles=0 -o",

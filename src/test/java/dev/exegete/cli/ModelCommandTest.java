@@ -228,7 +228,7 @@ class ModelCommandTest {
 
     @Test
     void llvmMcaRunsOnItWithItsOwnFlags() {
-        Fixtures.needLlvm22();
+        Fixtures.llvmTool("llvm-mca");
         Processes.Done done = Cli.withInput(
                 "movq (%rdi), %rax\nimulq %rax, %rax\nmovq %rax, (%rdi)\n",
                 "mca", "--model", model, "-timeline", "-iterations", "200", "--all-stats");
@@ -260,7 +260,7 @@ class ModelCommandTest {
 
     @Test
     void withoutAnLlvmMcaTheBuiltInSimulatorIsOffered() {
-        assertThatThrownBy(() -> McaTool.find(Optional.empty(), folder.toString()))
+        assertThatThrownBy(() -> McaTool.find(Optional.empty(), folder.resolve("bridge"), folder.toString()))
                 .isInstanceOf(EnvironmentException.class)
                 .hasMessageContainingAll("no llvm-mca was found", "exegete snippet --model");
     }
@@ -270,7 +270,7 @@ class ModelCommandTest {
     @Timed
     void theCommandsOfTheManualLeadFromASweepToATimeline(@TempDir Path work) throws IOException {
         Fixtures.needX86Host();
-        Fixtures.needLlvm22();
+        Fixtures.llvmTool("llvm-mca");
         List<String> commands = Files.readAllLines(Path.of("docs/model.md")).stream()
                 .filter(line -> line.startsWith("    ./exegete "))
                 .dropWhile(line -> !line.contains(" sweep "))

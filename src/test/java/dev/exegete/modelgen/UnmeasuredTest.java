@@ -176,7 +176,7 @@ class UnmeasuredTest {
                         .getFirst()
                         .get("predicted_cycles")))
                 .isCloseTo(expected, within(0.02));
-        Fixtures.needLlvm22();
+        Fixtures.llvmTool("llvm-mca");
         String report = Cli.withInput(assembly, "mca", "--model", file, "-iterations=1000")
                 .out();
         assertThat(report).contains("Limit1");
