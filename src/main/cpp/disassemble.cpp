@@ -8,6 +8,9 @@ namespace bridge {
 
 void disassemble(Machine &M, Request &In, Reply &Out) {
   std::unique_ptr<MCDisassembler> Decoder(M.Target->createMCDisassembler(*M.Subtarget, *M.Context));
+  std::unique_ptr<MCInstPrinter> InDialect(
+      M.Target->createMCInstPrinter(M.Triple, In.number(), *M.AsmInfo, *M.Opcodes, *M.Registers));
+  MCInstPrinter &Printer = InDialect ? *InDialect : *M.Printer;
   for (int64_t Left = In.number(); Left > 0; --Left) {
     StringRef Code = In.text();
     ArrayRef<uint8_t> Bytes(Code.bytes_begin(), Code.size());
@@ -19,7 +22,7 @@ void disassemble(Machine &M, Request &In, Reply &Out) {
         break;
       SmallString<64> Line;
       raw_svector_ostream Stream(Line);
-      M.Printer->printInst(&Inst, 0, "", *M.Subtarget, Stream);
+      Printer.printInst(&Inst, 0, "", *M.Subtarget, Stream);
       Lines.append(Lines.empty() ? "" : "\n").append(Line.str().trim());
       Bytes = Bytes.drop_front(Size);
     }

@@ -179,7 +179,9 @@ public final class Analysis {
                         .map(OpcodeReport::name)
                         .toList(),
                 collected.classes().values().stream().map(this::described).toList(),
-                opcodes);
+                opcodes,
+                collected.ports().names(),
+                collected.spellings());
     }
 
     private Report.ModelClass described(SchedClass each) {

@@ -110,8 +110,12 @@ final class ComparedOpcodes {
         command += header.seed() == 0 ? "" : " --seed " + header.seed();
         String assembly = requireNonNull(result.instance()).assembly();
         var typical = result.status() == Status.MEASURED ? result.typicalLatency() : null;
+        List<String> notCompared = known.usage().stream()
+                .flatMap(usage -> ports.notCompared(usage, example).stream())
+                .distinct()
+                .toList();
         var blank = new OpcodeReport(
-                result.key(), name, assembly, result.notes(), List.of(), known.usage(), command, typical);
+                result.key(), name, assembly, result.notes(), List.of(), known.usage(), notCompared, command, typical);
         add(blank, example, observations);
     }
 
@@ -128,7 +132,8 @@ final class ComparedOpcodes {
             }
             Instruction example = records.getFirst().first();
             String name = example.opcode().name();
-            var blank = new OpcodeReport(name, name, null, List.of(), List.of(), List.of(), command(name), null);
+            var blank =
+                    new OpcodeReport(name, name, null, List.of(), List.of(), List.of(), List.of(), command(name), null);
             add(blank, example, observations.all(tolerance));
         }
         if (mixed > 0) {
@@ -168,6 +173,10 @@ final class ComparedOpcodes {
 
     PortObservations ports() {
         return ports;
+    }
+
+    Spellings spellings() {
+        return Spellings.of(model.llvm(), examples.values());
     }
 
     /** Whether an opcode's class depends on its operands. */

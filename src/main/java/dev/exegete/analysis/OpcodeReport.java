@@ -1,5 +1,6 @@
 package dev.exegete.analysis;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.PortUsage;
 import java.util.Collections;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the opcode, with its selector if it had one
  * @param usage as much of it as is {@linkplain PortUsage#asEvidence evidence}
+ * @param portsNotCompared why all or some of its ports have no comparison
  * @param command measures it again
  * @param typicalLatency that of the data path in the plainest variant
  */
@@ -23,6 +25,7 @@ public record OpcodeReport(
         List<String> notes,
         List<Comparison> comparisons,
         List<PortUsage> usage,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> portsNotCompared,
         String command,
         @Nullable CycleEstimate typicalLatency) {
     boolean has(Verdict verdict) {
@@ -43,7 +46,8 @@ public record OpcodeReport(
     }
 
     OpcodeReport with(List<Comparison> others) {
-        return new OpcodeReport(name, opcode, assembly, notes, others, usage, command, typicalLatency);
+        return new OpcodeReport(
+                name, opcode, assembly, notes, others, usage, portsNotCompared, command, typicalLatency);
     }
 
     /** The same without the code that ran, which is most of its size. */

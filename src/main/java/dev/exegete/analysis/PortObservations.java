@@ -12,10 +12,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -34,27 +34,134 @@ final class PortObservations {
     /** The model's ports that a usage can be held against, and its uses of them. */
     record Seen(Set<String> ports, List<SchedClass.ResourceUse> uses) {}
 
+    private static final Comparator<PortGroup> WIDEST_FIRST =
+            Comparator.comparingInt((PortGroup set) -> -set.size()).thenComparing(Comparator.naturalOrder());
+
     private final ProcessorModel model;
     private final Map<PortUsage.Source, Map<PortGroup, Resource>> agreed = new EnumMap<>(PortUsage.Source.class);
 
+    private final Collection<PortUsage> all;
+
     PortObservations(ProcessorModel model, Collection<PortUsage> all) {
         this.model = model;
+        this.all = all;
         for (PortUsage.Source source : PortUsage.Source.values()) {
-            Map<PortGroup, Resource> named = new TreeMap<>(
-                    Comparator.comparingInt((PortGroup set) -> -set.size()).thenComparing(Comparator.naturalOrder()));
+            Map<PortGroup, Resource> named = new TreeMap<>(WIDEST_FIRST);
             all.stream()
                     .filter(usage -> usage.source() == source)
                     .flatMap(usage -> usage.uses().stream())
                     .forEach(use -> model.resource(use).ifPresent(resource -> named.put(use.ports(), resource)));
-            Map<PortGroup, Resource> sets = new HashMap<>();
+            Map<PortGroup, Resource> sets = new TreeMap<>(WIDEST_FIRST);
             named.forEach((set, resource) -> {
-                if (sets.entrySet().stream()
-                        .allMatch(wider -> set.overlap(wider.getKey()) == overlap(resource, wider.getValue()))) {
+                if (clash(set, resource, sets).isEmpty()) {
                     sets.put(set, resource);
                 }
             });
             agreed.put(source, sets);
         }
+    }
+
+    /** The first of some sets that a set overlaps otherwise than their resources do, in a sentence. */
+    private Optional<String> clash(PortGroup set, Resource resource, Map<PortGroup, Resource> sets) {
+        return sets.entrySet().stream()
+                .filter(other -> set.overlap(other.getKey()) != overlap(resource, other.getValue()))
+                .findFirst()
+                .map(other -> resource.equals(other.getValue())
+                        ? set + " is nearest to " + resource.name() + ", which stands for " + other.getKey()
+                        : set + " has " + set.overlap(other.getKey()) + " of its ports in " + other.getKey() + ", but "
+                                + resource.name() + " has " + overlap(resource, other.getValue()) + " in "
+                                + other.getValue().name());
+    }
+
+    private Map<PortGroup, Resource> agreed(PortUsage.Source source) {
+        return requireNonNull(agreed.get(source));
+    }
+
+    /** Why a use stands for none of the model's resources, if it does not. */
+    private Optional<String> foreign(PortUsage.Source source, PortUsage.Use use) {
+        return agreed(source).containsKey(use.ports())
+                ? Optional.empty()
+                : model.resource(use)
+                        .flatMap(resource -> clash(use.ports(), resource, agreed(source)))
+                        .or(() -> Optional.of("no resource of the model stands for " + use.ports()));
+    }
+
+    private static String charged(PortUsage.Interval unit) {
+        return unit.ports() + " is a unit behind the ports, such as a divider"
+                + (unit.resource() == null ? "" : ", whose cycles the model charges to " + unit.resource());
+    }
+
+    /** Why all or some of a usage's ports are not held against the model. */
+    List<String> notCompared(PortUsage usage, Instruction instruction) {
+        if (!usage.hasPorts()) {
+            return List.of("its " + usage.source() + " ports count as unknown");
+        }
+        if (instruction.resolution().described() == null) {
+            return List.of("the model has no class for it");
+        }
+        List<String> reasons = Stream.concat(
+                        usage.uses().stream().flatMap(use -> foreign(usage.source(), use).stream()),
+                        usage.units().stream().map(PortObservations::charged))
+                .toList();
+        if (!reasons.isEmpty()
+                || of(usage, instruction).stream()
+                        .anyMatch(each -> each.subject().quantity() == Quantity.PORT)) {
+            return reasons;
+        }
+        return List.of("it takes no port, and the model gives it none that a measured set stands for");
+    }
+
+    /** For each source that gave any ports. */
+    List<PortNames> names() {
+        return Stream.of(PortUsage.Source.values())
+                .map(this::names)
+                .filter(names -> !names.sets().isEmpty())
+                .toList();
+    }
+
+    private PortNames names(PortUsage.Source source) {
+        Map<PortGroup, PortNames.PortSet> sets = new TreeMap<>(WIDEST_FIRST);
+        for (PortUsage usage : all) {
+            if (usage.source() == source) {
+                usage.uses()
+                        .forEach(use -> count(
+                                sets,
+                                use.ports(),
+                                model.resource(use).map(Resource::name).orElse(null),
+                                foreign(source, use).orElse(null)));
+                usage.units().forEach(unit -> count(sets, unit.ports(), unit.resource(), charged(unit)));
+            }
+        }
+        List<PortNames.Port> ports = PortGroup.members(
+                        PortGroup.union(sets.keySet().stream().mapToInt(PortGroup::mask)))
+                .mapToObj(number -> PortGroup.of(1 << number))
+                .map(port -> new PortNames.Port(port.name(), alike(port, agreed(source))))
+                .toList();
+        return new PortNames(source, ports, List.copyOf(sets.values()));
+    }
+
+    private void count(
+            Map<PortGroup, PortNames.PortSet> sets,
+            PortGroup set,
+            @Nullable String resource,
+            @Nullable String notCompared) {
+        PortNames.PortSet known = sets.get(set);
+        List<String> members =
+                ports(resource).stream().filter(port -> !port.equals(resource)).toList();
+        sets.put(
+                set,
+                new PortNames.PortSet(set, resource, members, known == null ? 1 : known.opcodes() + 1, notCompared));
+    }
+
+    /** The model's ports that lie in just those of the sets that a measured port lies in. */
+    private List<String> alike(PortGroup port, Map<PortGroup, Resource> sets) {
+        return sets.values().stream()
+                .flatMap(resource -> ports(resource.name()).stream())
+                .distinct()
+                .filter(candidate -> sets.entrySet().stream()
+                        .allMatch(set -> (port.overlap(set.getKey()) > 0)
+                                == ports(set.getValue().name()).contains(candidate)))
+                .toList();
     }
 
     private long overlap(Resource resource, Resource other) {
@@ -74,7 +181,7 @@ final class PortObservations {
         if (!usage.hasPorts()) {
             return new Seen(Set.of(), List.of());
         }
-        Map<PortGroup, Resource> sets = requireNonNull(agreed.get(usage.source()));
+        Map<PortGroup, Resource> sets = agreed(usage.source());
         List<PortUsage.Use> foreign = usage.uses().stream()
                 .filter(use -> !sets.containsKey(use.ports()))
                 .toList();

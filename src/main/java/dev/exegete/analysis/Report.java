@@ -33,7 +33,9 @@ public record Report(
         String lateIntervals,
         List<String> unstable,
         List<ModelClass> classes,
-        List<OpcodeReport> opcodes) {
+        List<OpcodeReport> opcodes,
+        List<PortNames> portNames,
+        Spellings spellings) {
     /**
      * The real code that hunks were tried on. Errors are means, in percent.
      *
@@ -90,7 +92,9 @@ public record Report(
                 lateIntervals,
                 unstable,
                 classes,
-                opcodes.stream().map(OpcodeReport::withoutLoops).toList());
+                opcodes.stream().map(OpcodeReport::withoutLoops).toList(),
+                portNames,
+                spellings);
     }
 
     /** The drafts of all findings, as one file. */

@@ -266,7 +266,12 @@ public final class Llvm implements AutoCloseable {
 
     /** Many pieces of code as text, in one request. */
     public List<Disassembly> disassemble(List<Bytes> pieces) {
-        Wire.Out request = new Wire.Out().number(pieces.size());
+        return disassemble(pieces, 0);
+    }
+
+    /** The same in one dialect or, if the target has no such dialect, in its first. */
+    public List<Disassembly> disassemble(List<Bytes> pieces, int dialect) {
+        Wire.Out request = new Wire.Out().number(dialect).number(pieces.size());
         pieces.forEach(piece -> request.bytes(piece.toArray()));
         Wire.In in = bridge.call(Bridge.Call.DISASSEMBLE, request);
         return in.repeat(pieces.size(), () -> new Disassembly(in.text(), in.flag()));

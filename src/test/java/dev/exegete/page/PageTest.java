@@ -163,8 +163,10 @@ class PageTest {
                 small.classes(),
                 IntStream.range(0, 15_000)
                         .mapToObj(i -> new OpcodeReport(
-                                "OP" + i, "OP", null, List.of(), each.comparisons(), List.of(), "", null))
-                        .toList()));
+                                "OP" + i, "OP", null, List.of(), each.comparisons(), List.of(), List.of(), "", null))
+                        .toList(),
+                List.of(),
+                small.spellings()));
         one("#next").click();
         assertThat(one("#count").getText()).isEqualTo("101 to 200 of 15,000");
         assertThat((Long) browser.executeScript("return document.querySelectorAll('*').length"))
