@@ -83,7 +83,7 @@ final class PortObservations {
                 ? Optional.empty()
                 : model.resource(use)
                         .flatMap(resource -> clash(use.ports(), resource, agreed(source)))
-                        .or(() -> Optional.of("no resource of the model stands for " + use.ports()));
+                        .or(() -> Optional.of("the set " + use.ports() + " was matched with no resource"));
     }
 
     private static String charged(PortUsage.Interval unit) {

@@ -155,6 +155,7 @@ class PageTest {
                 null,
                 small.measuredOn(),
                 List.of(),
+                null,
                 0,
                 small.summary(),
                 List.of(),
