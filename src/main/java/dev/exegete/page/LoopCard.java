@@ -94,7 +94,9 @@ record LoopCard(
                 loop.observed() == null ? Math.clamp(site.depth(), 0, MOST_INDENT) : 0,
                 site.percent() == null ? "" : percent(loop.percent()),
                 LoopText.briefCycles(loop),
-                BottleneckText.kind(loop).orElse(loop.observed() == null ? failure(loop) : ""),
+                BottleneckText.kind(loop)
+                        .or(() -> stated(savings))
+                        .orElse(loop.observed() == null ? failure(loop) : ""),
                 saved.isPresent() ? percent(saved.getAsDouble()) : "",
                 bar(savings, cycles, scale),
                 facts(loop),
@@ -110,6 +112,15 @@ record LoopCard(
                         groups),
                 new Keys(loop.ownPercent(), saved.orElse(0), cycles == null ? 0 : cycles.cycles()),
                 open);
+    }
+
+    /** An older file has a cause only as a sentence, with no kind and no cycles. */
+    private static Optional<String> stated(List<Saving> savings) {
+        return savings.stream()
+                .map(Saving::cause)
+                .filter(Bottleneck.Stated.class::isInstance)
+                .map(BottleneckText::of)
+                .findFirst();
     }
 
     private static String failure(LoopResult loop) {
@@ -139,7 +150,8 @@ record LoopCard(
                 left -= width;
             }
         }
-        parts.add(new Part("left", Labels.cycles(Math.max(0, left)), "what no experiment removed"));
+        parts.add(new Part(
+                "left", Labels.cycles(Math.max(0, left)), stated(savings).orElse("what no experiment removed")));
         return parts;
     }
 

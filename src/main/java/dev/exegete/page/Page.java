@@ -22,7 +22,16 @@ import java.util.zip.GZIPOutputStream;
 
 /** Packs a report, a style sheet and a script into one file. The script builds the page, and inserts data only as text. */
 public final class Page {
-    private static final List<String> SCRIPTS = List.of("elements.js", "plots.js", "detail.js", "report.js");
+    private static final List<String> SCRIPTS = List.of(
+            "elements.js",
+            "address.js",
+            "search.js",
+            "plots.js",
+            "findings.js",
+            "ports.js",
+            "opcodes.js",
+            "detail.js",
+            "report.js");
 
     private Page() {}
 
@@ -37,7 +46,7 @@ public final class Page {
                 report.cpu(),
                 Objects.requireNonNullElse(report.model(), "LLVM"),
                 report.opcodes().stream().map(OpcodeReport::name).collect(Collectors.joining(" ")),
-                resource("report.css"),
+                resource("report.css") + resource("analysis.css"),
                 SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n")),
                 packed(report.withoutLoops()),
                 packed(loops));

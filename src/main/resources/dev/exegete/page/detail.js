@@ -1,4 +1,4 @@
-// The panel that shows one opcode or one finding.
+// The panel that shows one opcode.
 
 /** The quartiles of a loop's samples, on a scale of 10% to each side of their median. */
 function spread(loop) {
@@ -19,7 +19,14 @@ function figuresTable(comparisons) {
     el("td", {}, tag(each.verdict)),
     el("td", {}, spread(each.loops?.[0])),
   ]);
-  return el("table", { id: "figures" }, tableParts(["figure", "#measured", "#interval", "#model", "verdict", "spread, \u00b110%"], rows));
+  const used = {
+    "\u2264": comparisons.some((each) => each.measured?.upper_bound),
+    ...Object.fromEntries(comparisons.map(({ verdict }) => [verdict, !["match", "mismatch"].includes(verdict)])),
+  };
+  return [
+    el("table", { id: "figures" }, tableParts(["figure", "#measured", "#interval", "#model", "verdict", "spread, \u00b110%"], rows)),
+    styled("div", "legend quiet", Object.keys(used).filter((term) => used[term]).map((term) => el("p", {}, el("b", {}, term), ` ${meaning(term)}`))),
+  ];
 }
 
 function pressureChart(model, comparisons) {
@@ -105,14 +112,13 @@ function opcodeDetail(opcode) {
   const model = classes.get(ids[0]);
   const loops = opcode.comparisons.filter((each) => each.loops);
   const opened = loops.find((each) => each.verdict === "mismatch") ?? loops[0];
+  const command = el("pre", { id: "command" }, opcode.command);
   return [
     el("h2", {}, styled("span", "mono", opcode.name), " ", styled("span", "mono quiet", opcode.assembly)),
-    ids.map((id) => [classLine(id), findings.has(id) && findingLink(findings.get(id), `Finding ${findings.get(id).rank} is about this class.`)]),
+    ids.map(classLine),
+    (findingsOf.get(opcode.name) ?? []).map((finding) => el("p", {}, findingLink(finding, `${findingName(finding)}: ${finding.title}`))),
     [...opcode.notes, ...opcode.usage.flatMap((usage) => usage.notes)].map((note) => styled("p", "quiet", note)),
-    opcode.usage.filter((usage) => usage.uses.length).map((usage) =>
-      el("p", {}, `Ports (${usage.source}): `, styled("span", "mono", usage.uses.map((use) => `${use.count}*${use.ports}`).join("+")))),
-    opcode.usage.filter((usage) => usage.caveats.includes("unknown")).map((usage) =>
-      el("p", { id: "no-ports" }, `Ports (${usage.source}): unknown, so not compared with the model.`)),
+    portsDetail(opcode),
     el("h3", {}, "Operand paths and rates"),
     figuresTable(opcode.comparisons.filter((each) => each.subject.quantity !== "port")),
     pressureChart(model, opcode.comparisons.filter((each) => each.sched_class === ids[0])),
@@ -121,25 +127,8 @@ function opcodeDetail(opcode) {
     loops.map((each) => el("details", { open: each === opened },
       el("summary", {}, subjectText(each.subject)), each.loops.map((loop) => el("pre", {}, loop.code.join("\n"))))),
     el("h3", {}, "To measure it again"),
-    el("pre", { id: "command" }, opcode.command),
-  ];
-}
-
-function findingDetail(finding) {
-  const names = (opcodes) => styled("p", "names", opcodes.map(opcodeLink));
-  return [
-    el("h2", {}, `Finding ${finding.rank}: `, styled("span", "mono", finding.label)),
-    classLine(finding.sched_class),
-    finding.split && el("p", {}, tag("unstable", "split"), " Its opcodes behave too differently for one class to describe them all."),
-    finding.behaviours.map(({ worst, opcodes, doubts }) => [
-      el("h3", {}, `${subjectText(worst.subject)}: measured `, styled("span", "mismatch", figure(worst.measured)), `, model ${cycles(worst.model)}`),
-      names(opcodes),
-      doubts && el("details", { className: "doubts", open: doubts.length <= 5 },
-        el("summary", {}, `Notes on these opcodes (${doubts.length})`), doubts.map((doubt) => styled("p", "quiet", doubt))),
-    ]),
-    finding.agreeing.length > 0 && [el("h3", {}, "No mismatch"), names(finding.agreeing)],
-    el("h3", {}, "Draft TableGen"),
-    el("pre", {}, finding.tablegen),
+    command,
+    copyButton(command, "Copy the command"),
   ];
 }
 
@@ -149,26 +138,4 @@ let allLoops;
 async function withLoops(opcode) {
   const loops = (await (allLoops ??= unpack("loops")))[report.opcodes.indexOf(opcode)];
   return { ...opcode, comparisons: opcode.comparisons.map((each, i) => (loops[i].length ? { ...each, loops: loops[i] } : each)) };
-}
-
-/** The address says what the panel shows, so that it can be shared and the back button works. */
-async function showAddressed() {
-  const address = location.hash;
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  const opcode = report.opcodes.find((each) => each.name === wanted.get("opcode"));
-  const finding = report.findings[wanted.get("finding") - 1];
-  const panel = byId("detail");
-  if (!opcode && !finding) return panel.close();
-  const content = opcode ? opcodeDetail(await withLoops(opcode)) : findingDetail(finding);
-  if (address !== location.hash) return;
-  const close = el("button", { className: "close", onclick: () => panel.close() }, "Close");
-  panel.replaceChildren(el("div", {}, close, content));
-  panel.onclick = (event) => {
-    if (event.target === panel) panel.close();
-  };
-  panel.onclose = () => {
-    if (!panel.open && location.hash) history.pushState(null, "", location.href.split("#")[0]);
-  };
-  if (!panel.open) panel.showModal();
-  panel.scrollTop = 0;
 }

@@ -10,7 +10,6 @@ function unpack(id) {
 
 const report = await unpack("data");
 const classes = new Map(report.classes.map((each) => [each.id, each]));
-const findings = new Map(report.findings.map((each) => [each.sched_class, each]));
 const QUANTITIES = { latency: "Latency", "inverse-throughput": "Inverse throughput", uops: "Uops", port: "Port pressure" };
 
 /** An element. Strings among its children become text, never markup; null, undefined and false are left out. */
@@ -26,10 +25,18 @@ const byId = (id) => document.getElementById(id);
 const styled = (tag, className, ...children) => el(tag, { className }, children);
 const count = (number) => number.toLocaleString("en-US");
 const cycles = (number) => (number == null ? "" : number.toFixed(2));
-const tag = (verdict, text = verdict) => styled("span", `tag ${verdict}`, text);
-const opcodeLink = (name) => el("a", { className: "mono", href: `#opcode=${encodeURIComponent(name)}` }, name);
-const findingLink = (finding, text) => el("a", { href: `#finding=${finding.rank}` }, text);
-const wrongCount = (finding) => finding.behaviours.reduce((sum, each) => sum + each.opcodes.length, 0);
+const portsText = (usage) => usage.uses.map((use) => `${use.count}*${use.ports}`).join("+");
+
+/** A term's entry in the list at the end of the page. */
+const meanings = new Map([...document.querySelectorAll(".terms dt")].map((term) => [term.textContent, term.nextElementSibling.textContent]));
+const meaning = (term) => meanings.get(term) ?? "";
+const tag = (kind, text = kind) => el("span", { className: `tag ${kind}`, title: kind === text ? meaning(kind) : "" }, text);
+
+/** Adds to a map of lists. */
+function append(lists, key, value) {
+  if (!lists.has(key)) lists.set(key, []);
+  lists.get(key).push(value);
+}
 
 function figure(measured) {
   if (!measured) return "";
@@ -48,6 +55,9 @@ function subjectText({ quantity, name, variant, inferred }) {
     .filter(Boolean)
     .join(" ");
 }
+
+const mismatchText = ({ subject, measured, model }) =>
+  [`${subjectText(subject)}: measured `, styled("b", "mismatch", figure(measured)), `, model\u00a0${cycles(model)}`];
 
 const className = (id) => classes.get(id)?.name ?? (classes.has(id) ? `class ${id}` : "none");
 

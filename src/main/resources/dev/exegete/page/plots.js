@@ -76,7 +76,7 @@ function plot(quantity) {
   };
   canvas.onclick = (event) => {
     const spot = under(event);
-    if (spot) location.hash = opcodeLink(spot.opcode.name).hash;
+    if (spot) location.hash = address({ opcode: spot.opcode.name });
   };
   paint(canvas, layout);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => paint(canvas, layout));

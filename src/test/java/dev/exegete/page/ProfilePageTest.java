@@ -11,56 +11,19 @@ import dev.exegete.measurement.Observation;
 import dev.exegete.measurement.Profile;
 import dev.exegete.measurement.ProgramResult;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.interactions.Actions;
 
 /** Drives the pages of a profile and of loops in headless Chromium, as files. */
-class ProfilePageTest {
+class ProfilePageTest extends InBrowser {
     private static final String HOSTILE = "\"></script><img src=x onerror=document.title='run'>{{style}}<!--";
 
     private static final String SUM = "#flame g[name='loop at 0x2030'] rect";
-
-    @TempDir
-    static Path folder;
-
-    private static ChromeDriver browser;
-
-    @BeforeAll
-    static void start() {
-        browser = Browser.start();
-    }
-
-    @AfterAll
-    static void stop() {
-        if (browser != null) {
-            browser.quit();
-        }
-    }
-
-    @AfterEach
-    void nothingWentWrongOrWasFetched() {
-        Browser.assertNothingWentWrongOrWasFetched(browser);
-    }
-
-    private static void open(String page) throws IOException {
-        browser.get(Files.writeString(Files.createTempFile(folder, "profile", ".html"), page)
-                .toUri()
-                .toString());
-    }
 
     /** The graph's labels come last. */
     private static void open(Profile profile) throws IOException {
@@ -68,27 +31,8 @@ class ProfilePageTest {
         one(".d3-flame-graph-label:not(:empty)");
     }
 
-    private static WebElement one(String selector) {
-        return browser.findElement(By.cssSelector(selector));
-    }
-
-    private static List<String> texts(String selector) {
-        return browser.findElements(By.cssSelector(selector)).stream()
-                .map(element -> element.getText().replaceAll("\\s+", " "))
-                .toList();
-    }
-
     private static List<String> listed() {
         return texts(".loop:not([hidden]) .name b");
-    }
-
-    private static void press(CharSequence... keys) {
-        new Actions(browser).sendKeys(keys).perform();
-    }
-
-    private static double width(String selector) {
-        return ((Number) browser.executeScript("return arguments[0].getBoundingClientRect().width", one(selector)))
-                .doubleValue();
     }
 
     @Test
@@ -159,26 +103,21 @@ class ProfilePageTest {
     @Test
     void itFitsANarrowScreenInEitherScheme() throws IOException {
         List<String> backgrounds = new ArrayList<>();
-        try {
+        setScreenWidth(400);
+        open(Profiles.demo("a_very_long_name_".repeat(12)));
+        assertThat(browser.executeScript(
+                        "return [innerWidth, ...[document.documentElement, document.querySelector('#loop2 .code')]"
+                                + ".map((node) => node.scrollWidth - node.clientWidth)]"))
+                .isEqualTo(List.of(400L, 0L, 0L));
+        assertThat(width("#flame svg")).isBetween(300.0, 400.0);
+        for (String scheme : List.of("dark", "light")) {
             browser.executeCdpCommand(
-                    "Emulation.setDeviceMetricsOverride",
-                    Map.of("width", 400, "height", 800, "deviceScaleFactor", 1, "mobile", false));
-            open(Profiles.demo("a_very_long_name_".repeat(12)));
-            assertThat(browser.executeScript(
-                            "return [innerWidth, ...[document.documentElement, document.querySelector('#loop2 .code')]"
-                                    + ".map((node) => node.scrollWidth - node.clientWidth)]"))
-                    .isEqualTo(List.of(400L, 0L, 0L));
-            assertThat(width("#flame svg")).isBetween(300.0, 400.0);
-            for (String scheme : List.of("dark", "light")) {
-                browser.executeCdpCommand(
-                        "Emulation.setEmulatedMedia",
-                        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
-                backgrounds.add(one("body").getCssValue("background-color"));
-                backgrounds.add(one("#flame rect").getCssValue("fill"));
-            }
-        } finally {
-            browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+                    "Emulation.setEmulatedMedia",
+                    Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+            backgrounds.add(one("body").getCssValue("background-color"));
+            backgrounds.add(one("#flame rect").getCssValue("fill"));
         }
+
         assertThat(backgrounds).doesNotHaveDuplicates();
     }
 
@@ -226,6 +165,17 @@ class ProfilePageTest {
     }
 
     @Test
+    void aCauseThatIsOnlyASentenceStandsInItsLoopsRow() throws IOException {
+        String sentence = "throughput of div, 0x129; without it 1.71 cycles";
+        LoopResult plain = Profiles.plain("f", 0, 0, Profiles.cycles(7));
+        Diagnosis diagnosis = Diagnosis.of(new Bottleneck.Stated(sentence));
+        var loop = new LoopResult(plain.site(), plain.iteration(), "L1", null, diagnosis, null, List.of());
+        open(LoopsPage.of(Profiles.header("loops", "Maker-1-2"), List.of(loop)));
+        assertThat(one(".loop .cause").getText()).isEqualTo(sentence);
+        assertThat(one(".loop .parts .left").getDomAttribute("title")).isEqualTo(sentence);
+    }
+
+    @Test
     void loopsThatRanAloneHaveTheSameLayoutWithoutAGraph() throws IOException {
         List<LoopResult> loops = IntStream.range(0, 2)
                 .mapToObj(depth -> new LoopResult(
@@ -245,6 +195,9 @@ class ProfilePageTest {
         one("#order [value=cycles]").click();
         assertThat(texts(".loop .name")).containsExactly("f 0x11 inner loop, 1 deep", "f 0x10 outer loop");
         assertThat(texts(".blamed")).containsExactly("0x10 mulsd 1 critical", "0x10 mulsd 0 critical");
+        assertThat(texts(".loop .cycles")).containsExactly("3.00 cycles", "2.00 cycles");
+        assertThat(one("#loop2 .name b").getRect().getX())
+                .isGreaterThan(one("#loop1 .name b").getRect().getX());
         one("#search").sendKeys("outer");
         assertThat(texts(".loop:not([hidden]) .facts div")).contains("cycles 2.00 \u00b10.13");
     }
