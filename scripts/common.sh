@@ -196,6 +196,7 @@ prune() {
 install_packages() {
   [[ $EUID == 0 ]] && command -v apt-get >/dev/null || return 1
   echo "installing $*" >&2
-  apt-get update -qq >&2 || true # One unreachable source need not matter.
+  [[ -n ${apt_is_updated:-} ]] || apt-get update -qq >&2 || true # One unreachable source need not matter.
+  apt_is_updated=1
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
 }

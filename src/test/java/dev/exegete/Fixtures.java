@@ -102,6 +102,25 @@ public final class Fixtures {
         return tool.toString();
     }
 
+    /** Asks LLVM's headers, so that no fault of Exegete's can cause the skip. Maven's LLVM has neither names nor tools. */
+    public static void needClassNames() {
+        Assumptions.assumeTrue(
+                Processes.run(
+                                        Map.of(),
+                                        "sh",
+                                        "-c",
+                                        """
+                        [ "$("$0" --assertion-mode)" = ON ] ||
+                        grep -q '^#define LLVM_ENABLE_DUMP' "$("$0" --includedir)"/llvm/Config/llvm-config*.h
+                        """,
+                                        McaTool.toolsOf(BRIDGE)
+                                                .resolve("llvm-config")
+                                                .toString())
+                                .code()
+                        == 0,
+                "the LLVM in use has no class names");
+    }
+
     /** For tests that hold the LLVM in use against what that release gives. */
     public static void needLlvm22() {
         Assumptions.assumeTrue(WIDE.host().llvmVersion().startsWith("22."), "this test runs with LLVM 22 only");

@@ -218,7 +218,7 @@ class LauncherTest {
         Fixtures.needNoLlvmConfig();
         Path cache = emptyCache();
         Function<String, Processes.Done> after = change -> Processes.run(
-                Map.of("EXEGETE_CACHE", cache.toString()),
+                Map.of("EXEGETE_CACHE", cache.toString(), "CXXFLAGS", "-O0"),
                 "bash",
                 "-c",
                 "cd \"$EXEGETE_CACHE\" && " + change + " && \"$0\" snippet \"$1\" --mtriple=x86_64 --mcpu=btver2",

@@ -1,5 +1,6 @@
 package dev.exegete;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -60,7 +61,7 @@ class ShippingTest {
         assertThat(folder.resolve("saved.html")).content().contains("IMUL64rr");
         assertThat(succeeds(bare + "llvm-exegesis -version")).contains("in place of llvm-exegesis");
         assertThat(succeeds("find 'a place' -newer unpacked")).isEmpty();
-        assertThat(succeeds("readelf -d 'a place/lib/bridge'")).contains("[$ORIGIN]");
+        assertThat(succeeds("readelf -d 'a place/lib/bridge'")).contains("[$ORIGIN/llvm/lib]");
 
         String notices = Files.readString(folder.resolve("a place/share/doc/exegete/licenses/NOTICES"));
         for (String jar : succeeds("ls 'a place/lib/lib'").split("\n")) {
@@ -70,6 +71,22 @@ class ShippingTest {
                         succeeds(
                                 "source 'a place/share/bash-completion/completions/exegete'; set +e; COMP_WORDS=(exegete sweep --res); COMP_CWORD=2; COMP_LINE='exegete sweep --res'; _complete_exegete; echo \"${COMPREPLY[@]}\""))
                 .contains("--resume");
+    }
+
+    @Test
+    void theArchiveHasEveryLibraryButTheCLibraryAndItsLicence() {
+        List<String> loaded = succeeds("env -u LD_LIBRARY_PATH ldd 'a place/lib/bridge' | grep '=>'")
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.matches("lib(c|m|dl|rt|pthread)\\.so.*"))
+                .toList();
+        assertThat(loaded).anyMatch(line -> line.startsWith("libLLVM"));
+        for (String line : loaded) {
+            assertThat(line).contains("/a place/lib/llvm/");
+            assertThat(folder.resolve("a place/share/doc/exegete/licenses/" + line.split(" ", 2)[0] + ".txt"))
+                    .content(ISO_8859_1)
+                    .containsPattern("(?i)copyright|licen[cs]e");
+        }
     }
 
     @Test

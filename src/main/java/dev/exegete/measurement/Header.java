@@ -138,11 +138,16 @@ public record Header(
                                 "--model",
                                 Objects.requireNonNullElse(model, "none"),
                                 Objects.requireNonNullElse(other.model, "none")),
-                        differs("LLVM", llvm, other.llvm),
+                        differs("LLVM", llvm, other.llvm).map(text -> text + wayToLastResort()),
                         differs("clock or --clock", clock, other.clock),
                         ports)
                 .flatMap(Optional::stream)
                 .findFirst();
+    }
+
+    /** Earlier releases made every RUN with the LLVM that is now the last resort. */
+    private String wayToLastResort() {
+        return llvm.equals("20.1.7") ? "; in a checkout, EXEGETE_LLVM=maven selects 20.1.7" : "";
     }
 
     private String running() {

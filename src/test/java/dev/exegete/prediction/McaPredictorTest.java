@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,16 +51,10 @@ class McaPredictorTest {
                 "riscv64-linux-gnu | sifive-x280 | vsetvli zero, a0, e32, m1, ta, ma; vadd.vv v8, v8, v16; vmul.vv v4, v4, v12"
             })
     void aPredictionIsWhatLlvmMcaGives(String triple, String cpu, String code) throws IOException {
-        Fixtures.need("llvm-mca-22");
-        Assumptions.assumeTrue(LLVM.host().llvmVersion().startsWith("22."), "llvm-mca-22 is of another LLVM");
+        String mca = Fixtures.llvmTool("llvm-mca");
         Path file = Files.writeString(folder.resolve("a.s"), code.replace("; ", "\n") + "\n");
         ToDoubleFunction<Integer> total = passes -> Double.parseDouble(Processes.run(
-                        Map.of(),
-                        "llvm-mca-22",
-                        "-mtriple=" + triple,
-                        "-mcpu=" + cpu,
-                        "-iterations=" + passes,
-                        file.toString())
+                        Map.of(), mca, "-mtriple=" + triple, "-mcpu=" + cpu, "-iterations=" + passes, file.toString())
                 .out()
                 .split("Total Cycles:", 2)[1]
                 .split("\n", 2)[0]);
