@@ -6,7 +6,8 @@
 # The one argument is a sweep of this machine with ports; without it, one is made.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
-need llvm-mca-22 llvm-22
+tools=$(dirname "$("$root/scripts/build-bridge")")/llvm/bin
+need "$tools/llvm-mca" llvm-22-dev
 need jq jq
 need gcc gcc
 blocks=$reference/blocks.csv
@@ -21,7 +22,7 @@ base=$(jq -r .cpu "$work/model/model.json")
 
 # regions: a line of hex for each piece of code becomes a region of assembly. llvm-mca takes a lock on a line of its own for an instruction.
 regions() {
-  sed 's/../0x& /g; s/$/0x0f 0x0b/' | llvm-mc-22 --disassemble | sed '/^\tlock$/{N;s/\n//}' |
+  sed 's/../0x& /g; s/$/0x0f 0x0b/' | "$tools/llvm-mc" --disassemble | sed '/^\tlock$/{N;s/\n//}' |
     sed '1i # LLVM-MCA-BEGIN' | sed '$d; s/^\tud2$/# LLVM-MCA-END\n# LLVM-MCA-BEGIN/'
 }
 
@@ -40,8 +41,8 @@ errors() {
   local column=3 name
   cat >"$work/ours"
   cut -f1 "$work/ours" | regions >"$work/code.s"
-  steady "$work/code.s" llvm-mca-22 "-mcpu=$base" >"$work/stock"
-  LLVM_CONFIG=llvm-config-22 steady "$work/code.s" "$exegete" mca --model "$work/model" >"$work/generated"
+  steady "$work/code.s" "$tools/llvm-mca" "-mcpu=$base" >"$work/stock"
+  steady "$work/code.s" "$exegete" mca --model "$work/model" >"$work/generated"
   printf '\n%-36s %6s %7s %11s\n' "on $(wc -l <"$work/ours") $1" mean median 'within 10%'
   for name in "this model, simulated" "llvm-mca, LLVM's $base" "exegete mca, this model"; do
     paste "$work/ours" "$work/stock" "$work/generated" |
@@ -83,8 +84,8 @@ awk -v blocks="$(wc -l <"$work/many.csv")" '{ printf "\nprediction alone: %d blo
 
 cpu=${MCPU:-znver4}
 tail -n +2 "$blocks" | cut -d, -f1 | regions >"$work/blocks.s"
-steady "$work/blocks.s" llvm-mca-22 "-mcpu=$cpu" >"$work/theirs"
-LLVM_CONFIG=llvm-config-22 "$exegete" blocks "$blocks" --mtriple x86_64-linux-gnu --mcpu "$cpu" --format json 2>/dev/null |
+steady "$work/blocks.s" "$tools/llvm-mca" "-mcpu=$cpu" >"$work/theirs"
+"$exegete" blocks "$blocks" --mtriple x86_64-linux-gnu --mcpu "$cpu" --format json 2>/dev/null |
   grep -oP '"predicted_cycles":\K[0-9.]+' | paste - "$work/theirs" | awk -v cpu="$cpu" '
   { near += $1 >= 0.99 * $2 && $1 <= 1.01 * $2 }
-  END { printf "predictions for %s within 1%% of llvm-mca-22: %d of %d, %.1f%%\n", cpu, near, NR, 100 * near / NR }'
+  END { printf "predictions for %s within 1%% of llvm-mca: %d of %d, %.1f%%\n", cpu, near, NR, 100 * near / NR }'
