@@ -3,6 +3,7 @@ package dev.exegete;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.exegete.analysis.Runs;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.format.RunReader;
 import dev.exegete.llvm.Llvm;
@@ -185,6 +186,19 @@ class LauncherTest {
                         .results()
                         .size())
                 .isGreaterThan(saved);
+    }
+
+    @Test
+    void aSweepOfLlvm20IsLeftAloneAndTheWayToResumeItIsNamed() throws IOException {
+        Fixtures.needX86Host();
+        Fixtures.needLlvm22();
+        String run = Runs.HEADER.replace("\"llvm\":\"0\"", "\"llvm\":\"20.1.7\"");
+        Path file = Files.writeString(folder.resolve("a.run"), run);
+        Processes.Done done =
+                Processes.finish(start(LAUNCHER, "sweep", "--resume", "--match", "XOR64rr", "-o", "a.run"));
+        assertThat(done.code()).isEqualTo(2);
+        assertThat(done.err()).contains("another LLVM (20.1.7, not 22.", "EXEGETE_LLVM=maven");
+        assertThat(file).hasContent(run);
     }
 
     @Test

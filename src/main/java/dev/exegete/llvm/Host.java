@@ -30,7 +30,8 @@ public record Host(String llvmVersion, String triple, String cpu, String feature
     }
 
     static Host read(Wire.In in) {
-        return new Host(in.text(), in.text(), in.text(), in.text(), Optional.empty())
+        // conda-forge's LLVM names its packager as the vendor, which says nothing about the machine.
+        return new Host(in.text(), in.text().replace("-conda-", "-unknown-"), in.text(), in.text(), Optional.empty())
                 .byFeatures(in.list(() -> new KnownCpu(in.text(), in.text())));
     }
 

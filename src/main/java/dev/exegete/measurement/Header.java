@@ -129,6 +129,8 @@ public record Header(
                 : differs("set of ports", portMap.names(), other.portMap.names());
         return Stream.of(
                         kind,
+                        // Another LLVM may also have another name for the triple or the CPU.
+                        differs("LLVM", llvm, other.llvm).map(text -> text + wayToLastResort()),
                         differs("triple or --mtriple", triple, other.triple),
                         differs("--runner", running(), other.running()),
                         differs("CPU", cpuSignature, other.cpuSignature),
@@ -138,7 +140,6 @@ public record Header(
                                 "--model",
                                 Objects.requireNonNullElse(model, "none"),
                                 Objects.requireNonNullElse(other.model, "none")),
-                        differs("LLVM", llvm, other.llvm).map(text -> text + wayToLastResort()),
                         differs("clock or --clock", clock, other.clock),
                         ports)
                 .flatMap(Optional::stream)

@@ -97,6 +97,11 @@ class LlvmTest {
                 .hasExactlyElementsOfTypes(Encoding.Encoded.class, Encoding.Refused.class, Encoding.Encoded.class);
     }
 
+    @Test
+    void theHostsTripleDoesNotNameLlvmsPackager() {
+        assertThat(zen.host().triple()).contains("-linux").doesNotContain("conda");
+    }
+
     static Stream<String> hostileText() {
         return Stream.of(
                 ".long " + "(".repeat(2_000_000), ".fill 4000000000, 8, 1", ".rept 2000000000\nnop\n.endr", ".abort");
