@@ -35,7 +35,8 @@ function findingRow({ finding, wrong }) {
     styled("div", "what",
       findingLink(finding, finding.title), " ", tag("model", CAUSES[finding.cause]),
       first && styled("div", "quiet example", styled("span", "mono", first.opcodes[0]), " ", mismatchText(first.worst)),
-      finding.question && styled("div", "why", finding.question)),
+      finding.question && styled("div", "why", finding.question),
+      finding.gain_note && styled("div", "quiet why", finding.gain_note)),
     number("opcodes", count(wrong.length)),
     !finding.question && [number("mended", count(finding.mends)), number("gain", finding.gain?.toFixed(2))]);
 }
@@ -79,6 +80,8 @@ function hunk(finding) {
   return [
     el("h3", {}, "TableGen"),
     el("p", { id: "place" }, finding.place ?? `It goes into the scheduling model of ${report.cpu}.`),
+    finding.needs && el("p", { id: "needs", className: "remark" }, "It holds only together with ",
+      finding.needs.map((rank, at) => [at > 0 && ", ", findingLink({ rank }, `finding ${rank}`)]), "."),
     styled("div", "controls take",
       copyButton(text, "Copy the hunk"),
       el("div", { id: "patch" },
@@ -111,6 +114,7 @@ function findingDetail(finding) {
       finding.gain != null && fact("gain", `${finding.gain.toFixed(2)} points of the mean error`),
       !finding.question && fact("figures mended", count(finding.mends)),
       fact("wrong opcodes", count(wrongOpcodes(finding).length))),
+    finding.gain_note && el("p", { id: "gain-note", className: "quiet" }, finding.gain_note),
     finding.question && el("p", { id: "question", className: "remark" }, el("b", {}, "No proven hunk: "), finding.question),
     finding.tablegen !== "" && hunk(finding),
     finding.split && el("p", {}, tag("unstable", "split"), " Its opcodes behave too differently for one class to describe them all."),
