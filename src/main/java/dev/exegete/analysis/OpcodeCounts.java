@@ -13,14 +13,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** How often opcodes stand in some programs. */
-record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
+public record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
     /** Of each of this machine's programs, so that none outweighs the others. */
     private static final long COMMON_BYTES = 512 << 10;
 
     private static final long MOST_BYTES = 256 << 20;
 
     /** Without any named, this machine's own. Those are of no use for another instruction set, and then nothing is counted. */
-    static OpcodeCounts of(Llvm llvm, List<Path> named) {
+    public static OpcodeCounts of(Llvm llvm, List<Path> named) {
         List<String> programs = new ArrayList<>();
         long[] counts = new long[llvm.tables().opcodeNames().size()];
         for (Path program : named.isEmpty() ? HostPrograms.common() : named) {

@@ -24,13 +24,13 @@ import dev.exegete.measurement.SnippetResult;
 import dev.exegete.measurement.Status;
 import dev.exegete.modelgen.BlockCheck;
 import dev.exegete.modelgen.ModelBuilder;
+import dev.exegete.modelgen.ModelTd;
 import dev.exegete.page.CheckPage;
 import dev.exegete.prediction.Prediction;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.prediction.Predictors;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.semantics.Semantics;
-import dev.exegete.tablegen.ModelWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -71,6 +71,7 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
         checkFolder(folder, request.force());
         ModelBuilder.Built built;
         Optional<BlockCheck> check;
+        ModelTd whole;
         String patch;
         try (Spool spool = new Spool()) {
             SpooledRun sweep = RunReader.spool(request.sweep(), spool, warn);
@@ -79,6 +80,7 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
             try (ProcessorModel base = ProcessorModel.open(bridge, subtarget)) {
                 built = build(base, sweep, request.sweep());
                 GeneratedModel model = built.model();
+                whole = ModelTd.of(built, base.llvm(), request.programs());
                 check = blocks.map(run -> check(base.llvm(), model, run));
                 patch = Analysis.patch(
                         base,
@@ -87,7 +89,7 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
             }
         }
 
-        write(folder, built, patch, check);
+        write(folder, built.model(), whole, patch, check);
         return new Done(built.model(), check);
     }
 
@@ -160,15 +162,16 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
     }
 
     /** An earlier model's page would be taken for this one's. */
-    private static void write(Path folder, ModelBuilder.Built built, String patch, Optional<BlockCheck> check) {
-        String page = check.map(found -> CheckPage.of(built.model().measuredOn(), found))
-                .orElse("");
+    private static void write(
+            Path folder, GeneratedModel model, ModelTd whole, String patch, Optional<BlockCheck> check) {
+        String page =
+                check.map(found -> CheckPage.of(model.measuredOn(), found)).orElse("");
         OutputFolder.change(folder, draft -> {
-            Files.writeString(draft.resolve(ModelFile.WHOLE), ModelWriter.of(built.model(), built.unsupported()));
+            Files.writeString(draft.resolve(ModelFile.WHOLE), whole.text());
             Files.writeString(draft.resolve(ModelFile.PATCH), patch);
             Files.writeString(
-                    draft.resolve(ModelFile.EVIDENCE), built.evidence().csv());
-            Files.writeString(draft.resolve(ModelFile.NAME), Json.of(built.model()));
+                    draft.resolve(ModelFile.EVIDENCE), whole.evidence().csv());
+            Files.writeString(draft.resolve(ModelFile.NAME), Json.of(model));
             Files.writeString(draft.resolve(ModelFile.PAGE), page);
         });
     }

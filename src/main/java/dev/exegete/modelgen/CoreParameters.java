@@ -3,13 +3,17 @@ package dev.exegete.modelgen;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.PortMap;
+import dev.exegete.measurement.RegisterFile;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.CoreProperty;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The properties of the core that a model uses: measured ones, and otherwise what the opcodes or the base say. */
 final class CoreParameters {
@@ -42,13 +46,7 @@ final class CoreParameters {
                 .filter(rate -> rate > base.getOrDefault(CoreProperty.DISPATCH_WIDTH, 0))
                 .ifPresent(rate -> offer.accept(
                         new CoreFigure(CoreProperty.DISPATCH_WIDTH, rate, "at least the rate of the fastest opcodes")));
-        opcodes.stream()
-                .flatMap(opcode -> opcode.plainest().paths().stream())
-                .filter(path -> path.isPlainLoad() && path.figure().kind() == CycleEstimate.Kind.EXACT)
-                .map(path -> Math.rint(path.figure().cycles()))
-                .sorted()
-                .skip(WITNESSES - 1)
-                .findFirst()
+        quickestLoads(opcodes, _ -> true)
                 // An older file's probe has an index in its address, which costs some cores a cycle more than the
                 // classes have.
                 .filter(cycles -> cycles
@@ -57,8 +55,26 @@ final class CoreParameters {
                 .ifPresent(cycles -> figures.put(
                         CoreProperty.LOAD_LATENCY,
                         new CoreFigure(CoreProperty.LOAD_LATENCY, cycles, "that of the quickest loads")));
-        base.forEach((property, value) ->
-                offer.accept(new CoreFigure(property, (double) value, "not measured: the base's")));
+        base.forEach((property, value) -> offer.accept(CoreFigure.ofBase(property, value)));
         return List.copyOf(figures.values());
+    }
+
+    /** The latency of the plain loads into general registers, which is what LLVM's LoadLatency stands for. */
+    static OptionalInt integerLoads(List<MeasuredOpcode> opcodes) {
+        return quickestLoads(opcodes, path -> path.file() == RegisterFile.GENERAL).stream()
+                .mapToInt(Double::intValue)
+                .findFirst();
+    }
+
+    private static Optional<Double> quickestLoads(
+            List<MeasuredOpcode> opcodes, Predicate<MeasuredOpcode.Path> counted) {
+        return opcodes.stream()
+                .flatMap(opcode -> opcode.plainest().paths().stream())
+                .filter(path -> path.isPlainLoad() && path.figure().kind() == CycleEstimate.Kind.EXACT)
+                .filter(counted)
+                .map(path -> Math.rint(path.figure().cycles()))
+                .sorted()
+                .skip(WITNESSES - 1)
+                .findFirst();
     }
 }

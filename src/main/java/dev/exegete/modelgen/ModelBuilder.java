@@ -19,12 +19,12 @@ import dev.exegete.scheduling.CoreProperty;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resources;
 import dev.exegete.scheduling.SchedClass;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -35,9 +35,9 @@ public final class ModelBuilder {
      * A model, and what goes with it.
      *
      * @param evidence a row for each opcode
-     * @param unsupported the opcodes that have a class in LLVM, and none here
+     * @param integerLoads the latency of the plain integer loads, if they were measured
      */
-    public record Built(GeneratedModel model, Rows evidence, List<String> unsupported) {}
+    public record Built(GeneratedModel model, Rows evidence, OptionalInt integerLoads) {}
 
     private static final List<String> COLUMNS =
             List.of("opcode", "origin", "kin", "class", "latencies_from", "uops_from", "resources_from");
@@ -111,7 +111,7 @@ public final class ModelBuilder {
             assigned.put(opcode.name(), own.assignment());
             evidence.put(opcode.name(), own.evidence());
         }
-        List<String> unsupported = assignUnmeasured(all, new SimilarOpcodes(measured), translated);
+        assignUnmeasured(all, new SimilarOpcodes(measured), translated);
         var model = new GeneratedModel(
                 GeneratedModel.FORMAT,
                 base.llvm().tables().triple(),
@@ -127,13 +127,11 @@ public final class ModelBuilder {
         return new Built(
                 model,
                 new Rows(COLUMNS, assigned.keySet().stream().map(this::row).toList()),
-                unsupported);
+                CoreParameters.integerLoads(measured));
     }
 
-    /** Gives the opcodes that the base does not support. */
-    private List<String> assignUnmeasured(List<Instruction> all, SimilarOpcodes similar, BaseClasses translated) {
+    private void assignUnmeasured(List<Instruction> all, SimilarOpcodes similar, BaseClasses translated) {
         Map<Integer, Integer> fromBase = new HashMap<>();
-        List<String> unsupported = new ArrayList<>();
         for (Instruction instruction : all) {
             String name = instruction.opcode().name();
             if (assigned.containsKey(name)) {
@@ -147,11 +145,8 @@ public final class ModelBuilder {
             } else if (described != null) {
                 int number = fromBase.computeIfAbsent(described.id(), _ -> number(translated.of(described)));
                 assigned.put(name, new Assignment(number, Assignment.Origin.BASE, null, List.of()));
-            } else if (instruction.resolution().id() != 0) {
-                unsupported.add(name);
             }
         }
-        return unsupported;
     }
 
     private int number(Behaviour behaviour) {

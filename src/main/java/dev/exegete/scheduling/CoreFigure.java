@@ -16,12 +16,23 @@ import org.jspecify.annotations.Nullable;
 public record CoreFigure(CoreProperty property, @Nullable Double value, String evidence) {
     public static final int LARGEST = 10_000;
 
+    private static final String OF_BASE = "not measured: the base's";
+
     public CoreFigure {
         requireNonNull(property, "property");
         requireNonNull(evidence, "evidence");
         if (value != null && !(value >= 0 && value <= LARGEST)) {
             throw new IllegalArgumentException(property + " must be from 0 to " + LARGEST);
         }
+    }
+
+    /** One that a generated model takes from LLVM's. */
+    public static CoreFigure ofBase(CoreProperty property, int value) {
+        return new CoreFigure(property, (double) value, OF_BASE);
+    }
+
+    public boolean isOfBase() {
+        return evidence.equals(OF_BASE);
     }
 
     public static OptionalDouble find(List<CoreFigure> figures, CoreProperty property) {

@@ -19,12 +19,15 @@ final class ClassNames {
 
     private ClassNames() {}
 
-    /** The writes and reads in a name. An itinerary's name may stand before them. */
+    /** The writes and reads in a name. An itinerary's name may stand before them. A ReadDefault at the end does nothing, and is left out. */
     static TargetWrites.SchedRw list(String name) {
         List<String> parts = BEFORE_OPERAND.splitAsStream(name).toList();
+        List<String> reads = parts.reversed().stream()
+                .filter(part -> part.startsWith("Read"))
+                .dropWhile(WriteFit.DEFAULT_READ::equals)
+                .toList();
         return new TargetWrites.SchedRw(
-                parts.stream().filter(part -> part.startsWith("Write")).toList(),
-                parts.stream().filter(part -> part.startsWith("Read")).toList());
+                parts.stream().filter(part -> part.startsWith("Write")).toList(), List.copyOf(reads.reversed()));
     }
 
     /**

@@ -2,13 +2,15 @@ package dev.exegete.tablegen;
 
 import dev.exegete.llvm.Tables;
 import dev.exegete.scheduling.ClassTables;
-import java.util.BitSet;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -16,11 +18,17 @@ import java.util.stream.IntStream;
  * Finds the class that each opcode had before any InstRW moved it, which is named after its SchedRW list; see {@link ClassNames}.
  *
  * <p>Opcodes that were ever in one class have one list, and so form a family. A family's classes have the numbers of that list in every
- * model that does not override them, so the list is one that agrees with them in the most models.
+ * model that does not override them, so each model in which a list agrees with them speaks for it. {@link ListOrder} has the last word.
  */
 final class ListRecovery {
+    /** Of so many InstRWs, one may have the numbers of a wrong list by chance. */
+    private static final int OVERRIDES_PER_CHANCE = 4;
+
     private final ClassTables tables;
     private final int lists;
+
+    /** LLVM's own opcodes, such as COPY, come before the target's and have no list. */
+    private final int generic;
 
     /** By class, another of its family, or itself. */
     private final int[] parent;
@@ -46,11 +54,12 @@ final class ListRecovery {
             }
         }
         lists = first;
-        IntStream.rangeClosed(lists, last)
-                .boxed()
-                .collect(Collectors.groupingBy(this::family))
-                .forEach((family, classes) -> byFamily.put(family, agreeing(classes)));
-        narrowByOrder();
+        generic = classOf.size()
+                - (int) target.opcodeNames().stream()
+                        .dropWhile(name -> !name.startsWith("G_"))
+                        .dropWhile(name -> name.startsWith("G_"))
+                        .count();
+        findLists();
     }
 
     /** How many classes are named after lists. The first has the empty one. */
@@ -58,7 +67,7 @@ final class ListRecovery {
         return lists;
     }
 
-    /** The classes of the lists that fit an opcode. */
+    /** The classes of the lists that fit an opcode, the likeliest first. */
     List<Integer> candidates(int opcode) {
         int own = tables.opcodeClasses().get(opcode);
         return own < lists ? List.of(own) : Objects.requireNonNull(byFamily.get(family(own)));
@@ -73,66 +82,43 @@ final class ListRecovery {
         return root;
     }
 
-    private List<Integer> agreeing(List<Integer> classes) {
-        int[] models = new int[lists];
-        for (ClassTables.Table model : tables.models()) {
-            BitSet rows = new BitSet();
-            classes.forEach(id -> rows.set(model.rowOf().get(id) - ClassTables.VARIANT));
-            for (int list = 0; list < lists; list++) {
-                models[list] += rows.get(model.rowOf().get(list) - ClassTables.VARIANT) ? 1 : 0;
-            }
-        }
-        int most = IntStream.of(models).max().orElseThrow();
-        return IntStream.range(0, lists)
-                .filter(list -> models[list] == most)
-                .boxed()
+    private void findLists() {
+        Map<Integer, List<Integer>> families =
+                IntStream.range(lists, parent.length).boxed().collect(Collectors.groupingBy(this::family));
+        List<Map<Integer, List<Integer>>> listsByRow = tables.models().stream()
+                .map(model -> IntStream.range(0, lists).boxed().collect(Collectors.groupingBy(model.rowOf()::get)))
                 .toList();
+        ListOrder order = new ListOrder(lists);
+        List<Integer> open = new ArrayList<>();
+        for (int opcode = 0; opcode < tables.opcodeClasses().size(); opcode++) {
+            int own = tables.opcodeClasses().get(opcode);
+            if (own < lists) {
+                order.known(own);
+            } else if (byFamily.putIfAbsent(family(own), List.of(0)) == null && opcode >= generic) {
+                int[] agreeing = agreeing(Objects.requireNonNull(families.get(family(own))), listsByRow);
+                int overrides = listsByRow.size() - IntStream.of(agreeing).max().orElseThrow();
+                order.unknown(agreeing, overrides / OVERRIDES_PER_CHANCE);
+                open.add(family(own));
+            }
+        }
+        List<List<Integer>> fitting = order.fitting();
+        IntStream.range(0, open.size()).forEach(at -> byFamily.put(open.get(at), fitting.get(at)));
     }
 
-    /**
-     * Lists are numbered as the opcodes first use them. So an opcode's is at most one past the highest before it, and a list that only
-     * one family can have brought in at its turn is that family's.
-     */
-    private void narrowByOrder() {
-        int opcodes = tables.opcodeClasses().size();
-        int[] earliest = new int[lists];
-        int highest = 0;
-        for (int opcode = 0; opcode < opcodes; opcode++) {
-            int limit = highest + 1;
-            List<Integer> possible =
-                    candidates(opcode).stream().filter(list -> list <= limit).toList();
-            if (possible.isEmpty()) {
-                return;
+    /** By list, in how many models it agrees with some classes. One model has an InstRW, so agreeing in all says no more. */
+    private int[] agreeing(List<Integer> classes, List<Map<Integer, List<Integer>>> listsByRow) {
+        int[] models = new int[lists];
+        for (int model = 0; model < listsByRow.size(); model++) {
+            Set<Integer> rows = new HashSet<>();
+            for (int id : classes) {
+                int row = tables.models().get(model).rowOf().get(id);
+                if (rows.add(row)) {
+                    for (int list : listsByRow.get(model).getOrDefault(row, List.of())) {
+                        models[list] = Math.min(models[list] + 1, listsByRow.size() - 1);
+                    }
+                }
             }
-            if (possible.getLast() == limit) {
-                earliest[++highest] = opcode;
-            }
-            narrow(opcode, possible);
         }
-        int before = opcodes;
-        for (int list = highest; list > 0; list--) {
-            int wanted = list;
-            int[] users = IntStream.range(earliest[list], before)
-                    .filter(opcode -> candidates(opcode).contains(wanted))
-                    .toArray();
-            if (users.length == 0) {
-                return;
-            }
-            if (IntStream.of(users)
-                            .map(opcode -> family(tables.opcodeClasses().get(opcode)))
-                            .distinct()
-                            .count()
-                    == 1) {
-                narrow(users[0], List.of(list));
-            }
-            before = IntStream.of(users)
-                    .filter(opcode -> candidates(opcode).size() == 1)
-                    .findFirst()
-                    .orElse(users[users.length - 1]);
-        }
-    }
-
-    private void narrow(int opcode, List<Integer> possible) {
-        byFamily.replace(family(tables.opcodeClasses().get(opcode)), possible);
+        return models;
     }
 }

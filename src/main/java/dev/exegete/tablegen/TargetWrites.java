@@ -3,8 +3,13 @@ package dev.exegete.tablegen;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.scheduling.ClassTables;
 import dev.exegete.scheduling.SchedClass;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +33,11 @@ public final class TargetWrites {
     /** By class. */
     private final List<SchedRw> lists;
 
+    private final Map<SchedRw, Integer> ids = new HashMap<>();
+
+    /** The writes that follow another in more lists than they lead. */
+    private final Set<String> followers = new HashSet<>();
+
     private @Nullable WriteSums sums;
 
     private TargetWrites(Llvm llvm) {
@@ -40,6 +50,16 @@ public final class TargetWrites {
                 .limit(recovery == null ? 0 : recovery.lists())
                 .map(ClassNames::list)
                 .toList();
+        IntStream.range(0, lists.size()).forEach(id -> ids.putIfAbsent(lists.get(id), id));
+        Map<String, Integer> following = new HashMap<>();
+        for (SchedRw list : lists) {
+            for (int place = 0; place < list.writes().size(); place++) {
+                following.merge(list.writes().get(place), place == 0 ? -1 : 1, Integer::sum);
+            }
+        }
+        following.keySet().stream()
+                .filter(write -> following.getOrDefault(write, 0) > 0)
+                .forEach(followers::add);
     }
 
     public static TargetWrites of(Llvm llvm) {
@@ -89,15 +109,36 @@ public final class TargetWrites {
         return recovery != null && tables.opcodeClasses().get(opcodeId) >= recovery.lists();
     }
 
+    /** Whether a complete model must have an InstRW for the opcode, since some model has one and it may have no list. */
+    public boolean needsInstRw(int opcodeId) {
+        return isInAnyInstRw(opcodeId)
+                && candidates(opcodeId).stream().anyMatch(list -> list.writes().isEmpty());
+    }
+
     /** What this CPU's model makes of a list; empty if it does not support it, or makes a variant of it. */
     public Optional<SchedClass> numbers(SchedRw list) {
-        int id = lists.indexOf(list);
-        return own == null || id < 0 ? Optional.empty() : own.numbers(id);
+        return own == null ? Optional.empty() : own.numbers(ids.getOrDefault(list, 0));
+    }
+
+    /** Whether this CPU's model has a class for a list. */
+    public boolean isSupported(SchedRw list) {
+        int id = ids.getOrDefault(list, 0);
+        return own != null && own.rowOf().get(id) != ClassTables.INVALID;
     }
 
     /** The writes that a WriteSequence is made of, where both of them are in lists of their own. */
     public Optional<List<String>> sequence(String write) {
         return sums().parts(write);
+    }
+
+    /**
+     * Whether a write may be a WriteSequence, for which TableGen ignores a WriteRes. A SchedAlias works either way. A part that is in no
+     * list cannot be seen, so this also holds of a write whose name ends like one that mostly follows others, as X86's WriteRMW does.
+     */
+    public boolean mayBeSequence(String write) {
+        return sequence(write).isPresent()
+                || followers.stream()
+                        .anyMatch(last -> !last.equals(write) && write.endsWith(last.substring("Write".length())));
     }
 
     private synchronized WriteSums sums() {
