@@ -97,6 +97,18 @@ class FetchLlvmTest {
     }
 
     @Test
+    void anInterruptDoesNotLeadToTheNextSource() throws IOException {
+        program("micromamba", "kill -INT \"$FETCHER\"; exit 1");
+        program("apt-get", "exit 100");
+        // A job in the background inherits an ignored SIGINT, which a shell cannot trap.
+        Processes.Done done = Processes.run(
+                environment, "env", "--default-signal=INT", "bash", "-c", "FETCHER=$$ exec \"$0\"", SCRIPT);
+        assertThat(done.code()).isEqualTo(130);
+        assertThat(done.err()).doesNotContain("with apt");
+        assertThat(cache).isDirectoryNotContaining("glob:**/{fetching.,llvm-}*");
+    }
+
+    @Test
     void anUnknownSourceIsRefused() {
         environment.put("EXEGETE_LLVM", "apt,../brew");
         Processes.Done done = Processes.run(environment, SCRIPT);
