@@ -34,7 +34,7 @@ function findingRow({ finding, wrong }) {
     styled("span", "rank quiet", finding.rank),
     styled("div", "what",
       findingLink(finding, finding.title), " ", tag("model", CAUSES[finding.cause]),
-      first && styled("div", "quiet example", styled("span", "mono", first.opcodes[0]), " ", mismatchText(first.worst)),
+      first && !finding.title.includes(first.opcodes[0]) && styled("div", "quiet example", styled("span", "mono", first.opcodes[0]), " ", mismatchText(first.worst)),
       finding.question && styled("div", "why", finding.question),
       finding.gain_note && styled("div", "quiet why", finding.gain_note)),
     number("opcodes", count(wrong.length)),
@@ -76,7 +76,8 @@ function copyButton(source, label) {
 
 function hunk(finding) {
   const text = el("pre", { id: "hunk", tabIndex: 0 }, finding.tablegen);
-  const command = (option) => styled("code", "mono", `exegete analyze FILE --patch DIR ${option} ${finding.rank}`);
+  const check = report.blocks?.measured ? " --check RUN" : "";
+  const command = (option) => styled("code", "mono", `exegete analyze FILE${check} --patch DIR ${option} ${finding.rank}`);
   return [
     el("h3", {}, "TableGen"),
     el("p", { id: "place" }, finding.place ?? `It goes into the scheduling model of ${report.cpu}.`),
@@ -86,7 +87,8 @@ function hunk(finding) {
       copyButton(text, "Copy the hunk"),
       el("div", { id: "patch" },
         el("div", {}, styled("span", "quiet", "As a patch: "), command("--finding")),
-        finding.rank > 1 && el("div", {}, styled("span", "quiet", "With all before it: "), command("--top")))),
+        finding.rank > 1 && el("div", {}, styled("span", "quiet", "With all before it: "), command("--top")),
+        styled("div", "quiet", "Ranks hold only with the files and options that wrote this page."))),
     text,
   ];
 }

@@ -21,7 +21,7 @@ function summaryCard({ quantity, verdicts }) {
 
 function blocksCard({ source, count: blocks, measured, error, error_patched: patched }) {
   const node = card("Mean error on real code", `${error.toFixed(1)}% \u2192 ${patched.toFixed(1)}%`, "with all hunks",
-    styled("p", "quiet", `${count(blocks)} blocks, ${measured ? "timed" : "not timed but predicted by a model of the same figures"}: ${source}`));
+    styled("p", "quiet", `${count(blocks)} blocks${measured ? "" : ", not timed"}: ${source}`));
   return Object.assign(node, { id: "blocks" });
 }
 
