@@ -77,5 +77,7 @@ void census(Machine &, Request &, Reply &);
 
 // simulate.cpp
 void simulate(Machine &, Request &, Reply &);
+void amended(Machine &, Request &, Reply &);
+void sharing(Machine &, Request &, Reply &);
 
 } // namespace bridge

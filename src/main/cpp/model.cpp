@@ -40,6 +40,7 @@ SuppliedModel::SuppliedModel(Request &In, const MCInstrInfo &Opcodes) {
   Extra.StoreQueueID = In.number();
   Extra.RegisterFiles = &NoFile;
   Extra.NumRegisterFiles = 1;
+  Model.ExtraProcessorInfo = &Extra;
   Resources.push_back({"InvalidUnit", 0, 0, 0, nullptr});
   for (int64_t Left = In.number(); Left > 0; --Left) {
     const char *Name = Names.emplace_back(In.text().str()).c_str();
@@ -50,7 +51,25 @@ SuppliedModel::SuppliedModel(Request &In, const MCInstrInfo &Opcodes) {
       Member = In.number();
     Resources.push_back({Name, Units, 0, Buffer, Group.empty() ? nullptr : Group.data()});
   }
+  startTables(Opcodes);
+}
 
+SuppliedModel::SuppliedModel(Request &In, const MCInstrInfo &Opcodes, const MCSchedModel &Base)
+    : Model(Base),
+      Resources(Base.ProcResourceTable, Base.ProcResourceTable + Base.getNumProcResourceKinds()) {
+  Model.IssueWidth = In.number();
+  Resources.resize(1 + In.number(), {"", 0, 0, -1, nullptr});
+  for (MCProcResourceDesc &Resource : drop_begin(Resources)) {
+    Resource.NumUnits = In.number();
+    std::vector<unsigned> &Group = Members.emplace_back(In.number());
+    for (unsigned &Member : Group)
+      Member = In.number();
+    Resource.SubUnitsIdxBegin = Group.empty() ? nullptr : Group.data();
+  }
+  startTables(Opcodes);
+}
+
+void SuppliedModel::startTables(const MCInstrInfo &Opcodes) {
   unsigned Highest = 0;
   for (unsigned Id = 0; Id < Opcodes.getNumOpcodes(); ++Id)
     Highest = std::max(Highest, Opcodes.get(Id).getSchedClass());
@@ -67,7 +86,6 @@ SuppliedModel::SuppliedModel(Request &In, const MCInstrInfo &Opcodes) {
   Model.NumProcResourceKinds = Resources.size();
   Model.SchedClassTable = Classes.data();
   Model.NumSchedClasses = Classes.size();
-  Model.ExtraProcessorInfo = &Extra;
 }
 
 unsigned SuppliedModel::classNumber(StringRef Description) {
@@ -96,6 +114,14 @@ unsigned SuppliedModel::classNumber(StringRef Description) {
     Advances.push_back({unsigned(In.number()), unsigned(In.number()), int(In.number())});
   Model.NumSchedClasses = Classes.size();
   return Number = Classes.size() - 1;
+}
+
+unsigned SuppliedModel::classNumber(StringRef Description, const MCSchedClassDesc &Like) {
+  unsigned Number = classNumber(Description);
+  Classes[Number].BeginGroup = Like.BeginGroup;
+  Classes[Number].EndGroup = Like.EndGroup;
+  Classes[Number].RetireOOO = Like.RetireOOO;
+  return Number;
 }
 
 MCSubtargetInfo *SuppliedModel::subtarget(const MCSubtargetInfo &Base) {

@@ -19,10 +19,16 @@ namespace bridge {
 class SuppliedModel {
 public:
   SuppliedModel(Request &In, const llvm::MCInstrInfo &Opcodes);
+  /// One of LLVM's models with another issue width and other units, as dev.exegete.llvm.Amended
+  /// writes them. Its buffers, queues and register files stay.
+  SuppliedModel(Request &In, const llvm::MCInstrInfo &Opcodes, const llvm::MCSchedModel &Base);
   SuppliedModel(const SuppliedModel &) = delete;
 
   /// The number of a class, which is added unless it is there. Zero if the tables are full.
   unsigned classNumber(llvm::StringRef Description);
+
+  /// The same for a class that is grouped and retired as another is.
+  unsigned classNumber(llvm::StringRef Description, const llvm::MCSchedClassDesc &Like);
 
   /// The base's features and processor, with this model.
   llvm::MCSubtargetInfo *subtarget(const llvm::MCSubtargetInfo &Base);
@@ -30,6 +36,8 @@ public:
   std::function<unsigned(const llvm::MCInst &)> ClassOf;
 
 private:
+  void startTables(const llvm::MCInstrInfo &Opcodes);
+
   llvm::MCSchedModel Model = llvm::MCSchedModel::Default;
   llvm::MCExtraProcessorInfo Extra{};
   llvm::MCRegisterFileDesc NoFile{};
@@ -50,6 +58,9 @@ public:
   Lowering(const llvm::Target &Target, const llvm::MCSubtargetInfo &Subtarget,
            const llvm::MCInstrInfo &Opcodes, const llvm::MCRegisterInfo &Registers,
            unsigned CallLatency);
+
+  /// Leaves out the target's changes to instructions, as llvm-mca's -disable-cb does.
+  void unhook() { PostProcess.reset(); }
 
   /// The next instruction of a sequence.
   llvm::Expected<std::unique_ptr<llvm::mca::Instruction>> next(const llvm::MCInst &Inst);

@@ -92,4 +92,44 @@ void simulate(Machine &M, Request &In, Reply &Out) {
     writeLowered(Subtarget, *Inst, Out);
 }
 
+void amended(Machine &M, Request &In, Reply &Out) {
+  const MCSchedModel &Base = M.Subtarget->getSchedModel();
+  SuppliedModel Model(In, *M.Opcodes, Base);
+  std::unique_ptr<MCSubtargetInfo> Subtarget(Model.subtarget(*M.Subtarget));
+  Lowering Lower(*M.Target, *Subtarget, *M.Opcodes, *M.Registers, In.number());
+  if (!In.number())
+    Lower.unhook();
+  for (int64_t Left = In.number(); Left > 0; --Left) {
+    std::vector<MCInst> Insts(In.number());
+    for (MCInst &Inst : Insts)
+      Inst = In.inst();
+    std::vector<std::unique_ptr<mca::Instruction>> Sequence;
+    for (const MCInst &Inst : Insts) {
+      const MCSchedClassDesc *Like = Base.getSchedClassDesc(In.number());
+      unsigned Class = Model.classNumber(In.text(), *Like);
+      Model.ClassOf = [Class](const MCInst &) { return Class; };
+      auto Built = Lower.next(Inst);
+      if (!Built)
+        return Out.refuse(M.Opcodes->getName(Inst.getOpcode()) + ": " +
+                          toString(Built.takeError()));
+      Sequence.push_back(std::move(*Built));
+    }
+    for (int64_t Lengths = In.number(); Lengths > 0; --Lengths) {
+      Expected<unsigned> Cycles = cycles(M, *Subtarget, Sequence, In.number());
+      if (!Cycles)
+        return Out.refuse(toString(Cycles.takeError()));
+      Out.number(*Cycles);
+    }
+  }
+}
+
+void sharing(Machine &M, Request &, Reply &Out) {
+  for (const SubtargetSubTypeKV &Processor : M.Subtarget->getAllProcessorDescriptions())
+    if (Processor.SchedModel == &M.Subtarget->getSchedModel()) {
+      Out.number(true);
+      Out.text(Processor.Key);
+    }
+  Out.number(false);
+}
+
 } // namespace bridge

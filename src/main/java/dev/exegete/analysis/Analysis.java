@@ -1,13 +1,10 @@
 package dev.exegete.analysis;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.ModelFile;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Source;
 import dev.exegete.format.Spool;
-import dev.exegete.format.SpooledRun;
 import dev.exegete.llvm.Host;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
@@ -20,27 +17,26 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Files in, findings out. */
 public final class Analysis {
-    private static final int LONGEST_LABEL = 36;
-
     /**
      * How to analyse.
      *
      * @param subtarget whose model to use; what it leaves out is taken from the files
      * @param model the folder of a generated model to use in place of LLVM's
-     * @param programs binaries whose opcodes rank the findings; without any, this machine's own
+     * @param programs binaries whose opcodes weigh the findings; without any, this machine's own
+     * @param intervals whether hunks may set AcquireAtCycles although the model's scheduler does not use them
      */
     public record Options(
             Path bridge,
@@ -48,44 +44,77 @@ public final class Analysis {
             Tolerance tolerance,
             Accepted accepted,
             Optional<Path> model,
-            List<Path> programs) {
+            List<Path> programs,
+            boolean intervals) {
         public static Options usual(Path bridge) {
             return new Options(
-                    bridge, Subtarget.HOST, new Tolerance.Usual(), Accepted.NONE, Optional.empty(), List.of());
+                    bridge, Subtarget.HOST, new Tolerance.Usual(), Accepted.NONE, Optional.empty(), List.of(), false);
         }
 
         public Options with(Subtarget otherSubtarget, Optional<Path> otherModel, List<Path> otherPrograms) {
-            return new Options(bridge, otherSubtarget, tolerance, accepted, otherModel, otherPrograms);
+            return new Options(bridge, otherSubtarget, tolerance, accepted, otherModel, otherPrograms, intervals);
         }
     }
 
-    private final ProcessorModel model;
-    private final Options options;
-    private final ComparedOpcodes collected;
-    private final OpcodeCounts counts;
-    private final List<OpcodeReport> opcodes;
+    private final Retrial retrial;
+    private final Proof proof;
+    private final List<Hunk> proven;
+    private final Report report;
 
-    /** By class. */
-    private final Map<Integer, OpcodeGroups> groups = new TreeMap<>();
+    /** It answers for as long as the model is open. */
+    public Analysis(
+            ProcessorModel model, Inputs inputs, Options options, Hardware.Finder finder, Consumer<String> warn) {
+        var collected = new ComparedOpcodes(model, inputs, options.tolerance(), warn);
+        retrial = new Retrial(collected, new Settling(options.tolerance(), options.accepted()));
+        List<OpcodeReport> reports =
+                collected.opcodes().stream().map(retrial.settling()::of).toList();
+        options.accepted().warnOfStale(reports, warn);
+        OpcodeCounts counts = OpcodeCounts.of(model.llvm(), options.programs());
+        List<Compared> opcodes = commonestFirst(reports, collected, counts);
 
-    private Analysis(ProcessorModel model, Options options, Inputs inputs, Consumer<String> warn) {
-        this.model = model;
-        this.options = options;
-        collected = new ComparedOpcodes(model, inputs, options.tolerance(), warn);
-        counts = OpcodeCounts.of(model.llvm(), options.programs());
-        opcodes = collected.opcodes().stream().map(this::settled).toList();
-        Map<Integer, List<OpcodeReport>> members = new HashMap<>();
-        for (OpcodeReport opcode : opcodes) {
-            opcode.comparisons().stream()
-                    .collect(Collectors.groupingBy(Comparison::schedClass))
-                    .forEach((id, share) ->
-                            members.computeIfAbsent(id, _ -> new ArrayList<>()).add(opcode.with(share)));
+        Map<String, Compared> byName = opcodes.stream().collect(Collectors.toMap(Compared::name, each -> each));
+        Hardware hardware = Hardware.UNKNOWN;
+        if (!model.isGenerated() && reports.stream().anyMatch(each -> each.has(Verdict.MISMATCH))) {
+            hardware = finder.find(model, inputs, counts.coverage(model.llvm(), byName.keySet()));
         }
-        members.forEach((id, each) -> groups.put(id, new OpcodeGroups(each, options.tolerance())));
+        boolean intervals =
+                options.intervals() || model.llvm().scheduling().settings().intervals();
+        proof = new Proof(retrial, PatchedModel.of(model), opcodes, hardware, intervals);
+        var findings =
+                new Findings(retrial, proof, opcodes, counts, byClass(Compared.reports(opcodes), options.tolerance()));
+        proven = findings.proven();
+
+        Llvm llvm = model.llvm();
+        report = new Report(
+                llvm.tables().triple(),
+                llvm.cpu(),
+                llvm.host().llvmVersion(),
+                options.model().map(Path::toString).orElse(null),
+                measuredOn(inputs),
+                counts.programs(),
+                blocks(hardware, proof),
+                inputs.damaged(),
+                summary(reports),
+                findings.all(new HunkText(proof.stock(), byName)),
+                reports.stream()
+                        .filter(opcode -> opcode.has(Verdict.UNSTABLE))
+                        .map(OpcodeReport::name)
+                        .toList(),
+                collected.classes().values().stream()
+                        .map(each -> described(model, each))
+                        .toList(),
+                reports,
+                collected.ports().names(),
+                collected.spellings());
     }
 
     /** Analyses RUN files and llvm-exegesis YAML of one CPU. What cannot be read or understood gets a warning. */
-    public static Report of(List<Source> sources, Options options, Consumer<String> warn) {
+    public static <T> T of(
+            List<Source> sources,
+            Options options,
+            Hardware.Finder finder,
+            Consumer<String> warn,
+            Function<Analysis, T> use) {
         Optional<GeneratedModel> generated = options.model().map(ModelFile::read);
         try (Spool spool = new Spool()) {
             Inputs inputs = Inputs.read(sources, spool, warn);
@@ -93,29 +122,40 @@ public final class Analysis {
             try (ProcessorModel model = generated
                     .map(own -> ProcessorModel.open(options.bridge(), subtarget, own))
                     .orElseGet(() -> ProcessorModel.open(options.bridge(), subtarget))) {
-                return new Analysis(model, options, inputs, warn).report(inputs, warn);
+                return use.apply(new Analysis(model, inputs, options, finder, warn));
             }
         }
     }
 
-    /** The TableGen that would mend LLVM's model, the costliest findings first. */
-    public static String patch(ProcessorModel model, SpooledRun sweep, Options options) {
-        var analysis = new Analysis(model, options, new Inputs(List.of(sweep), List.of(), 0), _ -> {});
-        return new Patch(model, analysis.collected, analysis.groups).of(analysis.ranked());
+    public Report report() {
+        return report;
     }
 
-    private OpcodeGroups groups(int schedClass) {
-        return requireNonNull(groups.get(schedClass));
+    public Patch patch(Patch.Selection selection) {
+        return new Patch(report, retrial, proof, proven, selection);
     }
 
-    /** The classes with a mismatch. Among those that no program was seen to use, the more wrong comes first. */
-    private List<Integer> ranked() {
-        return groups.keySet().stream()
-                .filter(id -> !groups(id).wrong().isEmpty())
-                .sorted(Comparator.comparingDouble(
-                                (Integer id) -> -counts.cost(groups(id).wrong()))
-                        .thenComparingDouble(id -> -groups(id).score()))
+    private static List<Compared> commonestFirst(
+            List<OpcodeReport> reports, ComparedOpcodes collected, OpcodeCounts counts) {
+        return reports.stream()
+                .collect(Collectors.groupingBy(OpcodeReport::opcode, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(same -> new Compared(collected.example(same.getFirst().opcode()), same))
+                .sorted(Comparator.comparingDouble(each -> -counts.share(each.name())))
                 .toList();
+    }
+
+    private static Map<Integer, OpcodeGroups> byClass(List<OpcodeReport> reports, Tolerance tolerance) {
+        Map<Integer, List<OpcodeReport>> members = new HashMap<>();
+        for (OpcodeReport opcode : reports) {
+            opcode.comparisons().stream()
+                    .collect(Collectors.groupingBy(Comparison::schedClass))
+                    .forEach((id, share) ->
+                            members.computeIfAbsent(id, _ -> new ArrayList<>()).add(opcode.with(share)));
+        }
+        return members.entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, each -> new OpcodeGroups(each.getValue(), tolerance)));
     }
 
     private static Subtarget subtarget(Inputs inputs, Subtarget given) {
@@ -147,91 +187,36 @@ public final class Analysis {
         return new Subtarget(triple, given.cpu() == null ? found.cpu() : given.cpu(), attributes.toList());
     }
 
-    private Report report(Inputs inputs, Consumer<String> warn) {
-        options.accepted().warnOfStale(opcodes, warn);
-        Set<String> machines = new LinkedHashSet<>();
-        for (SpooledRun run : inputs.runs()) {
-            machines.add(
-                    Objects.requireNonNullElse(run.header().cpu(), run.header().mcpu()));
-        }
-        inputs.benchmarks().forEach(each -> machines.add(each.benchmark().cpu()));
-        Llvm llvm = model.llvm();
-        Drafts drafts = new Drafts(model, collected);
-        List<Finding> findings = new ArrayList<>();
-        ranked().forEach(id -> findings.add(finding(findings.size() + 1, id, drafts)));
-        String late = collected.classes().values().stream()
-                .map(each -> drafts.ofIntervals(each, groups(each.id()).agreeing()))
-                .collect(Collectors.joining());
-        return new Report(
-                llvm.tables().triple(),
-                llvm.cpu(),
-                llvm.host().llvmVersion(),
-                options.model().map(Path::toString).orElse(null),
-                List.copyOf(machines),
-                counts.programs(),
-                null,
-                inputs.damaged(),
-                summary(opcodes),
-                findings,
-                late,
-                opcodes.stream()
-                        .filter(opcode -> opcode.has(Verdict.UNSTABLE))
-                        .map(OpcodeReport::name)
-                        .toList(),
-                collected.classes().values().stream().map(this::described).toList(),
-                opcodes,
-                collected.ports().names(),
-                collected.spellings());
+    private static List<String> measuredOn(Inputs inputs) {
+        Stream<String> ofRuns = inputs.runs().stream()
+                .map(run -> Objects.requireNonNullElse(
+                        run.header().cpu(), run.header().mcpu()));
+        return Stream.concat(
+                        ofRuns,
+                        inputs.benchmarks().stream()
+                                .map(each -> each.benchmark().cpu()))
+                .distinct()
+                .toList();
     }
 
-    private Report.ModelClass described(SchedClass each) {
+    private static Report.@Nullable Blocks blocks(Hardware hardware, Proof proof) {
+        BlockErrors blocks = proof.blocks();
+        if (blocks.count() == 0) {
+            return null;
+        }
+        return new Report.Blocks(
+                hardware.source(),
+                blocks.count(),
+                hardware.timed(),
+                CycleEstimate.rounded(blocks.error(proof.stock())),
+                CycleEstimate.rounded(blocks.error(proof.patched())));
+    }
+
+    private static Report.ModelClass described(ProcessorModel model, SchedClass each) {
         Map<String, Double> pressure = new LinkedHashMap<>(model.pressure(each));
         pressure.replaceAll((_, cycles) -> CycleEstimate.rounded(cycles));
         return new Report.ModelClass(
                 each.id(), each.name(), each.uops(), each.latencies(), each.advances(), model.declared(each), pressure);
-    }
-
-    /** Takes back the mismatches that the opcode's other variants explain, and those that are accepted. */
-    private OpcodeReport settled(OpcodeReport opcode) {
-        Map<List<Object>, List<Comparison>> variants =
-                opcode.comparisons().stream().collect(Collectors.groupingBy(Analysis::withoutVariant));
-        List<Comparison> settled = new ArrayList<>();
-        for (Comparison each : opcode.comparisons()) {
-            if (each.verdict() != Verdict.MISMATCH) {
-                settled.add(each);
-            } else if (requireNonNull(variants.get(withoutVariant(each))).stream()
-                    .anyMatch(other -> excuses(other, each))) {
-                settled.add(each.with(Verdict.VARIES));
-            } else {
-                boolean accepted = options.accepted().covers(opcode.opcode(), each.subject());
-                settled.add(accepted ? each.with(Verdict.ACCEPTED) : each);
-            }
-        }
-        return opcode.with(List.copyOf(settled));
-    }
-
-    /** A class has one number for all values, so it is only as wrong as for the variant that is kindest to it. */
-    private boolean excuses(Comparison other, Comparison wrong) {
-        if (other.subject().variant().equals(wrong.subject().variant())) {
-            return false;
-        }
-        double model = requireNonNull(wrong.model());
-        double gap = wrong.nearest() - model;
-        return switch (other.verdict()) {
-            case MATCH, POSSIBLE -> true;
-            case INDEPENDENT -> gap > 0;
-            case MISMATCH -> {
-                double share = (other.nearest() - model) / gap;
-                Quantity quantity = wrong.subject().quantity();
-                yield share < 0 || (share < 1 && options.tolerance().apart(quantity, wrong.nearest(), other.nearest()));
-            }
-            case VARIES, ACCEPTED, UNSTABLE, NOT_COMPARED -> false;
-        };
-    }
-
-    private static List<Object> withoutVariant(Comparison each) {
-        return List.of(
-                each.schedClass(), each.subject().quantity(), each.subject().name());
     }
 
     private static List<Report.Tally> summary(List<OpcodeReport> opcodes) {
@@ -243,47 +228,5 @@ public final class Analysis {
         return counts.entrySet().stream()
                 .map(each -> new Report.Tally(each.getKey(), each.getValue()))
                 .toList();
-    }
-
-    private Finding finding(int rank, int id, Drafts drafts) {
-        OpcodeGroups members = groups(id);
-        SchedClass described = requireNonNull(collected.classes().get(id));
-        List<Finding.Behaviour> wrong = members.wrong().stream()
-                .map(group -> new Finding.Behaviour(
-                        names(group),
-                        group.getFirst().worst().withoutLoops(),
-                        group.stream().flatMap(OpcodeReport::doubts).toList()))
-                .toList();
-        String label = label(described, members.wrong().getFirst().getFirst().opcode());
-        double score = CycleEstimate.rounded(members.score());
-        Double cost = counts.shares().isEmpty() ? null : CycleEstimate.rounded(counts.cost(members.wrong()));
-        String draft = drafts.ofFinding(rank, label, described, members);
-        return new Finding(
-                rank,
-                id,
-                label,
-                score,
-                cost,
-                members.needSplit(),
-                wrong,
-                names(members.agreeing()),
-                draft,
-                Cause.OPCODES,
-                label,
-                List.of(id),
-                null,
-                0,
-                null,
-                null);
-    }
-
-    private static List<String> names(List<OpcodeReport> opcodes) {
-        return opcodes.stream().map(OpcodeReport::name).toList();
-    }
-
-    /** TableGen names the class of an InstRW after all of its opcodes, which can run to pages. */
-    private static String label(SchedClass described, String opcode) {
-        String name = described.name();
-        return name == null || name.length() > LONGEST_LABEL ? "class of " + opcode : name;
     }
 }

@@ -15,6 +15,7 @@ import dev.exegete.scheduling.SchedClass;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +42,12 @@ final class ComparedOpcodes {
     private final Map<String, OpcodeReport> opcodes = new TreeMap<>();
     private final Map<Integer, SchedClass> classes = new TreeMap<>();
     private final Map<String, Instruction> examples = new HashMap<>();
+    private final IdentityHashMap<PortUsage, PortObservations.Seen> seen = new IdentityHashMap<>();
+
+    /** By the name of a report: the instruction of each variant in a RUN file, and that of each class among llvm-exegesis's records. */
+    private final Map<String, Map<String, Instruction>> variants = new HashMap<>();
+
+    private final Map<String, Map<Integer, Instruction>> ofClass = new HashMap<>();
 
     ComparedOpcodes(ProcessorModel model, Inputs inputs, Tolerance tolerance, Consumer<String> warn) {
         this.model = model;
@@ -102,7 +109,10 @@ final class ComparedOpcodes {
                 && header.llvm().equals(model.llvm().host().llvmVersion());
         var none = new Resolution(resolved.resolution().id(), null, false, null);
         Instruction example = undescribed ? new Instruction(resolved.inst(), resolved.opcode(), none) : resolved;
-        List<Observation> observations = new ArrayList<>(new RunObservations(model, result, example).all());
+        var timed = new RunObservations(model, result, example);
+        variants.put(result.key(), timed.instructions());
+        timed.instructions().values().forEach(each -> remember(result.key(), each));
+        List<Observation> observations = new ArrayList<>(timed.all());
         known.usage().forEach(usage -> observations.addAll(ports.of(usage, example)));
         String name = example.opcode().name();
         String command = command(Objects.requireNonNullElse(result.selector(), name));
@@ -129,6 +139,7 @@ final class ComparedOpcodes {
             YamlObservations observations = new YamlObservations(model);
             for (Point point : records) {
                 mixed += observations.add(point) ? 0 : 1;
+                remember(point.first().opcode().name(), point.first());
             }
             Instruction example = records.getFirst().first();
             String name = example.opcode().name();
@@ -140,6 +151,11 @@ final class ComparedOpcodes {
             warn.accept(mixed
                     + " of the records time a mix of opcodes that cannot be held against one class, and are left out");
         }
+    }
+
+    private void remember(String name, Instruction instruction) {
+        ofClass.computeIfAbsent(name, _ -> new HashMap<>())
+                .putIfAbsent(instruction.resolution().id(), instruction);
     }
 
     private void add(OpcodeReport blank, Instruction example, List<Observation> observations) {
@@ -179,8 +195,26 @@ final class ComparedOpcodes {
         return Spellings.of(model.llvm(), examples.values());
     }
 
-    /** Whether an opcode's class depends on its operands. */
-    boolean isVariant(String opcode) {
-        return requireNonNull(examples.get(opcode)).resolution().variant();
+    PortObservations.Seen seen(PortUsage usage) {
+        return seen.computeIfAbsent(usage, ports::seen);
+    }
+
+    Instruction example(String opcode) {
+        return requireNonNull(examples.get(opcode));
+    }
+
+    /** The instruction of each of its variants, the usual one first. Only a RUN file has them. */
+    Map<String, Instruction> variants(OpcodeReport opcode) {
+        return variants.getOrDefault(opcode.name(), Map.of());
+    }
+
+    /** The instruction that a figure is of. */
+    Instruction ran(OpcodeReport opcode, Comparison figure) {
+        Instruction variant = variants(opcode).get(figure.subject().variant());
+        if (variant != null && variant.resolution().id() == figure.schedClass()) {
+            return variant;
+        }
+        return ofClass.getOrDefault(opcode.name(), Map.of())
+                .getOrDefault(figure.schedClass(), example(opcode.opcode()));
     }
 }

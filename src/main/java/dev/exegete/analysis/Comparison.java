@@ -70,6 +70,10 @@ public record Comparison(
         return new Comparison(subject, schedClass, measured, model, newVerdict, path, note, loops);
     }
 
+    Comparison in(int otherClass) {
+        return new Comparison(subject, otherClass, measured, model, verdict, path, note, loops);
+    }
+
     Comparison withoutLoops() {
         return new Comparison(subject, schedClass, measured, model, verdict, path, note, List.of());
     }

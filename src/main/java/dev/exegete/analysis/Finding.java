@@ -5,14 +5,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scheduling class that the measurements contradict.
+ * Mismatches that have one cause: with the hunk that mends them, or as an open question.
  *
- * @param label the class's name or, where LLVM keeps none, one of its opcodes
- * @param score the mean error of its wrong opcodes, in doublings, times the square root of their number
+ * @param schedClass the first of {@code schedClasses}
+ * @param label the resource, setting, SchedWrite or opcodes at fault
+ * @param score the mean error of its opcodes, in doublings, times the square root of their number
  * @param cost the errors of its opcodes, each times how often programs have it in a thousand instructions; missing if none were counted
- * @param split whether its opcodes behave too differently for any one class to describe
- * @param agreeing its opcodes that have no mismatch
- * @param tablegen draft records that would mend it
+ * @param split whether opcodes that share a class with these need other numbers
+ * @param agreeing the opcodes of its classes that have no mismatch
+ * @param tablegen its hunk; empty for an open question
+ * @param gain the points that the hunk takes off llvm-mca's mean error on the {@linkplain Report.Blocks blocks}
+ * @param gainNote how the gain was taken, if not with llvm-mca's defaults
+ * @param mends how many mismatches the hunk removes
+ * @param place where the hunk goes
+ * @param question why it has no hunk
+ * @param needs the ranks of the findings without which its hunk does not hold
  */
 public record Finding(
         int rank,
@@ -28,13 +35,16 @@ public record Finding(
         String title,
         List<Integer> schedClasses,
         @Nullable Double gain,
+        @Nullable String gainNote,
         int mends,
         @Nullable String place,
-        @Nullable String question) {
+        @Nullable String question,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Integer> needs) {
+
     /**
      * Wrong opcodes that one class could describe.
      *
-     * @param worst the greatest mismatch, which is one of the first opcode's
+     * @param worst the greatest mismatch of the first opcode
      * @param doubts the notes on those opcodes, in their order
      */
     public record Behaviour(

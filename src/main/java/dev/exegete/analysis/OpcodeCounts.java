@@ -3,12 +3,14 @@ package dev.exegete.analysis;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
+import dev.exegete.llvm.Opcode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -46,13 +48,29 @@ public record OpcodeCounts(List<String> programs, Map<String, Double> shares) {
                         .collect(Collectors.toMap(llvm.tables().opcodeNames()::get, id -> counts[id] / total)));
     }
 
+    double share(String opcode) {
+        return shares.getOrDefault(opcode, 0.0);
+    }
+
+    /** The share of some opcodes among all that a basic block can have. */
+    double coverage(Llvm llvm, Set<String> opcodes) {
+        List<Integer> counted = shares.keySet().stream()
+                .map(name -> llvm.tables().findOpcode(name).orElseThrow())
+                .toList();
+        Map<Boolean, Double> sums = llvm.describe(counted).stream()
+                .filter(opcode -> !opcode.is(Opcode.Trait.TRANSFERS_CONTROL))
+                .map(Opcode::name)
+                .collect(Collectors.partitioningBy(opcodes::contains, Collectors.summingDouble(this::share)));
+        double covered = sums.getOrDefault(true, 0.0);
+        return covered == 0 ? 0 : covered / (covered + sums.getOrDefault(false, 0.0));
+    }
+
     /** The errors of some opcodes, each times how often it stands in a thousand instructions. */
-    double cost(List<List<OpcodeReport>> wrong) {
+    double cost(List<OpcodeReport> wrong) {
         return 1000
                 * wrong.stream()
-                        .flatMap(List::stream)
-                        .mapToDouble(opcode -> shares.getOrDefault(opcode.opcode(), 0.0)
-                                * opcode.worst().error())
+                        .mapToDouble(opcode ->
+                                share(opcode.opcode()) * opcode.worst().error())
                         .sum();
     }
 }

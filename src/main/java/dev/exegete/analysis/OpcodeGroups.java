@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.measurement.CycleEstimate;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,16 +48,11 @@ final class OpcodeGroups {
                 .toList();
         opcodes.stream()
                 .filter(opcode -> opcode.has(Verdict.MISMATCH))
-                .sorted(Comparator.comparingDouble(
-                        (OpcodeReport opcode) -> -opcode.worst().error()))
                 .forEach(opcode -> groups.stream()
                         .filter(group -> group.fits(opcode))
                         .findFirst()
                         .orElseGet(this::newGroup)
                         .add(opcode));
-        groups.sort(Comparator.comparingDouble(group -> -group.members.stream()
-                .mapToDouble(opcode -> opcode.worst().error())
-                .sum()));
     }
 
     private Group newGroup() {
@@ -70,7 +64,7 @@ final class OpcodeGroups {
         return opcode.comparisons().stream().filter(each -> each.verdict().isEvidence());
     }
 
-    /** The opcodes with a mismatch. The weightiest group is first, and in each the worst opcode. */
+    /** The opcodes with a mismatch. Groups and their members are in the order that they were given in. */
     List<List<OpcodeReport>> wrong() {
         return groups.stream().map(group -> group.members).toList();
     }
@@ -83,13 +77,5 @@ final class OpcodeGroups {
     boolean needSplit() {
         return groups.size() > 1
                 || groups.stream().anyMatch(group -> !agreeing.stream().allMatch(group::fits));
-    }
-
-    double score() {
-        var errors = groups.stream()
-                .flatMap(group -> group.members.stream())
-                .mapToDouble(opcode -> opcode.worst().error())
-                .summaryStatistics();
-        return errors.getAverage() * Math.sqrt((double) errors.getCount());
     }
 }

@@ -6,6 +6,7 @@ import dev.exegete.measurement.PortUsage;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,11 +33,20 @@ public record OpcodeReport(
         return comparisons.stream().anyMatch(each -> each.verdict() == verdict);
     }
 
-    List<Comparison> refuting(Quantity quantity) {
-        return comparisons.stream()
-                .filter(each ->
-                        each.subject().quantity() == quantity && each.verdict().refutesModel())
-                .toList();
+    OpcodeReport only(Predicate<Comparison> wanted) {
+        return with(comparisons.stream().filter(wanted).toList());
+    }
+
+    /** With each figure that another variant spoke for as the mismatch that it is on its own. */
+    OpcodeReport unsettled() {
+        return with(comparisons.stream()
+                .map(each -> each.verdict() == Verdict.VARIES ? each.with(Verdict.MISMATCH) : each)
+                .toList());
+    }
+
+    OpcodeReport withoutUsage() {
+        return new OpcodeReport(
+                name, opcode, assembly, notes, comparisons, List.of(), List.of(), command, typicalLatency);
     }
 
     /** What qualifies its figures, and why it has no ports, each after its name. */

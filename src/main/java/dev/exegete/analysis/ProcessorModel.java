@@ -13,6 +13,7 @@ import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.OpcodeResult;
 import dev.exegete.measurement.PortUsage;
+import dev.exegete.scheduling.CoreProperty;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.scheduling.Resolution;
 import dev.exegete.scheduling.Resource;
@@ -42,6 +43,7 @@ public final class ProcessorModel implements AutoCloseable {
 
     private final Llvm llvm;
     private final Optional<LoadedModel> generated;
+    private final Optional<PatchedModel> patch;
     private final Resources resources;
 
     private final Map<Integer, Opcode> opcodes = new HashMap<>();
@@ -49,11 +51,12 @@ public final class ProcessorModel implements AutoCloseable {
     private final Map<Integer, List<SchedClass.ResourceUse>> declared = new HashMap<>();
     private final Map<List<SchedClass.ResourceUse>, Map<String, Double>> pressures = new HashMap<>();
 
-    private ProcessorModel(Llvm llvm, Optional<LoadedModel> generated) {
+    private ProcessorModel(Llvm llvm, Optional<LoadedModel> generated, Optional<PatchedModel> patch) {
         this.llvm = llvm;
         this.generated = generated;
-        this.resources = generated
-                .map(LoadedModel::resources)
+        this.patch = patch;
+        this.resources = patch.map(PatchedModel::resources)
+                .or(() -> generated.map(LoadedModel::resources))
                 .orElseGet(() -> new Resources(llvm.scheduling().resources()));
     }
 
@@ -61,7 +64,7 @@ public final class ProcessorModel implements AutoCloseable {
     static ProcessorModel open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
         Llvm llvm = Llvm.open(bridge, subtarget);
         try {
-            return new ProcessorModel(llvm, Optional.of(new LoadedModel(generated, llvm)));
+            return new ProcessorModel(llvm, Optional.of(new LoadedModel(generated, llvm)), Optional.empty());
         } catch (BadInputException e) {
             llvm.close();
             throw e;
@@ -75,11 +78,22 @@ public final class ProcessorModel implements AutoCloseable {
             throw new BadInputException(
                     "LLVM has no scheduling model for " + llvm.cpu() + ", so there is nothing to compare with");
         }
-        return new ProcessorModel(llvm, Optional.empty());
+        return new ProcessorModel(llvm, Optional.empty(), Optional.empty());
     }
 
     public Llvm llvm() {
         return llvm;
+    }
+
+    int issueWidth() {
+        return generated
+                .map(own -> own.model().whole(CoreProperty.DISPATCH_WIDTH))
+                .orElseGet(() -> llvm.tables().issueWidth().orElseThrow());
+    }
+
+    /** The same with a patch applied. It shares this one's LLVM. */
+    ProcessorModel with(PatchedModel patch) {
+        return new ProcessorModel(llvm, generated, Optional.of(patch));
     }
 
     public Resources resources() {
@@ -159,6 +173,7 @@ public final class ProcessorModel implements AutoCloseable {
                 .iterator();
         return insts.stream()
                 .map(inst -> new Instruction(inst, requireNonNull(opcodes.get(inst.opcode())), classes.next()))
+                .map(own -> patch.map(edits -> edits.applied(own)).orElse(own))
                 .toList();
     }
 

@@ -4,7 +4,6 @@ import dev.exegete.scheduling.SchedClass;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param programs the binaries whose opcodes rank the findings
  * @param measuredOn the machines that the figures are from
  * @param damaged how many records of the input could not be read
- * @param findings the worst first
- * @param lateIntervals draft TableGen for opcodes that have no mismatch, but take a resource later than the model says
+ * @param findings those with a hunk, the greatest gain first, and then the open questions
  * @param unstable the opcodes with a figure that cannot be trusted, which is never held against the model
  */
 public record Report(
@@ -30,7 +28,7 @@ public record Report(
         int damaged,
         List<Tally> summary,
         List<Finding> findings,
-        String lateIntervals,
+
         List<String> unstable,
         List<ModelClass> classes,
         List<OpcodeReport> opcodes,
@@ -89,18 +87,10 @@ public record Report(
                 damaged,
                 summary,
                 findings,
-                lateIntervals,
                 unstable,
                 classes,
                 opcodes.stream().map(OpcodeReport::withoutLoops).toList(),
                 portNames,
                 spellings);
-    }
-
-    /** The drafts of all findings, as one file. */
-    public String tablegen() {
-        return Drafts.heading(this)
-                + findings.stream().map(finding -> "\n" + finding.tablegen()).collect(Collectors.joining())
-                + lateIntervals;
     }
 }

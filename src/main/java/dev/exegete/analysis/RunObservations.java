@@ -13,6 +13,7 @@ import dev.exegete.measurement.Trial;
 import dev.exegete.scheduling.Resolution;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,6 +64,13 @@ final class RunObservations {
                 .map(Decoded::inst)
                 .filter(inst -> inst.opcode() == example.inst().opcode())
                 .findFirst();
+    }
+
+    /** The instruction of each variant, the usual one first. */
+    Map<String, Instruction> instructions() {
+        Map<String, Instruction> all = new LinkedHashMap<>();
+        result.throughputs().forEach(rate -> all.put(rate.variant(), variants.getOrDefault(rate.variant(), example)));
+        return all.isEmpty() ? Map.of("", example) : all;
     }
 
     List<Observation> all() {

@@ -6,6 +6,7 @@ import dev.exegete.format.Rows;
 import dev.exegete.measurement.Labels;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,14 +27,27 @@ public final class Summary {
             text.append(tallies(report.summary()).aligned()).append('\n');
         }
         List<Finding> findings = report.findings();
+        long open = findings.stream().filter(each -> each.question() != null).count();
         text.append("Opcodes with a mismatch: "
                 + report.opcodes().stream()
                         .filter(opcode -> opcode.has(Verdict.MISMATCH))
-                        .count() + " of " + report.opcodes().size() + ". Classes: " + findings.size() + ", of which "
-                + findings.stream().filter(Finding::split).count() + " should be split.\n");
+                        .count() + " of " + report.opcodes().size() + ". Findings with a hunk: "
+                + (findings.size() - open) + ". Open questions: " + open + ".\n");
+        Report.Blocks blocks = report.blocks();
+        if (blocks != null) {
+            text.append(String.format(
+                    Locale.ROOT,
+                    "All hunks take llvm-mca's mean error from %.1f%% to %.1f%%, on %d %s. A gain is a hunk's own points of that.\n",
+                    blocks.error(),
+                    blocks.errorPatched(),
+                    blocks.count(),
+                    Rows.plain(blocks.source())));
+        } else if (open < findings.size()) {
+            text.append("No hunk was tried on real code, which takes a full sweep or --check.\n");
+        }
         if (!findings.isEmpty() && top > 0) {
-            List<String> columns =
-                    List.of("rank", "class", "wrong", "split", "example", "measured", "model", "of", "cost");
+            List<String> columns = List.of(
+                    "rank", "class", "wrong", "split", "example", "measured", "model", "of", "cost", "cause", "gain");
             Rows rows = new Rows(
                     columns, findings.stream().limit(top).map(Summary::row).toList());
             text.append('\n').append(rows.aligned());
@@ -57,10 +71,13 @@ public final class Summary {
     /** The notes on the opcode that is the finding's example. */
     private static String doubts(Finding finding) {
         Finding.Behaviour first = finding.behaviours().getFirst();
+        String question =
+                finding.question() == null ? "" : "No hunk for " + finding.rank() + ". " + finding.question() + "\n";
+        String gain = finding.gainNote() == null ? "" : "Note on " + finding.rank() + ": " + finding.gainNote() + "\n";
         return first.doubts().stream()
                 .filter(doubt -> doubt.startsWith(first.opcodes().getFirst() + ": "))
                 .map(doubt -> "Note on " + finding.rank() + ", " + Rows.plain(doubt) + "\n")
-                .collect(Collectors.joining());
+                .collect(Collectors.joining("", question + gain, ""));
     }
 
     private static Rows tallies(List<Report.Tally> tallies) {
@@ -94,6 +111,8 @@ public final class Summary {
                 Comparison.spell(worst.measured()),
                 Labels.cycles(requireNonNull(worst.model())),
                 worst.subject().label(),
-                cost);
+                cost,
+                finding.question() == null ? finding.cause().toString() : "open question",
+                finding.gain() == null ? "" : Labels.cycles(finding.gain()));
     }
 }

@@ -147,6 +147,7 @@ public final class Exegete implements AutoCloseable {
         Report report = guarded(() -> AnalyzeJob.run(
                 Stream.of(files).map(Source::of).toList(),
                 Analysis.Options.usual(bridge()).with(Subtarget.HOST, model, List.of()),
+                Models.realCode(Optional.empty(), List.of(), warnings::add),
                 AnalyzeJob.Outputs.NONE,
                 Writer.nullWriter(),
                 warnings::add));

@@ -8,12 +8,12 @@ import java.util.List;
 /** Where a scheduling model differs from measurements. */
 public final class ModelReview {
     /**
-     * A scheduling class that the measurements contradict.
+     * Mismatches that have one cause.
      *
-     * @param schedClass its name or, where LLVM keeps none, a description
-     * @param opcodes those of its opcodes that differ from it
-     * @param split whether they behave too differently for any one class to describe
-     * @param tablegen draft records that would mend it
+     * @param schedClass the resource, setting, SchedWrite or opcodes at fault
+     * @param opcodes those that differ from the model
+     * @param split whether opcodes that share a class with them need other numbers
+     * @param tablegen the proven hunk that mends them; empty if there is none
      */
     public record WrongClass(String schedClass, List<String> opcodes, boolean split, String tablegen) {}
 
@@ -25,7 +25,7 @@ public final class ModelReview {
         this.warnings = warnings;
     }
 
-    /** The worst first. */
+    /** Those whose hunks gain most come first, and those without one last. */
     public List<WrongClass> findings() {
         return report.findings().stream()
                 .map(finding -> new WrongClass(

@@ -134,7 +134,7 @@ public final class CommandFiles {
                         .toList());
         for (Output output : outputs) {
             FileKind kind = output.declared().value();
-            if (kind == FileKind.MODEL || kind == FileKind.PROGRAMS) {
+            if (kind == FileKind.MODEL || kind == FileKind.PATCH || kind == FileKind.PROGRAMS) {
                 continue;
             }
             OutputFile.checkWritable(output.file());
@@ -155,6 +155,9 @@ public final class CommandFiles {
     private static Stream<Path> touched(Output output) {
         if (output.declared().value() == FileKind.MODEL) {
             return ModelFile.allIn(output.file()).stream();
+        }
+        if (output.declared().value() == FileKind.PATCH) {
+            return ModelFile.patchIn(output.file()).stream();
         }
         return output.declared().grows()
                 ? Stream.of(output.file(), GrowingFile.replacing(output.file()).current())

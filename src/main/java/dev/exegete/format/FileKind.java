@@ -16,7 +16,7 @@ public enum FileKind {
     CLUSTERS("a list of clusters", "\\Acluster_id,"),
     OBJECT("an object file", "\\A\\x7fELF.{12}(\\x01\\x00|\\x00\\x01)"),
     PAGE("a page", "\\A<!DOCTYPE html>.*<title>(Exegete|llvm-exegesis)"),
-    DRAFTS("TableGen drafts", "\\A// Drafts for "),
+    TABLEGEN("a patch", "\\A// (Patch|Drafts) for "),
     ACCEPTED("a list of accepted mismatches", "^\\w[^#\\n]*# measured [^\\n]*, model "),
     /** Any of its views may come first. */
     MCA_REPORT(
@@ -25,6 +25,8 @@ public enum FileKind {
                     + "|Cycles with backpressure|No resource or data|Dynamic Dispatch|Schedulers -|Retire Control|Register File)"),
     /** The folder of {@link ModelFile}. */
     MODEL("a model", "\\A\\{\"format\":\\d+,\"triple\":"),
+    /** A folder with the files of a patch. */
+    PATCH("a patch", "\\A// Patch for "),
     /** A folder of kept programs, each under a new name. */
     PROGRAMS("a program", "\\A\\x7fELF");
 

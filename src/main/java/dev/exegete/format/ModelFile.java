@@ -25,6 +25,13 @@ public final class ModelFile {
     public static final String NAME = "model.json";
     public static final String WHOLE = "model.td";
     public static final String PATCH = "patch.td";
+    public static final String PATCH_MESSAGE = "patch-message.txt";
+    public static final String PATCH_TABLES = "patch-tables.s";
+    public static final String PATCH_CHAINS = "patch-chains.s";
+    public static final String PATCH_EVIDENCE = "patch-evidence.csv";
+    public static final String PATCH_QUESTIONS = "patch-questions.csv";
+    public static final List<String> PATCH_FILES =
+            List.of(PATCH, PATCH_MESSAGE, PATCH_TABLES, PATCH_CHAINS, PATCH_EVIDENCE, PATCH_QUESTIONS);
     public static final String EVIDENCE = "evidence.csv";
     public static final String PAGE = "check.html";
 
@@ -40,9 +47,13 @@ public final class ModelFile {
     private ModelFile() {}
 
     public static List<Path> allIn(Path folder) {
-        return Stream.of(NAME, WHOLE, PATCH, EVIDENCE, PAGE)
+        return Stream.concat(Stream.of(NAME, WHOLE, EVIDENCE, PAGE), PATCH_FILES.stream())
                 .map(folder::resolve)
                 .toList();
+    }
+
+    public static List<Path> patchIn(Path folder) {
+        return PATCH_FILES.stream().map(folder::resolve).toList();
     }
 
     /** From a folder, or from the file itself. */

@@ -1,11 +1,14 @@
 package dev.exegete.format;
 
+import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Shutdown;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.lang3.ArrayUtils;
 
@@ -17,6 +20,26 @@ public final class OutputFolder {
     private static final String READY = ".ready";
 
     private OutputFolder() {}
+
+    /** Refuses files of a folder that cannot be written, or that exist unless they may be replaced. */
+    public static void check(Path folder, List<Path> files, boolean force) {
+        finish(folder);
+        for (Path file : files) {
+            if (!force && Files.exists(file)) {
+                throw new BadInputException(file + " exists; pass --force to replace it");
+            }
+            OutputFile.checkWritable(file);
+        }
+    }
+
+    /** Writes the text of each file. An empty one removes the file of its name. */
+    public static void write(Path folder, Map<String, String> files) {
+        change(folder, draft -> {
+            for (Map.Entry<String, String> file : files.entrySet()) {
+                Files.writeString(draft.resolve(file.getKey()), file.getValue());
+            }
+        });
+    }
 
     /** {@code fill} writes the files in the folder that it is given. An empty one removes the file of its name. */
     public static void change(Path folder, IOConsumer<Path> fill) {

@@ -46,7 +46,7 @@ public record MachineSteps(
         AtomicBoolean any = new AtomicBoolean();
         progress.begin("blocks", BlocksJob.count(blocks));
         Consumer<SnippetResult> each = result -> {
-            any.compareAndSet(false, ModelJob.isMeasured(result));
+            any.compareAndSet(false, TimedBlocks.isMeasured(result));
             progress.advance(1);
         };
         report.accept(blocksJob

@@ -1,27 +1,24 @@
 package dev.exegete.jobs;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.exegete.analysis.Analysis;
+import dev.exegete.analysis.Hardware;
+import dev.exegete.analysis.Inputs;
+import dev.exegete.analysis.Patch;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Json;
 import dev.exegete.format.ModelFile;
-import dev.exegete.format.OutputFile;
 import dev.exegete.format.OutputFolder;
-import dev.exegete.format.Rows;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Spool;
 import dev.exegete.format.SpooledRun;
-import dev.exegete.llvm.Bytes;
+import dev.exegete.isa.Target;
 import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Host;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Header;
-import dev.exegete.measurement.SnippetResult;
-import dev.exegete.measurement.Status;
 import dev.exegete.modelgen.BlockCheck;
 import dev.exegete.modelgen.ModelBuilder;
 import dev.exegete.modelgen.ModelTd;
@@ -31,23 +28,23 @@ import dev.exegete.prediction.Predictor;
 import dev.exegete.prediction.Predictors;
 import dev.exegete.scheduling.GeneratedModel;
 import dev.exegete.semantics.Semantics;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Builds a model from a sweep into a folder, and checks it on measured blocks. */
-public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantics, Consumer<String> warn) {
+public record ModelJob(Path bridge, Function<Llvm, Optional<Target>> targets, Consumer<String> warn) {
 
     /**
      * What to build.
      *
      * @param cpu the CPU whose model is the base, if not the sweep's
      * @param blocks a RUN file of blocks or snippets to check on
-     * @param programs binaries whose opcodes order the patch
+     * @param programs binaries whose blocks the patch is tried on, unless some are measured
      */
     public record Request(
             Path sweep, Path folder, boolean force, Optional<String> cpu, Optional<Path> blocks, List<Path> programs) {}
@@ -56,13 +53,7 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
 
     /** Refuses a folder that a model cannot be written to, or that has one unless that may be replaced. */
     static void checkFolder(Path folder, boolean force) {
-        OutputFolder.finish(folder);
-        for (Path file : ModelFile.allIn(folder)) {
-            if (!force && Files.exists(file)) {
-                throw new BadInputException(file + " exists; pass --force to replace it");
-            }
-            OutputFile.checkWritable(file);
-        }
+        OutputFolder.check(folder, ModelFile.allIn(folder), force);
     }
 
     /** Nothing is written until all is built. */
@@ -72,20 +63,23 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
         ModelBuilder.Built built;
         Optional<BlockCheck> check;
         ModelTd whole;
-        String patch;
+        Map<String, String> patch;
         try (Spool spool = new Spool()) {
             SpooledRun sweep = RunReader.spool(request.sweep(), spool, warn);
             Subtarget subtarget = base(request, sweep.header());
-            Optional<SpooledRun> blocks = request.blocks().map(file -> blocks(file, spool, sweep.header()));
+            Optional<List<TimedBlocks.Block>> blocks =
+                    request.blocks().map(file -> TimedBlocks.read(file, Optional.of(sweep.header()), warn));
             try (ProcessorModel base = ProcessorModel.open(bridge, subtarget)) {
                 built = build(base, sweep, request.sweep());
                 GeneratedModel model = built.model();
                 whole = ModelTd.of(built, base.llvm(), request.programs());
                 check = blocks.map(run -> check(base.llvm(), model, run));
-                patch = Analysis.patch(
-                        base,
-                        sweep,
-                        Analysis.Options.usual(bridge).with(subtarget, Optional.empty(), request.programs()));
+                var options = Analysis.Options.usual(bridge).with(subtarget, Optional.empty(), request.programs());
+                Hardware.Finder code = new RealCode(targets, request.blocks(), request.programs(), _ -> {})
+                        .knowing(model, sweep.header());
+                patch = new Analysis(base, new Inputs(List.of(sweep), List.of(), 0), options, code, _ -> {})
+                        .patch(Patch.Selection.ALL)
+                        .files();
             }
         }
 
@@ -116,45 +110,20 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
         return new Subtarget(header.triple(), request.cpu().orElse(header.mcpu()), header.mattr());
     }
 
-    private SpooledRun blocks(Path file, Spool spool, Header sweep) {
-        SpooledRun run = RunReader.spool(file, spool, warn);
-        if (!run.header().holdsSnippets()
-                || run.header().holdsProfile()
-                || run.snippets().stream().noneMatch(ModelJob::isMeasured)) {
-            throw new BadInputException(file + " holds no measured blocks; 'exegete blocks FILE -o RUN' writes some");
-        }
-        if (!Objects.equals(run.header().cpuSignature(), sweep.cpuSignature())) {
-            throw new BadInputException(file + " is from another CPU than the sweep ("
-                    + run.header().cpuSignature() + ", not " + sweep.cpuSignature() + ")");
-        }
-        return run;
-    }
-
-    static boolean isMeasured(SnippetResult result) {
-        return result.status() == Status.MEASURED
-                && result.encoding() != null
-                && result.cycles() != null
-                && result.cycles().cycles() > 0;
-    }
-
-    /** A block's own bytes say where its data is; those that ran were linked anew. */
-    private BlockCheck check(Llvm llvm, GeneratedModel model, SpooledRun run) {
-        Predictor stock = Predictors.stock(llvm, semantics.apply(llvm));
-        Predictor generated = Predictors.of(llvm, new LoadedModel(model, llvm), semantics.apply(llvm));
-        return new BlockCheck(run.snippets().stream()
-                .filter(ModelJob::isMeasured)
-                .map(result -> {
-                    Optional<Bytes> own =
-                            result.line() == null ? Optional.empty() : ProcessorModel.bytes(result.input());
-                    Bytes code = own.or(() -> ProcessorModel.bytes(requireNonNull(result.encoding())))
-                            .orElseThrow(() ->
-                                    new BadInputException("the code of " + Rows.plain(result.input()) + " is not hex"));
-                    Prediction prediction = generated.predict(code);
+    private BlockCheck check(Llvm llvm, GeneratedModel model, List<TimedBlocks.Block> blocks) {
+        Optional<Semantics> semantics = targets.apply(llvm).map(Target::semantics);
+        Predictor stock = Predictors.stock(llvm, semantics);
+        Predictor generated = Predictors.of(llvm, new LoadedModel(model, llvm), semantics);
+        return new BlockCheck(blocks.stream()
+                .map(block -> {
+                    Prediction prediction = generated.predict(block.code());
                     return new BlockCheck.Block(
-                            result.input(),
-                            llvm.decode(code).stream().map(Decoded::text).toList(),
-                            requireNonNull(result.cycles()).cycles(),
-                            stock.predict(code).cycles(),
+                            block.input(),
+                            llvm.decode(block.code()).stream()
+                                    .map(Decoded::text)
+                                    .toList(),
+                            block.cycles(),
+                            stock.predict(block.code()).cycles(),
                             prediction.cycles(),
                             prediction.reasoning());
                 })
@@ -163,16 +132,14 @@ public record ModelJob(Path bridge, Function<Llvm, Optional<Semantics>> semantic
 
     /** An earlier model's page would be taken for this one's. */
     private static void write(
-            Path folder, GeneratedModel model, ModelTd whole, String patch, Optional<BlockCheck> check) {
-        String page =
-                check.map(found -> CheckPage.of(model.measuredOn(), found)).orElse("");
-        OutputFolder.change(folder, draft -> {
-            Files.writeString(draft.resolve(ModelFile.WHOLE), whole.text());
-            Files.writeString(draft.resolve(ModelFile.PATCH), patch);
-            Files.writeString(
-                    draft.resolve(ModelFile.EVIDENCE), whole.evidence().csv());
-            Files.writeString(draft.resolve(ModelFile.NAME), Json.of(model));
-            Files.writeString(draft.resolve(ModelFile.PAGE), page);
-        });
+            Path folder, GeneratedModel model, ModelTd whole, Map<String, String> patch, Optional<BlockCheck> check) {
+        Map<String, String> files = new HashMap<>(patch);
+        files.put(ModelFile.WHOLE, whole.text());
+        files.put(ModelFile.EVIDENCE, whole.evidence().csv());
+        files.put(ModelFile.NAME, Json.of(model));
+        files.put(
+                ModelFile.PAGE,
+                check.map(found -> CheckPage.of(model.measuredOn(), found)).orElse(""));
+        OutputFolder.write(folder, files);
     }
 }

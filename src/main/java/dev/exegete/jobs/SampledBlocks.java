@@ -23,8 +23,10 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Draws basic blocks from compiled programs, to check a model on. As in BHive, a block has no branch and no call. */
 public record SampledBlocks(Llvm llvm, Syntax syntax, Predictor predictor, long seed) {
@@ -33,37 +35,47 @@ public record SampledBlocks(Llvm llvm, Syntax syntax, Predictor predictor, long 
     private static final int LONGEST_FUNCTION = 16 << 10;
     private static final int LONGEST_BLOCK = 512;
 
-    /** As a file of blocks, with as many from each program as from any other. Programs of another instruction set are left out. */
-    String from(List<Path> programs) {
+    record Drawn(Bytes code, Path program, double predicted) {}
+
+    /** Up to so many, with as many from each program as from any other. Programs of another instruction set are left out. */
+    List<Drawn> drawn(List<Path> programs, int count, Predicate<Bytes> wanted) {
         Random random = new Random(seed);
         Map<Path, Iterator<Bytes>> open = new LinkedHashMap<>();
         programs.forEach(program -> open.put(program, blocks(program, random).iterator()));
-        Map<String, Path> drawn = new LinkedHashMap<>();
-        while (drawn.size() < BLOCKS && open.values().stream().anyMatch(Iterator::hasNext)) {
+        Set<Bytes> seen = new HashSet<>();
+        List<Drawn> drawn = new ArrayList<>();
+        while (drawn.size() < count && open.values().stream().anyMatch(Iterator::hasNext)) {
             open.forEach((program, blocks) -> {
-                Bytes block = drawn.size() < BLOCKS && blocks.hasNext() ? blocks.next() : null;
-                if (block != null && isPredictable(block)) {
-                    drawn.putIfAbsent(block.hex(), program);
+                Bytes block = drawn.size() < count && blocks.hasNext() ? blocks.next() : null;
+                if (block != null && seen.add(block) && wanted.test(block)) {
+                    predicted(block).ifPresent(cycles -> drawn.add(new Drawn(block, program, cycles)));
                 }
             });
         }
+        return drawn;
+    }
+
+    /** As a file of blocks. */
+    String from(List<Path> programs) {
+        List<Drawn> drawn = drawn(programs, BLOCKS, _ -> true);
         if (drawn.isEmpty()) {
             throw new BadInputException("this machine has no programs for "
                     + llvm.tables().architecture() + " to take blocks from; name a file of some with --blocks");
         }
         return new Rows(
                         List.of("hex", "program"),
-                        drawn.entrySet().stream()
-                                .map(each ->
-                                        List.of(each.getKey(), each.getValue().toString()))
+                        drawn.stream()
+                                .map(each -> List.of(
+                                        each.code().hex(), each.program().toString()))
                                 .toList())
                 .csv();
     }
 
     /** A guess says nothing of a model, and a call of the kernel must not run. */
-    private boolean isPredictable(Bytes block) {
+    private Optional<Double> predicted(Bytes block) {
         Prediction prediction = predictor.predict(block);
-        return prediction.cycles() != null && prediction.doubts().isEmpty();
+        return Optional.ofNullable(prediction.cycles())
+                .filter(_ -> prediction.doubts().isEmpty());
     }
 
     private List<Bytes> blocks(Path program, Random random) {

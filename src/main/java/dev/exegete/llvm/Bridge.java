@@ -38,7 +38,9 @@ final class Bridge implements AutoCloseable {
         UNWIND(19),
         CLASS_TABLES(20),
         SETTINGS(21),
-        IDIOMS(22);
+        IDIOMS(22),
+        AMENDED(23),
+        SHARING(24);
 
         private final int number;
 

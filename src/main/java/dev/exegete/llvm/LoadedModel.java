@@ -169,7 +169,7 @@ public final class LoadedModel {
                 .orElse(assignment.behaviour());
     }
 
-    private static boolean holds(Assignment.Condition condition, List<Operand> operands) {
+    public static boolean holds(Assignment.Condition condition, List<Operand> operands) {
         LongFunction<Optional<Operand>> at = place ->
                 place >= 0 && place < operands.size() ? Optional.of(operands.get((int) place)) : Optional.empty();
         Optional<Operand> wanted =

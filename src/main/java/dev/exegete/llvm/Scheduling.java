@@ -41,6 +41,16 @@ public final class Scheduling {
                 CoreProperty.MISPREDICT_PENALTY, in.integer());
     }
 
+    /** The CPUs that have this very model, this one among them. */
+    public List<String> sharedBy() {
+        Wire.In in = bridge.call(Bridge.Call.SHARING, new Wire.Out());
+        return in.whileFlagged(in::text);
+    }
+
+    Wire.In amended(Wire.Out request) {
+        return bridge.call(Bridge.Call.AMENDED, request);
+    }
+
     public ModelSettings settings() {
         Wire.In in = bridge.call(Bridge.Call.SETTINGS, new Wire.Out());
         return new ModelSettings(

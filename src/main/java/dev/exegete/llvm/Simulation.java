@@ -11,6 +11,27 @@ import java.util.List;
  * @param width the uops that it dispatches in a cycle
  */
 public record Simulation(List<Long> cycles, int width, boolean inOrder, List<Lowered> instructions) {
+    /** The simulator cannot follow a call; this is llvm-mca's own stand-in for one. */
+    public static final int CALL_LATENCY = 100;
+
+    private static final int MOST_PASSES = 120;
+    private static final int FEWEST_PASSES = 4;
+    private static final int INSTRUCTIONS = 840;
+
+    /** Passes come in dozens where there are that many, which the rhythm of two, three, four or six ports divides. */
+    private static final int DOZEN = 12;
+
+    /** Two numbers of passes through so many instructions. As in a measurement, their difference leaves out filling the pipeline. */
+    public static List<Integer> lengths(int instructions) {
+        int passes = Math.clamp((long) DOZEN * (INSTRUCTIONS / DOZEN / instructions), FEWEST_PASSES, MOST_PASSES);
+        return List.of(passes, 2 * passes);
+    }
+
+    /** The cycles of one pass, from those of two {@link #lengths}. */
+    public static double perPass(List<Integer> lengths, List<Long> cycles) {
+        return (double) (cycles.getLast() - cycles.getFirst()) / (lengths.getLast() - lengths.getFirst());
+    }
+
     /** What the pipeline takes one instruction to need. Each use is there again for every group around its resource. */
     public record Lowered(
             int uops, List<SchedClass.ResourceUse> uses, List<Read> reads, List<Write> writes, Forwarding forwarding) {}

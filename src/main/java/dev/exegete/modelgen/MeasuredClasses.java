@@ -1,6 +1,7 @@
 package dev.exegete.modelgen;
 
 import dev.exegete.analysis.Comparison;
+import dev.exegete.analysis.OperandPredicates;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Opcode;

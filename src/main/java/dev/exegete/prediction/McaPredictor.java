@@ -15,15 +15,6 @@ import java.util.Optional;
 
 /** Runs code through MCA's pipeline. Thread-safe. */
 public final class McaPredictor implements Predictor {
-    private static final int MOST_PASSES = 120;
-    private static final int FEWEST_PASSES = 4;
-    private static final int INSTRUCTIONS = 840;
-
-    /** Passes come in dozens where there are that many, which the rhythm of two, three, four or six ports divides. */
-    private static final int DOZEN = 12;
-
-    /** The simulator cannot follow a call; this is llvm-mca's own stand-in for one. */
-    private static final int CALL_LATENCY = 100;
 
     private record Own(McaSteps steps, ModelWire wire) {}
 
@@ -57,7 +48,6 @@ public final class McaPredictor implements Predictor {
         return own.isPresent() || llvm.modelWidth().isPresent();
     }
 
-    /** The difference of two lengths, as in a measurement, so that filling the pipeline does not count. */
     @Override
     public Prediction predict(Bytes code) {
         if (!hasModel()) {
@@ -68,16 +58,14 @@ public final class McaPredictor implements Predictor {
             if (placed.isEmpty()) {
                 return Prediction.none("LLVM cannot decode all of it");
             }
-            int passes = Math.clamp((long) DOZEN * (INSTRUCTIONS / DOZEN / placed.size()), FEWEST_PASSES, MOST_PASSES);
+            List<Integer> lengths = Simulation.lengths(placed.size());
             List<Step> steps = own.map(model -> model.steps().ofCode(placed)).orElse(List.of());
             Simulation simulation = llvm.simulate(
                     placed.stream().map(Placed::inst).toList(),
-                    List.of(passes, 2 * passes),
-                    CALL_LATENCY,
+                    lengths,
+                    Simulation.CALL_LATENCY,
                     own.map(model -> new ModelWire.Supplied(model.wire(), steps)));
-            double cycles = (double)
-                            (simulation.cycles().getLast() - simulation.cycles().getFirst())
-                    / passes;
+            double cycles = Simulation.perPass(lengths, simulation.cycles());
             return new Prediction(
                     CycleEstimate.rounded(cycles),
                     limits.of(placed, simulation, steps, cycles).orElse(null),

@@ -12,7 +12,7 @@ import java.util.Optional;
 /** An instruction of some code, with its prefixes, at its offset there. */
 public record Placed(int offset, Bytes bytes, Inst inst, String opcode, String text) {
     /** As llvm-mca reads the same code from assembly. Empty unless all of it can be decoded. */
-    static List<Placed> in(Bytes code, Llvm llvm, Optional<Semantics> semantics) {
+    public static List<Placed> in(Bytes code, Llvm llvm, Optional<Semantics> semantics) {
         List<Placed> all = new ArrayList<>();
         int end = 0;
         for (Decoded each : llvm.decode(code)) {

@@ -48,6 +48,15 @@ public final class Resources {
         return Collections.unmodifiableSet(ports.getOrDefault(name, Set.of()));
     }
 
+    /** A group's members as TableGen lists them, where one that has several units stands once. */
+    public List<String> listed(Resource group) {
+        List<String> listed = new ArrayList<>();
+        for (int unit = 0; unit < group.members().size(); unit += units(listed.getLast())) {
+            listed.add(group.members().get(unit));
+        }
+        return listed;
+    }
+
     /** Whether a use of one resource also counts against another: itself, its parents, and groups that contain it. */
     public boolean countsAgainst(String used, String other) {
         return against.computeIfAbsent(used, _ -> new ConcurrentHashMap<>())
@@ -102,6 +111,22 @@ public final class Resources {
                                 .sum()))
                 .filter(use -> use.release() > 0)
                 .toList();
+    }
+
+    /** The same for intervals. TableGen adds up their release cycles, and keeps the first one's acquire cycle. */
+    public List<ResourceUse> storedIntervals(List<ResourceUse> declared) {
+        List<ResourceUse> stored = new ArrayList<>();
+        for (Resource resource : byName.values()) {
+            List<ResourceUse> within = declared.stream()
+                    .filter(use -> countsAgainst(use.resource(), resource.name()))
+                    .toList();
+            if (!within.isEmpty()) {
+                int release = within.stream().mapToInt(ResourceUse::release).sum();
+                stored.add(new ResourceUse(
+                        resource.name(), resource.units(), within.getFirst().acquire(), release));
+            }
+        }
+        return List.copyOf(stored);
     }
 
     /** The cycles that a copy needs on the busiest resource. */

@@ -1,26 +1,17 @@
 package dev.exegete.tablegen;
 
 import dev.exegete.format.Rows;
-import dev.exegete.scheduling.Assignment;
 import dev.exegete.scheduling.SchedClass.ResourceUse;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 
-/** The TableGen records that drafts, patches and whole models are made of. A body is what follows the colon of a {@code def}. */
+/** The TableGen records that patches and whole models are made of. A body is what follows the colon of a {@code def}. */
 public final class Records {
     private static final int LINE = 118;
-
-    /** Defines the record for one write or read of a class, and gives its name. */
-    public interface Definer {
-        String define(int operand, String body);
-    }
+    private static final int COMMENT_LINE = 77;
 
     private Records() {}
 
@@ -30,33 +21,27 @@ public final class Records {
                 .collect(Collectors.joining());
     }
 
+    /** A sentence or more as a comment, broken where it is too long. */
+    public static String paragraph(String text) {
+        return comment(
+                WordUtils.wrap(Rows.plain(text), COMMENT_LINE, "\n", false).split("\n", -1));
+    }
+
+    public static String schedWriteRes(int latency, int uops, List<ResourceUse> uses) {
+        return "SchedWriteRes<" + write(latency, uops, uses);
+    }
+
+    public static String readAdvance(int cycles) {
+        return "SchedReadAdvance<" + cycles + ">;";
+    }
+
     public static String def(String name, String body) {
         return "def " + name + " : " + body + "\n";
     }
 
     /** Some text as one line, broken where it is too long. */
-    static String wrapped(String text) {
+    public static String wrapped(String text) {
         return WordUtils.wrap(StringUtils.normalizeSpace(text), LINE, "\n  ", false) + "\n";
-    }
-
-    /** The names of a class's writes. The first has the resources and the uops. */
-    public static List<String> writes(List<Integer> latencies, int uops, List<ResourceUse> uses, Definer records) {
-        List<String> names = new ArrayList<>();
-        names.add(records.define(0, "SchedWriteRes<" + write(latencies.getFirst(), uops, uses)));
-        for (int write = 1; write < latencies.size(); write++) {
-            names.add(records.define(write, "SchedWriteRes<" + write(latencies.get(write), 0, List.of())));
-        }
-        return names;
-    }
-
-    /** The names of its reads, as far as the last that is advanced. */
-    public static List<String> reads(Map<Integer, Integer> advances, Definer records) {
-        List<String> names = new ArrayList<>();
-        new TreeMap<>(advances).forEach((read, cycles) -> {
-            names.addAll(Collections.nCopies(read - names.size(), "ReadDefault"));
-            names.add(records.define(read, "SchedReadAdvance<" + cycles + ">;"));
-        });
-        return names;
     }
 
     /** What one of the target's own SchedWrites is in a model. */
@@ -91,19 +76,5 @@ public final class Records {
             selection = matched.length() < selection.length() ? matched : selection;
         }
         return wrapped("def : InstRW<" + operands + ", (" + selection + ")>;");
-    }
-
-    static String predicate(List<Assignment.Condition> conditions) {
-        return "CheckAll<" + conditions.stream().map(Records::predicate).toList() + ">";
-    }
-
-    private static String predicate(Assignment.Condition condition) {
-        String test =
-                switch (condition.kind()) {
-                    case IMMEDIATE -> "CheckImmOperand<" + condition.operand() + ", " + condition.value() + ">";
-                    case NO_REGISTER -> "CheckInvalidRegOperand<" + condition.operand() + ">";
-                    case SAME_REGISTER -> "CheckSameRegOperand<" + condition.operand() + ", " + condition.value() + ">";
-                };
-        return condition.negated() ? "CheckNot<" + test + ">" : test;
     }
 }

@@ -1,10 +1,7 @@
 package dev.exegete.tablegen;
 
-import dev.exegete.measurement.CycleEstimate;
-import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.PortUsage;
 import dev.exegete.scheduling.Behaviour;
-import dev.exegete.scheduling.Resource;
 import dev.exegete.scheduling.Resources;
 import dev.exegete.scheduling.SchedClass.ResourceUse;
 import java.util.ArrayList;
@@ -60,35 +57,54 @@ public record WriteResources(int uops, List<ResourceUse> uses, List<String> rema
         return with(uops, Stream.concat(kept, measured.stream()).toList(), remark);
     }
 
-    /** Takes a measured interval. {@code advance}, the greatest ReadAdvance, settles an acquire cycle whose range allows it. */
-    public WriteResources timed(Resources resources, PortUsage.Interval interval, PortUsage usage, int advance) {
-        PortUsage.Span acquire = interval.acquire();
+    /** Takes the time for which a resource was measured to be held. */
+    public WriteResources held(Resources resources, PortUsage.Interval interval, PortUsage usage) {
         PortUsage.Span held = interval.held();
-        int taken = 0;
-        String source = origin(usage);
-        if (acquire != null) {
-            boolean settled = advance > 0 && acquire.low() <= advance && advance <= acquire.high();
-            taken = settled ? advance : whole(acquire.cycles(), 0);
-            String range = whole(acquire.low(), 0) + " to " + whole(acquire.high(), 0);
-            source += "; taken at " + (acquire.high() - acquire.low() > 1 ? range : taken);
+        if (held == null) {
+            return this;
         }
+        return moved(
+                resources,
+                interval,
+                use -> new ResourceUse(
+                        use.resource(), use.units(), use.acquire(), use.acquire() + whole(held.cycles(), 1)),
+                "ReleaseAtCycles of " + interval.ports() + " are " + origin(usage) + ".");
+    }
+
+    /**
+     * Takes the cycle at which a resource was measured to be taken, unless that is not before the {@code result}.
+     *
+     * @param advance the greatest ReadAdvance, which settles a range that allows it
+     */
+    public WriteResources taken(
+            Resources resources, PortUsage.Interval interval, PortUsage usage, int advance, int result) {
+        PortUsage.Span acquire = interval.acquire();
+        if (acquire == null) {
+            return this;
+        }
+        boolean settled = advance > 0 && acquire.low() <= advance && advance <= acquire.high();
+        int from = settled ? advance : whole(acquire.cycles(), 0);
+        if (from >= result) {
+            return this;
+        }
+        return moved(
+                resources,
+                interval,
+                use -> new ResourceUse(use.resource(), use.units(), from, from + use.cycles()),
+                interval.ports() + " is taken at cycle " + from + ", " + origin(usage) + ".");
+    }
+
+    private WriteResources moved(
+            Resources resources, PortUsage.Interval interval, UnaryOperator<ResourceUse> move, String remark) {
         Set<String> ports = resources.ports(Objects.requireNonNullElse(interval.resource(), ""));
-        List<ResourceUse> moved = new ArrayList<>(uses);
-        boolean placed = false;
-        for (ResourceUse use : uses) {
-            if (resources.ports(use.resource()).equals(ports)) {
-                int from = acquire == null ? use.acquire() : taken;
-                int cycles = held == null ? use.cycles() : whole(held.cycles(), 1);
-                moved.set(uses.indexOf(use), new ResourceUse(use.resource(), use.units(), from, from + cycles));
-                placed = true;
-            }
-        }
-        if (!moved.equals(uses)) {
-            String fields = acquire == null ? "ReleaseAtCycles" : "AcquireAtCycles and ReleaseAtCycles";
-            return with(uops, moved, fields + " of " + interval.ports() + " are " + source + ".");
-        }
-        String unplaced = "FIXME: no resource here stands for " + interval.ports() + ", " + source + ".";
-        return placed || taken == 0 ? this : with(uops, uses, unplaced);
+        List<ResourceUse> moved = uses.stream()
+                .map(use -> resources.ports(use.resource()).equals(ports) ? move.apply(use) : use)
+                .toList();
+        return moved.equals(uses) ? this : with(uops, moved, remark);
+    }
+
+    public WriteResources remarking(String remark) {
+        return with(uops, uses, remark);
     }
 
     /** A use that stays on its resource keeps its acquire cycle. */
@@ -118,28 +134,14 @@ public record WriteResources(int uops, List<ResourceUse> uses, List<String> rema
         if (fitted.uops() < uops) {
             result = result.with(fitted.uops(), result.uses, "NumMicroOps is the most that this throughput allows.");
         }
-        double reached = fitter.inverseThroughput(fitted);
-        String missed = "FIXME: these resources give an inverse throughput of " + Labels.cycles(reached)
-                + "; the measured one needs others.";
-        return CycleEstimate.apart(rate, reached) ? result.with(result.uops, result.uses, missed) : result;
+        return result;
     }
 
     /** Where uses meet in a group, TableGen keeps the first one's acquire cycle, and takes the others to start at 0. */
-    public WriteResources lateFirst(Resources resources) {
+    public WriteResources lateFirst() {
         List<ResourceUse> sorted = uses.stream()
                 .sorted(Comparator.comparingInt(use -> -use.acquire()))
                 .toList();
-        for (Resource group : resources.all()) {
-            Stream<ResourceUse> late = uses.stream().filter(use -> use.acquire() > 0);
-            if (late.filter(use -> resources.countsAgainst(use.resource(), group.name()))
-                            .count()
-                    > 1) {
-                return with(
-                        uops,
-                        sorted,
-                        "FIXME: TableGen cannot merge two late intervals in a group that holds both resources.");
-            }
-        }
         return new WriteResources(uops, sorted, remarks);
     }
 }

@@ -184,7 +184,10 @@ class AnalysisTest {
         assertThat(oneOpcode.unstable()).containsExactly("ADDPSrr");
         assertThat(oneOpcode.findings()).isEmpty();
         Report many = Records.analysed(chainOf.apply(12));
-        assertThat(many.findings()).isNotEmpty().allMatch(Finding::split);
+        assertThat(many.findings())
+                .filteredOn(each -> each.cause() == Cause.OPCODES)
+                .isNotEmpty()
+                .allMatch(Finding::split);
         assertThat(many.findings().stream().flatMap(finding -> finding.behaviours().stream()))
                 .allMatch(behaviour -> behaviour.opcodes().size() <= 4);
     }
@@ -311,7 +314,7 @@ class AnalysisTest {
                         "ADD64rm latency 5.0 match",
                         "VMOVAPSrm uops (inferred) 1.0 mismatch",
                         "VMOVAPSrm port Zn3Load (inferred) null not-compared");
-        assertThat(report.tablegen()).contains("NumMicroOps is inferred from timing");
+        assertThat(report.findings().getFirst().tablegen()).contains("NumMicroOps is inferred from timing");
     }
 
     @ParameterizedTest

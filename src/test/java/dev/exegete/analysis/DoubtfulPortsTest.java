@@ -79,7 +79,7 @@ class DoubtfulPortsTest {
     }
 
     @Test
-    void portsInDoubtMakeNoFindingAndNoDraft() {
+    void portsInDoubtMakeNoFinding() {
         assertThat(branch(0.5, usage(1, "1*p1")).findings()).hasSize(1);
         assertThat(List.of(
                         usage(1, "1*p1", PortUsage.Caveat.INCOMPLETE),
@@ -88,7 +88,6 @@ class DoubtfulPortsTest {
                 .allSatisfy(usage -> {
                     Report report = branch(0.5, usage);
                     assertThat(report.findings()).isEmpty();
-                    assertThat(report.lateIntervals()).isEmpty();
                 });
     }
 
@@ -98,7 +97,7 @@ class DoubtfulPortsTest {
         String doubt = "JCC_1: the ports 1*p1 count as unknown: some readings are missing";
         Finding finding = report.findings().getFirst();
         assertThat(finding.behaviours().getFirst().doubts()).containsExactly(doubt);
-        assertThat(finding.tablegen()).contains(doubt).doesNotContain("Zn3ALU1", "AcquireAtCycles");
+        assertThat(finding.tablegen()).isEmpty();
         assertThat(Summary.of(report, 1)).contains(doubt);
     }
 }

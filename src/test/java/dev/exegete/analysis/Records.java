@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Writes llvm-exegesis's YAML for tests. */
@@ -68,9 +69,16 @@ public final class Records {
     }
 
     public static Report analysed(String text, Consumer<String> warn) {
-        return Analysis.of(
-                List.of(new Source("in", () -> new ByteArrayInputStream(text.getBytes(UTF_8)))),
-                Analysis.Options.usual(Fixtures.BRIDGE),
-                warn);
+        return analysis(text, Analysis.Options.usual(Fixtures.BRIDGE), Hardware.UNKNOWN, warn, Analysis::report);
+    }
+
+    static <T> T analysis(
+            String text,
+            Analysis.Options options,
+            Hardware hardware,
+            Consumer<String> warn,
+            Function<Analysis, T> use) {
+        var source = new Source("in", () -> new ByteArrayInputStream(text.getBytes(UTF_8)));
+        return Analysis.of(List.of(source), options, (_, _, _) -> hardware, warn, use);
     }
 }

@@ -33,7 +33,45 @@ class AnalyzeCommandTest {
         assertThat(done.code()).isZero();
         assertThat(done.out())
                 .contains("Test CPU against model znver3", "Opcodes with a mismatch: 1 of 2")
-                .containsPattern("\n1 .* 1/1 +no +IMUL64rr +4.00 +3.00 +latency dst->dst +[\\d.]*\n");
+                .containsPattern(
+                        "\n1 .* 1/1 +no +IMUL64rr +4.00 +3.00 +latency dst->dst +[\\d.]* +(opcodes|sched-write)\n")
+                .contains("No hunk was tried on real code");
+    }
+
+    @Test
+    void aPatchTakesTheFindingsThatAreAskedFor() throws IOException {
+        Path run = file("a.run", SLOW_MULTIPLY + Runs.opcode("LZCNT64rr RSI RDI", 4) + Runs.opcode("JMP_4 i_0x2", 3));
+        Path patch = folder.resolve("fix");
+        assertThat(Cli.run("analyze", run, "--patch", patch, "--top", "1").err())
+                .contains("It has 1 hunk,");
+        String first = Files.readString(patch.resolve("patch.td"));
+        assertThat(first).contains("Finding 1").doesNotContain("Finding 2");
+        assertThat(patch.resolve("patch-message.txt"))
+                .content()
+                .startsWith("[X86] Correct ")
+                .contains("exegete measure ");
+        assertThat(patch.resolve("patch-questions.csv")).content().contains("JMP_4", "A branch is timed");
+
+        assertThat(Cli.run("analyze", run, "--patch", patch, "--finding", "2").err())
+                .contains("--force");
+        assertThat(Cli.run("analyze", run, "--patch", patch, "--finding", "3", "--force")
+                        .err())
+                .contains("finding 3 is an open question");
+        assertThat(Cli.run("analyze", run, "--patch", patch, "--finding", "4", "--force")
+                        .err())
+                .contains("there is no finding 4");
+        assertThat(patch.resolve("patch.td")).hasContent(first);
+
+        assertThat(Cli.run("analyze", run, "--patch", patch, "--force").code()).isZero();
+        assertThat(patch.resolve("patch-evidence.csv"))
+                .content()
+                .contains(
+                        ",IMUL64rr,latency dst->dst,4.00,3.00,4.00,exegete measure IMUL64rr --paths --show-asm",
+                        ",LZCNT64rr,inverse-throughput,4.00,0.25,4.00,");
+        assertThat(Cli.run("analyze", run, "--tablegen", "-", "--finding", "2").out())
+                .contains("Finding 2")
+                .doesNotContain("Finding 1");
+        assertThat(Cli.run("analyze", run, "--finding", "2").err()).contains("needs --patch or --tablegen");
     }
 
     @Test

@@ -119,7 +119,7 @@ class CommandFilesTest {
                 }
             }
             Input none = new Input(file("notes"), Map.of(), List.of());
-            boolean takesForce = kind == FileKind.RUN || kind == FileKind.MODEL;
+            boolean takesForce = kind == FileKind.RUN || kind == FileKind.MODEL || kind == FileKind.PATCH;
             for (Path spelling : spellings(none.file(), kind)) {
                 assertRefused(
                         command,
@@ -166,11 +166,11 @@ class CommandFilesTest {
 
     /** Values for an output that lead to this file. */
     private List<Path> spellings(Path file, FileKind kind) throws IOException {
-        if (kind != FileKind.MODEL) {
+        if (kind != FileKind.MODEL && kind != FileKind.PATCH) {
             return List.of(file, Files.createSymbolicLink(unused(), file), Files.createLink(unused(), file));
         }
         List<Path> models = new ArrayList<>();
-        for (Path part : ModelFile.allIn(Path.of(""))) {
+        for (Path part : kind == FileKind.MODEL ? ModelFile.allIn(Path.of("")) : ModelFile.patchIn(Path.of(""))) {
             models.add(Files.createDirectory(unused()));
             Files.createLink(models.getLast().resolve(part), file);
         }

@@ -131,7 +131,7 @@ class ModelCommandTest {
         Fixtures.need("llvm-mc-22");
         Path run = Files.writeString(
                 folder.resolve("two.run"),
-                Runs.HEADER + Runs.opcode("PDEP64rr RSI RDI RBX", 50) + Runs.opcode("IMUL64rr RSI RSI RBX", 2));
+                Runs.HEADER + Runs.opcode("LZCNT64rr RSI RDI", 50) + Runs.opcode("IMUL64rr RSI RSI RBX", 2));
         Path program = folder.resolve("a.o");
         Processes.run(
                 Map.of(),
@@ -143,7 +143,7 @@ class ModelCommandTest {
                 Files.writeString(folder.resolve("a.s"), "imul %rbx, %rax\nret\n")
                         .toString());
         assertThat(Cli.run("analyze", run, "--program", program).out())
-                .containsPattern("(?m)^1 .*IMUL64rr .* 424.00\n2 .*PDEP64rr .* 0.00$");
+                .containsPattern("(?m)^1 .*IMUL64rr .* 424.00 .*\n2 .*LZCNT64rr .* 0.00 .*$");
         assertThat(Cli.run("analyze", run, "--program", run))
                 .extracting(Processes.Done::code)
                 .isEqualTo(2);

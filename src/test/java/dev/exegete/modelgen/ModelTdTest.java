@@ -3,6 +3,7 @@ package dev.exegete.modelgen;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.Fixtures;
+import dev.exegete.analysis.OperandPredicates;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.analysis.Runs;
 import dev.exegete.llvm.Llvm;

@@ -136,9 +136,11 @@ class PageTest extends InBrowser {
                 title,
                 List.of(id),
                 gain,
+                null,
                 proven ? rank : 0,
                 proven ? "It replaces the WriteRes of WriteIMul64Reg." : null,
-                question);
+                question,
+                List.of());
     }
 
     private static Report with(Report report, List<OpcodeReport> opcodes, List<Finding> findings) {
@@ -153,7 +155,6 @@ class PageTest extends InBrowser {
                 0,
                 report.summary(),
                 findings,
-                "",
                 List.of(),
                 report.classes(),
                 opcodes,

@@ -1,6 +1,5 @@
-package dev.exegete.modelgen;
+package dev.exegete.analysis;
 
-import dev.exegete.analysis.Instruction;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
@@ -11,11 +10,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The tests of operands that tell an opcode's variants apart. */
-final class OperandPredicates {
+public final class OperandPredicates {
     private OperandPredicates() {}
 
     /** What holds of one variant and of no other. Empty if the variants differ only in their values. */
-    static List<Condition> of(Inst own, List<Inst> all) {
+    public static List<Condition> of(Inst own, List<Inst> all) {
         List<Condition> conditions = new ArrayList<>();
         for (int place = 0; place < own.operands().size(); place++) {
             int at = place;
@@ -42,7 +41,7 @@ final class OperandPredicates {
     }
 
     /** That all the explicit inputs in registers are one. */
-    static List<Condition> sameInputs(Instruction instruction) {
+    public static List<Condition> sameInputs(Instruction instruction) {
         List<Operand> operands = instruction.inst().operands();
         int[] inputs = IntStream.range(instruction.opcode().outputs(), operands.size())
                 .filter(place -> operands.get(place) instanceof Register register && !register.equals(Register.NONE))
@@ -53,7 +52,7 @@ final class OperandPredicates {
                 .toList();
     }
 
-    static Condition same(int one, int other) {
+    public static Condition same(int one, int other) {
         return new Condition(Condition.Kind.SAME_REGISTER, one, other, false);
     }
 }

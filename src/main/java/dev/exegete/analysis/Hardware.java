@@ -1,0 +1,25 @@
+package dev.exegete.analysis;
+
+import dev.exegete.llvm.Inst;
+import dev.exegete.scheduling.CoreFigure;
+import java.util.List;
+
+/**
+ * What is known of a core beyond its opcodes' figures.
+ *
+ * @param core its measured properties
+ * @param source where the blocks and their cycles are from
+ * @param timed whether the blocks ran; otherwise a model of the opcodes' figures predicted them
+ */
+public record Hardware(List<CoreFigure> core, List<Block> blocks, String source, boolean timed) {
+    public static final Hardware UNKNOWN = new Hardware(List.of(), List.of(), "", false);
+
+    /** Real code, and the cycles of one copy of it. */
+    public record Block(List<Inst> insts, double cycles) {}
+
+    /** Finds out about the core, which takes seconds, so it is asked only if there is a mismatch. */
+    public interface Finder {
+        /** {@code coverage} is the share of the instructions in real programs whose opcodes have figures. */
+        Hardware find(ProcessorModel model, Inputs inputs, double coverage);
+    }
+}

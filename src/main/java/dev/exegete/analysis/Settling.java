@@ -1,0 +1,55 @@
+package dev.exegete.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Takes back the mismatches of an opcode that its other variants explain, and those that are accepted. */
+record Settling(Tolerance tolerance, Accepted accepted) {
+    OpcodeReport of(OpcodeReport opcode) {
+        if (!opcode.has(Verdict.MISMATCH)) {
+            return opcode;
+        }
+        Map<List<Object>, List<Comparison>> variants =
+                opcode.comparisons().stream().collect(Collectors.groupingBy(Settling::withoutVariant));
+        List<Comparison> settled = new ArrayList<>();
+        for (Comparison each : opcode.comparisons()) {
+            if (each.verdict() != Verdict.MISMATCH) {
+                settled.add(each);
+            } else if (requireNonNull(variants.get(withoutVariant(each))).stream()
+                    .anyMatch(other -> excuses(other, each))) {
+                settled.add(each.with(Verdict.VARIES));
+            } else {
+                settled.add(accepted.covers(opcode.opcode(), each.subject()) ? each.with(Verdict.ACCEPTED) : each);
+            }
+        }
+        return opcode.with(List.copyOf(settled));
+    }
+
+    /** A class has one number for all values, so it is only as wrong as for the variant that is kindest to it. */
+    private boolean excuses(Comparison other, Comparison wrong) {
+        if (other.subject().variant().equals(wrong.subject().variant())) {
+            return false;
+        }
+        double model = requireNonNull(wrong.model());
+        double gap = wrong.nearest() - model;
+        return switch (other.verdict()) {
+            case MATCH, POSSIBLE -> true;
+            case INDEPENDENT -> gap > 0;
+            case MISMATCH -> {
+                double share = (other.nearest() - model) / gap;
+                Quantity quantity = wrong.subject().quantity();
+                yield share < 0 || (share < 1 && tolerance.apart(quantity, wrong.nearest(), other.nearest()));
+            }
+            case VARIES, ACCEPTED, UNSTABLE, NOT_COMPARED -> false;
+        };
+    }
+
+    private static List<Object> withoutVariant(Comparison each) {
+        return List.of(
+                each.schedClass(), each.subject().quantity(), each.subject().name());
+    }
+}
