@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -66,7 +67,7 @@ final class McaLimits {
         double most = Math.max(
                 Math.max(chained, dispatch), busiest.map(Busiest::cycles).orElse(0.0));
         if (most == 0 || most < LEAST_SHARE * cycles) {
-            return Optional.empty();
+            return simulation.inOrder() ? stalls(code, simulation) : Optional.empty();
         }
         if (chained >= TIE * most) {
             return chain.map(found -> new Limit(kind(found, steps), offsets(code, found.instructions()), null));
@@ -74,6 +75,33 @@ final class McaLimits {
         return dispatch >= TIE * most
                 ? Optional.of(new Limit(Limit.Kind.FRONT_END, List.of(), null))
                 : busiest.map(found -> limit(found.resource, code, simulation));
+    }
+
+    /** An in-order core that is not busy waits for results: those that are read before enough others have issued to cover them. */
+    private static Optional<Limit> stalls(List<Placed> code, Simulation simulation) {
+        List<Simulation.Lowered> all = simulation.instructions();
+        Set<Integer> waiting = new TreeSet<>();
+        for (int at = 0; at < all.size(); at++) {
+            for (Simulation.Write write : all.get(at).writes()) {
+                int reach = Math.min(all.size(), (write.latency() - 1) * simulation.width());
+                for (int later = at + 1; later <= at + reach; later++) {
+                    Simulation.Lowered next = all.get(later % all.size());
+                    if (next.reads().stream()
+                            .anyMatch(read ->
+                                    !read.independent() && read.register().overlaps(write.register()))) {
+                        waiting.addAll(List.of(at, later % all.size()));
+                        break;
+                    }
+                    if (next.writes().stream()
+                            .anyMatch(other -> other.register().overlaps(write.register()))) {
+                        break;
+                    }
+                }
+            }
+        }
+        return waiting.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Limit(Limit.Kind.REGISTER_DEPENDENCE, offsets(code, waiting), null));
     }
 
     private static List<Integer> offsets(List<Placed> code, Collection<Integer> indices) {

@@ -10,13 +10,22 @@ import dev.exegete.llvm.Simulation;
 import dev.exegete.llvm.Step;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.semantics.Semantics;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Runs code through MCA's pipeline. Thread-safe. */
 public final class McaPredictor implements Predictor {
 
     private record Own(McaSteps steps, ModelWire wire) {}
+
+    /** The ends of Arm's low-overhead loops, which a core leaves out once it has met them. */
+    private static final Pattern LOOP_END = Pattern.compile("t2LE(Update)?|MVE_LETP");
+
+    /** What MCA takes for the latency of a result that the model says nothing of. */
+    private static final int UNKNOWN_LATENCY = 100;
 
     private final Llvm llvm;
     private final Optional<Semantics> semantics;
@@ -54,9 +63,14 @@ public final class McaPredictor implements Predictor {
             return Prediction.none("LLVM has no scheduling model for " + llvm.cpu());
         }
         try {
-            List<Placed> placed = Placed.in(code, llvm, semantics);
-            if (placed.isEmpty()) {
+            List<Placed> all = Placed.in(code, llvm, semantics);
+            if (all.isEmpty()) {
                 return Prediction.none("LLVM cannot decode all of it");
+            }
+            List<Placed> placed =
+                    all.stream().filter(each -> !isUncostedLoopEnd(each)).toList();
+            if (placed.isEmpty()) {
+                return Prediction.none("LLVM's model has no cost for it");
             }
             List<Integer> lengths = Simulation.lengths(placed.size());
             List<Step> steps = own.map(model -> model.steps().ofCode(placed)).orElse(List.of());
@@ -70,11 +84,36 @@ public final class McaPredictor implements Predictor {
                     CycleEstimate.rounded(cycles),
                     limits.of(placed, simulation, steps, cycles).orElse(null),
                     List.of(),
-                    List.of());
+                    notes(placed, simulation, placed.size() < all.size()));
         } catch (LlvmException e) {
             return Prediction.none(e.reason());
         } catch (BadInputException e) {
             return Prediction.none(String.valueOf(e.getMessage()));
         }
+    }
+
+    private boolean isUncostedLoopEnd(Placed placed) {
+        return LOOP_END.matcher(placed.opcode()).matches()
+                && llvm.schedule(List.of(placed.inst()))
+                        .getFirst()
+                        .filter(known -> known.uops() > 0)
+                        .isEmpty();
+    }
+
+    private static List<String> notes(List<Placed> code, Simulation simulation, boolean withoutEnd) {
+        List<String> notes = new ArrayList<>();
+        if (withoutEnd) {
+            notes.add(
+                    "the end of the low-overhead loop counts as free: the model has no cost for it, so llvm-mca refuses it or adds "
+                            + UNKNOWN_LATENCY + " cycles");
+        }
+        IntStream.range(0, code.size())
+                .filter(at -> simulation.instructions().get(at).uops() == 0
+                        && simulation.instructions().get(at).writes().stream()
+                                .anyMatch(write -> write.latency() == UNKNOWN_LATENCY))
+                .limit(1)
+                .forEach(at -> notes.add("the prediction is a guess: the model has no cost for '"
+                        + code.get(at).text() + "', and MCA takes " + UNKNOWN_LATENCY + " cycles"));
+        return notes;
     }
 }
