@@ -11,7 +11,7 @@ namespace {
 
 // In the order of dev.exegete.llvm.Branch.Kind and Branch.Via.
 enum Kind { Conditional, Jump, Call, End };
-enum Via { Distance, Slot, Computed, Nothing };
+enum Via { Distance, Slot, Computed, Nothing, Unreadable };
 
 struct Scanner {
   const Machine &M;
@@ -22,7 +22,9 @@ struct Scanner {
 
   bool decode(uint64_t At, MCInst &Inst, uint64_t &Size) const {
     ArrayRef<uint8_t> Rest(Code.bytes_begin() + At, Code.bytes_end());
-    bool Known = Decoder.getInstruction(Inst, Size, Rest, At, nulls()) != MCDisassembler::Fail;
+    bool Known = Decoder.getInstruction(Inst, Size, Rest, 0, nulls()) != MCDisassembler::Fail;
+    if (!Known && Size == 0)
+      Size = Decoder.suggestBytesToSkip(Rest, At);
     Size = std::clamp<uint64_t>(Size, 1, Rest.size());
     return Known;
   }
@@ -36,13 +38,41 @@ struct Scanner {
       Out.number(Each);
   }
 
+  /// On 32-bit Arm any instruction may have a condition, and many may write the program counter.
+  bool isArm() const { return M.Triple.isARM() || M.Triple.isThumb(); }
+
+  /// Whether a branch may fall through, where LLVM's analysis does not say that.
+  bool isPredicated(const MCInst &Inst) const {
+    const MCInstrDesc &Opcode = M.Opcodes->get(Inst.getOpcode());
+    if (M.Triple.isSystemZ())
+      return Opcode.isBranch() && !Opcode.isBarrier();
+    unsigned Flags = Opcode.findFirstPredOperandIdx() + 1;
+    return isArm() && Flags > 0 && Flags < Inst.getNumOperands() &&
+           Inst.getOperand(Flags).isReg() && Inst.getOperand(Flags).getReg();
+  }
+
+  /// SystemZ has no analysis of branches, so the operand is read, as decoded at address 0.
+  bool leadsTo(const MCInst &Inst, uint64_t At, uint64_t Size, uint64_t &Target) const {
+    if (!M.Triple.isSystemZ())
+      return (Analysis.isBranch(Inst) || Analysis.isCall(Inst)) &&
+             Analysis.evaluateBranch(Inst, At, Size, Target);
+    for (auto [Info, Operand] : zip(M.Opcodes->get(Inst.getOpcode()).operands(), Inst))
+      if (Info.OperandType == MCOI::OPERAND_PCREL && Operand.isImm()) {
+        Target = At + Operand.getImm();
+        return true;
+      }
+    return false;
+  }
+
   /// Says whether it is a computed jump.
   bool writeBranch(const MCInst &Inst, uint64_t At, uint64_t Size) const {
     bool Calls = Analysis.isCall(Inst);
     uint64_t Target = 0;
-    if (Analysis.evaluateBranch(Inst, At, Size, Target)) {
-      Kind Is = Analysis.isConditionalBranch(Inst) ? Conditional : Jump;
+    if (leadsTo(Inst, At, Size, Target)) {
+      Kind Is = Analysis.isConditionalBranch(Inst) || isPredicated(Inst) ? Conditional : Jump;
       writeBranch(Calls ? Call : Is, At, Size, Distance, Target);
+    } else if (!Calls && isPredicated(Inst)) {
+      writeBranch(Conditional, At, Size, Nothing, 0);
     } else if (!Calls && !Analysis.isIndirectBranch(Inst)) {
       writeBranch(End, At, Size, Nothing, 0);
     } else {
@@ -95,12 +125,12 @@ struct Scanner {
       MCInst Inst;
       Starts.push_back(At);
       if (!decode(At, Inst, Size)) {
-        writeBranch(End, At, Size, Nothing, 0);
+        writeBranch(End, At, Size, Unreadable, 0);
         continue;
       }
       const MCInstrDesc &Opcode = M.Opcodes->get(Inst.getOpcode());
       if (Analysis.isBranch(Inst) || Analysis.isCall(Inst) || Analysis.isReturn(Inst) ||
-          Opcode.isTrap()) {
+          Opcode.isTrap() || (isArm() && Opcode.mayAffectControlFlow(Inst, *M.Registers))) {
         if (writeBranch(Inst, At, Size))
           Described.insert(Starts.end() - std::min(Approach, Starts.size()), Starts.end());
       } else if (!Opcode.mayLoad() && !Opcode.mayStore() && address(Inst, At, Size)) {
@@ -128,11 +158,16 @@ struct Scanner {
 void branches(Machine &M, Request &In, Reply &Out) {
   std::unique_ptr<MCDisassembler> Decoder(M.Target->createMCDisassembler(*M.Subtarget, *M.Context));
   std::unique_ptr<MCInstrAnalysis> Analysis(M.Target->createMCInstrAnalysis(M.Opcodes.get()));
-  if (!Decoder || !Analysis)
+  if (!Analysis)
+    Analysis = std::make_unique<MCInstrAnalysis>(M.Opcodes.get());
+  if (!Decoder)
     return Out.refuse("LLVM cannot follow branches for " + M.Triple.str());
   size_t Approach = In.number();
-  for (int64_t Left = In.number(); Left > 0; --Left)
+  for (int64_t Left = In.number(); Left > 0; --Left) {
+    // Arm's disassembler remembers an IT block that a piece ends in.
+    Decoder.reset(M.Target->createMCDisassembler(*M.Subtarget, *M.Context));
     Scanner{M, *Decoder, *Analysis, In.text(), Out}.scan(Approach);
+  }
 }
 
 } // namespace bridge

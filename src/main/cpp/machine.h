@@ -60,6 +60,8 @@ void roundTrip(Machine &, Request &, Reply &);
 void disassemble(Machine &, Request &, Reply &);
 
 // binary.cpp
+void identify(Machine &, Request &, Reply &);
+void members(Machine &, Request &, Reply &);
 void binary(Machine &, Request &, Reply &);
 void demangled(Machine &, Request &, Reply &);
 

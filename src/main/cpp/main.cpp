@@ -13,9 +13,9 @@ namespace {
 
 // In the order of dev.exegete.llvm.Bridge.Call.
 void (*const Handlers[])(Machine &, Request &, Reply &) = {
-    host,      open,      describe,    mnemonics, schedule, encode,   decode, assemble, simulate,
-    resources, roundTrip, disassemble, cpus,      census,   pipeline, binary, branches, demangled,
-    sources,   unwind,    classTables, settings,  idioms,   amended,  sharing};
+    host,      open,      describe,    mnemonics, schedule, encode,   decode,  assemble, simulate,
+    resources, roundTrip, disassemble, cpus,      census,   pipeline, binary,  branches, demangled,
+    sources,   unwind,    classTables, settings,  idioms,   amended,  sharing, identify, members};
 
 constexpr unsigned SecondsPerRequest = 5;
 constexpr rlim_t HeapBytes = rlim_t{768} << 20;

@@ -5,7 +5,7 @@
 #include "llvm/DebugInfo/Symbolize/SymbolizableModule.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <fcntl.h>
 #include <unistd.h>
@@ -32,18 +32,23 @@ private:
   int Saved;
 };
 
-/// Every section of an object starts at 0, and LLVM finds functions by address alone. So each is
-/// taken to be loaded at its offset in the file.
+/// Every section of an ELF or COFF object starts at 0, and LLVM finds functions by address alone.
+/// So each is taken to be loaded at its offset in the file.
 struct Spread : LoadedObjectInfoHelper<Spread> {
   uint64_t getSectionLoadAddress(const object::SectionRef &Section) const override {
-    return Section.isText() ? object::ELFSectionRef(Section).getOffset() : 0;
+    const object::ObjectFile &File = *Section.getObject();
+    StringRef Code = Section.isText() && !File.isMachO()
+                         ? expectedToOptional(Section.getContents()).value_or("")
+                         : "";
+    return Code.empty() ? 0 : Code.data() - File.getData().data();
   }
 };
 
 /// What has been parsed of one file.
 class Reading {
 public:
-  Reading(int64_t Number, StringRef Path) : Number(Number), Path(Path), Linked(options()) {}
+  Reading(int64_t Number, StringRef Path, uint64_t Offset, uint64_t Size)
+      : Number(Number), Path(Path), Offset(Offset), Size(Size), Linked(options()) {}
 
   Expected<DIInliningInfo> frames(object::SectionedAddress Place) {
     if (Place.SectionIndex == object::SectionedAddress::UndefSection)
@@ -68,10 +73,10 @@ private:
   }
 
   Error openObject() {
-    auto Opened = errorOrToExpected(WritableMemoryBuffer::getFile(Path));
+    auto Opened = errorOrToExpected(WritableMemoryBuffer::getFileSlice(Path, Size, Offset));
     if (Error Failure = std::move(Opened).moveInto(Copy))
       return Failure;
-    if (Error Failure = object::ObjectFile::createELFObjectFile(*Copy).moveInto(Object))
+    if (Error Failure = object::ObjectFile::createObjectFile(*Copy).moveInto(Object))
       return Failure;
     for (const object::SectionRef &Section : Object->sections()) {
       LoadAddresses[Section.getIndex()] = Layout.getSectionLoadAddress(Section);
@@ -87,6 +92,7 @@ private:
   }
 
   std::string Path;
+  uint64_t Offset, Size;
   symbolize::LLVMSymbolizer Linked;
   /// Private to this process: nothing is written to the file.
   std::unique_ptr<WritableMemoryBuffer> Copy;
@@ -104,9 +110,10 @@ void sources(Machine &, Request &In, Reply &Out) {
   Silence Quiet;
   static std::unique_ptr<Reading> Last;
   StringRef Path = In.text();
+  uint64_t Offset = In.number(), Size = In.number();
   int64_t Number = In.number();
   if (!Last || Last->Number != Number)
-    Last = std::make_unique<Reading>(Number, Path);
+    Last = std::make_unique<Reading>(Number, Path, Offset, Size);
   uint64_t Section = In.number();
   for (int64_t Left = In.number(); Left > 0; --Left) {
     auto Frames = Last->frames({uint64_t(In.number()), Section});

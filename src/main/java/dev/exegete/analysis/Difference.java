@@ -1,5 +1,6 @@
 package dev.exegete.analysis;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Spool;
@@ -30,8 +31,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param compared how many opcodes or inputs have figures in both
  * @param unstable how many were passed over, being unstable in either
+ * @param predicted whether the figures that were compared are predictions
  */
-public record Difference(int compared, int unstable, int onlyInFirst, int onlyInSecond, List<Change> changes) {
+public record Difference(
+        int compared,
+        int unstable,
+        int onlyInFirst,
+        int onlyInSecond,
+        List<Change> changes,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean predicted) {
+    public Difference(int compared, int unstable, int onlyInFirst, int onlyInSecond, List<Change> changes) {
+        this(compared, unstable, onlyInFirst, onlyInSecond, changes, false);
+    }
+
     /**
      * One thing that differs.
      *
@@ -216,7 +228,8 @@ public record Difference(int compared, int unstable, int onlyInFirst, int onlyIn
     }
 
     public String sentence() {
-        return changes.stream().map(Change::name).distinct().count() + " changed; " + compared + " measured in both, "
+        return changes.stream().map(Change::name).distinct().count() + " changed; " + compared
+                + (predicted ? " predicted" : " measured") + " in both, "
                 + unstable + " unstable in either, " + onlyInFirst + " only in the first, " + onlyInSecond
                 + " only in the second";
     }

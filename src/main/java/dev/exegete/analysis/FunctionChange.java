@@ -4,19 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.analysis.LoopChanges.Change;
 import dev.exegete.analysis.LoopChanges.Standing;
-import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.LoopWork;
 import dev.exegete.measurement.LoopWork.Trips;
 import dev.exegete.measurement.Ratio;
 import dev.exegete.measurement.Reason;
+import dev.exegete.measurement.SnippetResult;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Compares the loops of one function in two builds: by their work where that is known, and otherwise in pairs that step alike. */
 record FunctionChange(String function, List<LoopResult> before, List<LoopResult> after) {
     List<Change> changes() {
-        List<Change> changes = compared();
+        List<Change> changes = compared().stream().map(FunctionChange::labelled).toList();
         if (!areSame(before, after, false)) {
             return changes;
         }
@@ -37,6 +38,39 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
         return changes.stream()
                 .map(change -> change.standing() == Standing.UNKNOWN ? same(change, standing) : change)
                 .toList();
+    }
+
+    private static Change labelled(Change change) {
+        if (!change.onlyPredicted()) {
+            return change;
+        }
+        boolean guessed = Stream.of(change.before(), change.after())
+                .flatMap(loop ->
+                        Stream.ofNullable(loop == null ? null : loop.iteration().prediction()))
+                .anyMatch(reasoning -> !reasoning.doubts().isEmpty());
+        String label = "predicted, not measured" + (guessed ? ", with a guess at an instruction's cost" : "");
+        return new Change(
+                change.function(),
+                change.before(),
+                change.after(),
+                change.ratio(),
+                change.note().isEmpty() ? label : label + "; " + change.note(),
+                change.standing());
+    }
+
+    /** A loop's cycles as measured, or if it was not run, as predicted. */
+    private record Figure(double cycles, double low, double high) {
+        static Optional<Figure> of(LoopResult loop) {
+            SnippetResult own = loop.iteration();
+            if (loop.onlyPredicted()) {
+                return Optional.ofNullable(own.predictedCycles())
+                        .filter(cycles -> cycles > 0)
+                        .map(cycles -> new Figure(cycles, cycles, cycles));
+            }
+            return Optional.ofNullable(own.cycles())
+                    .filter(_ -> own.over(own).isPresent())
+                    .map(estimate -> new Figure(estimate.cycles(), estimate.low(), estimate.high()));
+        }
     }
 
     private List<Change> compared() {
@@ -105,7 +139,8 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
         for (LoopResult loop : next) {
             Optional<LoopResult> twin = oldRest.stream()
                     .filter(other -> factor(other) == factor(loop) && isSame(other, loop, false))
-                    .filter(other -> other.iteration().over(loop.iteration()).isEmpty())
+                    .filter(other ->
+                            Figure.of(other).isEmpty() || Figure.of(loop).isEmpty())
                     .findFirst();
             if (twin.isPresent() && oldRest.size() > 1 && nextRest.size() > 1) {
                 oldRest.remove(twin.get());
@@ -159,12 +194,27 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
             if (!isAsOften(old.get(at), next.get(at))) {
                 changes.add(unknown(one, other, "its trips have changed, and its work is not known"));
             } else if (change.standing() == Standing.COMPARED && !stepAlike(old.get(at), next.get(at))) {
-                changes.add(unknown(one, other, unknown + ", and its loops do not step alike" + advice));
+                changes.add(byBytes(old.get(at), next.get(at))
+                        .orElse(unknown(one, other, unknown + ", and its loops do not step alike" + advice)));
             } else if (old.get(at).reason() != Reason.OUTER_LOOP || next.get(at).reason() != Reason.OUTER_LOOP) {
                 changes.add(change);
             }
         }
         return changes.isEmpty() ? List.of(unknown(old, next, "none of its loops can be timed")) : changes;
+    }
+
+    /** Where trips are not derived at all, the bytes that a loop walks through stand for its work. */
+    private Optional<Change> byBytes(LoopResult old, LoopResult next) {
+        Long first = old.stride();
+        Long second = next.stride();
+        if (!old.onlyPredicted() || first == null || second == null) {
+            return Optional.empty();
+        }
+        return Optional.of(weighed(
+                List.of(old),
+                List.of(next),
+                loop -> 1.0 / requireNonNull(loop.stride()),
+                List.of("for each byte, of " + first + " and " + second + " in an iteration")));
     }
 
     private static List<Integer> depths(List<LoopResult> loops) {
@@ -214,15 +264,23 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
     /** The sum of the later figures over that of the earlier, each so many times. */
     private Change weighed(
             List<LoopResult> old, List<LoopResult> next, ToDoubleFunction<LoopResult> weight, List<String> notes) {
-        Optional<String> problem = problem(next, "after").or(() -> problem(old, "before"));
+        Optional<String> problem = problem(next, "after")
+                .or(() -> problem(old, "before"))
+                .or(() -> Stream.concat(old.stream(), next.stream())
+                                        .map(LoopResult::onlyPredicted)
+                                        .distinct()
+                                        .count()
+                                > 1
+                        ? Optional.of("one is measured, and the other only predicted")
+                        : Optional.empty());
         Change change;
         if (problem.isPresent()) {
             change = unknown(old, next, problem.get());
         } else {
             Ratio ratio = new Ratio(
-                    sum(next, weight, CycleEstimate::cycles) / sum(old, weight, CycleEstimate::cycles),
-                    sum(next, weight, CycleEstimate::low) / sum(old, weight, CycleEstimate::high),
-                    sum(next, weight, CycleEstimate::high) / sum(old, weight, CycleEstimate::low));
+                    sum(next, weight, Figure::cycles) / sum(old, weight, Figure::cycles),
+                    sum(next, weight, Figure::low) / sum(old, weight, Figure::high),
+                    sum(next, weight, Figure::high) / sum(old, weight, Figure::low));
             change = new Change(
                     function, heaviest(old), heaviest(next), ratio, String.join("; ", notes), Standing.COMPARED);
         }
@@ -245,7 +303,7 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
 
     private static Optional<String> problem(List<LoopResult> loops, String when) {
         return loops.stream()
-                .filter(loop -> loop.iteration().over(loop.iteration()).isEmpty())
+                .filter(loop -> Figure.of(loop).isEmpty())
                 .findFirst()
                 .map(loop -> problem(loop, when));
     }
@@ -256,10 +314,10 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
     }
 
     private static double sum(
-            List<LoopResult> loops, ToDoubleFunction<LoopResult> weight, ToDoubleFunction<CycleEstimate> figure) {
+            List<LoopResult> loops, ToDoubleFunction<LoopResult> weight, ToDoubleFunction<Figure> figure) {
         return loops.stream()
                 .mapToDouble(loop -> weight.applyAsDouble(loop)
-                        * figure.applyAsDouble(requireNonNull(loop.iteration().cycles())))
+                        * figure.applyAsDouble(Figure.of(loop).orElseThrow()))
                 .sum();
     }
 
@@ -270,10 +328,8 @@ record FunctionChange(String function, List<LoopResult> before, List<LoopResult>
     /** The one that stands for some loops in a row. */
     private static @Nullable LoopResult heaviest(List<LoopResult> loops) {
         return loops.stream()
-                .max(Comparator.comparingDouble((LoopResult loop) -> {
-                            CycleEstimate cycles = loop.iteration().cycles();
-                            return cycles == null ? 0 : factor(loop) * cycles.cycles();
-                        })
+                .max(Comparator.comparingDouble((LoopResult loop) ->
+                                factor(loop) * Objects.requireNonNullElse(LoopChanges.figure(loop), 0.0))
                         .thenComparingDouble(FunctionChange::factor))
                 .orElse(null);
     }

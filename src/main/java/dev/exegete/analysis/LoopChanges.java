@@ -57,7 +57,12 @@ public record LoopChanges(List<Change> changes) {
             @Nullable LoopResult after,
             @Nullable Ratio ratio,
             String note,
-            Standing standing) {}
+            Standing standing) {
+        /** Whether its figures are predictions. */
+        boolean onlyPredicted() {
+            return Stream.of(before, after).anyMatch(loop -> loop != null && loop.onlyPredicted());
+        }
+    }
 
     private record Key(String function, @Nullable String footprint) {}
 
@@ -137,6 +142,9 @@ public record LoopChanges(List<Change> changes) {
         if (ratio == null || change.standing() == Standing.SAME) {
             return Optional.empty();
         }
+        if (ratio.low() > limit && change.onlyPredicted()) {
+            return Optional.of("is predicted to be slower");
+        }
         if (ratio.low() > limit) {
             return Optional.of(
                     change.standing() == Standing.MOVED
@@ -174,9 +182,7 @@ public record LoopChanges(List<Change> changes) {
                 }
                 continue;
             }
-            double cycles = requireNonNull(
-                            requireNonNull(change.before()).iteration().cycles())
-                    .cycles();
+            double cycles = requireNonNull(figure(change.before()));
             if (tolerance.apart(
                     Quantity.INVERSE_THROUGHPUT, cycles * Math.clamp(1, ratio.low(), ratio.high()), cycles)) {
                 String what = change.note().isEmpty() ? "cycles" : "cycles (" + change.note() + ")";
@@ -196,22 +202,32 @@ public record LoopChanges(List<Change> changes) {
                         && change.after() != null),
                 count(change -> change.after() == null),
                 count(change -> change.before() == null),
-                real);
+                real,
+                changes.stream().anyMatch(Change::onlyPredicted));
     }
 
     private static boolean isUnmatched(Change change) {
         return change.standing() == Standing.UNKNOWN
                 && Stream.of(change.before(), change.after())
-                        .allMatch(loop -> loop != null && loop.status() == Status.MEASURED);
+                        .allMatch(loop -> loop != null && (loop.status() == Status.MEASURED || loop.onlyPredicted()));
     }
 
     private int count(Predicate<Change> test) {
         return (int) changes.stream().filter(test).count();
     }
 
-    private static String cycles(@Nullable LoopResult loop) {
+    /** Its cycles, even if they are unstable; or for a loop that was not run, its prediction. */
+    static @Nullable Double figure(@Nullable LoopResult loop) {
+        if (loop != null && loop.onlyPredicted()) {
+            return loop.iteration().predictedCycles();
+        }
         CycleEstimate cycles = loop == null ? null : loop.iteration().cycles();
-        return cycles == null ? "" : Labels.cycles(cycles.cycles());
+        return cycles == null ? null : Double.valueOf(cycles.cycles());
+    }
+
+    private static String cycles(@Nullable LoopResult loop) {
+        Double cycles = figure(loop);
+        return cycles == null ? "" : Labels.cycles(cycles);
     }
 
     public Rows rows() {
@@ -225,6 +241,8 @@ public record LoopChanges(List<Change> changes) {
                     Ratio ratio = change.ratio();
                     if (ratio == null) {
                         row.addAll(List.of("", "", ""));
+                    } else if (change.onlyPredicted()) {
+                        row.addAll(List.of(Labels.cycles(ratio.value()), "", ""));
                     } else {
                         Stream.of(ratio.value(), ratio.low(), ratio.high())
                                 .map(Labels::cycles)

@@ -85,7 +85,7 @@ public final class Exegete implements AutoCloseable {
     /** Measures the loops of a binary, of compiler output or of a listing: those of the functions that are named, or else all. */
     public List<LoopCost> measureLoops(Path file, String... functions) {
         return guarded(() -> loops
-                .job(effort, Progress.NONE, _ -> _ -> {})
+                .job(effort, Progress.NONE, _ -> _ -> {}, _ -> {})
                 .run(List.of(Source.of(file)), LoopsJob.Request.of(List.of(functions)), Optional.empty())
                 .results()
                 .stream()

@@ -1,9 +1,9 @@
 package dev.exegete.binary;
 
+import dev.exegete.llvm.FilePart;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.llvm.SourceFrame;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -18,11 +18,11 @@ final class DebugInfo {
     private static final int MOST_FAILURES_IN_A_ROW = 2;
 
     private final Llvm llvm;
-    private final Path file;
+    private final FilePart file;
     private final long reading = ThreadLocalRandom.current().nextLong();
     private int failures;
 
-    DebugInfo(Llvm llvm, Path file) {
+    DebugInfo(Llvm llvm, FilePart file) {
         this.llvm = llvm;
         this.file = file;
     }

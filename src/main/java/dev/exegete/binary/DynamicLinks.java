@@ -3,8 +3,8 @@ package dev.exegete.binary;
 import dev.exegete.llvm.Binaries;
 import dev.exegete.llvm.Branch;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.llvm.ElfTables;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.ObjectTables;
 import dev.exegete.semantics.Reference;
 import java.util.HashMap;
 import java.util.List;
@@ -18,14 +18,14 @@ final class DynamicLinks {
     /** A stub's jump comes within so many bytes of its start. */
     private static final int STUB_BYTES = 16;
 
-    private final ElfImage image;
+    private final ObjectImage image;
     private final Map<Long, Reference> slots = new HashMap<>();
 
     /** By the address of each branch of the stubs, the slot that it jumps through. */
     private final NavigableMap<Long, OptionalLong> jumps = new TreeMap<>();
 
     /** Stubs are followed only if {@code llvm} is for the file's instruction set. */
-    DynamicLinks(ElfImage image, Llvm llvm) {
+    DynamicLinks(ObjectImage image, Llvm llvm) {
         this.image = image;
         image.tables()
                 .slots()
@@ -38,11 +38,11 @@ final class DynamicLinks {
         }
     }
 
-    static boolean hasStubs(ElfTables.Section section) {
+    static boolean hasStubs(ObjectTables.Section section) {
         return section.name().startsWith(".plt") && section.offset() >= 0;
     }
 
-    private void read(ElfTables.Section stubs, Llvm llvm) {
+    private void read(ObjectTables.Section stubs, Llvm llvm) {
         Bytes code = image.bytes(stubs, stubs.address(), Binaries.BYTES_AT_ONCE);
         for (Branch branch : llvm.binaries().scan(List.of(code)).getFirst().branches()) {
             jumps.put(

@@ -45,7 +45,8 @@ public final class FlowGraph {
 
     public static FlowGraph of(Llvm llvm, FunctionCode function) {
         Scan scan = llvm.binaries().scan(List.of(function.code())).getFirst();
-        return new FlowGraph(function, scan.branches(), JumpTables.cases(function, scan));
+        JumpTables.Flow flow = JumpTables.flow(function, scan);
+        return new FlowGraph(function, flow.branches(), flow.cases());
     }
 
     FlowGraph(FunctionCode function, List<Branch> branches, Map<Branch, List<Integer>> cases) {

@@ -45,7 +45,7 @@ public record FunctionCode(
     public Optional<FunctionCode> callee(Branch branch) {
         return switch (branch.via()) {
             case DISTANCE, SLOT -> file.function(named(branch.place(), branch.end(), branch.target()));
-            case COMPUTED, NOTHING -> Optional.empty();
+            case COMPUTED, NOTHING, UNREADABLE -> Optional.empty();
         };
     }
 

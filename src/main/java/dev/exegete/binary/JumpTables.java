@@ -47,12 +47,19 @@ final class JumpTables {
         scan.branches().forEach(each -> branches.put(each.place(), each));
     }
 
-    /** For each jump through a table, the offsets of its cases within the function: each once, in the table's order. */
-    static Map<Branch, List<Integer>> cases(FunctionCode function, Scan scan) {
-        return scan.described().isEmpty() ? Map.of() : new JumpTables(function, scan).cases();
+    /**
+     * Where a function's code leads.
+     *
+     * @param branches without those that the bytes of a table seem to be, which Mach-O and COFF have at the end of its function
+     * @param cases for each jump through a table, the offsets of its cases within the function: each once, in the table's order
+     */
+    record Flow(List<Branch> branches, Map<Branch, List<Integer>> cases) {}
+
+    static Flow flow(FunctionCode function, Scan scan) {
+        return scan.described().isEmpty() ? new Flow(scan.branches(), Map.of()) : new JumpTables(function, scan).flow();
     }
 
-    private Map<Branch, List<Integer>> cases() {
+    private Flow flow() {
         Map<Branch, Table> tables = new HashMap<>();
         scan.branches().stream()
                 .filter(Branch::isComputedJump)
@@ -62,7 +69,16 @@ final class JumpTables {
         Map<Branch, List<Integer>> cases = new HashMap<>();
         tables.forEach((jump, table) -> cases.put(jump, read.computeIfAbsent(table, _ -> read(table, places))));
         cases.values().removeIf(List::isEmpty);
-        return cases;
+        int lastCase = cases.values().stream().flatMap(List::stream).reduce(0, Math::max);
+        long end = places.stream()
+                .filter(place -> place.symbol().isEmpty())
+                .mapToLong(place -> place.offset() - function.address())
+                .filter(offset -> offset > lastCase)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        cases.keySet().removeIf(jump -> jump.place() >= end);
+        return new Flow(
+                scan.branches().stream().filter(branch -> branch.place() < end).toList(), cases);
     }
 
     /** The jump, and then backwards the instructions that fall through to it. */

@@ -1,9 +1,11 @@
 package dev.exegete.binary;
 
 import dev.exegete.failure.BadInputException;
-import dev.exegete.llvm.ElfTables;
+import dev.exegete.llvm.FilePart;
 import dev.exegete.llvm.FrameDescription;
 import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Magic;
+import dev.exegete.llvm.ObjectTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +25,8 @@ public final class LinkedFile {
     /** An entry of the unwind table, as the rules from each of some addresses on. */
     private record Described(NavigableMap<Long, Unwinding> rows, long end) {}
 
-    private final List<ElfTables.Section> code;
-    private final ElfFunctions functions;
+    private final List<ObjectTables.Section> code;
+    private final ObjectFunctions functions;
     private final UnwindTable table;
     private final Map<Integer, Described> described = new ConcurrentHashMap<>();
 
@@ -40,14 +42,17 @@ public final class LinkedFile {
         if (Files.size(path) > CodeFile.MOST_BINARY_BYTES) {
             throw new BadInputException("a binary may have 2 GiB");
         }
-        ElfTables tables = llvm.binaries().tables(path);
-        if (tables.relocatable() || !tables.architecture().equals(llvm.tables().architecture())) {
+        FilePart whole = new FilePart("", path, 0, Files.size(path), Magic.OBJECT);
+        ObjectTables tables = llvm.binaries().tables(whole);
+        if (tables.relocatable()
+                || tables.format() != ObjectTables.Format.ELF
+                || !tables.architecture().equals(llvm.tables().architecture())) {
             throw new BadInputException("it is no program or library for this machine");
         }
-        ElfImage image = new ElfImage(path, tables);
+        ObjectImage image = new ObjectImage(ObjectImage.map(path), tables);
         UnwindTable unwound = new UnwindTable(image, llvm);
         this.table = unwound;
-        this.functions = new ElfFunctions(path, image, llvm, Optional.empty(), _ -> unwound.starts());
+        this.functions = new ObjectFunctions(whole, image, llvm, Optional.empty(), _ -> unwound.starts());
         this.code = tables.sections().stream()
                 .filter(section -> section.executable() && section.offset() >= 0)
                 .toList();
@@ -55,7 +60,7 @@ public final class LinkedFile {
 
     /** The address of the code at an offset of the file. */
     public OptionalLong address(long offset) {
-        for (ElfTables.Section section : code) {
+        for (ObjectTables.Section section : code) {
             long address = section.address() + offset - section.offset();
             if (section.holds(address)) {
                 return OptionalLong.of(address);

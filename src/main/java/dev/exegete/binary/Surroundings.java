@@ -27,6 +27,11 @@ public interface Surroundings {
         return place;
     }
 
+    /** The type of a relocation whose target is not worked out, so that code which has it cannot be run. */
+    default Optional<String> unresolved(Reference place) {
+        return Optional.empty();
+    }
+
     /** What its source says of the code. Nothing that runs depends on it. */
     default SourceMap sourceMap() {
         return SourceMap.NONE;

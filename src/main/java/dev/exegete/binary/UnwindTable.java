@@ -1,10 +1,10 @@
 package dev.exegete.binary;
 
 import dev.exegete.llvm.Bytes;
-import dev.exegete.llvm.ElfTables.Section;
 import dev.exegete.llvm.FrameDescription;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
+import dev.exegete.llvm.ObjectTables.Section;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -18,13 +18,13 @@ final class UnwindTable {
     /** An entry starts with its length, and then the distance back to its common part. */
     private static final int LINK = Integer.BYTES;
 
-    private final ElfImage image;
+    private final ObjectImage image;
     private final Llvm llvm;
     private final Optional<Section> section;
     private final long[] starts;
     private final long[] entries;
 
-    UnwindTable(ElfImage image, Llvm llvm) {
+    UnwindTable(ObjectImage image, Llvm llvm) {
         this.image = image;
         this.llvm = llvm;
         this.section = image.tables().sections().stream()

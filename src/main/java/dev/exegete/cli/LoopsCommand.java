@@ -35,7 +35,7 @@ final class LoopsCommand extends MeasuringCommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "FILE",
-            description = "ELF files, compiler output or listings; - is stdin.")
+            description = "Binaries, archives, compiler output or listings; - is stdin.")
     @Reads
     List<String> files = new ArrayList<>();
 
@@ -117,10 +117,14 @@ final class LoopsCommand extends MeasuringCommand {
         IntSupplier report;
         try (LoopMachines machines = new LoopMachines(machineOptions.settings(console), model.value());
                 ProgressDisplay bar = new ProgressDisplay(console)) {
-            LoopsJob job = machines.job(machineOptions.effort(Effort.BULK), bar, llvm -> {
-                llvm.warnings().forEach(console::warn);
-                return code.observer(llvm, console, output);
-            });
+            LoopsJob job = machines.job(
+                    machineOptions.effort(Effort.BULK),
+                    bar,
+                    llvm -> {
+                        llvm.warnings().forEach(console::warn);
+                        return code.observer(llvm, console, output);
+                    },
+                    console::warn);
             report = measure(job, saved);
         }
         return report.getAsInt();
@@ -141,8 +145,7 @@ final class LoopsCommand extends MeasuringCommand {
             return () -> report(done);
         }
         boolean explains = !html.isEmpty() || output.format == OutputOptions.Format.JSON;
-        LoopsJob.Compared compared =
-                job.compare(console.sources(files), Path.of(baseline), request, saved, explains, console::warn);
+        LoopsJob.Compared compared = job.compare(console.sources(files), Path.of(baseline), request, saved, explains);
         return () -> {
             compared.done().ifPresent(this::writePage);
             return compare(compared.changes());

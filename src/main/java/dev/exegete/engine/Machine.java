@@ -153,7 +153,7 @@ public final class Machine implements AutoCloseable {
     }
 
     private Batches batches() {
-        return platform().batches();
+        return Batches.forCores(place.cpus().size());
     }
 
     public OpcodeCatalog catalog() {
@@ -327,7 +327,7 @@ public final class Machine implements AutoCloseable {
     }
 
     public Syntax syntax() {
-        return target.map(Target::syntax).orElse(Syntax.SINGLE);
+        return target.map(Target::syntax).orElseGet(() -> Targets.syntax(llvm));
     }
 
     /** The header for results on opcodes. */

@@ -31,7 +31,7 @@ final class Targets {
     }
 
     static Syntax syntax(Llvm llvm) {
-        return llvm.tables().architecture().equals("x86_64") ? X86Target.SYNTAX : Syntax.SINGLE;
+        return llvm.tables().architecture().matches("x86_64|i386") ? X86Target.SYNTAX : Syntax.SINGLE;
     }
 
     /** Slow preparations that do not depend on any setting. */

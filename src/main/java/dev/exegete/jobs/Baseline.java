@@ -2,8 +2,6 @@ package dev.exegete.jobs;
 
 import dev.exegete.binary.CodeFile;
 import dev.exegete.binary.FunctionCode;
-import dev.exegete.binary.LoopFinder;
-import dev.exegete.binary.LoopSites;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
@@ -16,12 +14,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What loops are compared with: an earlier build, or the results of a RUN file.
@@ -29,14 +24,10 @@ import java.util.stream.Stream;
  * @param names those of all functions of a build, and of those with loops in a RUN file
  */
 record Baseline(Path file, Optional<CodeFile> build, List<LoopResult> results, Set<String> names) {
-    static Baseline read(
-            Path file,
-            List<Supplier<CodeFile.Candidate>> readers,
-            Function<String, LoopsJob.Site> sites,
-            Consumer<String> warn) {
+    static Baseline read(Path file, FileLoops finder, Function<String, LoopsJob.Site> sites) {
         Optional<Header> header = RunReader.header(file);
         if (header.isEmpty()) {
-            CodeFile build = CodeFile.read(Source.of(file), readers);
+            CodeFile build = finder.read(Source.of(file));
             return new Baseline(
                     file,
                     Optional.of(build),
@@ -55,7 +46,13 @@ record Baseline(Path file, Optional<CodeFile> build, List<LoopResult> results, S
             throw new BadInputException(file + " is from another CPU (" + stored.cpuSignature() + ", not "
                     + own.cpuSignature() + "); pass the earlier build itself");
         }
-        List<LoopResult> results = RunReader.read(file, warn).loops();
+        if (stored.cpuSignature() == null
+                && !(own.mcpu().equals(stored.mcpu()) && own.llvm().equals(stored.llvm()))) {
+            throw new BadInputException(file + " has predictions for " + stored.mcpu() + " by LLVM " + stored.llvm()
+                    + ", not for " + own.mcpu() + " by LLVM " + own.llvm()
+                    + "; pass the earlier build itself, or compare two RUN files with 'exegete diff'");
+        }
+        List<LoopResult> results = RunReader.read(file, finder.warn()).loops();
         return new Baseline(
                 file,
                 Optional.empty(),
@@ -74,12 +71,8 @@ record Baseline(Path file, Optional<CodeFile> build, List<LoopResult> results, S
         return build.isPresent() && !names.contains(function);
     }
 
-    List<InputLoop> loops(Llvm llvm, Predicate<String> chosen) {
-        Stream<FunctionCode> functions =
-                build.stream().flatMap(CodeFile::functions).filter(function -> chosen.test(function.name()));
-        return LoopSites.chosen(LoopFinder.find(llvm, functions), List.of()).stream()
-                .map(loop -> new InputLoop(file.toString(), loop))
-                .toList();
+    List<InputLoop> loops(FileLoops finder, Llvm llvm, Predicate<String> chosen) {
+        return build.map(own -> finder.find(own, llvm, chosen, List.of())).orElse(List.of());
     }
 
     List<LoopResult> stored(Predicate<String> chosen) {

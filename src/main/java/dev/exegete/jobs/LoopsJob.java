@@ -7,14 +7,13 @@ import dev.exegete.binary.CodeFile;
 import dev.exegete.binary.FoundLoop;
 import dev.exegete.binary.FunctionCode;
 import dev.exegete.binary.FunctionNames;
-import dev.exegete.binary.LoopFinder;
-import dev.exegete.binary.LoopSites;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Source;
 import dev.exegete.loops.Assumptions;
 import dev.exegete.loops.Builds;
 import dev.exegete.loops.InputLoop;
 import dev.exegete.loops.LoopResults;
+import dev.exegete.loops.PredictedLoops;
 import dev.exegete.measurement.Header;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.LoopWork;
@@ -92,19 +91,26 @@ public final class LoopsJob {
         }
 
         List<LoopResult> results(InputLoop each) {
-            return lists
-                    ? List.of(LoopResults.listed(each.input(), each.loop()))
-                    : site.results().of(each.input(), each.loop(), assumptions, footprints);
+            if (lists) {
+                return List.of(LoopResults.listed(each.input(), each.loop()));
+            }
+            return new PredictedLoops(site.results())
+                    .of(each, assumptions, footprints)
+                    .orElseGet(() -> site.results().of(each.input(), each.loop(), assumptions, footprints));
         }
     }
 
-    private final List<Supplier<CodeFile.Candidate>> readers;
+    private final FileLoops finder;
     private final Function<String, Site> sites;
     private final Progress progress;
 
-    /** {@code sites} are by LLVM's name for an instruction set. */
-    public LoopsJob(List<Supplier<CodeFile.Candidate>> readers, Function<String, Site> sites, Progress progress) {
-        this.readers = readers;
+    /** {@code sites} are by LLVM's name for an instruction set, or the first part of a triple. */
+    public LoopsJob(
+            List<Supplier<CodeFile.Candidate>> readers,
+            Function<String, Site> sites,
+            Progress progress,
+            Consumer<String> warn) {
+        this.finder = new FileLoops(readers, warn);
         this.sites = sites;
         this.progress = progress;
     }
@@ -127,7 +133,7 @@ public final class LoopsJob {
 
     private Map<String, CodeFile> read(List<Source> sources) {
         Map<String, CodeFile> files = new LinkedHashMap<>();
-        sources.forEach(source -> files.computeIfAbsent(source.name(), _ -> CodeFile.read(source, readers)));
+        sources.forEach(source -> files.computeIfAbsent(source.name(), _ -> finder.read(source)));
         return files;
     }
 
@@ -139,7 +145,7 @@ public final class LoopsJob {
             throw new BadInputException("the files are for " + String.join(" and ", architectures)
                     + "; give those of one instruction set at a time");
         }
-        Site site = sites.apply(architectures.getFirst());
+        Site site = sites.apply(files.values().iterator().next().variant());
         List<Assumptions.Footprint> footprints = request.footprints().isEmpty()
                 ? List.of(Assumptions.Footprint.FIRST_LEVEL)
                 : request.footprints().stream()
@@ -151,13 +157,15 @@ public final class LoopsJob {
         Map<String, Set<String>> chosen =
                 FunctionNames.choose(files.values(), patterns, site.results().llvm());
         Set<String> wanted = chosen.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-        List<InputLoop> loops = new ArrayList<>();
-        files.forEach((name, file) -> {
-            Stream<FunctionCode> functions = file.functions()
-                    .filter(function -> request.functions().isEmpty() || wanted.contains(function.name()));
-            LoopSites.chosen(LoopFinder.find(site.results().llvm(), functions), whole ? List.of() : patterns)
-                    .forEach(loop -> loops.add(new InputLoop(name, loop)));
-        });
+        List<InputLoop> loops = files.values().stream()
+                .flatMap(file -> finder
+                        .find(
+                                file,
+                                site.results().llvm(),
+                                name -> request.functions().isEmpty() || wanted.contains(name),
+                                whole ? List.of() : patterns)
+                        .stream())
+                .toList();
         return new Plan(site, assumptions, footprints, chosen, loops, request.lists());
     }
 
@@ -203,13 +211,8 @@ public final class LoopsJob {
      * @param explains whether the later build is also measured as by {@link #run}, which an output implies
      */
     public Compared compare(
-            List<Source> sources,
-            Path file,
-            Request request,
-            Optional<RunOutput> output,
-            boolean explains,
-            Consumer<String> warn) {
-        Baseline baseline = Baseline.read(file, readers, sites, warn);
+            List<Source> sources, Path file, Request request, Optional<RunOutput> output, boolean explains) {
+        Baseline baseline = Baseline.read(file, finder, sites);
         Map<String, CodeFile> files = read(sources);
         Set<String> names = files.values().stream()
                 .flatMap(CodeFile::functions)
@@ -227,7 +230,7 @@ public final class LoopsJob {
         Predicate<String> gated = name -> request.functions().isEmpty()
                 || plan.chosen().values().stream().anyMatch(symbols -> symbols.contains(name))
                 || request.functions().stream().anyMatch(pattern -> matches(Set.of(name), pattern));
-        List<InputLoop> earlier = baseline.loops(plan.site().results().llvm(), gated);
+        List<InputLoop> earlier = baseline.loops(finder, plan.site().results().llvm(), gated);
         List<LoopResult> stored = baseline.stored(gated);
         if (plan.loops().isEmpty() && earlier.isEmpty() && stored.isEmpty()) {
             throw noLoop(request.functions().isEmpty() ? files.keySet() : request.functions());
@@ -242,6 +245,11 @@ public final class LoopsJob {
             before.addAll(stored);
             inOrder(plan.site(), earlier, plan::results, (_, own) -> before.addAll(own));
             after.addAll(done.orElseThrow().results());
+            if (after.stream().anyMatch(LoopResult::onlyPredicted)) {
+                finder.warn()
+                        .accept("nothing was measured: this compares predictions for "
+                                + plan.site().header().mcpu());
+            }
         } else {
             inTurn(plan, builds.get(), earlier, stored, both -> {
                 before.addAll(both.before());

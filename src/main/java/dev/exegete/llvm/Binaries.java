@@ -1,5 +1,6 @@
 package dev.exegete.llvm;
 
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -14,6 +15,8 @@ public final class Binaries {
     /** So many instructions up to a computed jump hold the check of its index and the load from its table. */
     private static final int APPROACH = 14;
 
+    private static final List<ObjectTables.Format> FORMATS = List.of(ObjectTables.Format.values());
+    private static final List<ObjectTables.Symbol.Kind> SYMBOLS = List.of(ObjectTables.Symbol.Kind.values());
     private static final List<Branch.Kind> KINDS = List.of(Branch.Kind.values());
     private static final List<Branch.Via> VIAS = List.of(Branch.Via.values());
     private static final List<FrameDescription.Base> BASES = List.of(FrameDescription.Base.values());
@@ -26,18 +29,44 @@ public final class Binaries {
         this.bridge = bridge;
     }
 
-    /** Of a file for any instruction set. Throws {@link LlvmException} if it is no whole ELF file. */
-    public ElfTables tables(Path file) {
-        Wire.In in = bridge.call(Bridge.Call.BINARY, new Wire.Out().text(file.toString()));
-        return new ElfTables(
+    public Magic identify(Bytes head) {
+        return Magic.valueOf(bridge.call(Bridge.Call.IDENTIFY, new Wire.Out().bytes(head.toArray()))
+                .text());
+    }
+
+    /** What an archive or a universal file holds, or else the file itself. Throws {@link LlvmException} if it is damaged. */
+    public List<FilePart> parts(Path file) {
+        Wire.In in = bridge.call(Bridge.Call.MEMBERS, new Wire.Out().text(file.toString()));
+        return in.whileFlagged(
+                () -> new FilePart(in.text(), Path.of(in.text()), in.number(), in.number(), Magic.valueOf(in.text())));
+    }
+
+    private static Wire.Out naming(FilePart part) {
+        return new Wire.Out().text(part.file().toString()).number(part.offset()).number(part.size());
+    }
+
+    /** For any instruction set. Throws {@link LlvmException} unless it is a whole {@link Magic#OBJECT}. */
+    public ObjectTables tables(FilePart part) {
+        Wire.In in = bridge.call(Bridge.Call.BINARY, naming(part));
+        return new ObjectTables(
+                FORMATS.get(in.integer()),
                 in.text(),
+                in.text(),
+                new DataModel(in.flag() ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN, in.integer()),
                 in.flag(),
-                in.whileFlagged(() -> new ElfTables.Section(
+                in.whileFlagged(() -> new ObjectTables.Section(
                         in.integer(), in.text(), in.number(), in.number(), in.number(), in.flag(), in.flag())),
-                in.whileFlagged(
-                        () -> new ElfTables.Symbol(in.text(), in.integer(), in.number(), in.number(), in.integer())),
-                in.whileFlagged(in::relocation),
-                in.whileFlagged(() -> new ElfTables.Slot(in.number(), in.number(), in.text())));
+                in.whileFlagged(() -> new ObjectTables.Symbol(
+                        in.text(),
+                        in.integer(),
+                        in.number(),
+                        in.number(),
+                        SYMBOLS.get(in.integer()),
+                        in.flag(),
+                        in.flag())),
+                in.whileFlagged(() -> new ObjectTables.Relocation(
+                        in.integer(), in.number(), in.text(), in.number(), in.text(), in.integer(), in.number())),
+                in.whileFlagged(() -> new ObjectTables.Slot(in.number(), in.number(), in.text())));
     }
 
     /** Assembly as an object file. No other file can be opened. Throws {@link LlvmException} with the first error. */
@@ -80,12 +109,8 @@ public final class Binaries {
      * @param section the index of the addresses' section in an object file, and otherwise -1
      * @throws LlvmException if the debug information is too damaged or too large
      */
-    public List<List<SourceFrame>> sources(Path file, long reading, int section, List<Long> addresses) {
-        Wire.Out request = new Wire.Out()
-                .text(file.toString())
-                .number(reading)
-                .number(section)
-                .number(addresses.size());
+    public List<List<SourceFrame>> sources(FilePart part, long reading, int section, List<Long> addresses) {
+        Wire.Out request = naming(part).number(reading).number(section).number(addresses.size());
         addresses.forEach(request::number);
         Wire.In in = bridge.call(Bridge.Call.SOURCES, request);
         return in.repeat(addresses.size(), () -> in.list(() -> new SourceFrame(in.text(), in.text(), in.integer())));

@@ -22,7 +22,9 @@ public record Branch(Kind kind, int place, int size, Via via, long target) {
         SLOT,
         /** Registers, or memory that they point to. */
         COMPUTED,
-        NOTHING
+        NOTHING,
+        /** Its bytes are no instruction of this CPU. */
+        UNREADABLE
     }
 
     public int end() {

@@ -40,7 +40,9 @@ final class Bridge implements AutoCloseable {
         SETTINGS(21),
         IDIOMS(22),
         AMENDED(23),
-        SHARING(24);
+        SHARING(24),
+        IDENTIFY(25),
+        MEMBERS(26);
 
         private final int number;
 

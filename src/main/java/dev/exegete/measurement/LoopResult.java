@@ -47,6 +47,11 @@ public record LoopResult(
                 site, iteration, footprint, stride, other.diagnosis, other.data, other.listing, work, code, observed);
     }
 
+    /** Whether it was not run, and has a prediction instead. */
+    public boolean onlyPredicted() {
+        return iteration.status() == Status.ASSEMBLED && iteration.predictedCycles() != null;
+    }
+
     /** Its share of a profile, or zero. */
     public double percent() {
         return Objects.requireNonNullElse(site.percent, 0.0);

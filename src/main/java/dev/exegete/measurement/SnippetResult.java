@@ -89,12 +89,21 @@ public record SnippetResult(
     }
 
     public SnippetResult with(@Nullable Reasoning reasoning) {
+        return with(notes, reasoning);
+    }
+
+    /** With one more note, before the others. */
+    public SnippetResult noted(String note) {
+        return with(Stream.concat(Stream.of(note), notes.stream()).toList(), prediction);
+    }
+
+    private SnippetResult with(List<String> said, @Nullable Reasoning reasoning) {
         return new SnippetResult(
                 input,
                 line,
                 status,
                 reason,
-                notes,
+                said,
                 cycles,
                 predictedCycles,
                 reasoning,

@@ -175,8 +175,7 @@ class ReadingTest {
             delimiter = '|',
             value = {
                 "nop | there is no loop in stdin",
-                "1: nop; frob %rax; jmp 1b | stdin:2: invalid instruction mnemonic",
-                "!<arch> | neither text nor an ELF file"
+                "1: nop; frob %rax; jmp 1b | stdin:2: invalid instruction mnemonic"
             })
     void badInputNamesItsCause(String text, String message) {
         Processes.Done done = Cli.withInput(text.replace("; ", "\n"), "loops", "-");

@@ -151,7 +151,7 @@ class GateTest {
                 Optional.empty(),
                 Effort.BULK);
         var site = new LoopsJob.Site(MACHINE.header("loops"), results, new Batches(2), List.of());
-        return new LoopsJob(READERS, _ -> site, Progress.NONE);
+        return new LoopsJob(READERS, _ -> site, Progress.NONE, _ -> {});
     }
 
     private static Processes.Done gate(LoopsJob job, Path file, Path baseline, String... functions) {

@@ -45,8 +45,11 @@ import java.util.stream.Stream;
 
 /** Says what an instruction does. Sums of 32 bits are taken not to wrap, and a loop's trial run shows whether that holds. */
 final class X86Operations {
-    /** A displacement from here on is the address of data in a file that is not position-independent. */
-    private static final long LOWEST_ADDRESS = 0x40_0000;
+    /** Where lld puts a program that is not position-independent. In code from there on, so large a displacement is an address. */
+    private static final long LLD_BASE = 0x20_0000;
+
+    /** The same for the other linkers. This bound also serves code whose own address is not known. */
+    private static final long GNU_BASE = 0x40_0000;
 
     private static final Map<Integer, String> MNEMONICS = Stream.of(Mnemonic.class.getFields())
             .collect(Collectors.toMap(
@@ -114,7 +117,7 @@ final class X86Operations {
         }
         long address = decoded.getMemoryDisplacement64();
         boolean absolute = offsets.displacementSize == Integer.BYTES
-                && address >= LOWEST_ADDRESS
+                && address >= (decoded.getIP() >= LLD_BASE ? LLD_BASE : GNU_BASE)
                 && decoded.getMnemonic() != Mnemonic.LEA;
         return relative || absolute
                 ? Optional.of(new Operation.Field(offset, relative, new Reference("", address)))

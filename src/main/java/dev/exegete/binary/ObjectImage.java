@@ -2,9 +2,8 @@ package dev.exegete.binary;
 
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
-import dev.exegete.llvm.ElfTables;
-import dev.exegete.llvm.ElfTables.Section;
-import dev.exegete.llvm.ObjectCode;
+import dev.exegete.llvm.ObjectTables;
+import dev.exegete.llvm.ObjectTables.Section;
 import dev.exegete.semantics.Reference;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,18 +11,14 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** The bytes of an ELF file, by the places that its code knows them at. */
-final class ElfImage {
+/** The bytes of an object, a program or a library, by the places that its code knows them at. */
+final class ObjectImage {
     /** A constant is seldom longer than a table of 256 words. */
     private static final int CONSTANT_BYTES = 2048;
 
@@ -32,57 +27,52 @@ final class ElfImage {
 
     private static final int TABLE_START = 12;
 
-    private final ElfTables tables;
+    private final ObjectTables tables;
     private final ByteBuffer file;
 
     /** The sections that have bytes in the file, by the symbol that places in them have. */
     private final Map<String, List<Section>> sections;
 
-    private final Map<String, NavigableMap<Long, Reference>> relocations = new HashMap<>();
+    private final Relocations relocations;
 
-    ElfImage(Path path, ElfTables tables) throws IOException {
-        boolean big = tables.architecture().matches("mips(64)?|powerpc(64)?");
-        try (FileChannel channel = FileChannel.open(path)) {
-            this.file = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size())
-                    .order(big ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-        }
+    /** {@code file} starts where the tables count offsets from. */
+    ObjectImage(ByteBuffer file, ObjectTables tables) {
+        this.file = file.order(tables.model().order());
         this.tables = tables;
         if (tables.sections().stream()
                 .anyMatch(section -> section.offset() >= 0
                         && (section.size() < 0 || section.size() > file.capacity() - section.offset()))) {
             throw new BadInputException("it is cut off: a section ends beyond the file");
         }
-        if (tables.sections().isEmpty()) {
+        if (tables.sections().isEmpty() && !tables.relocatable()) {
             throw new BadInputException("it has no section headers, which say where its code is");
         }
         this.sections = tables.sections().stream()
                 .filter(section -> section.offset() >= 0)
                 .collect(Collectors.groupingBy(section -> symbol(section.index())));
-        for (ObjectCode.Relocation each : tables.relocations()) {
-            relocations
-                    .computeIfAbsent(symbol(each.section()), _ -> new TreeMap<>())
-                    .put((long) each.offset(), reference(each));
+        this.relocations = new Relocations(tables, file);
+    }
+
+    static ByteBuffer map(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            if (channel.size() > CodeFile.MOST_BINARY_BYTES) {
+                throw new BadInputException("a binary may have 2 GiB");
+            }
+            return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
         }
     }
 
-    ElfTables tables() {
+    ObjectTables tables() {
         return tables;
     }
 
     /** What places in a section are counted from: the section itself in an object, so that two names for one place are one. */
     String symbol(int section) {
-        return tables.relocatable() ? "#" + section : "";
+        return tables.relocatable() ? Relocations.symbol(section) : "";
     }
 
-    private Reference reference(ObjectCode.Relocation relocation) {
-        return relocation.symbolSection() < 0
-                ? new Reference(relocation.symbol(), relocation.addend())
-                : new Reference(symbol(relocation.symbolSection()), relocation.symbolOffset() + relocation.addend());
-    }
-
-    /** By the offset of its field, each symbol that a section names. */
-    NavigableMap<Long, Reference> references(Section section) {
-        return relocations.getOrDefault(symbol(section.index()), Collections.emptyNavigableMap());
+    Relocations relocations() {
+        return relocations;
     }
 
     Optional<Section> section(Reference place) {
@@ -95,6 +85,7 @@ final class ElfImage {
     Bytes bytes(Section section, long address, long size) {
         byte[] bytes = new byte[(int) Math.min(size, section.address() + section.size() - address)];
         file.get(position(section, address), bytes);
+        relocations.link(section, address, bytes);
         return Bytes.of(bytes);
     }
 
@@ -138,7 +129,7 @@ final class ElfImage {
     List<Long> jumpTable(Section code, Reference place, int entryBytes, int most) {
         Optional<Section> data = section(place);
         List<Long> targets = new ArrayList<>();
-        while (data.isPresent() && targets.size() < most) {
+        while (data.isPresent() && tables.model().isWide() && targets.size() < most) {
             Optional<Reference> target = entry(data.get(), place.offset(), entryBytes, targets.size());
             if (target.isEmpty()) {
                 break;
@@ -169,12 +160,16 @@ final class ElfImage {
         if (!data.holds(field + entryBytes - 1)) {
             return Optional.empty();
         }
-        if (tables.relocatable()) {
-            long intoTable = relative ? field - table : 0;
-            return Optional.ofNullable(references(data).get(field))
-                    .map(named -> new Reference(named.symbol(), named.offset() - intoTable));
+        Reference named = relocations.of(data).get(field);
+        if (named != null) {
+            return Optional.of(new Reference(named.symbol(), named.offset() - (relative ? field - table : 0)));
+        }
+        // In an object, only a table that lies within its code needs no relocations.
+        if (tables.relocatable() && !(relative && data.executable())) {
+            return Optional.empty();
         }
         int position = position(data, field);
-        return Optional.of(new Reference("", relative ? table + file.getInt(position) : file.getLong(position)));
+        return Optional.of(
+                new Reference(symbol(data.index()), relative ? table + file.getInt(position) : file.getLong(position)));
     }
 }
