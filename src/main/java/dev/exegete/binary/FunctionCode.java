@@ -31,7 +31,20 @@ public record FunctionCode(
      * @param percent the share of a profile's samples that it has
      * @param marked whether it is within the marks for an analyser, or the file has none
      */
-    public record Line(int number, double percent, boolean marked) {}
+    public record Line(int number, double percent, boolean marked, Omission omission) {
+        public Line(int number, double percent, boolean marked) {
+            this(number, percent, marked, Omission.NONE);
+        }
+    }
+
+    /** What a listing does not say of an instruction. */
+    public enum Omission {
+        NONE,
+        /** Which data it names: the object is not linked, and its relocations are not listed. */
+        DATA,
+        /** What it is: its bytes are not listed, and its text is not an instruction that LLVM knows. */
+        INSTRUCTION
+    }
 
     /** Where a branch leads. Empty for one out of the function. */
     public OptionalInt target(Branch branch) {

@@ -1,180 +1,179 @@
 package dev.exegete.binary;
 
-import dev.exegete.isa.Syntax;
+import dev.exegete.llvm.Bytes;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Turns the listings of objdump, gdb, perf annotate and go tool objdump into assembly, line for line. */
-final class Listing {
+/** The listings of objdump, llvm-objdump, gdb and perf annotate. */
+final class Listing implements TextReader {
     private static final String HEX = "\\p{XDigit}";
 
-    /** A function's first line in objdump's and perf's listings, in gdb's, and in Go's. */
-    private static final Pattern HEADING = Pattern.compile("(?:[\\s\\d:]*\\s)?" + HEX
-            + "{8,16} <(.+)>:\\s*|Dump of assembler code for function (.+):\\s*|TEXT (.+)\\(SB\\).*");
+    /** A symbol's line in objdump's and perf's listings, and a function's first in gdb's. */
+    private static final Pattern HEADING = Pattern.compile(
+            "(?:[\\s\\d:]*\\s)?" + HEX + "{8,16} <(.+)>:\\s*|\\s*Dump of assembler code for function (.+):\\s*");
 
-    private static final Pattern GO =
-            Pattern.compile("\\s*\\S+:\\d+\\s+0x(?<address>" + HEX + "{1,15})\\s+(?<bytes>(?:" + HEX + "{2})++)\\s.*");
+    private static final Pattern SECTION = Pattern.compile("\\s*Disassembly of section .*");
+
+    /** Symbols that begin no function: an assembler's labels, and the marks of code and data. */
+    private static final Pattern LABEL = Pattern.compile("\\.L.*|\\$[adtx].*|\\$L[LN]\\d+.*|L(BB|loh|tmp|JTI)\\d.*");
+
     private static final Pattern GDB =
-            Pattern.compile("(?:=>)?\\s*0x(?<address>" + HEX + "{1,16})(?: <.*?>)?:\\s+(?<rest>.*)");
+            Pattern.compile("\\s*+(?:=>)?\\s*+0x(?<address>" + HEX + "{1,16})(?: <.*?>)?:\\s+(?<rest>.*)");
     private static final Pattern PERF = Pattern.compile(
             "\\s*(?<percent>\\d+[.,]\\d+)[\\s\\d.,]*[:\u2502|]\\s*(?<address>" + HEX + "{1,16}):\\s+(?<rest>.*)");
     private static final Pattern OBJDUMP = Pattern.compile("\\s*(?<address>" + HEX + "{1,16}):[ \\t]+(?<rest>.*)");
 
-    /** x86 code stands as pairs of digits; that of other sets as words, which say nothing of their byte order. */
-    private static final Pattern BYTES = Pattern.compile("((?:" + HEX + "{2}(?:[ \\t]|$))++).*");
+    /** Code stands as pairs of digits in the order of memory, or as words of 16 or 32 bits. */
+    private static final Pattern RAW = Pattern.compile("((?:" + HEX + "{2}(?: |(?=\t)|$))++|" + HEX + "{8}(?=\\s)|"
+            + HEX + "{4}(?: " + HEX + "{4})?(?=\\s))\\s*(.*)");
 
-    private static final Pattern WORDS =
-            Pattern.compile("(?:" + HEX + "{8}|" + HEX + "{4}(?: " + HEX + "{4})?)\\s{2,}(.*)");
+    /** It stands on a line of its own or, with {@code --wide}, after the instruction. */
+    private static final Pattern RELOCATION = Pattern.compile(
+            "(?<![^\\s])(" + HEX + "{1,16}):\\s+((?:R_|IMAGE_REL_|[A-Z0-9_]+_RELOC_)\\w+|DISP32|dir32)\\s+(.+?)([-+]0x"
+                    + HEX + "{1,15})?\\s*$");
 
-    private static final Pattern TARGET = Pattern.compile("(?<![\\w$(#-])(?:0x)?(" + HEX + "{1,16}) <.*>");
-
-    /** With bytes before it or without. It may go through the PLT. */
-    private static final Pattern TO_FUNCTION =
-            Pattern.compile("(?:" + HEX + "{2}\\s+)*+([a-z]\\w*)\\s+(?:0x)?" + HEX + "+ <(.+?)(?:@plt)?>");
-
-    /** No two instructions of a function lie further apart. */
-    private static final int LARGEST_GAP = 1 << 16;
-
-    /** An instruction: its bytes as hex, or else its text. */
-    private record Row(long address, String bytes, String text, double percent) {}
-
-    private Listing() {}
+    /** A line that starts with an address. {@code raw} has the numbers that follow, and {@code text} the rest. */
+    private record Entry(long address, String raw, String text, double percent) {}
 
     /** Whether several lines start with an address and go on as a listing's do; a numeric label of assembly has one digit or two. */
-    static boolean is(List<String> lines) {
-        List<Row> rows = lines.stream().flatMap(line -> row(line).stream()).toList();
-        long sure = rows.stream()
-                .filter(row -> row.address() > 0xff || !row.bytes().isEmpty())
+    @Override
+    public boolean recognises(List<String> lines) {
+        List<Entry> entries =
+                lines.stream().flatMap(line -> entry(line).stream()).toList();
+        long sure = entries.stream()
+                .filter(entry -> entry.address() > 0xff || isNumber(entry.raw()))
                 .count();
-        return rows.size() > 1
+        return entries.size() > 1
                 && (sure > 1
                         || lines.stream().anyMatch(line -> HEADING.matcher(line).matches()));
     }
 
-    private static Optional<Row> row(String line) {
-        return Stream.of(GO, GDB, PERF, OBJDUMP)
-                .map(pattern -> pattern.matcher(line))
+    private static boolean isNumber(String raw) {
+        return raw.chars().anyMatch(Character::isDigit);
+    }
+
+    private static Optional<Entry> entry(String line) {
+        return Stream.of(GDB, PERF, OBJDUMP)
+                .map(pattern -> pattern.matcher(RELOCATION.matcher(line).replaceFirst("")))
                 .filter(Matcher::matches)
                 .findFirst()
-                .flatMap(found -> {
-                    long address = Long.parseUnsignedLong(found.group("address"), 16);
-                    if (found.pattern().equals(GO)) {
-                        return Optional.of(new Row(address, found.group("bytes"), "", 0));
-                    }
+                .filter(found -> !found.group("rest").isBlank())
+                .map(found -> {
                     String rest = found.group("rest").strip();
-                    Matcher bytes = BYTES.matcher(rest);
-                    Matcher words = WORDS.matcher(rest.replace("\t", "  "));
-                    double percent = found.pattern().equals(PERF)
-                            ? Double.parseDouble(found.group("percent").replace(',', '.'))
-                            : 0;
-                    if (rest.isEmpty() || rest.startsWith("R_")) {
-                        return Optional.empty();
-                    }
-                    String hex = bytes.matches() ? bytes.group(1).replaceAll("\\s", "") : "";
-                    return Optional.of(new Row(address, hex, words.matches() ? words.group(1) : rest, percent));
+                    Matcher raw = RAW.matcher(rest);
+                    return new Entry(
+                            Long.parseUnsignedLong(found.group("address"), 16),
+                            raw.matches() ? raw.group(1).strip() : "",
+                            raw.matches() ? raw.group(2) : rest,
+                            found.pattern().equals(PERF)
+                                    ? Double.parseDouble(found.group("percent").replace(',', '.'))
+                                    : 0);
                 });
     }
 
-    static List<AssemblyText.Statement> statements(List<String> lines, Syntax syntax) {
-        List<AssemblyText.Statement> statements = new ArrayList<>();
-        List<Optional<Row>> rows = lines.stream().map(Listing::row).toList();
-        Map<String, String> entries = entries(lines, rows);
-        int function = 0;
-        String name = "";
-        Optional<Row> last = Optional.empty();
+    @Override
+    public List<AssemblyText.Statement> statements(List<String> lines, CodeFile.Candidate target) {
+        List<ListedCode.Part> parts = parts(lines, target);
+        // Only an object file has code at address 0, or a field that names the next instruction as data.
+        boolean unlinked = parts.stream()
+                        .flatMap(part -> part.rows().stream())
+                        .anyMatch(row -> row.address() == 0
+                                || row.text().matches(".*([ ,*](0x0)?\\(%rip\\)|\\[rip(\\+0x0)?\\]).*"))
+                || lines.stream().anyMatch(line -> line.matches(".*\\.(o|obj)\\)?:\\s+file format .*"));
+        return new ListedCode(parts, target.syntax(), unlinked).statements(lines.size());
+    }
+
+    @Override
+    public List<ListedCode.Row> encoded(List<String> lines, CodeFile.Candidate target) {
+        return parts(lines, target).stream()
+                .flatMap(part -> part.rows().stream())
+                .filter(row -> row.bytes().size() > 0 && row.text().matches("[a-z].*"))
+                .toList();
+    }
+
+    private static List<ListedCode.Part> parts(List<String> lines, CodeFile.Candidate target) {
+        List<Optional<Entry>> entries = lines.stream().map(Listing::entry).toList();
+        // Some mnemonics are hex too. They are told from code by the listing's other lines, which then have no numbers.
+        long numbered = entries.stream()
+                .flatMap(Optional::stream)
+                .filter(entry -> !entry.raw().isEmpty())
+                .count();
+        boolean showsCode =
+                numbered >= 0.9 * entries.stream().flatMap(Optional::stream).count();
+        List<ListedCode.Part> parts = new ArrayList<>(List.of(new ListedCode.Part("", new ArrayList<>())));
         for (int at = 0; at < lines.size(); at++) {
             Matcher heading = HEADING.matcher(lines.get(at));
-            String start = "";
+            List<ListedCode.Row> rows = parts.getLast().rows();
             if (heading.matches()) {
-                function++;
-                last = Optional.empty();
-                name = name(heading);
-                start = ".section .text." + function + ",\"ax\"";
-            }
-            if (rows.get(at).isEmpty() || heading.matches()) {
-                statements.add(new AssemblyText.Statement(start, "", 0));
+                String name = Objects.requireNonNullElse(heading.group(1), heading.group(2));
+                boolean alias = rows.isEmpty()
+                        && name.matches("ltmp\\d+")
+                        && !parts.getLast().name().isEmpty();
+                if (!alias && !LABEL.matcher(name).matches()) {
+                    parts.add(new ListedCode.Part(name, new ArrayList<>()));
+                }
                 continue;
             }
-            Row row = rows.get(at).orElseThrow();
-            long gap = last.map(before -> before.bytes().isEmpty()
-                            ? 0
-                            : row.address() - before.address() - before.bytes().length() / 2)
-                    .orElse(row.address() & 63);
-            long size = IntStream.range(at + 1, rows.size())
-                    .mapToObj(rows::get)
-                    .flatMap(Optional::stream)
-                    .findFirst()
-                    .map(next -> next.address() - row.address())
-                    .orElse(0L);
-            // What is not listed must not be run, and no code falls through a breakpoint.
-            String filler = last.isEmpty() ? "0x90" : "0xcc";
-            String skip = gap > 0 && gap < LARGEST_GAP ? ".skip " + gap + "," + filler + "; " : "";
-            String symbol = last.isEmpty() && function > 0 ? AssemblyText.function(name, function) + " " : "";
-            String code = toFunction(row, name, entries).orElse("");
-            if (code.isEmpty()) {
-                code = row.bytes().isEmpty()
-                        ? labelled(syntax.fromListing(row.text().replaceAll("\\s+", " "), size), function)
-                        : ".byte 0x" + String.join(",0x", row.bytes().split("(?<=\\G..)"));
+            if (SECTION.matcher(lines.get(at)).matches()) {
+                parts.add(new ListedCode.Part("", new ArrayList<>()));
+            } else if (entries.get(at).isPresent()) {
+                add(rows, row(at, entries.get(at).orElseThrow(), showsCode, target));
             }
-            statements.add(new AssemblyText.Statement(
-                    skip + symbol + label(function, row.address()) + ":", code, row.percent()));
-            last = Optional.of(row);
-        }
-        return statements;
-    }
-
-    private static String name(Matcher heading) {
-        return IntStream.rangeClosed(1, 3)
-                .mapToObj(heading::group)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseThrow();
-    }
-
-    /** The label of each function's first instruction, by its name. */
-    private static Map<String, String> entries(List<String> lines, List<Optional<Row>> rows) {
-        Map<String, String> entries = new HashMap<>();
-        String name = "";
-        int function = 0;
-        for (int at = 0; at < lines.size(); at++) {
-            Matcher heading = HEADING.matcher(lines.get(at));
-            if (heading.matches()) {
-                function++;
-                name = name(heading);
-            } else if (rows.get(at).isPresent()) {
-                entries.putIfAbsent(
-                        name, label(function, rows.get(at).orElseThrow().address()));
+            Matcher relocation = RELOCATION.matcher(lines.get(at));
+            if (relocation.find() && !rows.isEmpty()) {
+                rows.getLast().relocations().add(relocation(relocation, rows.getLast()));
             }
         }
-        return entries;
+        return parts;
     }
 
-    /** A branch to another function that is listed too, with a label. Its bytes hold a distance, which is lost between functions. */
-    private static Optional<String> toFunction(Row row, String own, Map<String, String> entries) {
-        Matcher branch = TO_FUNCTION.matcher(row.text());
-        // A short one would grow, and move what follows it.
-        boolean isShort = !row.bytes().isEmpty() && row.bytes().length() < 2 * Integer.BYTES;
-        if (isShort || !branch.matches() || branch.group(2).equals(own) || !entries.containsKey(branch.group(2))) {
-            return Optional.empty();
+    /** objdump goes on with the bytes of a long instruction in a second line. */
+    private static void add(List<ListedCode.Row> rows, ListedCode.Row row) {
+        if (rows.isEmpty()
+                || !row.text().isEmpty()
+                || rows.getLast().text().isEmpty()
+                || rows.getLast().address() + rows.getLast().bytes().size() != row.address()) {
+            rows.add(row);
+            return;
         }
-        return Optional.of(branch.group(1) + " " + entries.get(branch.group(2)));
+        ListedCode.Row first = rows.removeLast();
+        rows.add(new ListedCode.Row(
+                first.line(),
+                first.address(),
+                Bytes.join(List.of(first.bytes(), row.bytes())),
+                first.text(),
+                first.percent(),
+                first.relocations()));
     }
 
-    private static String label(int function, long address) {
-        return ".Lat" + function + "_" + Long.toHexString(address);
+    private static ListedCode.Row row(int line, Entry entry, boolean showsCode, CodeFile.Candidate target) {
+        boolean shown = !entry.raw().isEmpty() && (showsCode || isNumber(entry.raw()));
+        boolean big = target.llvm().tables().dataModel().isBigEndian();
+        List<Bytes> words = Stream.of((shown ? entry.raw() : "").split(" ", -1))
+                .map(Bytes::ofHex)
+                .map(word -> big ? word : word.reversed())
+                .toList();
+        String text = shown ? entry.text() : entry.raw() + " " + entry.text();
+        return new ListedCode.Row(
+                line,
+                entry.address(),
+                Bytes.join(words),
+                text.strip().replaceAll("\\s+", " "),
+                entry.percent(),
+                new ArrayList<>());
     }
 
-    /** With a label in place of a branch's target. */
-    private static String labelled(String instruction, int function) {
-        return TARGET.matcher(instruction.replaceFirst("\\s(# |// ).*", "").strip())
-                .replaceFirst(found -> label(function, Long.parseUnsignedLong(found.group(1), 16)));
+    /** COFF keeps an addend in the code, and GNU's objdump shows one that is not meant to be added. */
+    private static ListedCode.Relocation relocation(Matcher found, ListedCode.Row row) {
+        return new ListedCode.Relocation(
+                Math.clamp(Long.parseUnsignedLong(found.group(1), 16) - row.address(), 0, Byte.MAX_VALUE),
+                found.group(2),
+                found.group(3).replaceFirst("@GOT\\w*$", ""),
+                found.group(4) == null || !found.group(2).startsWith("R_") ? 0 : Long.decode(found.group(4)));
     }
 }

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The source lines that a text names: in {@code .loc} directives, or on each line of Go's listing. It knows nothing of inlining. */
+/** The source lines that a text names: in {@code .loc} directives, or on each line of Go's listings. It knows nothing of inlining. */
 final class TextSources {
     private static final String STRING = "\"((?:[^\"\\\\]|\\\\.)*+)\"";
 
@@ -20,7 +20,8 @@ final class TextSources {
             Pattern.compile("\\s*\\.file\\s+(\\d{1,9})\\s+" + STRING + "(?:\\s+" + STRING + ")?");
 
     private static final Pattern LOC = Pattern.compile("\\s*(?:[\\w.$]++:\\s*)?\\.loc\\s+(\\d{1,9})\\s+(\\d{1,9})\\b");
-    private static final Pattern GO = Pattern.compile("\\s*([^\\s:]++):(\\d{1,9})\\s+0x\\p{XDigit}+\\s");
+    private static final Pattern GO = Pattern.compile(
+            "\\s*+(?:([^\\s:]++):(\\d{1,9})\\s+0x\\p{XDigit}+\\s|0x\\p{XDigit}+\\s+\\d+\\s+\\((.*?):(\\d{1,9})\\)\\s)");
 
     /** By the line of the text that each holds from. */
     private final NavigableMap<Integer, SourceFrame> frames = new TreeMap<>();
@@ -39,7 +40,8 @@ final class TextSources {
             if (loc.lookingAt()) {
                 frames.put(at + 1, frame(files.getOrDefault(loc.group(1), ""), loc.group(2)));
             } else if (go.lookingAt()) {
-                frames.put(at + 1, frame(go.group(1), go.group(2)));
+                int first = go.group(1) == null ? 3 : 1;
+                frames.put(at + 1, frame(go.group(first), go.group(first + 1)));
             }
         }
     }

@@ -3,9 +3,13 @@ package dev.exegete.engine;
 import dev.exegete.isa.Generation;
 import dev.exegete.isa.Syntax;
 import dev.exegete.isa.Target;
+import dev.exegete.isa.aarch64.A64Syntax;
 import dev.exegete.isa.aarch64.A64Target;
+import dev.exegete.isa.arm.ArmSyntax;
 import dev.exegete.isa.mips.MipsTarget;
 import dev.exegete.isa.powerpc.PpcTarget;
+import dev.exegete.isa.risc.RiscSyntax;
+import dev.exegete.isa.riscv.RvSyntax;
 import dev.exegete.isa.riscv.RvTarget;
 import dev.exegete.isa.x86.X86Target;
 import dev.exegete.llvm.Llvm;
@@ -31,7 +35,16 @@ final class Targets {
     }
 
     static Syntax syntax(Llvm llvm) {
-        return llvm.tables().architecture().matches("x86_64|i386") ? X86Target.SYNTAX : Syntax.SINGLE;
+        return switch (llvm.tables().architecture()) {
+            case "x86_64", "i386" -> X86Target.SYNTAX;
+            case "aarch64" -> A64Syntax.SYNTAX;
+            case "riscv64", "riscv32" -> RvSyntax.SYNTAX;
+            case "arm" -> ArmSyntax.ARM;
+            case "thumb" -> ArmSyntax.THUMB;
+            case "powerpc64le", "powerpc64", "powerpc" -> RiscSyntax.POWERPC;
+            case "mips", "mipsel", "mips64", "mips64el" -> RiscSyntax.MIPS;
+            default -> Syntax.SINGLE;
+        };
     }
 
     /** Slow preparations that do not depend on any setting. */

@@ -1,5 +1,6 @@
 package dev.exegete.input;
 
+import dev.exegete.binary.UnreadText;
 import dev.exegete.code.AddressSpace;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.TextInput;
@@ -13,14 +14,20 @@ import dev.exegete.llvm.ObjectCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +36,7 @@ public final class SnippetFile {
     private static final String MARKS = ".exegete_marks";
     private static final long DATA_ADDRESS = 0x3000_0000L;
     private static final int MARK_BYTES = 4;
+    private static final Pattern INCLUDE = Pattern.compile("(?i)\\.include\\s*\"([ !#-~]+)\"");
 
     private final String name;
     private final ObjectCode object;
@@ -68,11 +76,15 @@ public final class SnippetFile {
         // Each label's section and offset come back as a relocation in a section of their own.
         StringBuilder assembly = new StringBuilder(source.assembly()).append("\n.section " + MARKS + ", \"a\"\n");
         source.regions().forEach(region -> assembly.append(".4byte " + region.begin() + ", " + region.end() + "\n"));
+        List<Integer> dialects = syntax.dialects(withIncluded(source.assembly(), includeFolder));
+        ObjectCode object;
+        try {
+            object = assemble(name, assembly.toString(), llvm, dialects, includeFolder);
+        } catch (BadInputException e) {
+            throw explained(name, text.lines().toList(), e);
+        }
         SnippetFile file = new SnippetFile(
-                name,
-                assemble(name, assembly.toString(), llvm, syntax.dialects(source.assembly()), includeFolder),
-                source.annotations(),
-                llvm.tables().dataModel());
+                name, object, source.annotations(), llvm.tables().dataModel());
         List<UserSnippet> snippets = source.regions().isEmpty()
                 ? file.whole().stream().toList()
                 : IntStream.range(0, source.regions().size())
@@ -86,6 +98,33 @@ public final class SnippetFile {
             }
         }
         return snippets;
+    }
+
+    /** The files that a text includes show its dialect too. The assembler reports those that cannot be read. */
+    private static String withIncluded(String text, @Nullable Path folder) throws IOException {
+        StringBuilder all = new StringBuilder(text);
+        Set<String> seen = new HashSet<>();
+        Matcher include = INCLUDE.matcher(all);
+        int from = 0;
+        while (folder != null && all.length() < Limits.SOURCE_BYTES && include.find(from)) {
+            from = include.end();
+            Path file = folder.resolve(include.group(1));
+            if (seen.add(include.group(1)) && Files.isRegularFile(file) && Files.isReadable(file)) {
+                try (InputStream in = Files.newInputStream(file)) {
+                    all.append('\n').append(new String(in.readNBytes(Limits.SOURCE_BYTES), StandardCharsets.UTF_8));
+                }
+            }
+        }
+        return all.toString();
+    }
+
+    /** What the text is, if it is no assembly at all. */
+    private static BadInputException explained(String name, List<String> lines, BadInputException error) {
+        Optional<String> kind = UnreadText.isListing(lines)
+                ? Optional.of("it is a listing, which 'exegete loops' reads; a snippet is plain assembly")
+                : UnreadText.explain(lines);
+        return kind.map(what -> new BadInputException(name + ": " + what, error))
+                .orElse(error);
     }
 
     /** Tries each dialect in turn. If all fail, the error is that of the likeliest. */

@@ -1,10 +1,12 @@
 package dev.exegete.isa;
 
+import dev.exegete.llvm.Bytes;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Tells the assembly dialects of an instruction set apart. */
+/** How the tools of an instruction set spell its code: assemblers, compilers and disassemblers. */
 @FunctionalInterface
 public interface Syntax {
     /** For an instruction set with one dialect. */
@@ -20,6 +22,67 @@ public interface Syntax {
     /** An instruction as a disassembler lists it, as one that assembles to so many bytes. A branch's target is followed by {@code <>}. */
     default String fromListing(String instruction, long size) {
         return instruction;
+    }
+
+    /** The same for one of MSVC or of .NET's JIT compiler. */
+    default String fromMicrosoft(String instruction) {
+        return instruction;
+    }
+
+    /** Where an instruction goes on, as far as its spelling shows. */
+    enum Flow {
+        NEXT,
+        CONDITIONAL,
+        CALL,
+        /** A jump, a return or a trap. */
+        AWAY
+    }
+
+    default Flow flow(String instruction) {
+        return Flow.NEXT;
+    }
+
+    /** An instruction that does nothing. */
+    default Optional<String> filler() {
+        return Optional.empty();
+    }
+
+    /** Whether disassemblers show its code as numbers of 16 or 32 bits, and not byte by byte. */
+    default boolean hasWords() {
+        return true;
+    }
+
+    /** Assembly for some instructions' bytes. It marks them as code where object files tell code from data. */
+    default String encoded(Bytes code) {
+        return ".byte " + HexFormat.ofDelimiter(",").withPrefix("0x").formatHex(code.toArray());
+    }
+
+    /**
+     * A part of an instruction that a linker fills in.
+     *
+     * @param type ELF's name for the relocation
+     * @param addend what is added to the place that the instruction names
+     */
+    record Field(int offset, String type, long addend) {}
+
+    /** ELF's relocations for one that a listing of a Mach-O, COFF or Go object has at an offset of some code. */
+    default List<Field> relocations(String type, Bytes code, int offset) {
+        return List.of();
+    }
+
+    /** The field with which an instruction names data by its distance. */
+    default Optional<Field> distance(Bytes code) {
+        return Optional.empty();
+    }
+
+    /** Whether a listed instruction names data by a field that, in an object file, the linker has yet to fill. */
+    default boolean awaitsLinker(String instruction) {
+        return false;
+    }
+
+    /** A listed instruction with a symbol in its relocated field. Empty if it has one size whatever that field holds. */
+    default Optional<String> naming(String instruction, String symbol) {
+        return Optional.empty();
     }
 
     /** An instruction as a compiler or Compiler Explorer writes it, as LLVM takes it. */

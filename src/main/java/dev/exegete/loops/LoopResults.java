@@ -93,6 +93,10 @@ public record LoopResults(
     /** One result for each footprint, if it is measured. */
     public List<LoopResult> of(
             String input, FoundLoop loop, Assumptions assumptions, List<Assumptions.Footprint> footprints) {
+        Optional<String> gap = ListingGaps.refusal(loop, llvm);
+        if (gap.isPresent()) {
+            return List.of(withoutFigure(input, loop, skipped(Reason.UNSUPPORTED, gap.get())));
+        }
         if (loops.isEmpty()) {
             return List.of(withoutLoopCode(input, loop, assumptions.path()));
         }
@@ -126,7 +130,7 @@ public record LoopResults(
             PreparedLoop prepared = outcome.loop().get();
             results.add(new LoopResult(
                     LoopSites.of(loop),
-                    iteration(input, outcome, List.of()),
+                    iteration(input, outcome, ListingGaps.notes(loop, llvm)),
                     footprint.name(),
                     stride(prepared),
                     verdict.map(BottleneckSearch.Verdict::diagnosis).orElse(null),
@@ -212,7 +216,7 @@ public record LoopResults(
             offset += block.end() - block.start();
         }
         Prediction prediction = predictor.predict(code, Course.loop(addresses, Map.of(), Map.of()));
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(ListingGaps.notes(loop, llvm));
         if (loop.blocks().stream()
                 .anyMatch(block ->
                         graph.successors(block).stream().filter(loop::contains).count() > 1)) {

@@ -69,7 +69,9 @@ final class Tracer {
         List<Iteration.Inner> entered = new ArrayList<>(inner.values());
         entered.sort(Comparator.comparingLong(
                 each -> each.loop().function().address() + each.loop().header().start()));
-        return new Iteration(loop, List.copyOf(steps), entered);
+        Iteration iteration = new Iteration(loop, List.copyOf(steps), entered);
+        ListingGaps.check(iteration);
+        return iteration;
     }
 
     private Frame frame(Routine routine, List<Integer> calls) {

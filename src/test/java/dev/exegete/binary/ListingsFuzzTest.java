@@ -3,7 +3,9 @@ package dev.exegete.binary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.exegete.Fixtures;
 import dev.exegete.Mutations;
+import dev.exegete.failure.BadInputException;
 import dev.exegete.format.TextInput;
 import dev.exegete.isa.x86.X86Target;
 import java.io.IOException;
@@ -27,15 +29,25 @@ public class ListingsFuzzTest {
 
         String text = new String(file, UTF_8);
         List<String> lines = TextInput.unpasted(text).lines().toList();
-        List<String> assembly =
-                new AssemblyText(text, X86Target.SYNTAX).assembly().lines().toList();
+        TextReader reader = TextReader.of(lines);
+        List<String> assembly;
+        try {
+            var target = new CodeFile.Candidate(Fixtures.WIDE, X86Target.SYNTAX);
+            assembly = new AssemblyText(lines, reader.statements(lines, target))
+                    .assembly()
+                    .lines()
+                    .toList();
+        } catch (BadInputException e) {
+            assertThat(reader).isInstanceOf(GoCompilerListing.class);
+            return;
+        }
         assertThat(assembly).hasSameSizeAs(lines);
-        boolean listing = Listing.is(lines);
+        boolean listing = reader instanceof Listing;
         for (int at = 0; listing && at < lines.size(); at++) {
             Matcher row = OBJDUMP.matcher(lines.get(at));
             if (row.matches()) {
                 assertThat(assembly.get(at))
-                        .endsWith(".byte 0x" + row.group(1).strip().replace(" ", ",0x"));
+                        .contains(".byte 0x" + row.group(1).strip().replace(" ", ",0x"));
             }
         }
     }
