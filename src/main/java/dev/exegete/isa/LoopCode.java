@@ -1,5 +1,6 @@
 package dev.exegete.isa;
 
+import dev.exegete.code.Code;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.llvm.Bytes;
@@ -39,6 +40,18 @@ public interface LoopCode {
         STORE
     }
 
+    /** The code for one loop, and the general registers that are left for others beside it. */
+    record Room(LoopCode code, List<Integer> free) {}
+
+    /**
+     * For a loop that leaves some general registers alone. Empty if those are too few.
+     *
+     * @param cells the address of the page that holds every word which its code is asked to reach
+     */
+    default Optional<Room> room(List<Integer> untouched, long cells) {
+        return Optional.of(new Room(this, untouched));
+    }
+
     /** Whether two instructions are a mark for an analyser, and no part of the code. */
     boolean isMark(Bytes first, Bytes second);
 
@@ -48,16 +61,22 @@ public interface LoopCode {
     /** Waits for the last pass to end, sets the state of the next, and jumps by its last four bytes. {@link #end} comes back. */
     Bytes begin(Pass pass);
 
+    /** Makes the jump of a beginning lead to an offset in the loop. */
+    Code.Distance onward(Bytes begin, int offset);
+
     Bytes end(long cells);
 
     LoopEdits edits();
 
-    AdverseCode adverse();
+    Optional<AdverseCode> adverse();
 
     Bytes call(int distance);
 
     /** Takes a return address off the stack, and changes nothing else. */
     Bytes unwind();
+
+    /** Copies a general register, in place of an instruction that makes the high part of an address. */
+    Bytes copy(int to, int from);
 
     /** Fills as much of a vector register as some code uses with the word at an address. Empty for any other register. */
     Bytes reload(int register, long address, List<Bytes> code);
@@ -68,17 +87,25 @@ public interface LoopCode {
     /** Counts a register down, or without one the word at an address. {@link #notZero} can follow. */
     Bytes countDown(OptionalInt register, long address);
 
-    Bytes notZero();
+    Bytes notZero(OptionalInt register);
 
     /** Adds one to 16 bits of memory, and changes nothing else but the word at {@code spare}. */
     Bytes tally(long address, long spare);
 
-    /** Loads so many such counts into the registers of {@link #tallied}, eight to each. */
+    /** Loads so many such counts into the registers of {@link #tallied}. */
     Bytes reportTallies(long address);
 
     List<Register> tallied();
 
-    /** One instruction of so many bytes, from 1 to 15, that does nothing. */
+    int talliesInARegister();
+
+    /** The bytes that the size of every instruction is a multiple of. */
+    int shortestNop();
+
+    /** The bytes in the longest that cores decode at full speed. */
+    int longestNop();
+
+    /** One instruction that does nothing, of any size that an instruction can have. */
     Bytes nop(int size);
 
     Bytes extra(Extra kind, long address);

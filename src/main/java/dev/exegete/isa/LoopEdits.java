@@ -33,6 +33,11 @@ public interface LoopEdits {
     /** Loads so many bytes from an address into a vector register that some code does not use. */
     Optional<Bytes> vectorLoad(int bytes, long address, List<Bytes> code);
 
-    /** Adds to a general register. Its size is the same for any step. */
+    /** Steps the base of an instruction that writes it back, and reaches no memory. */
+    default Optional<Bytes> stepOnly(Bytes instruction) {
+        return Optional.empty();
+    }
+
+    /** Adds to a general register. Its size is about the same for any step. */
     Bytes step(int register, int step, boolean setsFlags);
 }

@@ -10,6 +10,7 @@ import dev.exegete.semantics.Inductions;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -156,7 +157,12 @@ final class AddressHazards {
             anatomy.edited(index, own -> edits.displaced(own, distance)).ifPresent(bytes -> moved.put(index, bytes));
             anatomy.edited(index, own -> edits.displaced(own, 0)).ifPresent(bytes -> unmoved.put(index, bytes));
         });
-        if (!moved.isEmpty()) {
+        // To move a store and not its reload would break their chain as well.
+        boolean parted = anatomy.dependences().throughMemory().stream()
+                .map(edge -> anatomy.originals(List.of(edge.from(), edge.to())))
+                .anyMatch(pair -> !Collections.disjoint(pair, moved.keySet())
+                        && !moved.keySet().containsAll(pair));
+        if (!moved.isEmpty() && !parted) {
             Version plain = anatomy.plain();
             suspects.add(anatomy.suspect(cause, moved.keySet(), plain.replacing(moved), plain.replacing(unmoved)));
         }

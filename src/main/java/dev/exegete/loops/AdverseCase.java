@@ -21,15 +21,15 @@ final class AdverseCase {
     record Found(DataCase data, List<String> notes) {}
 
     private final PreparedLoop loop;
-    private final AdverseCode target;
+    private final Optional<AdverseCode> code;
     private final DataDependence data;
     private final String clock;
     private final List<String> notes = new ArrayList<>();
 
-    private AdverseCase(PreparedLoop loop, AdverseCode target, String clock) {
+    private AdverseCase(PreparedLoop loop, Optional<AdverseCode> code, String clock) {
         this.loop = loop;
-        this.target = target;
-        this.data = DataDependence.of(loop.state(), target);
+        this.code = code;
+        this.data = DataDependence.of(loop.state(), code);
         this.clock = clock;
     }
 
@@ -57,6 +57,7 @@ final class AdverseCase {
 
     /** Throws {@link Unrunnable} with the reason if there is none. */
     private CycleEstimate adverse(CycleEstimate best, Repeater repeater) {
+        AdverseCode target = code.orElseThrow(() -> new Unrunnable("there is none on this instruction set"));
         if (!data.gathers().isEmpty()) {
             throw new Unrunnable("the lanes at " + loop.iteration().places(data.gathers()) + " cannot be spread");
         }

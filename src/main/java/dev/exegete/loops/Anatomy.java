@@ -35,9 +35,6 @@ final class Anatomy {
     /** A load that comes more iterations than this after a store finds it long done. */
     static final int FURTHEST = 32;
 
-    /** Longer NOPs have more prefixes than some cores decode at full speed. */
-    static final int LONGEST_NOP = 11;
-
     private final PreparedLoop loop;
     private final LoopCode target;
     private final Iteration iteration;
@@ -48,9 +45,9 @@ final class Anatomy {
     private final Set<Integer> essential;
     private final Map<Integer, List<Integer>> runs;
 
-    Anatomy(PreparedLoop loop, LoopCode target) {
+    Anatomy(PreparedLoop loop) {
         this.loop = loop;
-        this.target = target;
+        this.target = loop.layout().target();
         this.iteration = loop.iteration();
         this.values = loop.state().solve(loop.state().iterations(), 0);
         this.aliasing = Aliasing.given(inductions(), values);
@@ -139,21 +136,52 @@ final class Anatomy {
 
     /** Some instructions, and all whose results they need. */
     Set<Integer> feeding(Collection<Integer> roots) {
+        return originals(Dependences.Part.instructions(needed(wholes(roots))));
+    }
+
+    static List<Dependences.Part> wholes(Collection<Integer> instructions) {
+        return instructions.stream()
+                .map(index -> new Dependences.Part(index, false))
+                .toList();
+    }
+
+    /** The same by their parts. */
+    Set<Dependences.Part> needed(Collection<Dependences.Part> roots) {
         List<Dependences.Edge> stored = dependences.throughMemory();
-        Set<Integer> found = new HashSet<>();
-        Deque<Integer> open = new ArrayDeque<>(roots);
+        Set<Dependences.Part> found = new HashSet<>();
+        Deque<Dependences.Part> open = new ArrayDeque<>(roots);
         while (!open.isEmpty()) {
-            int index = open.pop();
-            if (found.add(index)) {
-                open.addAll(runsOf(index));
-                iteration
-                        .operation(index)
-                        .reads()
+            Dependences.Part part = open.pop();
+            int index = part.instruction();
+            if (found.add(part)) {
+                runsOf(index).forEach(run -> open.add(new Dependences.Part(run, part.step())));
+                iteration.operation(index).reads().stream()
+                        .filter(register ->
+                                !part.step() || iteration.operation(index).stepsBy(register))
                         .forEach(register -> writer(register, index).ifPresent(open::add));
-                stored.stream().filter(edge -> edge.to() == index).forEach(edge -> open.add(edge.from()));
+                stored.stream()
+                        .filter(edge -> edge.to() == index && !part.step())
+                        .forEach(edge -> open.add(new Dependences.Part(edge.from(), false)));
             }
         }
-        return originals(found);
+        return found;
+    }
+
+    /** What stands for the instructions of which some parts are only the step. */
+    Map<Integer, Bytes> stepsOnly(Set<Dependences.Part> kept) {
+        Set<Integer> stepping = originals(Dependences.Part.instructions(kept));
+        kept.stream()
+                .filter(part -> !part.step())
+                .forEach(part -> stepping.remove(iteration.original(part.instruction())));
+        return steps(stepping);
+    }
+
+    /** For those of some instructions that write back, what steps their bases alone. */
+    Map<Integer, Bytes> steps(Set<Integer> instructions) {
+        Map<Integer, Bytes> steps = new HashMap<>();
+        instructions.forEach(index ->
+                target.edits().stepOnly(iteration.get(index).bytes()).ifPresent(bytes -> steps.put(index, bytes)));
+        return steps;
     }
 
     /** The branches that must go on testing their conditions for a pass to keep its length. */
@@ -176,7 +204,7 @@ final class Anatomy {
     Set<Integer> work() {
         Set<Integer> work = where(each -> each.control() == Operation.Control.NEXT);
         work.removeAll(feeding(steering()));
-        work.removeAll(feeding(addressing()));
+        work.removeAll(originals(Dependences.Part.instructions(needed(addressing()))));
         return work;
     }
 
@@ -186,8 +214,8 @@ final class Anatomy {
     }
 
     /** The instructions that make a register of an address. */
-    private Set<Integer> addressing() {
-        Set<Integer> writers = new HashSet<>();
+    private Set<Dependences.Part> addressing() {
+        Set<Dependences.Part> writers = new HashSet<>();
         for (Inductions.Use use : inductions().uses()) {
             iteration.operation(use.instruction()).reads().stream()
                     .filter(use.access()::uses)
@@ -196,10 +224,12 @@ final class Anatomy {
         return writers;
     }
 
-    private OptionalInt writer(int register, int reader) {
+    private Optional<Dependences.Part> writer(int register, int reader) {
         return IntStream.rangeClosed(1, iteration.size())
                 .map(back -> Math.floorMod(reader - back, iteration.size()))
                 .filter(index -> iteration.operation(index).writes().contains(register))
+                .mapToObj(index ->
+                        new Dependences.Part(index, iteration.operation(index).writesBack(register)))
                 .findFirst();
     }
 
@@ -213,8 +243,8 @@ final class Anatomy {
     /** As few NOPs as fill so many bytes. */
     Bytes nops(int bytes) {
         List<Bytes> nops = new ArrayList<>();
-        for (int left = bytes; left > 0; left -= LONGEST_NOP) {
-            nops.add(target.nop(Math.min(left, LONGEST_NOP)));
+        for (int left = bytes; left > 0; left -= target.longestNop()) {
+            nops.add(target.nop(Math.min(left, target.longestNop())));
         }
         return Bytes.join(nops);
     }

@@ -1,7 +1,6 @@
 package dev.exegete.loops;
 
 import dev.exegete.benchmark.Repeater;
-import dev.exegete.isa.LoopCode;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Diagnosis;
@@ -49,8 +48,8 @@ final class BottleneckSearch {
     private final VersionTimes times;
     private final double width;
 
-    BottleneckSearch(PreparedLoop loop, LoopCode target, double width, VersionTimes.Timer timer) {
-        this.anatomy = new Anatomy(loop, target);
+    BottleneckSearch(PreparedLoop loop, double width, VersionTimes.Timer timer) {
+        this.anatomy = new Anatomy(loop);
         this.resources = new ResourceSuspects(anatomy);
         this.times =
                 new VersionTimes(timer, loop.iteration().has(each -> each.is(Operation.Trait.SLOW_ON_SPECIAL_VALUES)));
@@ -58,9 +57,9 @@ final class BottleneckSearch {
     }
 
     /** For a loop that takes so many cycles an iteration on a core of that width. */
-    static Optional<Verdict> of(PreparedLoop loop, LoopCode target, double cycles, double width, Repeater repeater) {
+    static Optional<Verdict> of(PreparedLoop loop, double cycles, double width, Repeater repeater) {
         VersionTimes.Timer timer = versions -> loop.read(versions, loop.memory(), repeater);
-        return new BottleneckSearch(loop, target, width, timer).find(cycles);
+        return new BottleneckSearch(loop, width, timer).find(cycles);
     }
 
     /** Empty if no change moves it, and it is far from the floor. */

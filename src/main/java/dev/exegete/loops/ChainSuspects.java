@@ -141,13 +141,15 @@ final class ChainSuspects {
         if (!breakers.isEmpty()) {
             added.put(Version.START, Bytes.join(breakers));
         }
-        Version changed = anatomy.plain().without(stores).with(added);
+        Map<Integer, Bytes> steps = anatomy.steps(stores);
+        Set<Integer> removed = new HashSet<>(stores);
+        removed.removeAll(steps.keySet());
+        Version changed = anatomy.plain().without(removed).replacing(steps).with(added);
         if (stores.isEmpty()) {
             return anatomy.suspect(Bottleneck.RegisterDependence::new, critical, changed, anatomy.padded(changed));
         }
-        if (!Collections.disjoint(
-                stores,
-                anatomy.feeding(anatomy.loop().state().exit().stream().boxed().toList()))) {
+        List<Integer> exit = anatomy.loop().state().exit().stream().boxed().toList();
+        if (!Collections.disjoint(Anatomy.wholes(stores), anatomy.needed(Anatomy.wholes(exit)))) {
             changed = changed.counted();
         }
         return anatomy.suspect(Bottleneck.MemoryDependence::new, critical, changed, anatomy.padded(changed));

@@ -91,6 +91,12 @@ final class CodeDigest {
     private String spelled(Routine routine, Block block, Instruction instruction) {
         FunctionCode function = routine.function();
         Operation operation = instruction.operation();
+        if (operation.names(Operation.Field.Part.HIGH)) {
+            return operation.name() + operation.writes();
+        }
+        if (operation.names(Operation.Field.Part.LOW)) {
+            return instruction.bytes().hex() + data(function, operation);
+        }
         if (operation.field().isPresent()) {
             Operation.Field field = operation.field().get();
             byte[] bytes = instruction.bytes().toArray();

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
@@ -51,7 +52,7 @@ record DataDependence(
         }
     }
 
-    static DataDependence of(LoopState state, AdverseCode target) {
+    static DataDependence of(LoopState state, Optional<AdverseCode> target) {
         Iteration iteration = state.iteration();
         Variation variation = new Variation(iteration, state.inductions(), state.semantics(), target);
         Set<Integer> branches = originals(
@@ -71,8 +72,9 @@ record DataDependence(
         Set<Integer> gathers = iteration.indices(index -> iteration.operation(index).accesses().stream()
                 .flatMapToInt(access -> access.lanes().stream())
                 .anyMatch(lanes -> !variation.isRegular(before(iteration, index, lanes))));
-        Set<Integer> divisions = iteration.where(
-                each -> each.is(Operation.Trait.VARIABLE_TIME) && !each.zeroed().isEmpty());
+        Set<Integer> divisions = iteration.where(each -> each.is(Operation.Trait.VARIABLE_TIME)
+                && each.writes().stream()
+                        .anyMatch(register -> register < state.semantics().generalRegisters()));
         return new DataDependence(
                 branches,
                 exits,
@@ -102,9 +104,12 @@ record DataDependence(
 
     private static Linear tested(LoopState state, int branch) {
         Linear sum = state.inductions().tests().get(branch);
-        return sum == null
-                ? Linear.of(before(state.iteration(), branch, state.semantics().flags()))
-                : sum;
+        if (sum != null) {
+            return sum;
+        }
+        return state.iteration().operation(branch).reads().stream()
+                .map(register -> Linear.of(before(state.iteration(), branch, register)))
+                .reduce(Linear.ZERO, (one, other) -> one.plus(other, 1));
     }
 
     /** A jump's target is as regular as the addresses that it, and what leads to it in its block, loads from. */

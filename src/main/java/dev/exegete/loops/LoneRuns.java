@@ -182,7 +182,6 @@ public final class LoneRuns {
                         List.of("the time for the report ran out before its best case was explained"));
                 Optional<BottleneckSearch.Verdict> verdict = new BottleneckSearch(
                                 loop,
-                                benchmarker.target().loopCode().orElseThrow(),
                                 benchmarker.runner().coreWidth().orElse(1),
                                 versions -> read(loop, versions, repeater))
                         .find(best.cycles());

@@ -115,11 +115,7 @@ public final class LoopBenchmarker {
         Optional<BottleneckSearch.Verdict> verdict = Optional.empty();
         if (explains && trial.trusted().isPresent()) {
             verdict = BottleneckSearch.of(
-                    loop,
-                    code,
-                    trial.trusted().get().cycles(),
-                    timed.coreWidth().orElse(1),
-                    repeater);
+                    loop, trial.trusted().get().cycles(), timed.coreWidth().orElse(1), repeater);
             if (verdict.isEmpty()) {
                 notes.add("no experiment showed what limits it");
             }

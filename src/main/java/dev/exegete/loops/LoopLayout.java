@@ -1,5 +1,7 @@
 package dev.exegete.loops;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.Code;
 import dev.exegete.code.Loop;
@@ -16,6 +18,7 @@ import dev.exegete.semantics.Operation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +49,10 @@ final class LoopLayout {
     private final LoopCode target;
     private final List<Integer> free;
     private final Set<Integer> innerExits;
+
+    /** The registers that hold the addresses which it makes, since those lie beyond the reach of one instruction. */
+    private final Map<Linear, Integer> pointers = new LinkedHashMap<>();
+
     private final Map<LoopCode.Pass, Bytes> beginnings = new HashMap<>();
     private final Map<Integer, Bytes> reloads = new HashMap<>();
 
@@ -55,13 +62,23 @@ final class LoopLayout {
     LoopLayout(LoopState state, LoopCode target) {
         this.state = state;
         this.iteration = state.iteration();
-        this.target = target;
+
         this.innerExits = iteration.innerExits();
-        this.free = IntStream.range(0, state.semantics().generalRegisters())
+        List<Integer> untouched = IntStream.range(0, state.semantics().generalRegisters())
                 .filter(register -> !iteration.has(each -> each.touches(register)))
                 .boxed()
                 .toList()
                 .reversed();
+        List<Linear> named = iteration.where(each -> each.names(Operation.Field.Part.HIGH)).stream()
+                .map(index -> address(iteration.operation(index)))
+                .distinct()
+                .toList();
+        LoopCode.Room room = target.room(untouched, Streams.CELLS)
+                .filter(found -> named.isEmpty() || found.free().size() > named.size())
+                .orElseThrow(() -> new Unrunnable("it leaves too few general registers for the code that runs it"));
+        this.target = room.code();
+        this.free = room.free().subList(0, room.free().size() - named.size());
+        named.forEach(address -> pointers.put(address, room.free().get(free.size() + pointers.size())));
         List<List<Integer>> frames =
                 iteration.steps().stream().map(Iteration.Step::frame).distinct().toList();
         this.laid = iteration.indices(index -> iteration.original(index) == index).stream()
@@ -69,6 +86,15 @@ final class LoopLayout {
                                 frames.indexOf(iteration.steps().get(index).frame()))
                         .thenComparingInt(index -> iteration.get(index).place()))
                 .toList();
+    }
+
+    private static Linear address(Operation high) {
+        return high.results().values().iterator().next();
+    }
+
+    /** The code for this loop. */
+    LoopCode target() {
+        return target;
     }
 
     /** The general registers that it does not touch. An added counter takes the first, and without any stays in memory. */
@@ -94,7 +120,12 @@ final class LoopLayout {
         Pieces loop = loop(version);
         Code.Raw shared = loop.joined();
         List<Code.Raw> entries = Stream.of(state.iterations(), 2 * state.iterations())
-                .map(trips -> entry(state.pass(trips, true), trips, version.starts(), loop.offset(0), changedVectors())
+                .map(trips -> entry(
+                                new Passes(state).of(trips, true),
+                                trips,
+                                version.starts(),
+                                loop.offset(0),
+                                changedVectors())
                         .joined())
                 .toList();
         return snippet(title, new Code.Scaled(shared, pageOffset(version), entries), version.flushes());
@@ -142,20 +173,23 @@ final class LoopLayout {
                 counter().isPresent()
                         ? new LoopCode.Start(counter().getAsInt(), 0, counted, step)
                         : new LoopCode.Start(COUNTER, Long.BYTES, counted, step));
+        pointers.forEach((address, register) -> starts.add(new LoopCode.Start(register, 0, state.address(address), 0)));
         starts.addAll(more);
         var whole = new LoopCode.Pass(
                 starts, pass.cells(), pass.windows(), pass.advance(), pass.scattered(), pass.touched());
         Bytes begin = beginnings.computeIfAbsent(whole, target::begin);
-        entry.add(begin, new Code.Distance(begin.size() - Integer.BYTES, offset - Integer.BYTES));
+        entry.add(begin, target.onward(begin, offset));
         return entry;
     }
 
     private void add(Pieces pieces, Bytes bytes, Instruction instruction) {
-        Map<Linear.Symbol, Long> values = state.solve(state.iterations(), 0);
-        pieces.add(
-                bytes,
-                instruction.operation().field(),
-                place -> values.getOrDefault(new Linear.Data(place), Streams.NODE));
+        Operation operation = instruction.operation();
+        if (operation.names(Operation.Field.Part.HIGH) && bytes.equals(instruction.bytes())) {
+            int register = operation.results().keySet().iterator().next();
+            pieces.add(target.copy(register, requireNonNull(pointers.get(address(operation)))));
+        } else {
+            pieces.add(bytes, operation.field(), place -> state.address(Linear.of(new Linear.Data(place))));
+        }
     }
 
     /**
@@ -181,7 +215,7 @@ final class LoopLayout {
             }
         }
         pieces.add(target.countDown(counter(), COUNTER));
-        pieces.branch(target.notZero(), false, 0, true);
+        pieces.branch(target.notZero(counter()), false, 0, true);
         pieces.add(Bytes.join(List.of(target.reportTallies(TALLIES), target.end(Streams.CELLS))));
         List<LoopCode.Start> cleared = IntStream.range(0, 2 * target.tallied().size())
                 .mapToObj(word -> new LoopCode.Start(TALLIES + (long) Long.BYTES * word, Long.BYTES, 0, 0))
@@ -190,10 +224,11 @@ final class LoopLayout {
         Set<Integer> reloaded = changedVectors();
         target.tallied().stream()
                 .flatMapToInt(register -> state.semantics().number(register).stream())
-                .filter(register -> iteration.has(each -> each.reads().contains(register)))
+                .filter(register -> state.isVector(register)
+                        && iteration.has(each -> each.reads().contains(register)))
                 .forEach(reloaded::add);
-        Code.Raw entry =
-                entry(state.pass(trips, false), counted, cleared, 0, reloaded).joined();
+        Code.Raw entry = entry(new Passes(state).of(trips, false), counted, cleared, 0, reloaded)
+                .joined();
         return snippet(
                         "trial",
                         new Code.Scaled(pieces.joined(), 0, List.of(entry, entry)),
@@ -285,7 +320,7 @@ final class LoopLayout {
         boolean falls = following == next && way != Way.TAKEN && way != Way.JUMPS;
         if (counts) {
             pieces.add(target.countDown(counter(), COUNTER));
-            pieces.branch(target.notZero(), falls, falls ? END : 0, true);
+            pieces.branch(target.notZero(counter()), falls, falls ? END : 0, true);
         }
         if (!falls) {
             pieces.jump(counts || (exits && way == Way.TAKEN) ? END : next, small || way != Way.JUMPS);

@@ -7,6 +7,7 @@ import dev.exegete.isa.Target;
 import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
 import dev.exegete.semantics.Linear;
+import dev.exegete.semantics.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +84,21 @@ final class LoopPreparer {
         }
     }
 
+    /** With longer vectors than were assumed, a loop uses up its count early and goes on with no lane at work. */
+    private static PreparedLoop checked(PreparedLoop loop) {
+        boolean steps = loop.iteration()
+                .has(each ->
+                        each.is(Operation.Trait.SCALABLE) && each.accesses().isEmpty());
+        if (steps
+                && loop.runs()
+                && loop.state().exit().isPresent()
+                && !loop.trials().endsByItself()) {
+            throw new Unrunnable(
+                    "it steps by the length of a vector, and does not end where it would with the shortest");
+        }
+        return loop;
+    }
+
     /** With the first guess at its data on which it runs. */
     private PreparedLoop tried(
             FoundLoop loop,
@@ -102,7 +118,7 @@ final class LoopPreparer {
             tried.add(new PreparedLoop(
                     loop, trips, state, layout, new TrialRuns(state, layout, target, untimed, effort)));
             if (!(tried.getLast().trials().worst() instanceof Reading.Faulted)) {
-                return tried.getLast();
+                return checked(tried.getLast());
             }
         }
         return tried.getFirst();

@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -67,6 +68,7 @@ public record LoopResults(
                 .findRegister(name)
                 .flatMap(register ->
                         loops.map(timer -> timer.target().semantics().number(register)))
+                .or(() -> loops.map(timer -> timer.target().semantics().general(name.toLowerCase(Locale.ROOT))))
                 .orElse(OptionalInt.empty());
     }
 
@@ -210,12 +212,18 @@ public record LoopResults(
                 .map(block -> function.code().slice(block.start(), block.end()))
                 .toList());
         Map<Integer, Long> addresses = new HashMap<>();
+        NavigableMap<Integer, Reference> symbols = new TreeMap<>();
         int offset = 0;
         for (Block block : path) {
             addresses.put(offset, function.address() + block.start());
+            int shift = offset - block.start();
+            function.references()
+                    .subMap(block.start(), block.end())
+                    .forEach((field, place) -> symbols.put(field + shift, place));
             offset += block.end() - block.start();
         }
-        Prediction prediction = predictor.predict(code, Course.loop(addresses, Map.of(), Map.of()));
+        Prediction prediction = predictor.predict(
+                code, Course.loop(addresses, Map.of(), Map.of()).naming(symbols));
         List<String> notes = new ArrayList<>(ListingGaps.notes(loop, llvm));
         if (loop.blocks().stream()
                 .anyMatch(block ->

@@ -2,6 +2,7 @@ package dev.exegete.loops;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.code.AddressSpace;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
 import dev.exegete.isa.LoopCode;
@@ -39,20 +40,6 @@ final class LoopState {
 
     private static final int MOST_INSTRUCTIONS = 6000;
 
-    /** A trial runs a few iterations beyond the exit. */
-    static final int OVERSHOOT = 3;
-
-    /**
-     * A predictor may learn where the shorter pass ends and not where the longer does. So passes differ by a few iterations, at random,
-     * and both exits are mispredicted: by up to one in so many, and by no more than so many.
-     */
-    private static final int ITERATIONS_PER_JITTER = 24;
-
-    private static final int MOST_JITTER = 16;
-
-    /** A misprediction weighs most in a pass of so few instructions. It is repeated often, which evens out a jitter of a third. */
-    private static final int BRIEF_PASS = 800;
-
     private final Iteration iteration;
     private final Inductions inductions;
     private final Assumptions assumptions;
@@ -65,6 +52,10 @@ final class LoopState {
     private final Map<Linear.Symbol, Long> given;
 
     private final Map<Linear.Symbol, Long> constants;
+
+    /** What starts at a distance from something else. */
+    private final Map<Linear.Symbol, Linear> followers;
+
     private final List<Streams.Walk> walks;
     private final Roles roles;
     private final OptionalInt exit;
@@ -84,6 +75,8 @@ final class LoopState {
         this.constants = assumptions.constants(prologue);
         this.streams = new Streams(iteration, prologue, assumptions, guess, region);
         this.given = new LinkedHashMap<>(constants);
+        this.followers = new HashMap<>(assumptions.distances());
+        joinPages();
         Set<Linear.Symbol> counting = iteration.innerExits().stream()
                 .flatMap(index -> inductions.tests().getOrDefault(index, Linear.ZERO).symbols().stream())
                 .collect(Collectors.toSet());
@@ -114,6 +107,36 @@ final class LoopState {
         this.replay = prologue.replay(
                 inputs().filter(this::isVector).boxed().collect(Collectors.toSet()),
                 assumptions.registers().keySet().stream().filter(this::isVector).collect(Collectors.toSet()));
+        if (inputs().filter(semantics::isMode)
+                .anyMatch(mode -> replay.stream()
+                        .noneMatch(each -> each.operation().writes().contains(mode)))) {
+            throw new Unrunnable("its vector type is set before it, from values that are not known");
+        }
+    }
+
+    /** One variable can be reached from either of two pages that follow each other, so those stay together. */
+    private void joinPages() {
+        inductions.code().stream()
+                .filter(each -> each.names(Operation.Field.Part.HIGH))
+                .map(each -> each.field().orElseThrow().place())
+                .filter(place -> place.symbol().isEmpty())
+                .distinct()
+                .sorted(Comparator.comparingLong(Reference::offset))
+                .reduce((before, page) -> {
+                    if (page.offset() - before.offset() <= AddressSpace.PAGE) {
+                        Linear start = plain(Linear.of(new Linear.Data(before)));
+                        followers.put(new Linear.Data(page), start.plus(page.offset() - before.offset()));
+                    }
+                    return page;
+                });
+    }
+
+    /** Where some data that it names lies. */
+    long address(Linear data) {
+        Map<Linear.Symbol, Long> values = solve(iterations, 0);
+        return plain(data)
+                .replace(symbol -> Linear.of(values.getOrDefault(symbol, Streams.NODE)))
+                .constant();
     }
 
     /** The registers that an iteration reads before it writes them. */
@@ -136,9 +159,7 @@ final class LoopState {
 
     /** A sum without the symbols that only follow others. */
     private Linear plain(Linear value) {
-        return inductions
-                .withoutCopies(value)
-                .replace(symbol -> assumptions.distances().getOrDefault(symbol, Linear.of(symbol)));
+        return inductions.withoutCopies(value).replace(symbol -> followers.getOrDefault(symbol, Linear.of(symbol)));
     }
 
     /** Counting up to a constant may have to start below zero, which a loop that divides cannot pass. */
@@ -220,7 +241,7 @@ final class LoopState {
                             && tested.symbols().size() > 1)
                     .ifPresent(tested -> settle(tested, 0, values, false));
             if (roles.hasAnchor(walk.base()) || Collections.disjoint(walk.base().symbols(), roles.pointers())) {
-                long start = streams.start(walk, roles.content(walk), windows * iterations + OVERSHOOT + MOST_JITTER);
+                long start = streams.start(walk, roles.content(walk), windows * iterations + Passes.MOST_BEYOND);
                 settle(walk.base(), start + walk.stride() * iterations * window, values, true);
             }
         }
@@ -236,7 +257,7 @@ final class LoopState {
                 .filter(inductions::isSettable)
                 .forEach(symbol -> {
                     Linear original = plain(Linear.of(symbol));
-                    original.symbols().forEach(part -> values.putIfAbsent(part, usual(part)));
+                    original.symbols().forEach(part -> values.putIfAbsent(part, aligned(part, usual(part))));
                     values.putIfAbsent(symbol, original.value(values));
                 });
         return values;
@@ -258,7 +279,14 @@ final class LoopState {
                                 != (address || open(sum, values).stream().anyMatch(inductions::isFixed))))
                 .toList();
         open.stream().skip(1).forEach(symbol -> values.put(symbol, 0L));
-        open.stream().limit(1).forEach(symbol -> values.put(symbol, (wanted - sum.value(values)) / sum.times(symbol)));
+        open.stream()
+                .limit(1)
+                .forEach(symbol ->
+                        values.put(symbol, aligned(symbol, (wanted - sum.value(values)) / sum.times(symbol))));
+    }
+
+    private long aligned(Linear.Symbol symbol, long value) {
+        return symbol instanceof Linear.Held(int register) ? value & -semantics.alignment(register) : value;
     }
 
     private long usual(Linear.Symbol symbol) {
@@ -300,54 +328,6 @@ final class LoopState {
         return Value.of(Streams.element(iteration) == Operation.Element.SINGLE ? Streams.SINGLES : Streams.DOUBLE);
     }
 
-    /** How a pass of so many iterations begins, or with {@code jitters} of a few more. Vectors and memory go on from pass to pass. */
-    LoopCode.Pass pass(int trips, boolean jitters) {
-        if (isFar()) {
-            return new LoopCode.Pass(
-                    starts(trips, solve(trips, 1)),
-                    Streams.CELLS,
-                    windows,
-                    trips / iterations,
-                    false,
-                    streams.walked());
-        }
-        boolean scattered = jitters && jitter() > 1;
-        List<LoopCode.Start> starts = starts(trips, solve(scattered ? trips + 1 : trips, 0));
-        return new LoopCode.Pass(starts, Streams.CELLS, scattered ? jitter() : 0, 0, scattered, List.of());
-    }
-
-    /** How many lengths a pass may have. More than one only if what it starts with grows evenly with its length. */
-    int jitter() {
-        boolean brief = iterations * iteration.size() <= BRIEF_PASS;
-        int most = Math.min(MOST_JITTER, Integer.highestOneBit(iterations / (brief ? 3 : ITERATIONS_PER_JITTER)));
-        return IntStream.of(iterations, 2 * iterations).allMatch(trips -> growsEvenly(trips, most)) ? most : 0;
-    }
-
-    private boolean growsEvenly(int trips, int more) {
-        return solve(trips, 0).entrySet().stream().allMatch(start -> {
-            long value = start.getValue();
-            long step = solve(trips + 1, 0).getOrDefault(start.getKey(), value) - value;
-            boolean fits = step == 0 || (value == (int) value && !(start.getKey() instanceof Linear.Data));
-            return fits && solve(trips + more, 0).getOrDefault(start.getKey(), value) == value + step * more;
-        });
-    }
-
-    /** Each steps towards its value in {@code second}. */
-    private List<LoopCode.Start> starts(int trips, Map<Linear.Symbol, Long> second) {
-        Map<Linear.Symbol, Long> first = solve(trips, 0);
-        List<LoopCode.Start> starts = new ArrayList<>();
-        first.forEach((symbol, value) -> {
-            long step = second.getOrDefault(symbol, value) - value;
-            if (symbol instanceof Linear.Held(int register) && register < semantics.generalRegisters()) {
-                starts.add(new LoopCode.Start(register, 0, value, step));
-            } else if (symbol instanceof Linear.Cell cell
-                    && streams.memory().isMapped(cell.address().value(first), cell.bytes())) {
-                starts.add(new LoopCode.Start(cell.address().value(first), cell.bytes(), value, step));
-            }
-        });
-        return starts;
-    }
-
     Iteration iteration() {
         return iteration;
     }
@@ -381,6 +361,10 @@ final class LoopState {
     /** Whether passes take turns with parts of a footprint that is larger than the first-level cache. */
     boolean isFar() {
         return windows > 2;
+    }
+
+    long windows() {
+        return windows;
     }
 
     Assumptions assumptions() {

@@ -26,7 +26,9 @@ final class Pieces {
 
     private record Plain(Bytes bytes, Optional<Code.Distance> distance) implements Piece {}
 
-    private record Jump(Optional<Bytes> like, boolean inverted, int target, boolean mayBeShort) implements Piece {}
+    /** {@code reach} is the distance that it is sized for. */
+    private record Jump(Optional<Bytes> like, boolean inverted, int target, boolean mayBeShort, int reach)
+            implements Piece {}
 
     private record Call(int target) implements Piece {}
 
@@ -46,7 +48,11 @@ final class Pieces {
 
     private void add(Piece piece) {
         pieces.add(piece);
-        size += bytes(piece, 0).size();
+        size += size(piece);
+    }
+
+    private int size(Piece piece) {
+        return bytes(piece, piece instanceof Jump jump ? jump.reach() : 0).size();
     }
 
     void label(int name) {
@@ -64,25 +70,27 @@ final class Pieces {
 
     /** An instruction whose field, if it has one, is to name an address. */
     void add(Bytes bytes, Optional<Operation.Field> field, ToLongFunction<Reference> addresses) {
-        add(new Plain(bytes, field.map(own -> {
-            long address = addresses.applyAsLong(own.place());
-            return own.relative()
-                    ? new Code.Distance(own.offset(), address - (bytes.size() - own.offset()))
-                    : new Code.Distance(own.offset(), address, (_, _, to) -> (int) to);
-        })));
+        add(new Plain(
+                bytes,
+                field.filter(own -> own.part() == Operation.Field.Part.WHOLE).map(own -> {
+                    long address = addresses.applyAsLong(own.place());
+                    return own.relative()
+                            ? new Code.Distance(own.offset(), address - (bytes.size() - own.offset()))
+                            : new Code.Distance(own.offset(), address, (_, _, to) -> (int) to);
+                })));
     }
 
     void gap(int bytes) {
-        add(Bytes.join(Collections.nCopies(bytes, target.nop(1))));
+        add(Bytes.join(Collections.nCopies(bytes / target.shortestNop(), target.nop(target.shortestNop()))));
     }
 
     /** A conditional branch like another, or its opposite. */
     void branch(Bytes like, boolean inverted, int label, boolean mayBeShort) {
-        add(new Jump(Optional.of(like), inverted, label, mayBeShort));
+        add(new Jump(Optional.of(like), inverted, label, mayBeShort, 0));
     }
 
     void jump(int label, boolean mayBeShort) {
-        add(new Jump(Optional.empty(), false, label, mayBeShort));
+        add(new Jump(Optional.empty(), false, label, mayBeShort, 0));
     }
 
     void call(int label) {
@@ -107,7 +115,7 @@ final class Pieces {
     Code.Raw joined() {
         int[] ends = new int[pieces.size()];
         for (int at = 0; at < ends.length; at++) {
-            ends[at] = (at == 0 ? 0 : ends[at - 1]) + bytes(pieces.get(at), 0).size();
+            ends[at] = (at == 0 ? 0 : ends[at - 1]) + size(pieces.get(at));
             if (pieces.get(at) instanceof Label(int name)) {
                 labels.put(name, ends[at]);
             }
@@ -123,9 +131,10 @@ final class Pieces {
                         case Call call -> call.target();
                         case Label _, Plain _ -> NEXT;
                     };
-            Bytes own = bytes(piece, labels.getOrDefault(label, ends[at]) - ends[at]);
-            if (piece instanceof Jump jump && own.size() > bytes(piece, 0).size()) {
-                pieces.set(at, new Jump(jump.like(), jump.inverted(), jump.target(), false));
+            int distance = labels.getOrDefault(label, ends[at]) - ends[at];
+            Bytes own = bytes(piece, distance);
+            if (piece instanceof Jump jump && own.size() > size(piece)) {
+                pieces.set(at, new Jump(jump.like(), jump.inverted(), jump.target(), false, distance));
                 grown = true;
             } else if (piece instanceof Plain plain && plain.distance().isPresent()) {
                 Code.Distance field = plain.distance().get();

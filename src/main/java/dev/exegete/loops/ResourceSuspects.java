@@ -71,7 +71,7 @@ final class ResourceSuspects {
         Set<Integer> kept = anatomy.feeding(roots);
         Set<Integer> idle = anatomy.where(each -> each.control() == Operation.Control.NEXT);
         idle.removeAll(kept);
-        Map<Integer, Bytes> nops = new HashMap<>();
+        Map<Integer, Bytes> nops = anatomy.stepsOnly(anatomy.needed(Anatomy.wholes(roots)));
         Set<Integer> removed = new HashSet<>(idle);
         for (int index : idle) {
             // A comparison shares the slot of its branch, so its bytes go to the NOP before it.
@@ -81,7 +81,7 @@ final class ResourceSuspects {
                         && iteration.operation(index - 1).field().isEmpty()) {
                     int bytes = iteration.get(index - 1).bytes().size()
                             + iteration.get(index).bytes().size();
-                    nops.put(index - 1, target.nop(Math.min(bytes, Anatomy.LONGEST_NOP)));
+                    nops.put(index - 1, target.nop(Math.min(bytes, target.longestNop())));
                 }
             }
         }
@@ -97,7 +97,7 @@ final class ResourceSuspects {
     private boolean mayTake(Set<Integer> counters, double cycles) {
         int flags = anatomy.loop().state().semantics().flags();
         Set<Integer> steps = anatomy.where(each -> each.control() == Operation.Control.NEXT
-                && !each.is(Operation.Trait.COPIES)
+                && (!each.is(Operation.Trait.COPIES) || each.is(Operation.Trait.WRITES_BACK))
                 && !each.is(Operation.Trait.PUSHES_OR_POPS)
                 && each.writes().stream().anyMatch(register -> register != flags));
         steps.retainAll(counters);
@@ -110,7 +110,8 @@ final class ResourceSuspects {
     Optional<Suspect> skeleton() {
         Set<Integer> rest = anatomy.where(each -> !isNop(each));
         rest.removeAll(anatomy.essential());
-        Version skeleton = plain.without(rest);
+        Version skeleton = plain.without(rest)
+                .replacing(anatomy.stepsOnly(anatomy.dependences().essentialParts()));
         return rest.isEmpty()
                 ? Optional.empty()
                 : Optional.of(anatomy.suspect(Bottleneck.Control::new, anatomy.essential(), skeleton, skeleton));

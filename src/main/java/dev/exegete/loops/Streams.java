@@ -165,7 +165,9 @@ final class Streams {
                 aliasedStart = start;
             }
             allocate(
-                    size, constant.map(bytes -> placed(bytes, start - free)).orElseGet(() -> pattern(stream, content)));
+                    size,
+                    constant.map(bytes -> placed(bytes, start + first(stream) - free))
+                            .orElseGet(() -> pattern(stream, content)));
             return start;
         });
     }
@@ -224,6 +226,11 @@ final class Streams {
                 .orElseThrow();
     }
 
+    /** Where its data starts. A base may be no more than the page that this lies in. */
+    private static long first(Walk stream) {
+        return Math.max(0, stream.offsets().getMin());
+    }
+
     /** The file's own bytes, for a stream through read-only data. */
     private Optional<Bytes> constant(Walk stream) {
         for (Linear.Symbol symbol : stream.base().symbols()) {
@@ -234,7 +241,7 @@ final class Streams {
                         .loop()
                         .function()
                         .file()
-                        .constant(new Reference(place.symbol(), place.offset() + origin.constant()));
+                        .constant(new Reference(place.symbol(), place.offset() + origin.constant() + first(stream)));
             }
         }
         return Optional.empty();

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -90,6 +91,9 @@ final class SymbolicState {
     private final Map<Slot, Polynomial> values;
     private Optional<Flags> flags;
 
+    /** What the last conditional branch went by: the flags, or two sides that it compared itself. */
+    private Optional<Flags> branched = Optional.empty();
+
     SymbolicState(Context context) {
         this(context, Map.of(), Optional.empty());
     }
@@ -109,8 +113,8 @@ final class SymbolicState {
         return values.keySet();
     }
 
-    Optional<Flags> flags() {
-        return flags;
+    Optional<Flags> branched() {
+        return branched;
     }
 
     Polynomial get(Slot slot) {
@@ -148,8 +152,13 @@ final class SymbolicState {
         return both;
     }
 
+    /** Whether the last branch, which has this condition, is taken. */
     Optional<Boolean> holds(Condition condition) {
-        return flags.flatMap(known -> context.magnitudes.holds(condition, known));
+        return holds(condition, branched);
+    }
+
+    private Optional<Boolean> holds(Condition condition, Optional<Flags> sides) {
+        return sides.flatMap(known -> context.magnitudes.holds(condition, known));
     }
 
     /** An instruction that is not {@code linked} has an immediate that a relocation fills in. */
@@ -185,11 +194,15 @@ final class SymbolicState {
                 written.put(new InMemory(address), bounded(result.or(() -> sum.apply(access.stored()))));
             }
         }
+        Supplier<Optional<Flags>> own = () -> formula.filter(known -> known.kind() == Formula.Kind.DIFFERENCE)
+                .map(known -> new Flags(value(known.left()), value(known.right()), true))
+                .or(() -> result.or(() -> sum.apply(operation.tested()))
+                        .map(tested -> new Flags(tested, Polynomial.of(0), false)));
+        if (operation.isConditional()) {
+            branched = operation.reads().contains(semantics.flags()) ? flags : own.get();
+        }
         if (operation.writes().contains(semantics.flags())) {
-            flags = formula.filter(known -> known.kind() == Formula.Kind.DIFFERENCE)
-                    .map(known -> new Flags(value(known.left()), value(known.right()), true))
-                    .or(() -> result.or(() -> sum.apply(operation.tested()))
-                            .map(tested -> new Flags(tested, Polynomial.of(0), false)));
+            flags = own.get();
         }
         values.putAll(written);
     }
@@ -215,7 +228,7 @@ final class SymbolicState {
     }
 
     private Polynomial selected(Condition condition, Polynomial left, Polynomial right) {
-        return holds(condition).map(holds -> holds ? right : left).orElseGet(context::unknown);
+        return holds(condition, flags).map(holds -> holds ? right : left).orElseGet(context::unknown);
     }
 
     private Polynomial value(Linear sum) {

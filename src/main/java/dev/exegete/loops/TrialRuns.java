@@ -42,12 +42,15 @@ final class TrialRuns {
     /** So many branches are counted in one trial. */
     private final int atOnce;
 
+    private final int inARegister;
+
     private List<Reading> readings;
 
     TrialRuns(LoopState state, LoopLayout layout, Target target, BenchmarkRunner untimed, Effort effort) {
         this.state = state;
         this.iteration = state.iteration();
-        this.atOnce = Long.BYTES * target.loopCode().orElseThrow().tallied().size();
+        this.inARegister = layout.target().talliesInARegister();
+        this.atOnce = inARegister * layout.target().tallied().size();
         this.branches = iteration.where(Operation::isConditional).stream()
                 .collect(Collectors.groupingBy(
                         index -> List.of(iteration.original(index), iteration.way(index)),
@@ -82,7 +85,7 @@ final class TrialRuns {
     }
 
     private int length(int trial) {
-        return trips(trial) + (trial % 2 == 0 ? -LoopState.OVERSHOOT : LoopState.OVERSHOOT + state.jitter());
+        return trips(trial) + (trial % 2 == 0 ? -Passes.OVERSHOOT : Passes.OVERSHOOT + new Passes(state).jitter());
     }
 
     /** One that did not run to its end, or else the longest. */
@@ -105,8 +108,8 @@ final class TrialRuns {
                 .witnessed()
                 .orElseThrow()
                 .observed()
-                .get(tally / Long.BYTES)
-                .word(tally % Long.BYTES / 4);
+                .get(tally / inARegister)
+                .word(tally % inARegister / 4);
         double notTaken = (double) (word >>> (Short.SIZE * (tally % 4)) & 0xffff)
                 / (length(trial) * branch.runs().size());
         return branch.way() == Iteration.Way.TAKEN ? notTaken : 1 - notTaken;
@@ -119,7 +122,7 @@ final class TrialRuns {
                 .collect(Collectors.toSet());
     }
 
-    private boolean endsByItself() {
+    boolean endsByItself() {
         return branches.stream()
                 .filter(branch -> state.exit().equals(OptionalInt.of(branch.original())))
                 .anyMatch(exit ->

@@ -175,7 +175,7 @@ final class TripWalk {
 
     /** A way's condition is named by the signs of the difference that lead along it, so that a branch and its opposite agree. */
     private List<Way> split(Way falls, Way jumps, Condition condition) {
-        Optional<Magnitudes.Flags> flags = falls.state().flags().filter(known -> known.answers(condition));
+        Optional<Magnitudes.Flags> flags = falls.state().branched().filter(known -> known.answers(condition));
         String tested = flags.map(known -> known.difference().toString()).orElseGet(context::newName);
         Function<Boolean, String> name = taken -> tested
                 + IntStream.rangeClosed(-1, 1)
@@ -272,7 +272,8 @@ final class TripWalk {
 
     /** The number of the trip, from zero, in which an exit is taken. */
     private Optional<Polynomial> lastTrip(Exit exit, String trip, boolean neverRepeats) {
-        Optional<Magnitudes.Flags> flags = exit.way().state().flags().filter(known -> known.answers(exit.condition()));
+        Optional<Magnitudes.Flags> flags =
+                exit.way().state().branched().filter(known -> known.answers(exit.condition()));
         if (flags.isEmpty()) {
             return neverRepeats ? Optional.of(Polynomial.of(0)) : Optional.empty();
         }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
 
@@ -19,14 +20,15 @@ final class Variation {
     private final Iteration iteration;
     private final Inductions inductions;
     private final Semantics semantics;
-    private final AdverseCode target;
+    private final Optional<AdverseCode> target;
     private final Map<Linear.Symbol, Boolean> invariants = new HashMap<>();
     private final Map<Linear.Symbol, Double> reaches = new HashMap<>();
 
     /** The most that registers hold when an iteration ends, and that results which are no sums can be. */
     private final Map<Linear.Symbol, Double> bounds = new HashMap<>();
 
-    Variation(Iteration iteration, Inductions inductions, Semantics semantics, AdverseCode target) {
+    /** Without a {@code target}, a result that is no sum may be anything. */
+    Variation(Iteration iteration, Inductions inductions, Semantics semantics, Optional<AdverseCode> target) {
         this.iteration = iteration;
         this.inductions = inductions;
         this.semantics = semantics;
@@ -52,7 +54,8 @@ final class Variation {
         for (int register : operation.writes()) {
             Linear sum = operation.results().get(register);
             double most = sum == null
-                    ? target.largest(iteration.get(index).bytes(), inputs)
+                    ? target.map(code -> code.largest(iteration.get(index).bytes(), inputs))
+                            .orElse(ANY)
                     : total(sum, this::largest) + Math.abs(sum.constant());
             results.put(new Linear.Held(register), most);
             results.put(new Linear.Opaque(index, register), most);
@@ -84,7 +87,9 @@ final class Variation {
         }
         if (symbol instanceof Linear.Opaque opaque) {
             return opaque.register() >= 0
-                    && target.setsLowBits(iteration.get(opaque.instruction()).bytes())
+                    && target.filter(code -> code.setsLowBits(
+                                    iteration.get(opaque.instruction()).bytes()))
+                            .isPresent()
                     && inductions.sources(opaque).stream().allMatch(this::isRegular);
         }
         return inductions.isSettable(symbol)
@@ -132,9 +137,9 @@ final class Variation {
 
     private double jump(Linear.Symbol symbol) {
         if (symbol instanceof Linear.Opaque opaque) {
-            OptionalDouble more = opaque.register() < 0
+            OptionalDouble more = opaque.register() < 0 || target.isEmpty()
                     ? OptionalDouble.empty()
-                    : target.follows(iteration.get(opaque.instruction()).bytes());
+                    : target.get().follows(iteration.get(opaque.instruction()).bytes());
             return more.orElse(ANY)
                     + inductions.sources(symbol).stream()
                             .filter(source -> !isFlags(source))

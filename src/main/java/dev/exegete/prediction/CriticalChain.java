@@ -16,25 +16,31 @@ import java.util.stream.Stream;
  *
  * @param instructions their indices
  * @param added the further reads that it goes through, as pairs of an instruction and a read
+ * @param stored its links from a store to a load
  */
-record CriticalChain(double cycles, Set<Integer> instructions, Set<Link> added) {
+record CriticalChain(double cycles, Set<Integer> instructions, Set<Link> added, List<Link> stored) {
     private static final int PASSES = 32;
 
-    /** A read of an instruction waits until so many cycles after another has issued. */
-    record Link(int from, int to, int read, double cycles) {
+    /** A read of an instruction waits until so many cycles after another has issued, {@code distance} passes before. */
+    record Link(int from, int to, int read, double cycles, int distance) {
         /** The read of a link that only keeps the order of issue. */
         static final int ORDER = -1;
 
-        int distance() {
-            return from < to ? 0 : 1;
+        static final int MEMORY = -2;
+
+        /** From the last run of the other. */
+        Link(int from, int to, int read, double cycles) {
+            this(from, to, read, cycles, from < to ? 0 : 1);
         }
     }
 
-    /** On a core that issues in order, a chain may also go from each instruction to the next. */
-    static Optional<CriticalChain> of(Simulation simulation) {
+    /** With some links {@code more} than registers make. On a core that issues in order, a chain may also go from each instruction to the next. */
+    static Optional<CriticalChain> of(Simulation simulation, List<Link> more) {
         List<List<Link>> links = links(simulation);
+        more.forEach(link -> links.get(link.to).add(link));
         int size = links.size();
-        double[] issued = new double[PASSES * size];
+        int furthest = more.stream().mapToInt(Link::distance).reduce(1, Math::max);
+        double[] issued = new double[PASSES * furthest * size];
         Link[] latest = new Link[issued.length];
         int last = issued.length - 1;
         for (int step = 0; step < issued.length; step++) {
@@ -73,7 +79,8 @@ record CriticalChain(double cycles, Set<Integer> instructions, Set<Link> added) 
                 waits.stream().flatMap(link -> Stream.of(link.from, link.to)).collect(Collectors.toSet()),
                 waits.stream()
                         .filter(link -> link.read >= Behaviour.MOST_OPERANDS)
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                waits.stream().filter(link -> link.read == Link.MEMORY).toList());
     }
 
     /** What each instruction waits for. A read waits for the last write of any part of its register. */

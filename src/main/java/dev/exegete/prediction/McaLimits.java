@@ -59,7 +59,7 @@ final class McaLimits {
         if (cycles * TIE <= 1 && cycles >= TIE && opcode(code.getLast()).is(Opcode.Trait.TRANSFERS_CONTROL)) {
             return Optional.of(new Limit(Limit.Kind.FLOOR, List.of(), null));
         }
-        Optional<CriticalChain> chain = CriticalChain.of(simulation)
+        Optional<CriticalChain> chain = CriticalChain.of(simulation, List.of())
                 .filter(found -> !found.instructions().isEmpty() && found.cycles() <= MOST_SHARE * cycles);
         Optional<Busiest> busiest = busiest(simulation);
         double chained = chain.map(CriticalChain::cycles).orElse(0.0);
@@ -104,7 +104,7 @@ final class McaLimits {
                 : Optional.of(new Limit(Limit.Kind.REGISTER_DEPENDENCE, offsets(code, waiting), null));
     }
 
-    private static List<Integer> offsets(List<Placed> code, Collection<Integer> indices) {
+    static List<Integer> offsets(List<Placed> code, Collection<Integer> indices) {
         return indices.stream().map(index -> code.get(index).offset()).toList();
     }
 

@@ -1,5 +1,7 @@
 package dev.exegete.prediction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.failure.BadInputException;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Llvm;
@@ -9,15 +11,23 @@ import dev.exegete.llvm.ModelWire;
 import dev.exegete.llvm.Simulation;
 import dev.exegete.llvm.Step;
 import dev.exegete.measurement.CycleEstimate;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Limit;
 import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Runs code through MCA's pipeline. Thread-safe. */
 public final class McaPredictor implements Predictor {
+
+    /** A chain that is no more than this many times the simulated cycles is within their rounding. */
+    private static final double LONGER = 1.01;
 
     private record Own(McaSteps steps, ModelWire wire) {}
 
@@ -59,6 +69,11 @@ public final class McaPredictor implements Predictor {
 
     @Override
     public Prediction predict(Bytes code) {
+        return predict(code, Course.copies(Map.of()));
+    }
+
+    @Override
+    public Prediction predict(Bytes code, Course course) {
         if (!hasModel()) {
             return Prediction.none("LLVM has no scheduling model for " + llvm.cpu());
         }
@@ -80,11 +95,20 @@ public final class McaPredictor implements Predictor {
                     Simulation.CALL_LATENCY,
                     own.map(model -> new ModelWire.Supplied(model.wire(), steps)));
             double cycles = Simulation.perPass(lengths, simulation.cycles());
-            return new Prediction(
+            var plain = new Prediction(
                     CycleEstimate.rounded(cycles),
                     limits.of(placed, simulation, steps, cycles).orElse(null),
                     List.of(),
                     notes(placed, simulation, placed.size() < all.size()));
+            IntUnaryOperator delay = store -> own.map(
+                            model -> model.steps().delay(steps.get(store).behaviour()))
+                    .orElse(0);
+            return semantics
+                    .filter(known -> own.isEmpty() || known.spareRegisters().isEmpty())
+                    .flatMap(known -> new MemoryChains(known).longest(placed, course, simulation, delay))
+                    .filter(chain -> chain.cycles() > LONGER * cycles)
+                    .map(chain -> through(chain, placed, plain))
+                    .orElse(plain);
         } catch (LlvmException e) {
             return Prediction.none(e.reason());
         } catch (BadInputException e) {
@@ -115,5 +139,33 @@ public final class McaPredictor implements Predictor {
                 .forEach(at -> notes.add("the prediction is a guess: the model has no cost for '"
                         + code.get(at).text() + "', and MCA takes " + UNKNOWN_LATENCY + " cycles"));
         return notes;
+    }
+
+    /** For code whose chain through memory takes longer than the simulation did. */
+    private Prediction through(CriticalChain chain, List<Placed> code, Prediction plain) {
+        CriticalChain.Link link = chain.stored().getFirst();
+        String dependence = "'" + code.get(link.to()).text() + "' loads what '"
+                + code.get(link.from()).text() + "' stored";
+        double cycles = CycleEstimate.rounded(chain.cycles());
+        List<String> notes = new ArrayList<>(plain.notes());
+        if (semantics.orElseThrow().mayRenameMemory()) {
+            String note = dependence + ", which the prediction leaves out as llvm-mca does; if that takes as long as"
+                    + " any load, it is " + Labels.cycles(cycles) + " cycles";
+            notes.add(note);
+            return new Prediction(plain.cycles(), plain.limit(), List.of(), notes);
+        }
+        String note = dependence + "; llvm-mca leaves that out, and gives "
+                + Labels.cycles(requireNonNull(plain.cycles())) + " cycles";
+        if (own.isEmpty()) {
+            notes.add(note);
+        }
+        return new Prediction(
+                cycles,
+                new Limit(
+                        Limit.Kind.MEMORY_DEPENDENCE,
+                        McaLimits.offsets(code, new TreeSet<>(chain.instructions())),
+                        null),
+                List.of(),
+                notes);
     }
 }

@@ -194,7 +194,8 @@ public final class McaSteps {
         return steps;
     }
 
-    private int delay(Behaviour store) {
+    /** The cycles by which a store makes its reload take longer than any load. */
+    int delay(Behaviour store) {
         return store.storeDelay() != null
                 ? store.storeDelay()
                 : (int) Math.round(CoreFigure.find(model.model().core(), CoreProperty.STORE_FORWARDING).stream()

@@ -10,7 +10,7 @@ public interface Predictor {
     /** For code that repeats without end. */
     Prediction predict(Bytes code);
 
-    /** The same where more is known of how it runs. MCA has no use for that. */
+    /** The same where more is known of how it runs. */
     default Prediction predict(Bytes code, Course course) {
         return predict(code);
     }

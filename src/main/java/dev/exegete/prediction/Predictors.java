@@ -50,7 +50,7 @@ public final class Predictors implements Predictor {
         this.simulator = model.flatMap(own -> semantics.flatMap(known -> Simulator.of(llvm, own, known)));
     }
 
-    /** LLVM's own model, as llvm-mca predicts with it. */
+    /** LLVM's own model, as llvm-mca predicts with it but for chains through memory. */
     public static Predictor stock(Llvm llvm, Optional<Semantics> semantics) {
         return new Predictors(llvm, semantics, new McaPredictor(llvm, semantics), Optional.empty());
     }
@@ -80,9 +80,9 @@ public final class Predictors implements Predictor {
         }
         Prediction bare = model.flatMap(own -> own.baseFor(placed.stream().flatMap(this::names)))
                 .map(base -> bases.computeIfAbsent(base, _ -> new McaPredictor(base, semantics)))
-                .map(base -> base.predict(code))
+                .map(base -> base.predict(code, course))
                 .or(() -> simulator.flatMap(own -> own.predict(placed, course)))
-                .orElseGet(() -> usual.predict(code));
+                .orElseGet(() -> usual.predict(code, course));
         if (bare.cycles() == null || placed.isEmpty()) {
             return bare;
         }

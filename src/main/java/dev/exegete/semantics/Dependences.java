@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Which instructions of repeating code wait for which, within an iteration and from one to a later one. */
 public final class Dependences {
@@ -26,6 +27,13 @@ public final class Dependences {
     public record Recurrence(OptionalInt register, int last, Set<Integer> instructions) {
         public boolean throughMemory() {
             return register.isEmpty();
+        }
+    }
+
+    /** What an instruction does, or with {@code step} only the stepping of its base, which has inputs of its own. */
+    public record Part(int instruction, boolean step) {
+        public static Set<Integer> instructions(Collection<Part> parts) {
+            return parts.stream().map(Part::instruction).collect(Collectors.toCollection(TreeSet::new));
         }
     }
 
@@ -104,15 +112,32 @@ public final class Dependences {
         return pieced.contains(instruction);
     }
 
-    /** Those that some instructions lead to, or with {@code backwards} come from, themselves included. */
-    private Set<Integer> reached(Collection<Integer> start, boolean backwards) {
-        Map<Integer, List<Edge>> onward =
-                edges.stream().collect(Collectors.groupingBy(edge -> backwards ? edge.to() : edge.from()));
-        Set<Integer> reached = new TreeSet<>(start);
-        Deque<Integer> open = new ArrayDeque<>(start);
+    /** The part of its writer that an edge comes from. */
+    private Part source(Edge edge) {
+        return new Part(edge.from(), edge.register().stream().anyMatch(code.get(edge.from())::writesBack));
+    }
+
+    /** The parts of its reader that wait for it. */
+    private Stream<Part> targets(Edge edge) {
+        boolean steps = edge.register().stream().anyMatch(code.get(edge.to())::stepsBy);
+        return steps
+                ? Stream.of(new Part(edge.to(), false), new Part(edge.to(), true))
+                : Stream.of(new Part(edge.to(), false));
+    }
+
+    /** Those that some parts lead to, or with {@code backwards} come from, themselves included. */
+    private Set<Part> reached(Collection<Part> start, boolean backwards) {
+        Map<Part, List<Part>> onward = new HashMap<>();
+        for (Edge edge : edges) {
+            Part source = source(edge);
+            targets(edge)
+                    .forEach(target -> onward.computeIfAbsent(backwards ? target : source, _ -> new ArrayList<>())
+                            .add(backwards ? source : target));
+        }
+        Set<Part> reached = new HashSet<>(start);
+        Deque<Part> open = new ArrayDeque<>(start);
         while (!open.isEmpty()) {
             onward.getOrDefault(open.pop(), List.of()).stream()
-                    .map(edge -> backwards ? edge.from() : edge.to())
                     .filter(reached::add)
                     .forEach(open::push);
         }
@@ -121,11 +146,15 @@ public final class Dependences {
 
     /** The branches, and what they and the addresses are made by. Without them the loop would be another. */
     public Set<Integer> essential() {
-        Set<Integer> essential =
-                reached(edges.stream().filter(this::steers).map(Edge::from).toList(), true);
+        return Part.instructions(essentialParts());
+    }
+
+    public Set<Part> essentialParts() {
+        Set<Part> essential =
+                reached(edges.stream().filter(this::steers).map(this::source).toList(), true);
         IntStream.range(0, code.size())
                 .filter(index -> code.get(index).control() != Operation.Control.NEXT)
-                .forEach(essential::add);
+                .forEach(index -> essential.add(new Part(index, false)));
         return essential;
     }
 
@@ -138,24 +167,25 @@ public final class Dependences {
 
     /** All but those of the counters and pointers that advance by a step. */
     public List<Recurrence> recurrences() {
-        record Carrier(OptionalInt register, int last) {}
-        Map<Carrier, List<Integer>> carried = new LinkedHashMap<>();
+        record Carrier(OptionalInt register, Part last) {}
+        Map<Carrier, List<Part>> carried = new LinkedHashMap<>();
         for (Edge edge : edges) {
             if (edge.distance() > 0) {
-                carried.computeIfAbsent(new Carrier(edge.register(), edge.from()), _ -> new ArrayList<>())
-                        .add(edge.to());
+                targets(edge)
+                        .forEach(carried.computeIfAbsent(
+                                new Carrier(edge.register(), source(edge)), _ -> new ArrayList<>())::add);
             }
         }
-        Set<Integer> essential = essential();
+        Set<Part> essential = essentialParts();
         List<Recurrence> all = new ArrayList<>();
         carried.forEach((carrier, readers) -> {
-            Set<Integer> cycle = reached(readers, false);
+            Set<Part> cycle = reached(readers, false);
             cycle.retainAll(reached(List.of(carrier.last()), true));
             boolean steps = carrier.register().stream()
                     .anyMatch(register ->
                             inductions.step(new Linear.Held(register)).isPresent());
             if (!cycle.isEmpty() && !(steps && essential.contains(carrier.last()))) {
-                all.add(new Recurrence(carrier.register(), carrier.last(), cycle));
+                all.add(new Recurrence(carrier.register(), carrier.last().instruction(), Part.instructions(cycle)));
             }
         });
         return all;

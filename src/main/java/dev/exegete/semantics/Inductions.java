@@ -41,8 +41,9 @@ public final class Inductions {
         for (int index = 0; index < code.size(); index++) {
             int at = index;
             Operation operation = code.get(at);
-            if (operation.isConditional() && tested.isPresent()) {
-                tests.put(at, tested.get());
+            if (operation.isConditional()) {
+                (operation.reads().contains(flags) ? tested : operation.tested().map(sum -> value(at, sum)))
+                        .ifPresent(sum -> tests.put(at, sum));
             }
             if (operation.writes().contains(flags)) {
                 tested = operation.tested().map(sum -> value(at, sum));
@@ -128,7 +129,7 @@ public final class Inductions {
         return uses;
     }
 
-    /** By the place of each conditional branch whose flags come from a sum, that sum. */
+    /** By the place of each conditional branch that tests a sum, by itself or through the flags, that sum. */
     public Map<Integer, Linear> tests() {
         return tests;
     }

@@ -11,7 +11,7 @@ import java.util.Set;
  *
  * @param name its mnemonic, which is the same for forms that differ only in the order of their operands
  * @param results the registers whose new values are sums
- * @param tested the value that it sets the flags by, as a difference does
+ * @param tested the value that it sets the flags by, as a difference does; or that a branch compares for itself
  * @param masks the registers that switch its lanes on
  * @param zeroed the registers that had better start as zero, as the high half of a dividend
  * @param refusal why it cannot run in a loop that is timed
@@ -32,21 +32,7 @@ public record Operation(
         Element element,
         Optional<String> refusal) {
     /** For bytes that are not understood. */
-    public static final Operation UNKNOWN = new Operation(
-            "",
-            Control.NEXT,
-            Condition.OTHER,
-            Set.of(),
-            Set.of(),
-            Set.of(),
-            List.of(),
-            Map.of(),
-            Optional.empty(),
-            Optional.empty(),
-            Set.of(),
-            Set.of(),
-            Element.NONE,
-            Optional.of("an instruction that Exegete cannot follow"));
+    public static final Operation UNKNOWN = clobbering(Set.of());
 
     /** Where the code goes on. */
     public enum Control {
@@ -79,7 +65,11 @@ public record Operation(
         /** The same for those that also fuse arithmetic. */
         FUSES_AS_ARITHMETIC,
         /** It moves the stack pointer without naming it. */
-        PUSHES_OR_POPS
+        PUSHES_OR_POPS,
+        /** It steps the base of its address, which waits for nothing that it loads or stores. */
+        WRITES_BACK,
+        /** Its sums hold only if vectors are as short as the CPU's features allow. */
+        SCALABLE
     }
 
     /**
@@ -102,8 +92,21 @@ public record Operation(
         }
     }
 
-    /** Four bytes that hold the address of some data, or its distance from the end of the instruction. */
-    public record Field(int offset, boolean relative, Reference place) {}
+    /** Where it names some data. A whole field is four bytes that hold the address, or its distance from the end of the instruction. */
+    public record Field(int offset, boolean relative, Reference place, Part part) {
+        /** A load-store instruction set makes an address in two steps. */
+        public enum Part {
+            WHOLE,
+            /** The instruction only puts an address in a register, which its result says. */
+            HIGH,
+            /** A relocation fills in what is added to that, and until then it is zero. */
+            LOW
+        }
+
+        public Field(int offset, boolean relative, Reference place) {
+            this(offset, relative, place, Part.WHOLE);
+        }
+    }
 
     /** The kind of floating-point number that it computes on. */
     public enum Element {
@@ -129,7 +132,7 @@ public record Operation(
                 Set.of(),
                 Set.of(),
                 Element.NONE,
-                UNKNOWN.refusal);
+                Optional.of("an instruction that Exegete cannot follow"));
     }
 
     public boolean is(Trait trait) {
@@ -146,6 +149,24 @@ public record Operation(
 
     public boolean stores() {
         return accesses.stream().anyMatch(Access::writes);
+    }
+
+    /** Whether a register is a base that it steps. */
+    public boolean writesBack(int register) {
+        return is(Trait.WRITES_BACK)
+                && results.getOrDefault(register, Linear.ZERO).times(new Linear.Held(register)) != 0;
+    }
+
+    /** Whether a register is that base, or its step. */
+    public boolean stepsBy(int register) {
+        return results.entrySet().stream()
+                .anyMatch(result ->
+                        writesBack(result.getKey()) && result.getValue().times(new Linear.Held(register)) != 0);
+    }
+
+    /** Whether it is of this part of an address. */
+    public boolean names(Field.Part part) {
+        return field.filter(own -> own.part() == part).isPresent();
     }
 
     public boolean touches(int register) {

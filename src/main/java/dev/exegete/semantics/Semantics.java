@@ -37,6 +37,26 @@ public interface Semantics {
     /** The number of a register, if it is one that a loop's state is made of. */
     OptionalInt number(Register register);
 
+    /** The number of a general register by its name in assembly, in lower case, where LLVM's own names are others. */
+    default OptionalInt general(String name) {
+        return OptionalInt.empty();
+    }
+
+    /** What a general register must hold a multiple of. */
+    default int alignment(int register) {
+        return 1;
+    }
+
+    /** Whether a register says how other instructions work, so that no value can be invented for it. */
+    default boolean isMode(int register) {
+        return false;
+    }
+
+    /** Whether some cores hand a store's value to a load as they rename it, so that only a measurement says what that trip costs. */
+    default boolean mayRenameMemory() {
+        return false;
+    }
+
     /** The number of the general register that DWARF numbers so. */
     default int ofDwarf(int number) {
         return number;

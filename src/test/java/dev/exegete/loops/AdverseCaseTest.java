@@ -46,8 +46,8 @@ class AdverseCaseTest {
     }
 
     private static AdverseVersion version(PreparedLoop loop) {
-        AdverseCode code = target().adverse();
-        return new AdverseVersion(loop, DataDependence.of(loop.state(), code), code, false);
+        AdverseCode code = target().adverse().orElseThrow();
+        return new AdverseVersion(loop, DataDependence.of(loop.state(), Optional.of(code)), code, false);
     }
 
     /** The loop takes 2 cycles as it is, and then each of its changed versions as the script says. */

@@ -149,9 +149,7 @@ class HazardsTest {
                 "1: mov (%rdi), %eax; add $4160, %rdi; cmp %rdi, %rsi; jne 1b"
             })
     void aLoopThatCannotHaveAStallIsNotTimedForOne(String code) {
-        var anatomy = new Anatomy(
-                new ScriptedCore(code, _ -> 0).loop(),
-                ScriptedLoops.MACHINE.target().loopCode().orElseThrow());
+        var anatomy = new Anatomy(new ScriptedCore(code, _ -> 0).loop());
         assertThat(CodeHazards.of(anatomy)).isEmpty();
         assertThat(AddressHazards.of(anatomy)).isEmpty();
     }

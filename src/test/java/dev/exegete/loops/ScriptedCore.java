@@ -1,6 +1,5 @@
 package dev.exegete.loops;
 
-import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.measurement.Diagnosis;
@@ -132,10 +131,8 @@ final class ScriptedCore {
     }
 
     Optional<Diagnosis> diagnosis() {
-        LoopCode target = ScriptedLoops.MACHINE.target().loopCode().orElseThrow();
         return new BottleneckSearch(
                         loop,
-                        target,
                         WIDTH,
                         versions -> versions.stream().map(this::reading).toList())
                 .find(cycles(run(loop.plain())))

@@ -43,9 +43,7 @@ class SeenDataTest {
     }
 
     private Anatomy copy(long from, long to) {
-        return new Anatomy(
-                prepared(COPY, Map.of(RSI, from, RDI, to), Map.of(0L, from, 8L, to)),
-                benchmarker.target().loopCode().orElseThrow());
+        return new Anatomy(prepared(COPY, Map.of(RSI, from, RDI, to), Map.of(0L, from, 8L, to)));
     }
 
     @Test

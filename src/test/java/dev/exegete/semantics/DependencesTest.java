@@ -108,9 +108,9 @@ class DependencesTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "aarch64-linux-gnu | neoverse-v2 | 1: ldr x1, [x0, #8]; str w1, [x0, #12]; ldr x2, [x0], #12; b.ne 1b | ''",
+                "aarch64-linux-gnu | neoverse-v2 | 1: ldr x1, [x0, #8]; str w1, [x0, #12]; ldr x2, [x0], #12; b.ne 1b | 1>2@1 pieced",
                 "aarch64-linux-gnu | neoverse-v2 | 1: ldr x1, [x0, #8]; str x1, [x0, #8]; ldr x2, [x0, x3]; b.ne 1b | 1>0@1",
-                "aarch64-linux-gnu | neoverse-v2 | 1: str x1, [x0, #8]; ldr x2, [x0], #8; b.ne 1b | ''",
+                "aarch64-linux-gnu | neoverse-v2 | 1: str x1, [x0, #8]; ldr x2, [x0], #8; b.ne 1b | 0>1@1",
                 "riscv64-linux-gnu | sifive-p670 | 1: sd a1, 16(a0); lw a2, 20(a0); ld a3, 24(a0); bnez a2, 1b | 0>1@0",
                 "powerpc64le-linux-gnu | pwr9 | 1: std 4, 16(3); ld 5, 16(3); bdnz 1b | 0>1@0",
                 "mips64el-linux-gnuabi64 | mips64r2 | .set noreorder; 1: sd $5, 16($4); ld $6, 16($4); bnez $6, 1b | 0>1@0"

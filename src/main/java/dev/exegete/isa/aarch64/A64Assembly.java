@@ -2,9 +2,11 @@ package dev.exegete.isa.aarch64;
 
 import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly;
-import dev.exegete.measurement.Idiom;
+import dev.exegete.isa.risc.LoopAssembly;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,6 +57,11 @@ final class A64Assembly implements Assembly {
     @Override
     public String closeLoop(String counter, boolean keepsFlags, int loopBytes) {
         return "1: sub %1$s, %1$s, #1\ncbnz %1$s, 1b-%2$s".formatted(counter, loopBytes);
+    }
+
+    @Override
+    public Optional<LoopAssembly> loops(Set<String> features) {
+        return Optional.of(new A64LoopAssembly());
     }
 
     @Override

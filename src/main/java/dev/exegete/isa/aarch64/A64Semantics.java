@@ -3,6 +3,7 @@ package dev.exegete.isa.aarch64;
 import dev.exegete.code.Value;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.risc.Access;
+import dev.exegete.isa.risc.Computations;
 import dev.exegete.isa.risc.Content;
 import dev.exegete.isa.risc.Instance;
 import dev.exegete.isa.risc.OperandSemantics;
@@ -54,6 +55,11 @@ record A64Semantics(Tables tables, Registers registers) implements OperandSemant
                 .immediates("MRS|MSR", 0xde82)
                 // The pattern ALL, and a factor of one.
                 .immediates("(CNT|(SQ|UQ)?(INC|DEC))[BHWD]_.*I|PTRUES?_[BHSD]", 31, 1);
+    }
+
+    @Override
+    public Optional<Computations> computations() {
+        return Optional.of(new A64Computations(tables));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.exegete.llvm.Register;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -42,6 +43,11 @@ public interface Assembly {
 
     default String emit(Idiom idiom, Object... operands) {
         return AssemblyText.fill(pattern(idiom), operands);
+    }
+
+    /** Empty if loops cannot be run as loops on a CPU with these features. They also need {@link Computations}. */
+    default Optional<LoopAssembly> loops(Set<String> features) {
+        return Optional.empty();
     }
 
     String stackPointer();

@@ -5,11 +5,14 @@ import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An instruction with its row of LLVM's table and its printed form, which shows much that the table does not. */
 public record Instance(Opcode opcode, Inst inst, String text) {
+    private static final Pattern BETWEEN_OPERANDS = Pattern.compile(", (?![^\\[{]*[]}])");
+
     public String name() {
         return opcode.name();
     }
@@ -18,6 +21,16 @@ public record Instance(Opcode opcode, Inst inst, String text) {
     public String mnemonic() {
         int blank = text.indexOf(' ');
         return blank < 0 ? text : text.substring(0, blank);
+    }
+
+    /** Its operands as they are printed. A list in braces, or an address in brackets, is one. */
+    public List<String> spelled() {
+        String rest = text.substring(mnemonic().length()).strip();
+        return rest.isEmpty() ? List.of() : List.of(BETWEEN_OPERANDS.split(rest));
+    }
+
+    public long lastImmediate() {
+        return ((Operand.Immediate) operand(immediates().getLast())).value();
     }
 
     public Operand operand(int index) {

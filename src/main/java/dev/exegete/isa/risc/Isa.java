@@ -25,6 +25,7 @@ public record Isa(
 
     /** For an instruction set that describes some of its opcodes itself. */
     public Target target(Templates templates) {
+        var operations = new RiscSemantics(this);
         return new Target(
                 templates,
                 new RiscHelpers(this),
@@ -34,9 +35,9 @@ public record Isa(
                 abi,
                 Syntax.SINGLE,
                 new RiscUserCode(this, registers),
-                new RiscSemantics(this),
+                operations,
                 Optional.empty(),
-                Optional.empty(),
+                assembly.loops(llvm.tables().enabledFeatures()).map(loops -> RiscLoopCode.of(this, loops, operations)),
                 Optional.empty());
     }
 

@@ -13,6 +13,11 @@ public interface OperandSemantics {
         return opcode;
     }
 
+    /** Empty if only its reads, its writes and its plainest addresses are known. */
+    default Optional<Computations> computations() {
+        return Optional.empty();
+    }
+
     /** Empty unless it reaches memory through a register. */
     Optional<Access> access(Instance instance);
 

@@ -81,12 +81,25 @@ final class RiscFrames implements Frames {
 
     @Override
     public List<Code> startLoop(Loop loop, long trips) {
+        if (loop.counter() == null) {
+            return List.of();
+        }
         String counter = counter(loop);
         return List.of(Code.text(assembly.constant(counter, trips), word(Operation.LOAD, counter, counter)));
     }
 
+    /** Counting in memory overwrites the borrowed registers and the flags, so it suits only a body that sets its own. */
     @Override
     public Code closeLoop(Loop loop, long trips, int loopBytes) {
+        if (loop.counter() == null) {
+            return Code.text(
+                    "8:",
+                    assembly.constant(address, trips),
+                    word(Operation.LOAD, spare, address),
+                    assembly.emit(Operation.ADD_CONSTANT, spare, -1),
+                    word(Operation.STORE, spare, address),
+                    assembly.emit(Operation.JUMP_IF_POSITIVE, spare, "8b-" + loopBytes));
+        }
         return Code.text(assembly.closeLoop(counter(loop), loop.keepsFlags(), loopBytes));
     }
 
@@ -109,7 +122,6 @@ final class RiscFrames implements Frames {
         return Bytes.of(packed.toByteArray());
     }
 
-    /** Memory cannot be changed without a register, so every loop has one. */
     private String counter(Loop loop) {
         return registers.text(requireNonNull(loop.counter()));
     }

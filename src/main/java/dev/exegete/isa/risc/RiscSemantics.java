@@ -4,65 +4,73 @@ import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
-import dev.exegete.semantics.Condition;
+import dev.exegete.semantics.Formula;
+import dev.exegete.semantics.Instruction;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
-import dev.exegete.semantics.Operation.Control;
 import dev.exegete.semantics.Reference;
 import dev.exegete.semantics.Semantics;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What instructions do, from LLVM's tables and an instruction set's description. It takes no result for a sum. */
+/** What instructions do, from LLVM's tables and an instruction set's description. Without {@link Computations}, no result is a sum. */
 final class RiscSemantics implements Semantics {
+    private static final int REMEMBERED = 20_000;
+
     private final Isa isa;
-    private final List<RiscBank.Member> numbered;
+    private final RegisterNumbers numbers;
+    private final Optional<Computations> computations;
+    private final Map<Bytes, Optional<Instance>> instances = new ConcurrentHashMap<>();
 
     RiscSemantics(Isa isa) {
         this.isa = isa;
-        this.numbered = isa.registers().files().stream()
-                .flatMap(file -> file.members().stream())
-                .toList();
+        this.numbers = new RegisterNumbers(isa);
+        this.computations = isa.semantics().computations();
+    }
+
+    RegisterNumbers numbers() {
+        return numbers;
+    }
+
+    /** Empty if LLVM cannot decode it. */
+    Optional<Instance> instance(Bytes instruction) {
+        if (instances.size() > REMEMBERED) {
+            instances.clear();
+        }
+        return instances.computeIfAbsent(
+                instruction,
+                _ -> Located.decode(isa, instruction).stream().findFirst().map(Located::instance));
     }
 
     @Override
     public Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations) {
-        List<Located> decoded = Located.decode(isa, instruction);
-        if (decoded.isEmpty()) {
+        Instance instance = instance(instruction).orElse(null);
+        if (instance == null) {
             return Operation.UNKNOWN;
         }
-        Instance instance = decoded.getFirst().instance();
-        Set<Integer> writes = numbers(instance.writes());
-        List<Operation.Access> accesses = isa.semantics().access(instance).stream()
+        var draft = new OperationDraft(
+                instance, numbers, address, relocations.values().stream().findFirst());
+        computations.ifPresentOrElse(known -> known.describe(instance, draft), () -> outline(instance, draft));
+        return draft.operation();
+    }
+
+    private void outline(Instance instance, OperationDraft draft) {
+        draft.control(control(instance));
+        isa.semantics()
+                .access(instance)
                 .filter(access -> access.kind() != Access.Kind.OTHER)
-                .map(access -> access(instance, access, writes, relocations.isEmpty()))
-                .toList();
-        return new Operation(
-                instance.mnemonic(),
-                control(instance),
-                Condition.OTHER,
-                Set.of(),
-                numbers(instance.reads()),
-                writes,
-                accesses,
-                Map.of(),
-                Optional.empty(),
-                Optional.empty(),
-                Set.of(),
-                Set.of(),
-                Operation.Element.NONE,
-                Optional.empty());
+                .ifPresent(access -> draft.access(access(instance, access, !draft.isRelocated())));
     }
 
     /** An address is a sum if it is a base and a displacement. The scale of an index, and when a base is stepped, are not described. */
-    private Operation.Access access(Instance instance, Access access, Set<Integer> writes, boolean linked) {
-        Set<Integer> base = numbers(Stream.of(instance.operand(access.base())));
+    private Operation.Access access(Instance instance, Access access, boolean linked) {
+        Set<Integer> writes = numbers.carrying(instance.writes());
+        Set<Integer> base = numbers.carrying(Stream.of(instance.operand(access.base())));
         Linear address = base.stream().map(Linear::register).findFirst().orElse(Linear.ZERO);
         boolean stepped = access.kind() == Access.Kind.LOAD
                 ? writes.size() > 1 && writes.containsAll(base)
@@ -85,44 +93,66 @@ final class RiscSemantics implements Semantics {
                 OptionalInt.empty());
     }
 
-    private Control control(Instance instance) {
+    private Operation.Control control(Instance instance) {
         Linking linking = isa.linking();
         if (linking.calls().matcher(instance.text()).matches()) {
-            return Control.CALL;
+            return Operation.Control.CALL;
         }
         if (linking.returns().matcher(instance.text()).matches()) {
-            return Control.RETURN;
+            return Operation.Control.RETURN;
         }
         if (linking.relative().matcher(instance.text()).matches()
                 && !linking.always().matcher(instance.text()).matches()) {
-            return Control.CONDITIONAL;
+            return Operation.Control.CONDITIONAL;
         }
-        return instance.opcode().is(Opcode.Trait.TRANSFERS_CONTROL) ? Control.JUMP : Control.NEXT;
+        return instance.opcode().is(Opcode.Trait.TRANSFERS_CONTROL) ? Operation.Control.JUMP : Operation.Control.NEXT;
     }
 
-    private Set<Integer> numbers(Stream<Operand> operands) {
-        return operands.filter(Register.class::isInstance)
-                .map(Register.class::cast)
-                .flatMap(register ->
-                        isa.registers().file(register).stream().flatMap(file -> file.parts(register).stream()))
-                .map(numbered::indexOf)
-                .collect(Collectors.toCollection(TreeSet::new));
+    @Override
+    public Optional<Formula> formula(Instruction instruction) {
+        return computations.flatMap(known ->
+                instance(instruction.bytes()).flatMap(instance -> known.formula(instance, instruction.operation())));
     }
 
     @Override
     public int generalRegisters() {
-        return isa.registers().general().members().size();
+        return numbers.general();
     }
 
     @Override
     public int flags() {
-        return numbers(isa.assembly().loopFlags().stream().map(Operand.class::cast)).stream()
+        return IntStream.range(0, numbers.count())
+                .filter(number -> numbers.file(number).kind() == RiscBank.Kind.FLAGS)
                 .findFirst()
-                .orElse(numbered.size());
+                .orElse(numbers.count());
     }
 
     @Override
     public OptionalInt number(Register register) {
-        return numbers(Stream.of(register)).stream().mapToInt(Integer::intValue).findFirst();
+        return numbers.of(register);
+    }
+
+    @Override
+    public OptionalInt general(String name) {
+        return computations.map(known -> known.general(name)).orElse(OptionalInt.empty());
+    }
+
+    @Override
+    public boolean survivesCalls(int register) {
+        return computations.filter(known -> known.survivesCalls(register)).isPresent();
+    }
+
+    @Override
+    public int alignment(int register) {
+        return computations.map(known -> known.alignment(register)).orElse(1);
+    }
+
+    @Override
+    public boolean isMode(int register) {
+        return register >= numbers.general()
+                && register < numbers.count()
+                && isa.registers().files().stream()
+                        .flatMap(file -> file.context().stream())
+                        .anyMatch(state -> number(state.register()).equals(OptionalInt.of(register)));
     }
 }

@@ -2,15 +2,25 @@ package dev.exegete.isa.riscv;
 
 import dev.exegete.isa.Primitives.Operation;
 import dev.exegete.isa.risc.Assembly;
-import dev.exegete.measurement.Idiom;
+import dev.exegete.isa.risc.LoopAssembly;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The harness's assembly for RISC-V 64. {@code floats} says whether the CPU has floating-point state. */
 record RvAssembly(boolean floats, boolean doubles) implements Assembly {
-    private static final int BRANCH_REACH = 4000;
+    static final int BRANCH_REACH = 4000;
+
+    /** The start of a pass multiplies. */
+    @Override
+    public Optional<LoopAssembly> loops(Set<String> features) {
+        return features.contains("m") || features.contains("zmmul")
+                ? Optional.of(new RvLoopAssembly(features.contains("c") || features.contains("zca"), doubles))
+                : Optional.empty();
+    }
 
     @Override
     public String pattern(Operation operation) {

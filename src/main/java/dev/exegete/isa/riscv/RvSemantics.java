@@ -5,6 +5,7 @@ import dev.exegete.code.Value;
 import dev.exegete.isa.Generation;
 import dev.exegete.isa.InstructionTemplate;
 import dev.exegete.isa.risc.Access;
+import dev.exegete.isa.risc.Computations;
 import dev.exegete.isa.risc.Content;
 import dev.exegete.isa.risc.Instance;
 import dev.exegete.isa.risc.OperandSemantics;
@@ -30,7 +31,7 @@ record RvSemantics(Tables tables, Registers registers, Generation generation) im
     static final List<String> ROUNDING_MODES = List.of("rne", "rtz", "rdn", "rup", "rmm");
 
     private static final int DYNAMIC = 7;
-    private static final List<String> NAMES = List.of(
+    static final List<String> NAMES = List.of(
             "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6"
                     .split(" "));
     private static final Pattern ADDRESS = Pattern.compile("(?!jalr|jr)\\S+ .*\\((\\w+)\\)(, (?!v0\\.t)\\w+)?.*");
@@ -60,6 +61,11 @@ record RvSemantics(Tables tables, Registers registers, Generation generation) im
                 .immediates("FLI_[HSD]", 16)
                 .immediates("VSETIVLI", 4, 0xd0)
                 .immediates("VSETVLI", 0xd0);
+    }
+
+    @Override
+    public Optional<Computations> computations() {
+        return Optional.of(new RvComputations(this));
     }
 
     @Override

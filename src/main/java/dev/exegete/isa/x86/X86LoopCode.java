@@ -166,8 +166,34 @@ final class X86LoopCode implements LoopCode {
     }
 
     @Override
-    public AdverseCode adverse() {
-        return new X86AdverseCode(llvm, registers);
+    public Optional<AdverseCode> adverse() {
+        return Optional.of(new X86AdverseCode(llvm, registers));
+    }
+
+    @Override
+    public Code.Distance onward(Bytes begin, int offset) {
+        return new Code.Distance(begin.size() - Integer.BYTES, offset - Integer.BYTES);
+    }
+
+    @Override
+    public Bytes copy(int to, int from) {
+        return assembled("movq " + name(from) + ", " + name(to));
+    }
+
+    @Override
+    public int talliesInARegister() {
+        return 8;
+    }
+
+    @Override
+    public int shortestNop() {
+        return 1;
+    }
+
+    /** Longer ones have more prefixes than some cores decode at full speed. */
+    @Override
+    public int longestNop() {
+        return 11;
     }
 
     @Override
@@ -225,7 +251,7 @@ final class X86LoopCode implements LoopCode {
     }
 
     @Override
-    public Bytes notZero() {
+    public Bytes notZero(OptionalInt register) {
         return Bytes.ofHex("7500");
     }
 

@@ -109,6 +109,11 @@ record X86Semantics(X86Registers registers) implements Semantics {
         return number < IN_DWARF_ORDER.size() ? IN_DWARF_ORDER.get(number) : number;
     }
 
+    @Override
+    public boolean mayRenameMemory() {
+        return true;
+    }
+
     /** RBX, RSP, RBP and R12 to R15. */
     @Override
     public boolean survivesCalls(int register) {

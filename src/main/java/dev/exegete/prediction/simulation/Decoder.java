@@ -12,6 +12,7 @@ import dev.exegete.semantics.Form;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,13 +38,11 @@ final class Decoder {
     /** Empty unless every instruction is understood. */
     Optional<List<Step>> steps(List<Placed> code, Course course) {
         List<Step> steps = new ArrayList<>();
+        Iterator<Operation> operations = course.operations(code, semantics).iterator();
         long address = 0;
         for (Placed placed : code) {
             address = course.addresses().getOrDefault(placed.offset(), address);
-            Operation operation = course.operations().get(placed.offset());
-            if (operation == null) {
-                operation = semantics.of(placed.bytes(), address, Map.of());
-            }
+            Operation operation = operations.next();
             Inst inst = asRun(placed, operation);
             Optional<Behaviour> behaviour = model.behaviour(inst);
             if (behaviour.isEmpty() || operation.equals(Operation.UNKNOWN)) {
