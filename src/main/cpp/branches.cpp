@@ -64,6 +64,13 @@ struct Scanner {
     return false;
   }
 
+  /// Arm's `bx lr` and SystemZ's `br %r14` are decoded as any other jump to a register.
+  bool jumpsToCaller(const MCInst &Inst) const {
+    return (isArm() || M.Triple.isSystemZ()) && Inst.getNumOperands() > 0 &&
+           Inst.getOperand(0).isReg() &&
+           Inst.getOperand(0).getReg() == M.Registers->getRARegister();
+  }
+
   /// Says whether it is a computed jump.
   bool writeBranch(const MCInst &Inst, uint64_t At, uint64_t Size) const {
     bool Calls = Analysis.isCall(Inst);
@@ -73,7 +80,7 @@ struct Scanner {
       writeBranch(Calls ? Call : Is, At, Size, Distance, Target);
     } else if (!Calls && isPredicated(Inst)) {
       writeBranch(Conditional, At, Size, Nothing, 0);
-    } else if (!Calls && !Analysis.isIndirectBranch(Inst)) {
+    } else if (!Calls && (!Analysis.isIndirectBranch(Inst) || jumpsToCaller(Inst))) {
       writeBranch(End, At, Size, Nothing, 0);
     } else {
       std::optional<uint64_t> Pointer = address(Inst, At, Size);

@@ -86,8 +86,9 @@ private:
         std::fill_n(const_cast<char *>(Index.data()), Index.size(), 0);
       }
     }
-    Unlinked =
-        DWARFContext::create(*Object, DWARFContext::ProcessDebugRelocations::Process, &Layout);
+    // Mach-O's sections have addresses of their own, which its debug information holds.
+    Unlinked = DWARFContext::create(*Object, DWARFContext::ProcessDebugRelocations::Process,
+                                    Object->isMachO() ? nullptr : &Layout);
     return Error::success();
   }
 

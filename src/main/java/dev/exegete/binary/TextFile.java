@@ -67,9 +67,8 @@ final class TextFile {
                     "a text may have " + (CodeFile.MOST_TEXT_BYTES >> 20) + " MiB; pass the binary itself");
         }
         String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
-        if (text.lines().limit(1).anyMatch(line -> line.contains("\0")) || text.startsWith("!<arch>")) {
-            throw new BadInputException(
-                    "it is neither text nor an ELF file; take the objects out of an archive with 'ar x'");
+        if (text.lines().limit(1).anyMatch(line -> line.contains("\0"))) {
+            throw new BadInputException("it is " + UnreadFiles.UNKNOWN);
         }
         List<String> written =
                 TextInput.unpasted(text).replace('\0', ' ').lines().toList();

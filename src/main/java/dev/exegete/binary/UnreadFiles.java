@@ -15,6 +15,13 @@ final class UnreadFiles {
     static final String GCC_LTO = "an LTO object of GCC, which holds no machine code; " + WITHOUT_LTO + "-flto";
     static final String DEBUG_ONLY = "a file of debug information, without the code; pass the program itself";
 
+    static final String UNKNOWN =
+            "neither text nor an ELF, COFF or Mach-O file; pass an object, a program, an archive or assembly";
+
+    /** A zero and another control character, which text has only as UTF-16, behind its byte-order mark. */
+    private static final Pattern BINARY =
+            Pattern.compile("(?!\\xff\\xfe|\\xfe\\xff)(?=.*\\x00).*[\\x01-\\x06\\x0e-\\x1a]", Pattern.DOTALL);
+
     /** A kind that LLVM does not know, by a pattern for its first bytes. */
     private record Signature(Pattern start, String what) {
         Signature(String start, String what) {
@@ -56,7 +63,10 @@ final class UnreadFiles {
                 .filter(signature -> signature.start.matcher(start).lookingAt())
                 .map(Signature::what)
                 .findFirst()
-                .or(() -> of(magic));
+                .or(() -> of(magic))
+                .or(() -> Optional.of(UNKNOWN)
+                        .filter(_ ->
+                                magic == Magic.UNKNOWN && BINARY.matcher(start).lookingAt()));
     }
 
     static Optional<String> of(Magic magic) {

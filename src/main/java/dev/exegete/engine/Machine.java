@@ -217,9 +217,13 @@ public final class Machine implements AutoCloseable {
     }
 
     LoopsJob.Site loopSite(Effort effort, Consumer<Program> observer) {
+        // Where code can be neither run nor predicted, its loops can still be listed.
+        boolean listsOnly = target.isEmpty() && !predictor.hasModel();
         return new LoopsJob.Site(
-                userCodeHeader("loops"),
-                loops(effort, observer),
+                listsOnly ? headers.of("loops", false) : userCodeHeader("loops"),
+                listsOnly
+                        ? new LoopResults(llvm, predictor, Optional.empty(), Optional.empty(), effort)
+                        : loops(effort, observer),
                 batches(),
                 place.runner().cpus().caches(place.cpus().getFirst()));
     }

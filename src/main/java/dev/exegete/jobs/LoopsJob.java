@@ -44,7 +44,13 @@ import org.apache.commons.io.FilenameUtils;
 /** Finds the loops in some files, and measures them: alone, or in turn with those of an earlier build. */
 public final class LoopsJob {
     /** What is needed for the code of one instruction set. {@code caches} has the bytes of each level. */
-    public record Site(Header header, LoopResults results, Batches batches, List<Long> caches) {}
+    public record Site(Header header, LoopResults results, Batches batches, List<Long> caches) {
+        boolean givesFigures() {
+            return results.loops().isPresent()
+                    || results.snippets().isPresent()
+                    || results.predictor().hasModel();
+        }
+    }
 
     /**
      * What to measure, and how.
@@ -146,6 +152,11 @@ public final class LoopsJob {
                     + "; give those of one instruction set at a time");
         }
         Site site = sites.apply(files.values().iterator().next().variant());
+        if (!request.lists() && !site.givesFigures()) {
+            throw new BadInputException("LLVM has no scheduling model for "
+                    + site.header().mcpu() + " on " + site.header().triple()
+                    + "; name a CPU that it models with --mcpu, or find the loops with --list");
+        }
         List<Assumptions.Footprint> footprints = request.footprints().isEmpty()
                 ? List.of(Assumptions.Footprint.FIRST_LEVEL)
                 : request.footprints().stream()

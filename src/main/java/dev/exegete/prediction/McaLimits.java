@@ -83,12 +83,16 @@ final class McaLimits {
         Set<Integer> waiting = new TreeSet<>();
         for (int at = 0; at < all.size(); at++) {
             for (Simulation.Write write : all.get(at).writes()) {
-                int reach = Math.min(all.size(), (write.latency() - 1) * simulation.width());
-                for (int later = at + 1; later <= at + reach; later++) {
+                for (int later = at + 1; later <= at + all.size(); later++) {
                     Simulation.Lowered next = all.get(later % all.size());
-                    if (next.reads().stream()
-                            .anyMatch(read ->
-                                    !read.independent() && read.register().overlaps(write.register()))) {
+                    int cycles = next.reads().stream()
+                            .filter(read ->
+                                    !read.independent() && read.register().overlaps(write.register()))
+                            .mapToInt(
+                                    read -> write.latency() - next.forwarding().advance(read.number(), write.kind()))
+                            .max()
+                            .orElse(0);
+                    if (cycles * simulation.width() > later - at) {
                         waiting.addAll(List.of(at, later % all.size()));
                         break;
                     }
