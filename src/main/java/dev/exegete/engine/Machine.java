@@ -6,6 +6,7 @@ import dev.exegete.benchmark.Benchmarkers;
 import dev.exegete.benchmark.Campaign;
 import dev.exegete.benchmark.CounterProbe;
 import dev.exegete.benchmark.CounterSelection;
+import dev.exegete.benchmark.ExecutionLevel;
 import dev.exegete.benchmark.OpcodeCatalog;
 import dev.exegete.benchmark.Platform;
 import dev.exegete.benchmark.Progress;
@@ -225,7 +226,15 @@ public final class Machine implements AutoCloseable {
                         ? new LoopResults(llvm, predictor, Optional.empty(), Optional.empty(), effort)
                         : loops(effort, observer),
                 batches(),
-                place.runner().cpus().caches(place.cpus().getFirst()));
+                place.runner().cpus().caches(place.cpus().getFirst()),
+                target.filter(known -> known.loopCode().isPresent() && predictsOnly())
+                        .map(this::tracer));
+    }
+
+    private LoopBenchmarker tracer(Target known) {
+        var nowhere = new Platform(known, assembler, place.runner(), place.cpus(), sampler, ExecutionLevel.ASSEMBLE);
+        BenchmarkRunner idle = new Benchmarkers(llvm, nowhere, settings.seed()).untimed(CounterSelection.NONE);
+        return new LoopBenchmarker(llvm, known, idle, idle);
     }
 
     public ProfileJob profileJob() {

@@ -11,6 +11,7 @@ import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LlvmException;
 import dev.exegete.llvm.ObjectCode;
+import dev.exegete.llvm.Tables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -36,6 +37,9 @@ public final class SnippetFile {
     private static final String MARKS = ".exegete_marks";
     private static final long DATA_ADDRESS = 0x3000_0000L;
     private static final int MARK_BYTES = 4;
+    private static final String THUMB = "thumb-mode";
+    private static final Pattern TO_THUMB = Pattern.compile("(?m)^\\h*\\.(thumb(_func)?|code\\h+16)\\b");
+    private static final Pattern TO_ARM = Pattern.compile("(?m)^\\h*\\.(arm|code\\h+32)\\b");
     private static final Pattern INCLUDE = Pattern.compile("(?i)\\.include\\s*\"([ !#-~]+)\"");
 
     private final String name;
@@ -72,6 +76,7 @@ public final class SnippetFile {
             throw new BadInputException(
                     name + " is not assembly text, or is UTF-16 without a byte-order mark: it holds a zero byte");
         }
+        checkState(name, text, llvm.tables());
         SourceText source = new SourceText(name, text, llvm.tables(), includeFolder != null);
         // Each label's section and offset come back as a relocation in a section of their own.
         StringBuilder assembly = new StringBuilder(source.assembly()).append("\n.section " + MARKS + ", \"a\"\n");
@@ -144,6 +149,20 @@ public final class SnippetFile {
         LlvmException first = errors.getFirst();
         throw new BadInputException(
                 name + (first.line().isPresent() ? ":" + first.line().getAsInt() : "") + ": " + first.reason(), first);
+    }
+
+    /** Bytes do not say whether they are Arm or Thumb, and are decoded as the triple has it. */
+    private static void checkState(String name, String text, Tables tables) {
+        if (!tables.knownFeatures().contains(THUMB)) {
+            return;
+        }
+        boolean thumb = tables.enabledFeatures().contains(THUMB);
+        Matcher other = (thumb ? TO_ARM : TO_THUMB).matcher(text);
+        if (other.find()) {
+            throw new BadInputException(
+                    name + ":" + text.substring(0, other.end()).lines().count()
+                            + ": this code needs an --mtriple that starts with " + (thumb ? "arm" : "thumb"));
+        }
     }
 
     private Optional<UserSnippet> whole() {

@@ -12,6 +12,7 @@ import dev.exegete.format.Source;
 import dev.exegete.loops.Assumptions;
 import dev.exegete.loops.Builds;
 import dev.exegete.loops.InputLoop;
+import dev.exegete.loops.LoopBenchmarker;
 import dev.exegete.loops.LoopResults;
 import dev.exegete.loops.PredictedLoops;
 import dev.exegete.measurement.Header;
@@ -23,6 +24,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +45,18 @@ import org.apache.commons.io.FilenameUtils;
 
 /** Finds the loops in some files, and measures them: alone, or in turn with those of an earlier build. */
 public final class LoopsJob {
-    /** What is needed for the code of one instruction set. {@code caches} has the bytes of each level. */
-    public record Site(Header header, LoopResults results, Batches batches, List<Long> caches) {
+    /**
+     * What is needed for the code of one instruction set.
+     *
+     * @param caches the bytes of each level
+     * @param tracer where loops are only predicted, what derives their work; it runs nothing
+     */
+    public record Site(
+            Header header, LoopResults results, Batches batches, List<Long> caches, Optional<LoopBenchmarker> tracer) {
+        public Site(Header header, LoopResults results, Batches batches, List<Long> caches) {
+            this(header, results, batches, caches, Optional.empty());
+        }
+
         boolean givesFigures() {
             return results.loops().isPresent()
                     || results.snippets().isPresent()
@@ -94,6 +106,16 @@ public final class LoopsJob {
                             .loops()
                             .map(timer -> new Builds(
                                     timer, assumptions, site.results().effort()));
+        }
+
+        /** Gives the predictions of some loops their work, where that can be derived. Not thread-safe. */
+        BiFunction<FoundLoop, LoopResult, LoopResult> weighing(List<InputLoop> some) {
+            if (lists || site.tracer().isEmpty()) {
+                return (_, result) -> result;
+            }
+            Function<FoundLoop, LoopWork> work =
+                    new Builds(site.tracer().get(), assumptions, site.results().effort()).work(some);
+            return (loop, result) -> PredictedLoops.weighed(result, work.apply(loop));
         }
 
         List<LoopResult> results(InputLoop each) {
@@ -204,7 +226,7 @@ public final class LoopsJob {
     /** Gives each result its work, and the first of each function that one's code. */
     private static BiFunction<FoundLoop, LoopResult, LoopResult> storing(Plan plan) {
         if (plan.builds().isEmpty()) {
-            return (_, result) -> result;
+            return plan.weighing(plan.loops());
         }
         Builds builds = plan.builds().get();
         Function<FoundLoop, LoopWork> work = builds.work(plan.loops());
@@ -254,8 +276,16 @@ public final class LoopsJob {
         List<LoopResult> after = new ArrayList<>();
         if (builds.isEmpty()) {
             before.addAll(stored);
-            inOrder(plan.site(), earlier, plan::results, (_, own) -> before.addAll(own));
-            after.addAll(done.orElseThrow().results());
+            var old = plan.weighing(earlier);
+            inOrder(
+                    plan.site(),
+                    earlier,
+                    plan::results,
+                    (each, own) -> before.add(old.apply(each.loop(), own.getFirst())));
+            // Where nothing is timed in turn, each loop has one result.
+            var next = plan.weighing(plan.loops());
+            Iterator<LoopResult> results = done.orElseThrow().results().iterator();
+            plan.loops().forEach(each -> after.add(next.apply(each.loop(), results.next())));
             if (after.stream().anyMatch(LoopResult::onlyPredicted)) {
                 finder.warn()
                         .accept("nothing was measured: this compares predictions for "

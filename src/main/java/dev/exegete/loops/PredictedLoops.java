@@ -34,6 +34,18 @@ public record PredictedLoops(LoopResults results) {
                 .toList());
     }
 
+    /** With the work that a target's semantics derive. No prediction depends on the place in a cache line. */
+    public static LoopResult weighed(LoopResult predicted, LoopWork derived) {
+        LoopWork own = predicted.work();
+        return predicted.withWork(new LoopWork(
+                derived.digest(),
+                0,
+                own == null ? null : own.steps(),
+                derived.trips(),
+                derived.ownTrips(),
+                derived.outerCalls()));
+    }
+
     private static Stream<Reference> references(FoundLoop loop) {
         return loop.blocks().stream()
                 .flatMap(block -> loop.function().references().subMap(block.start(), block.end()).values().stream());

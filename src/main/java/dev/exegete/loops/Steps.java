@@ -6,6 +6,7 @@ import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  * loops do the same work in an iteration: unrolling or vectorising changes it.
  *
  * @param sizes those of the registers that loads and stores use, or if none of those advances, of the counters
- * @param inBytes whether they are those of addresses, and no index is scaled
+ * @param inBytes whether they are those of addresses, no index is scaled, and no other address moves
  */
 record Steps(SortedSet<Long> sizes, boolean inBytes) {
     private static final Pattern NUMBER = Pattern.compile("(?<![\\w%.$])[$#]?-?(0x\\p{XDigit}{1,15}|\\d{1,15})\\b");
@@ -39,6 +40,10 @@ record Steps(SortedSet<Long> sizes, boolean inBytes) {
         boolean accesses() {
             return opcode.is(Opcode.Trait.LOADS) || opcode.is(Opcode.Trait.STORES);
         }
+
+        boolean readsAny(List<Register> registers) {
+            return reads.stream().anyMatch(read -> read.overlapsAny(registers));
+        }
     }
 
     static Steps of(Llvm llvm, Bytes iteration) {
@@ -50,6 +55,8 @@ record Steps(SortedSet<Long> sizes, boolean inBytes) {
                 decoded.stream().map(each -> step(each, opcodes.next())).toList();
         SortedSet<Long> addresses = new TreeSet<>();
         SortedSet<Long> counters = new TreeSet<>();
+        List<Register> stepped = new ArrayList<>();
+        List<Register> computed = new ArrayList<>();
         for (Register register :
                 code.stream().flatMap(step -> step.writes.stream()).distinct().toList()) {
             List<OptionalLong> steps = code.stream()
@@ -57,7 +64,9 @@ record Steps(SortedSet<Long> sizes, boolean inBytes) {
                     .map(step ->
                             advance(step, register, llvm.tables().dataModel().pointerBytes()))
                     .toList();
-            if (steps.stream().allMatch(OptionalLong::isPresent)) {
+            boolean regular = steps.stream().allMatch(OptionalLong::isPresent);
+            (regular ? stepped : computed).add(register);
+            if (regular) {
                 boolean addressing =
                         code.stream().anyMatch(step -> step.accesses() && register.overlapsAny(step.reads));
                 (addressing ? addresses : counters)
@@ -72,8 +81,9 @@ record Steps(SortedSet<Long> sizes, boolean inBytes) {
         return new Steps(
                 addresses,
                 code.stream()
-                        .noneMatch(step -> step.accesses()
-                                && SCALED.matcher(step.decoded.text()).find()));
+                        .filter(Step::accesses)
+                        .noneMatch(step -> SCALED.matcher(step.decoded.text()).find()
+                                || (step.readsAny(computed) && !step.readsAny(stepped))));
     }
 
     private static Step step(Decoded decoded, Opcode opcode) {

@@ -18,9 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Runs code through MCA's pipeline. Thread-safe. */
@@ -33,6 +35,9 @@ public final class McaPredictor implements Predictor {
 
     /** The ends of Arm's low-overhead loops, which a core leaves out once it has met them. */
     private static final Pattern LOOP_END = Pattern.compile("t2LE(Update)?|MVE_LETP");
+
+    /** Thumb's IT, which some models lack altogether. */
+    private static final String IF_THEN = "t2IT";
 
     /** What MCA takes for the latency of a result that the model says nothing of. */
     private static final int UNKNOWN_LATENCY = 100;
@@ -82,8 +87,7 @@ public final class McaPredictor implements Predictor {
             if (all.isEmpty()) {
                 return Prediction.none("LLVM cannot decode all of it");
             }
-            List<Placed> placed =
-                    all.stream().filter(each -> !isUncostedLoopEnd(each)).toList();
+            List<Placed> placed = all.stream().filter(each -> !isFree(each)).toList();
             if (placed.isEmpty()) {
                 return Prediction.none("LLVM's model has no cost for it");
             }
@@ -99,7 +103,7 @@ public final class McaPredictor implements Predictor {
                     CycleEstimate.rounded(cycles),
                     limits.of(placed, simulation, steps, cycles).orElse(null),
                     List.of(),
-                    notes(placed, simulation, placed.size() < all.size()));
+                    notes(all, placed, simulation));
             IntUnaryOperator delay = store -> own.map(
                             model -> model.steps().delay(steps.get(store).behaviour()))
                     .orElse(0);
@@ -116,21 +120,28 @@ public final class McaPredictor implements Predictor {
         }
     }
 
-    private boolean isUncostedLoopEnd(Placed placed) {
-        return LOOP_END.matcher(placed.opcode()).matches()
+    /** Whether it only steers other instructions, and the model has no cost for it. */
+    private boolean isFree(Placed placed) {
+        boolean endsLoop = LOOP_END.matcher(placed.opcode()).matches();
+        return (endsLoop || placed.opcode().equals(IF_THEN))
                 && llvm.schedule(List.of(placed.inst()))
                         .getFirst()
-                        .filter(known -> known.uops() > 0)
+                        .filter(known -> !endsLoop || known.uops() > 0)
                         .isEmpty();
     }
 
-    private static List<String> notes(List<Placed> code, Simulation simulation, boolean withoutEnd) {
+    /** {@code code} is what was simulated of {@code all}. */
+    private static List<String> notes(List<Placed> all, List<Placed> code, Simulation simulation) {
         List<String> notes = new ArrayList<>();
-        if (withoutEnd) {
-            notes.add(
-                    "the end of the low-overhead loop counts as free: the model has no cost for it, so llvm-mca refuses it or adds "
-                            + UNKNOWN_LATENCY + " cycles");
-        }
+        Set<Integer> simulated = code.stream().map(Placed::offset).collect(Collectors.toSet());
+        all.stream()
+                .filter(each -> !simulated.contains(each.offset()))
+                .map(each -> each.opcode().equals(IF_THEN)
+                        ? "IT counts as free: the model has no cost for it, so llvm-mca refuses it"
+                        : "the end of the low-overhead loop counts as free: the model has no cost for it, so llvm-mca"
+                                + " refuses it or adds " + UNKNOWN_LATENCY + " cycles")
+                .distinct()
+                .forEach(notes::add);
         IntStream.range(0, code.size())
                 .filter(at -> simulation.instructions().get(at).uops() == 0
                         && simulation.instructions().get(at).writes().stream()

@@ -15,11 +15,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loops of targets that are only predicted, and their comparison. */
 class PredictedLoopsTest {
@@ -32,9 +32,13 @@ class PredictedLoopsTest {
     @TempDir
     Path folder;
 
-    private static double mca(Path file, String triple, String cpu) {
+    private static double mca(Path file, String... options) {
         Processes.Done done = Processes.run(
-                Map.of(), Fixtures.llvmTool("llvm-mca"), triple, cpu, "--iterations=" + PASSES, file.toString());
+                Map.of(),
+                Stream.concat(
+                                Stream.of(Fixtures.llvmTool("llvm-mca"), "--iterations=" + PASSES, file.toString()),
+                                Stream.of(options))
+                        .toArray(String[]::new));
         Matcher total = Pattern.compile("Total Cycles: +(\\d+)").matcher(done.out());
         assertThat(total.find()).as(done.err()).isTrue();
         return Double.parseDouble(total.group(1)) / PASSES;
@@ -76,7 +80,7 @@ class PredictedLoopsTest {
             delimiter = '|',
             value = {
                 "thumbv8.1m.main-none-eabi | cortex-m85 | ldr r3, [r0], #4; umlal r4, r5, r3, r2; subs r1, #1; bne",
-                "arm-none-eabi | cortex-m7 | ldr r3, [r0], #4; cmp r3, r2; it gt; movgt r2, r3; subs r1, #1; bne",
+                "arm-none-eabi | cortex-m7 | ldr r3, [r0], #4; mla r2, r3, r3, r2; subs r1, #1; bne",
                 "armv7a-linux-gnueabihf | cortex-a57 | vldmia r0!, {d1}; vadd.f64 d0, d0, d1; subs r1, r1, #1; bne",
                 "i686-linux-gnu | skylake | imull (%esi), %eax; addl $4, %esi; decl %ecx; jne",
                 "s390x-linux-gnu | z16 | adb %f0, 0(%r2); la %r2, 8(%r2); brctg %r3,"
@@ -92,15 +96,62 @@ class PredictedLoopsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--mcpu=cortex-m85", "--mcpu=cortex-m55"})
-    void theEndOfALowOverheadLoopIsFreeAndTheNoteSaysSo(String cpu) throws IOException {
-        String body = "vldrw.u32 q0, [r0], #16; vmul.i32 q1, q1, q0";
-        Map<String, String> row = Cli.rows(
-                        Cli.run("loops", loop("loop.s", body + "; letp lr,"), "--format=csv", TRIPLE, cpu))
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cortex-m85 | vldrw.u32 q0, [r0], #16; vmul.i32 q1, q1, q0; letp lr, | the end of the low-overhead loop",
+                "cortex-m55 | ldr r3, [r0], #4; mul r2, r2, r3; le lr, | the end of the low-overhead loop",
+                "cortex-m7 | cmp r3, r2; it gt; movgt r2, r3; subs r1, #1; bne | IT"
+            })
+    void whatOnlySteersAndHasNoCostIsFreeAndTheNoteSaysSo(String cpu, String body, String what) throws IOException {
+        Path file = loop("loop.s", body);
+        Map<String, String> row = Cli.rows(Cli.run("loops", file, "--format=csv", TRIPLE, "--mcpu=" + cpu))
                 .getFirst();
-        assertThat(row.get("note")).contains("the end of the low-overhead loop counts as free");
-        Path bare = Files.writeString(folder.resolve("body.s"), body.replace("; ", "\n"));
-        assertThat(number(row, "predicted_cycles")).isCloseTo(mca(bare, TRIPLE, cpu), withinPercentage(1));
+        assertThat(row.get("note")).contains(what + " counts as free");
+        Files.writeString(file, Files.readString(file).replaceAll("(?m)^le(tp)? .*", ""));
+        assertThat(number(row, "predicted_cycles"))
+                .isCloseTo(
+                        mca(file, TRIPLE, "--mcpu=" + cpu, "--skip-unsupported-instructions=lack-sched"),
+                        withinPercentage(1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"aarch64-linux-gnu, neoverse-v2", "x86_64-linux-gnu, btver2"})
+    void whereTripsAreDerivedPredictionsAreComparedByWork(String triple, String cpu) throws IOException {
+        Fixtures.need("clang");
+        Path source = Files.writeString(folder.resolve("sum.c"), """
+                int sum(const int *a, unsigned long n) {
+                  int total = 0;
+                  for (unsigned long i = 0; i < n; i++) total += a[i];
+                  return total;
+                }
+                """);
+        for (String level : List.of("-O1", "-O2")) {
+            Processes.run(
+                    Map.of(),
+                    "clang",
+                    "-c",
+                    level,
+                    "--target=" + triple,
+                    source.toString(),
+                    "-o",
+                    folder + "/" + level);
+        }
+        Path saved = folder.resolve("scalar.run");
+        Cli.run("loops", folder.resolve("-O1"), "-o", saved, "--mtriple=" + triple, "--mcpu=" + cpu);
+        for (Path baseline : List.of(folder.resolve("-O1"), saved)) {
+            Map<String, String> row = Cli.rows(Cli.run(
+                            "loops",
+                            folder.resolve("-O2"),
+                            "--baseline",
+                            baseline,
+                            "--format=csv",
+                            "--mtriple=" + triple,
+                            "--mcpu=" + cpu))
+                    .getFirst();
+            assertThat(row.get("note")).startsWith("predicted, not measured; for each element, of 1 and 1/");
+            assertThat(number(row, "ratio")).isLessThan(number(row, "after") / number(row, "before") / 4);
+        }
     }
 
     @Test
@@ -131,6 +182,18 @@ class PredictedLoopsTest {
     }
 
     @Test
+    void aSnippetInTheOtherStateThanItsTripleIsRefused() {
+        assertThat(Cli.withInput(
+                                ".thumb\nadds r0, #1\nadds r1, #1",
+                                "snippet",
+                                "-",
+                                "--mtriple=armv7a-none-eabi",
+                                "--mcpu=cortex-a57")
+                        .err())
+                .contains("stdin:1: ", "--mtriple that starts with thumb");
+    }
+
+    @Test
     void withoutAModelLoopsAreOnlyListed() throws IOException {
         Path file = loop("loop.s", "addi.d $a0, $a0, -1; bnez $a0,");
         assertThat(Cli.rows(Cli.run("loops", file, "--list", "--format=csv"))).hasSize(1);
@@ -154,7 +217,8 @@ class PredictedLoopsTest {
             delimiter = '|',
             value = {
                 "thumb-none-eabi | cortex-m85 | ldm r0!, {r3, r4}; stm r1!, {r3, r4}; subs r2, #2 | [8] | 8",
-                "thumb-none-eabi | cortex-m85 | ldr r3, [r0, #4]!; ldr r3, [r0, #4]!; add r4, r3; str r4, [r1] | [8] | 8",
+                "thumb-none-eabi | cortex-m85 | ldr r3, [r0, #4]!; ldr r3, [r0, #4]!; ldr r4, [r1] | [8] | 8",
+                "thumb-none-eabi | cortex-m85 | ldrb r3, [r0], #1; add r4, r1, r0, lsl #2; str r3, [r4] | [1] |",
                 "thumb-none-eabi | cortex-m85 | vldrw.u32 q0, [r0, #-16]; add.w r0, r0, #32 | [32] | 32",
                 "thumb-none-eabi | cortex-m85 | mul r0, r0, r0; subs r2, #4 | [4] |",
                 "aarch64-linux-gnu | neoverse-v2 | ld1 {v0.4s, v1.4s}, [x0], #32; str w2, [x1], #4 | [4, 32] | 32",
