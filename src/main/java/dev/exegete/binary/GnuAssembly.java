@@ -42,8 +42,9 @@ final class GnuAssembly implements TextReader {
     private static final Pattern DEMANGLED_OPERAND =
             Pattern.compile("(?<=[\\s+*$])[<\\w][^\\[\\]]*::[^\\[\\]]*?(?=@\\w+|\\]|\\(%|$)");
 
-    /** COFF's names for constants and for calling conventions, where ELF would read a kind of relocation. */
-    private static final Pattern COFF_NAME = Pattern.compile("(?<=__real|__[xyz]mm)@|(?<=\\w)@@?(?=\\d+\\b)");
+    /** Outside strings: COFF's names for constants and calling conventions, and its own kinds of relocation. */
+    private static final Pattern COFF_NAME =
+            Pattern.compile("(" + STRING + ")|(@SECREL32|@IMGREL)\\b|(?<=__real|__[xyz]mm)@|(?<=\\w)@@?(?=\\d+\\b)");
 
     /** Directives for debuggers, unwinders and linkers, some of which only the compiler's own assembler takes. */
     private static final Pattern DROPPED = Pattern.compile(
@@ -178,8 +179,13 @@ final class GnuAssembly implements TextReader {
         Matcher statement = STATEMENT.matcher(code);
         while (statement.find()) {
             String text = statement.group();
-            if (text.contains("@") && !text.contains("\"")) {
-                text = COFF_NAME.matcher(text).replaceAll(".").replaceAll("@(SECREL32|IMGREL)\\b", "");
+            if (text.contains("@")) {
+                text = COFF_NAME.matcher(text).replaceAll(found -> {
+                    if (found.group(1) != null) {
+                        return "$1";
+                    }
+                    return found.group(2) == null ? "." : "";
+                });
             }
             Matcher label = LABEL.matcher(text);
             List<String> labels = new ArrayList<>();

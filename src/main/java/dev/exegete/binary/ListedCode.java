@@ -27,13 +27,23 @@ final class ListedCode {
      */
     record Row(int line, long address, Bytes bytes, String text, double percent, List<Relocation> relocations) {}
 
-    /** A function. Its name is empty where the listing has no heading. */
-    record Part(String name, List<Row> rows) {}
+    /**
+     * A function.
+     *
+     * @param name empty where the listing has no heading
+     * @param wordBytes the size of the numbers that its code is listed as, or 0
+     */
+    record Part(String name, List<Row> rows, int wordBytes) {
+        Part(String name, List<Row> rows) {
+            this(name, rows, 0);
+        }
+    }
 
     /** What a branch leads to, or a comment names. */
     private static final Pattern TARGET = Pattern.compile("(?<![\\w$(#-])(?:0x)?(\\p{XDigit}{1,16}) <(.*)>");
 
     private static final Pattern COMMENT = Pattern.compile(" (?:##?|//|@|;) (?:(?:0x)?(\\p{XDigit}{1,16})(?: <|$))?.*");
+    private static final Pattern DATA = Pattern.compile("\\.(word|short) .*");
     private static final Pattern UNKNOWN = Pattern.compile("<unknown>|\\(bad\\)|.*<UNDEFINED>.*");
     private static final Pattern ELF_TYPE =
             Pattern.compile("R_(?:X86_64|386|AARCH64|ARM|PPC|PPC64|MIPS)_.*|R_RISCV_(?!PCREL_[IS]TYPE|PCREL_LO).*");
@@ -98,6 +108,7 @@ final class ListedCode {
         Part part = parts.get(number);
         long offset = Math.floorMod(part.rows().getFirst().address(), CACHE_LINE);
         return AssemblyText.section(number)
+                + syntax.listedIn(part.wordBytes()).mode()
                 + (offset > 0 ? ".skip " + offset + (syntax.hasWords() ? "; " : ",0x90; ") : "")
                 + (part.name().isEmpty() ? "" : AssemblyText.function(part.name(), number) + " ");
     }
@@ -116,6 +127,9 @@ final class ListedCode {
             return new AssemblyText.Statement(
                     "", syntax.filler().orElse(row.text()), 0, FunctionCode.Omission.INSTRUCTION);
         }
+        if (shown && DATA.matcher(row.text()).matches()) {
+            return AssemblyText.Statement.of("", Syntax.SINGLE.encoded(row.bytes()));
+        }
         String bare = COMMENT.matcher(row.text()).replaceFirst("");
         Optional<String> branch =
                 syntax.flow(bare) == Syntax.Flow.NEXT ? Optional.empty() : branch(row, bare, number, size);
@@ -128,7 +142,7 @@ final class ListedCode {
         if (unlinked && syntax.awaitsLinker(bare)) {
             String symbol = "unnamed." + row.line();
             String code = shown
-                    ? syntax.encoded(row.bytes())
+                    ? encoded(row, number)
                     : written(syntax.naming(bare, symbol).orElse(bare), size, _ -> symbol);
             return new AssemblyText.Statement(
                     shown ? distance(row, symbol, 0) : "", code, 0, FunctionCode.Omission.DATA);
@@ -138,7 +152,11 @@ final class ListedCode {
         }
         // A distance to data is lost between functions.
         return AssemblyText.Statement.of(
-                shownTarget(row).map(to -> distance(row, "linked.data", to)).orElse(""), syntax.encoded(row.bytes()));
+                shownTarget(row).map(to -> distance(row, "linked.data", to)).orElse(""), encoded(row, number));
+    }
+
+    private String encoded(Row row, int number) {
+        return syntax.listedIn(parts.get(number).wordBytes()).encoded(row.bytes());
     }
 
     private static Optional<Long> shownTarget(Row row) {
@@ -174,7 +192,7 @@ final class ListedCode {
             to = name.startsWith(".L") ? "" : symbol(name);
         } else if (unlinked && aimless) {
             to = "elsewhere";
-        } else if (name.equals(parts.get(number).name())) {
+        } else if (name.isEmpty() || name.equals(parts.get(number).name())) {
             to = "";
         } else {
             // For a branch that awaits the linker, GNU's objdump shows the symbol's name and address 0.
@@ -214,8 +232,7 @@ final class ListedCode {
             }
         }
         return AssemblyText.Statement.of(
-                directives.toString(),
-                row.bytes().size() > 0 ? syntax.encoded(row.bytes()) : written(text, size, target));
+                directives.toString(), row.bytes().size() > 0 ? encoded(row, number) : written(text, size, target));
     }
 
     /** What assembly adds to a symbol beyond a relocation's addend: a distance is from its field there, and from the instruction's end here. */

@@ -1,21 +1,44 @@
 package dev.exegete.binary;
 
+import dev.exegete.isa.Syntax;
 import dev.exegete.llvm.Bytes;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The listings of objdump, llvm-objdump, gdb and perf annotate. */
+/** The listings of objdump, llvm-objdump, otool, gdb and perf annotate. */
 final class Listing implements TextReader {
     private static final String HEX = "\\p{XDigit}";
 
     /** A symbol's line in objdump's and perf's listings, and a function's first in gdb's. */
     private static final Pattern HEADING = Pattern.compile(
             "(?:[\\s\\d:]*\\s)?" + HEX + "{8,16} <(.+)>:\\s*|\\s*Dump of assembler code for function (.+):\\s*");
+
+    /** Apple's tools head a function with its bare name. */
+    private static final Pattern APPLE = Pattern.compile("\\s*(?:Contents of )?\\(__TEXT,__text\\) section\\s*");
+
+    private static final Pattern APPLE_HEADING = Pattern.compile("\\s*([^\\s/]+|[-+]\\[.*\\]):\\s*");
+
+    /** gdb names the function on each line of what it examines. */
+    private static final Pattern OWNER =
+            Pattern.compile("\\s*+(?:=>)?\\s*+0x" + HEX + "++ <([^+].*?)(?:\\+\\d+)?>:\\s.*");
+
+    /** What objdump adds to a symbol: its version, and its place in the file. MSVC's symbols start with a question mark. */
+    private static final Pattern ADDED =
+            Pattern.compile("(<[^?@][^@]*+)@@?[A-Z][\\w.]*+(?=[-+>])| \\(File Offset: \\w+\\)");
+
+    private static final Pattern NEXT_AS_DATA = Pattern.compile("[ ,*](0x0)?\\(%rip\\)|\\[rip(\\+0x0)?\\]");
+    private static final Pattern OBJECT = Pattern.compile(".*\\.(o|obj)\\)?:\\s+file format .*");
+
+    /** So many lines show what a listing is. */
+    private static final int SAMPLE = 5000;
+
+    /** A branch whose target has no symbol. */
+    private static final Pattern BARE_TARGET = Pattern.compile(".*[ ,]0x" + HEX + "{1,16}");
 
     private static final Pattern SECTION = Pattern.compile("\\s*Disassembly of section .*");
 
@@ -26,7 +49,8 @@ final class Listing implements TextReader {
             Pattern.compile("\\s*+(?:=>)?\\s*+0x(?<address>" + HEX + "{1,16})(?: <.*?>)?:\\s+(?<rest>.*)");
     private static final Pattern PERF = Pattern.compile(
             "\\s*(?<percent>\\d+[.,]\\d+)[\\s\\d.,]*[:\u2502|]\\s*(?<address>" + HEX + "{1,16}):\\s+(?<rest>.*)");
-    private static final Pattern OBJDUMP = Pattern.compile("\\s*(?<address>" + HEX + "{1,16}):[ \\t]+(?<rest>.*)");
+    private static final Pattern OBJDUMP = Pattern.compile("\\s*(?<address>" + HEX + "{1,16})(?::|(?<=" + HEX
+            + "{16}))[ \\t][-\\s|/\\\\+>X]*+(?<rest>[^<].*|<unknown>.*)");
 
     /** Code stands as pairs of digits in the order of memory, or as words of 16 or 32 bits. */
     private static final Pattern RAW = Pattern.compile("((?:" + HEX + "{2}(?: |(?=\t)|$))++|" + HEX + "{8}(?=\\s)|"
@@ -43,23 +67,34 @@ final class Listing implements TextReader {
     /** Whether several lines start with an address and go on as a listing's do; a numeric label of assembly has one digit or two. */
     @Override
     public boolean recognises(List<String> lines) {
-        List<Entry> entries =
-                lines.stream().flatMap(line -> entry(line).stream()).toList();
+        List<Entry> entries = lines.stream()
+                .flatMap(line -> entry(line).stream())
+                .limit(SAMPLE)
+                .toList();
         long sure = entries.stream()
-                .filter(entry -> entry.address() > 0xff || isNumber(entry.raw()))
+                .filter(entry -> entry.address() > 0xff
+                        || isNumber(entry.raw())
+                        || entry.text().endsWith(">"))
                 .count();
         return entries.size() > 1
                 && (sure > 1
-                        || lines.stream().anyMatch(line -> HEADING.matcher(line).matches()));
+                        || lines.stream()
+                                .anyMatch(line -> Stream.of(HEADING, APPLE, GDB)
+                                        .anyMatch(sign -> sign.matcher(line).matches())));
     }
 
     private static boolean isNumber(String raw) {
         return raw.chars().anyMatch(Character::isDigit);
     }
 
+    private static boolean mayRelocate(String line) {
+        return line.contains("R_") || line.contains("REL") || line.contains("DISP32") || line.contains("dir32");
+    }
+
     private static Optional<Entry> entry(String line) {
+        String own = mayRelocate(line) ? RELOCATION.matcher(line).replaceFirst("") : line;
         return Stream.of(GDB, PERF, OBJDUMP)
-                .map(pattern -> pattern.matcher(RELOCATION.matcher(line).replaceFirst("")))
+                .map(pattern -> pattern.matcher(own))
                 .filter(Matcher::matches)
                 .findFirst()
                 .filter(found -> !found.group("rest").isBlank())
@@ -83,20 +118,31 @@ final class Listing implements TextReader {
         boolean unlinked = parts.stream()
                         .flatMap(part -> part.rows().stream())
                         .anyMatch(row -> row.address() == 0
-                                || row.text().matches(".*([ ,*](0x0)?\\(%rip\\)|\\[rip(\\+0x0)?\\]).*"))
-                || lines.stream().anyMatch(line -> line.matches(".*\\.(o|obj)\\)?:\\s+file format .*"));
+                                || NEXT_AS_DATA.matcher(row.text()).find())
+                || lines.stream()
+                        .anyMatch(line -> line.contains("file format")
+                                && OBJECT.matcher(line).matches());
         return new ListedCode(parts, target.syntax(), unlinked).statements(lines.size());
     }
 
     @Override
     public List<ListedCode.Row> encoded(List<String> lines, CodeFile.Candidate target) {
-        return parts(lines, target).stream()
+        int first = IntStream.range(0, lines.size())
+                .filter(at -> entry(lines.get(at)).isPresent())
+                .findFirst()
+                .orElse(0);
+        return parts(lines.subList(first, Math.min(lines.size(), first + SAMPLE)), target).stream()
                 .flatMap(part -> part.rows().stream())
                 .filter(row -> row.bytes().size() > 0 && row.text().matches("[a-z].*"))
                 .toList();
     }
 
-    private static List<ListedCode.Part> parts(List<String> lines, CodeFile.Candidate target) {
+    private static List<ListedCode.Part> parts(List<String> written, CodeFile.Candidate target) {
+        List<String> lines = written.stream()
+                .map(line -> line.contains("@") || line.contains("(File")
+                        ? ADDED.matcher(line).replaceAll("$1")
+                        : line)
+                .toList();
         List<Optional<Entry>> entries = lines.stream().map(Listing::entry).toList();
         // Some mnemonics are hex too. They are told from code by the listing's other lines, which then have no numbers.
         long numbered = entries.stream()
@@ -106,11 +152,16 @@ final class Listing implements TextReader {
         boolean showsCode =
                 numbered >= 0.9 * entries.stream().flatMap(Optional::stream).count();
         List<ListedCode.Part> parts = new ArrayList<>(List.of(new ListedCode.Part("", new ArrayList<>())));
+        boolean apple = lines.stream().anyMatch(APPLE.asMatchPredicate());
         for (int at = 0; at < lines.size(); at++) {
-            Matcher heading = HEADING.matcher(lines.get(at));
+            Matcher heading = (apple ? APPLE_HEADING : HEADING).matcher(lines.get(at));
+            Matcher owner = OWNER.matcher(lines.get(at));
+            if (owner.matches() && !owner.group(1).equals(parts.getLast().name())) {
+                parts.add(new ListedCode.Part(owner.group(1), new ArrayList<>()));
+            }
             List<ListedCode.Row> rows = parts.getLast().rows();
             if (heading.matches()) {
-                String name = Objects.requireNonNullElse(heading.group(1), heading.group(2));
+                String name = heading.group(heading.group(1) == null ? 2 : 1);
                 boolean alias = rows.isEmpty()
                         && name.matches("ltmp\\d+")
                         && !parts.getLast().name().isEmpty();
@@ -122,22 +173,33 @@ final class Listing implements TextReader {
             if (SECTION.matcher(lines.get(at)).matches()) {
                 parts.add(new ListedCode.Part("", new ArrayList<>()));
             } else if (entries.get(at).isPresent()) {
-                add(rows, row(at, entries.get(at).orElseThrow(), showsCode, target));
+                add(rows, row(at, entries.get(at).orElseThrow(), showsCode, target), target.syntax());
             }
             Matcher relocation = RELOCATION.matcher(lines.get(at));
-            if (relocation.find() && !rows.isEmpty()) {
+            if (mayRelocate(lines.get(at)) && relocation.find() && !rows.isEmpty()) {
                 rows.getLast().relocations().add(relocation(relocation, rows.getLast()));
             }
         }
-        return parts;
+        return parts.stream()
+                .map(part -> new ListedCode.Part(
+                        part.name(),
+                        part.rows(),
+                        part.rows().stream()
+                                .limit(1)
+                                .filter(row ->
+                                        row.bytes().size() > 0 && !row.text().startsWith("."))
+                                .flatMap(row -> entries.get(row.line()).stream())
+                                .mapToInt(entry -> entry.raw().split(" ", -1)[0].length() / 2)
+                                .sum()))
+                .toList();
     }
 
-    /** objdump goes on with the bytes of a long instruction in a second line. */
-    private static void add(List<ListedCode.Row> rows, ListedCode.Row row) {
-        if (rows.isEmpty()
-                || !row.text().isEmpty()
-                || rows.getLast().text().isEmpty()
-                || rows.getLast().address() + rows.getLast().bytes().size() != row.address()) {
+    /** objdump goes on with a long instruction in a second line. An old llvm-objdump goes on after one byte of a word that it does not know. */
+    private static void add(List<ListedCode.Row> rows, ListedCode.Row row, Syntax syntax) {
+        boolean goesOn = !rows.isEmpty()
+                && !rows.getLast().text().isEmpty()
+                && (row.text().isEmpty() || (syntax.hasWords() && row.address() % 2 != 0));
+        if (!goesOn || rows.getLast().address() + rows.getLast().bytes().size() != row.address()) {
             rows.add(row);
             return;
         }
@@ -158,14 +220,16 @@ final class Listing implements TextReader {
                 .map(Bytes::ofHex)
                 .map(word -> big ? word : word.reversed())
                 .toList();
-        String text = shown ? entry.text() : entry.raw() + " " + entry.text();
-        return new ListedCode.Row(
-                line,
-                entry.address(),
-                Bytes.join(words),
-                text.strip().replaceAll("\\s+", " "),
-                entry.percent(),
-                new ArrayList<>());
+        String text = (shown ? entry.text() : entry.raw() + " " + entry.text())
+                .strip()
+                .replaceAll("\\s+", " ");
+        Syntax syntax = target.syntax();
+        if (syntax.hasWords()
+                && syntax.flow(text) != Syntax.Flow.NEXT
+                && BARE_TARGET.matcher(text).matches()) {
+            text += " <>";
+        }
+        return new ListedCode.Row(line, entry.address(), Bytes.join(words), text, entry.percent(), new ArrayList<>());
     }
 
     /** COFF keeps an addend in the code, and GNU's objdump shows one that is not meant to be added. */

@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
@@ -67,7 +69,9 @@ final class TextFile {
                     "a text may have " + (CodeFile.MOST_TEXT_BYTES >> 20) + " MiB; pass the binary itself");
         }
         String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
-        if (text.lines().limit(1).anyMatch(line -> line.contains("\0"))) {
+        // A pasted text may have a stray zero.
+        long controls = text.chars().limit(CodeFile.LONGEST_LINE).filter(each -> each < '\t').count();
+        if (controls > 2) {
             throw new BadInputException("it is " + UnreadFiles.UNKNOWN);
         }
         List<String> written =
@@ -89,8 +93,7 @@ final class TextFile {
         Optional<String> stated = InstructionSets.stated(lines);
         boolean narrow = stated.isEmpty() && candidates.size() > 1 && InstructionSets.isNarrow(lines);
         String wanted = stated.orElse(narrow ? "i386" : ".*");
-        Optional<CodeFile.Candidate> likeliest = Optional.empty();
-        double best = POSSIBLE;
+        Map<CodeFile.Candidate, Double> possible = new LinkedHashMap<>();
         for (Supplier<CodeFile.Candidate> next : candidates) {
             CodeFile.Candidate candidate = next.get();
             if (!candidate.llvm().tables().architecture().matches(wanted)) {
@@ -103,13 +106,19 @@ final class TextFile {
             if (text.isPresent()) {
                 return text.get();
             }
-            if (fit < SURE && fit > best) {
-                best = fit;
-                likeliest = Optional.of(candidate);
+            if (fit < SURE && fit > POSSIBLE) {
+                possible.put(candidate, fit);
             }
         }
-        if (failures.isEmpty() && likeliest.isPresent()) {
-            Optional<AssemblyText> text = assemble(likeliest.get(), reader.statements(lines, likeliest.get()));
+        // Arm and Thumb in one listing fit neither well, and not every CPU has both.
+        List<CodeFile.Candidate> likeliest = possible.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                .map(Map.Entry::getKey)
+                .limit(stated.isPresent() ? possible.size() : 1)
+                .filter(_ -> stated.isPresent() || failures.isEmpty())
+                .toList();
+        for (CodeFile.Candidate candidate : likeliest) {
+            Optional<AssemblyText> text = assemble(candidate, reader.statements(lines, candidate));
             if (text.isPresent()) {
                 return text.get();
             }
@@ -178,10 +187,13 @@ final class TextFile {
                 Files.write(object, assembled.toArray(), StandardOpenOption.WRITE);
                 return Optional.of(text);
             } catch (LlvmException e) {
-                if (e.line().isEmpty()) {
-                    throw e;
+                // Some assemblers crash on what is not theirs. A limit that the text exceeds stops the first already.
+                if (e.line().isEmpty() && failures.isEmpty()) {
+                    throw UnreadText.explain(lines)
+                            .<RuntimeException>map(what -> new BadInputException(what, e))
+                            .orElse(e);
                 }
-                failures.add(new Failure(candidate, e.line().getAsInt(), e));
+                failures.add(new Failure(candidate, e.line().orElse(0), e));
             }
         }
         return Optional.empty();

@@ -64,6 +64,9 @@ final class TextSections {
         if (CONSTANTS.matcher(statement).matches()) {
             return Optional.of(enter(false, ".rodata", null));
         }
+        if (statement.equals(".seh_handlerdata")) {
+            return Optional.of(enter(false, ".xdata", null));
+        }
         if (statement.equalsIgnoreCase(".popsection")) {
             now = Objects.requireNonNullElse(pushed.poll(), now);
         } else if (statement.equalsIgnoreCase(".previous")) {
@@ -84,7 +87,10 @@ final class TextSections {
             return written.equals("__TEXT,__text") ? ".text" : ".text." + written;
         }
         boolean writable = flags.contains("w") || written.startsWith("__DATA,");
-        return writable && !written.matches("\\.t?(data|bss)\\b.*") ? ".data." + written : written;
+        if (written.matches("\\.(t?data|t?bss|rodata)\\b.*")) {
+            return written;
+        }
+        return (writable ? ".data." : ".rodata.") + written;
     }
 
     private String enter(boolean pushes, String name, @Nullable String subsection) {

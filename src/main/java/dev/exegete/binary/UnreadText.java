@@ -29,7 +29,10 @@ public final class UnreadText {
             new Kind("Performance counter stats for .*", "the output of perf stat, which has no instructions" + PERF),
             new Kind(
                     ".*:\\s+file format .*",
-                    "output of objdump that has no instructions; list them with -dr, or pass the binary"),
+                    "output of objdump with no line that has an address and an instruction; list with -dr alone, or pass the binary"),
+            new Kind(
+                    "\\.type\\s[^\"]*(::|\\().*",
+                    "assembly whose directives have demangled names; pass it as the compiler wrote it"),
             new Kind("Iterations: +\\d+", "a report of llvm-mca; pass the assembly that it was made from"),
             new Kind(
                     "\\{\\s*\"exegete.*|\\{\"format\".*",

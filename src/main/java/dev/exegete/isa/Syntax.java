@@ -52,6 +52,16 @@ public interface Syntax {
         return true;
     }
 
+    /** Where code has several encodings, the syntax of the one that is listed in words of so many bytes. */
+    default Syntax listedIn(int wordBytes) {
+        return this;
+    }
+
+    /** The directive, with its semicolon, that chooses this encoding. */
+    default String mode() {
+        return "";
+    }
+
     /** Assembly for some instructions' bytes. It marks them as code where object files tell code from data. */
     default String encoded(Bytes code) {
         return ".byte " + HexFormat.ofDelimiter(",").withPrefix("0x").formatHex(code.toArray());

@@ -30,13 +30,15 @@ public final class A64Syntax extends RiscSyntax {
 
     @Override
     public String fromCompiler(String instruction) {
-        return APPLE_PART.matcher(instruction).replaceAll(part -> {
-            String direct = part.group(3) == null ? "" : ":lo12:";
-            String slot = part.group(3) == null ? ":got:" : ":got_lo12:";
-            return Matcher.quoteReplacement((part.group(2) == null ? direct : slot)
-                    + part.group(1)
-                    + Objects.requireNonNullElse(part.group(4), ""));
-        });
+        return APPLE_PART
+                .matcher(instruction.replaceFirst(":secrel_..12:", ":lo12:"))
+                .replaceAll(part -> {
+                    String direct = part.group(3) == null ? "" : ":lo12:";
+                    String slot = part.group(3) == null ? ":got:" : ":got_lo12:";
+                    return Matcher.quoteReplacement((part.group(2) == null ? direct : slot)
+                            + part.group(1)
+                            + Objects.requireNonNullElse(part.group(4), ""));
+                });
     }
 
     @Override

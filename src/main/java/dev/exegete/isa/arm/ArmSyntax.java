@@ -9,9 +9,6 @@ public final class ArmSyntax extends RiscSyntax {
     public static final Syntax ARM = new ArmSyntax(false);
     public static final Syntax THUMB = new ArmSyntax(true);
 
-    /** A first half from here on has a second. */
-    private static final int WIDE = 0xe800;
-
     private final boolean thumb;
 
     private ArmSyntax(boolean thumb) {
@@ -29,20 +26,25 @@ public final class ArmSyntax extends RiscSyntax {
     }
 
     @Override
+    public Syntax listedIn(int wordBytes) {
+        return switch (wordBytes) {
+            case Integer.BYTES -> ARM;
+            case Short.BYTES -> THUMB;
+            default -> this;
+        };
+    }
+
+    @Override
+    public String mode() {
+        return thumb ? ".thumb; " : ".arm; ";
+    }
+
+    @Override
     public String encoded(Bytes code) {
-        if (!thumb) {
-            return each(
-                    code,
-                    _ -> Integer.BYTES,
-                    word -> ".inst 0x" + word.reversed().hex());
-        }
         return each(
                 code,
-                first -> first >= WIDE ? Integer.BYTES : Short.BYTES,
-                word -> word.size() == Short.BYTES
-                        ? ".inst.n 0x" + word.reversed().hex()
-                        : ".inst.w 0x" + word.slice(0, 2).reversed().hex()
-                                + word.slice(2, 4).reversed().hex());
+                _ -> thumb ? Short.BYTES : Integer.BYTES,
+                word -> (thumb ? ".inst.n 0x" : ".inst 0x") + word.reversed().hex());
     }
 
     @Override

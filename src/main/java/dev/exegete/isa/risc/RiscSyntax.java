@@ -78,6 +78,9 @@ public class RiscSyntax implements Syntax {
             all.add(directive.apply(code.slice(at, end)));
             at = end;
         }
-        return at == code.size() ? all.toString() : Syntax.SINGLE.encoded(code);
+        if (at < code.size()) {
+            all.add(Syntax.SINGLE.encoded(code.slice(at, code.size())));
+        }
+        return all.toString();
     }
 }
