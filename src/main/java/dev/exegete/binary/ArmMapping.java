@@ -69,8 +69,9 @@ final class ArmMapping {
 
     /** LLVM's name for the instruction set at an address. */
     String architecture(long address) {
+        String name = state(address) == State.THUMB ? "thumb" : "arm";
         return isArm(tables.architecture())
-                ? tables.architecture().replaceFirst("arm|thumb", state(address) == State.THUMB ? "thumb" : "arm")
+                ? tables.architecture().replaceFirst("arm|thumb", name)
                 : tables.architecture();
     }
 

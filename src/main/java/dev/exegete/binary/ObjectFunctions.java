@@ -1,7 +1,5 @@
 package dev.exegete.binary;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.FilePart;
 import dev.exegete.llvm.Llvm;
