@@ -146,6 +146,13 @@ Lowering::Lowering(const Target &Target, const MCSubtargetInfo &Subtarget,
       PostProcess(Target.createInstrPostProcess(Subtarget, Opcodes)),
       Builder(Subtarget, Opcodes, Registers, Analysis.get(), *Manager, CallLatency) {}
 
+void Lowering::force(std::optional<unsigned> Latency) {
+  Instruments.erase("LATENCY");
+  if (Latency)
+    if (mca::UniqueInstrument Made = Manager->createInstrument("LATENCY", std::to_string(*Latency)))
+      Instruments["LATENCY"] = std::move(Made);
+}
+
 Expected<std::unique_ptr<mca::Instruction>> Lowering::next(const MCInst &Inst) {
   for (mca::UniqueInstrument &Begun : Manager->createInstruments(Inst)) {
     std::string Kind = Begun->getDesc().str();

@@ -62,6 +62,10 @@ public:
   /// Leaves out the target's changes to instructions, as llvm-mca's -disable-cb does.
   void unhook() { PostProcess.reset(); }
 
+  /// Gives every write of the next instructions a latency, as "# LLVM-MCA-LATENCY" does since
+  /// LLVM 22.
+  void force(std::optional<unsigned> Latency);
+
   /// The next instruction of a sequence.
   llvm::Expected<std::unique_ptr<llvm::mca::Instruction>> next(const llvm::MCInst &Inst);
 

@@ -81,6 +81,20 @@ struct Recorder final : mca::InstrPostProcess {
 }
 }; // namespace
 
+/// No hook sees the tool's instruments, so one shows in latencies that are not those of the class.
+std::optional<unsigned> forcedLatency(const MCSubtargetInfo &Subtarget,
+                                      const mca::Instruction &Lowered, const MCInst &Inst) {
+  Lowering Plain(Stock, Subtarget, *Opcodes, *Registers, Lowered.getLatency());
+  auto Usual = Plain.next(Inst);
+  if (!Usual)
+    fail(toString(Usual.takeError()));
+  const auto &Writes = (*Usual)->getDesc().Writes;
+  bool Same = (*Usual)->getLatency() == Lowered.getLatency() &&
+              std::equal(Writes.begin(), Writes.end(), Lowered.getDesc().Writes.begin(),
+                         [](auto &One, auto &Other) { return One.Latency == Other.Latency; });
+  return Same ? std::nullopt : std::optional(Lowered.getLatency());
+}
+
 /// This hook is the first to see a whole region, so it lowers that again.
 struct Relowering final : mca::CustomBehaviour {
   Relowering(const MCSubtargetInfo &Subtarget, const mca::SourceMgr &Source)
@@ -93,6 +107,7 @@ struct Relowering final : mca::CustomBehaviour {
         Lowerings.emplace_back(Stock, Subtarget, *Opcodes, *Registers, Old->getLatency());
       else if (Lowerings.empty())
         Lowerings.emplace_back(Stock, Subtarget, *Opcodes, *Registers, 0);
+      Lowerings.back().force(forcedLatency(Subtarget, *Old, Region[Place]));
       auto Built = Lowerings.back().next(Region[Place], *Model, In);
       if (!Built)
         fail(toString(Built.takeError()));

@@ -119,6 +119,7 @@ public final class Commands {
         commands.put("export", () -> new ExportCommand(console));
         commands.put("merge", () -> new MergeCommand(console));
         commands.put("doctor", () -> new DoctorCommand(console));
+        commands.put("checkup", () -> new CheckupCommand(console));
         return commands;
     }
 

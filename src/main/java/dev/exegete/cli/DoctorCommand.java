@@ -60,6 +60,13 @@ final class DoctorCommand implements Callable<Integer> {
                 out.printf("%-10s %s%n%-10s %s%n", check.topic(), check.finding(), "", check.advice());
             }
         }
+        printCore(figures, out);
+        if (!figures.isEmpty()) {
+            out.printf("%-10s %s%n", "", "--format csv gives the evidence for each figure, or why it is unknown.");
+        }
+    }
+
+    static void printCore(List<String> figures, PrintWriter out) {
         int rows = Math.ceilDiv(figures.size(), 2);
         int width = figures.stream().limit(rows).mapToInt(String::length).max().orElse(0);
         for (int row = 0; row < rows; row++) {
@@ -68,9 +75,6 @@ final class DoctorCommand implements Callable<Integer> {
                     ? left + " ".repeat(width - left.length() + 3) + figures.get(row + rows)
                     : left;
             out.printf("%-10s %s%n", row == 0 ? DoctorJob.CORE : "", line);
-        }
-        if (rows > 0) {
-            out.printf("%-10s %s%n", "", "--format csv gives the evidence for each figure, or why it is unknown.");
         }
     }
 }

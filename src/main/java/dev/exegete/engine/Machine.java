@@ -22,6 +22,7 @@ import dev.exegete.isa.Syntax;
 import dev.exegete.isa.Target;
 import dev.exegete.jobs.BlocksJob;
 import dev.exegete.jobs.CalibrateJob;
+import dev.exegete.jobs.CheckupJob;
 import dev.exegete.jobs.DoctorJob;
 import dev.exegete.jobs.LoopsJob;
 import dev.exegete.jobs.MachineSteps;
@@ -50,7 +51,6 @@ import dev.exegete.sampling.Sampler;
 import dev.exegete.sampling.WallClock;
 import dev.exegete.scheduling.CoreFigure;
 import dev.exegete.scheduling.GeneratedModel;
-import dev.exegete.scheduling.Resources;
 import dev.exegete.semantics.Semantics;
 import java.nio.file.Path;
 import java.util.List;
@@ -197,13 +197,7 @@ public final class Machine implements AutoCloseable {
     }
 
     private PortExperiments experiments(Effort effort) {
-        return new PortExperiments(
-                catalog(),
-                target(),
-                new Resources(llvm.scheduling().resources()),
-                runner(_ -> {}),
-                effort,
-                settings.seed());
+        return Models.experiments(llvm, target(), runner(_ -> {}), effort, settings.seed());
     }
 
     public SnippetJob snippetJob(Effort effort, Consumer<Program> observer) {
@@ -328,6 +322,20 @@ public final class Machine implements AutoCloseable {
                         portCounters().isPresent()),
                 llvm,
                 calibrationFile().path());
+    }
+
+    public CheckupJob checkupJob(Effort effort) {
+        if (place.level() == ExecutionLevel.ASSEMBLE) {
+            throw new BadInputException("code for " + llvm.tables().triple()
+                    + " does not run here; name its machine with --runner 'ssh NAME'");
+        }
+        return new CheckupJob(
+                header("checkup"),
+                place.features(),
+                platform(),
+                runner(_ -> {}),
+                counters(),
+                runner -> Models.experiments(llvm, target(), runner, effort, settings.seed()));
     }
 
     private boolean predictsOnly() {

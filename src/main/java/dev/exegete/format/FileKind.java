@@ -23,6 +23,7 @@ public enum FileKind {
             "a report of llvm-mca",
             "\\A(\\{\\s*\"CodeRegions\"|\\[\\d+] Code Region|Iterations:|Instruction Info:|Resources:|Timeline view:"
                     + "|Cycles with backpressure|No resource or data|Dynamic Dispatch|Schedulers -|Retire Control|Register File)"),
+    CHECKUP("a checkup", "\\A\\{\\s*\"checkup\"\\s*:"),
     /** The folder of {@link ModelFile}. */
     MODEL("a model", "\\A\\{\"format\":\\d+,\"triple\":"),
     /** A folder with the files of a patch. */

@@ -142,6 +142,16 @@ public interface CoreProbes {
         FEWER_PORTS
     }
 
+    /** Whether the instruction set, as this CPU has it, has such an instruction. */
+    default boolean has(Piece piece) {
+        return true;
+    }
+
+    /** Whether the two slow chains are of one instruction, and so take equally long. */
+    default boolean slowChainsAreAlike() {
+        return true;
+    }
+
     /** For code that has these pieces. */
     Setup setup(Set<Piece> pieces);
 

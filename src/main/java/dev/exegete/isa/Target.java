@@ -16,4 +16,20 @@ public record Target(
         Semantics semantics,
         Optional<CoreProbes> coreProbes,
         Optional<LoopCode> loopCode,
-        Optional<ProgramCode> programCode) {}
+        Optional<ProgramCode> programCode) {
+    public Target probing(CoreProbes probes) {
+        return new Target(
+                templates,
+                helpers,
+                frames,
+                primitives,
+                linkage,
+                abi,
+                syntax,
+                userCode,
+                semantics,
+                Optional.of(probes),
+                loopCode,
+                programCode);
+    }
+}

@@ -24,6 +24,9 @@ record Buffers(Probe.Timer timer) {
     /** The step is at least this share of the time that overlapping chains take. */
     private static final double STEP = 0.5;
 
+    private static final double LOW_STEP = 0.15;
+    private static final double STEEP = 3;
+
     /** A rate of retirement is a whole number to within this share. */
     private static final double WHOLE = 0.12;
 
@@ -69,8 +72,11 @@ record Buffers(Probe.Timer timer) {
 
     /** Loops within the step are often unsteady, so the step lies between the last that is clearly before it and the first after. */
     private CoreFigure size(CoreProperty property, String what, int largest, int ownEntries, IntFunction<Probe> probe) {
+        if (!timer.has(probe.apply(1))) {
+            return new CoreFigure(property, null, Question.LACKING);
+        }
         BufferSearch.Step step = new BufferSearch<>(timer::time, probe)
-                .find(0, largest / STRIDE, Buffers::rise)
+                .find(0, largest / STRIDE, timer.slowChainsAreAlike() ? Buffers::rise : Buffers::jump)
                 .orElse(null);
         if (step == null) {
             return new CoreFigure(property, null, "no number of " + what + " was seen to keep two slow chains apart");
@@ -93,6 +99,18 @@ record Buffers(Probe.Timer timer) {
         double high = Double.isNaN(times[past]) ? times[after] : times[past];
         return high > low + STEP * times[0] && times[after] > (low + high) / 2
                 ? Optional.of(new BufferSearch.Rise(before * STRIDE, after * STRIDE, low, high - low))
+                : Optional.empty();
+    }
+
+    /** Chains of unlike lengths give a lower step. It must stand out from the slope of the entries' own time, on either side. */
+    private static Optional<BufferSearch.Rise> jump(double[] times, int before) {
+        if (before == 0 || before + 2 >= times.length) {
+            return Optional.empty();
+        }
+        double height = times[before + 1] - times[before];
+        double slope = Math.max(times[before] - times[before - 1], times[before + 2] - times[before + 1]);
+        return height > LOW_STEP * times[0] && height > STEEP * slope
+                ? Optional.of(new BufferSearch.Rise(before * STRIDE, (before + 1) * STRIDE, times[before], height))
                 : Optional.empty();
     }
 

@@ -48,18 +48,35 @@ public record CoreBenchmark(PortExperiments experiments) {
         Repeater repeater = new Repeater(experiments.runner(), experiments.effort());
         PortExperiments.Filler filler = experiments.filler(repeater);
         Code nop = experiments.fillers().get(filler.place());
-        Loop loop = experiments.target().helpers().loop(false);
-        Probe.Timer timer = probes -> {
-            List<Snippet> snippets = probes.stream()
-                    .map(probe -> snippet(pieces, nop, loop, probe))
-                    .toList();
-            Iterator<Reading> readings = repeater.read(snippets).iterator();
+        return of(new Timed(pieces, nop, experiments.target().helpers().loop(false), repeater), filler.rate());
+    }
+
+    /** Times probes as snippets. */
+    record Timed(CoreProbes pieces, Code nop, Loop loop, Repeater repeater) implements Probe.Timer {
+        @Override
+        public boolean slowChainsAreAlike() {
+            return pieces.slowChainsAreAlike();
+        }
+
+        @Override
+        public boolean has(Probe probe) {
+            return probe.pieces().stream().allMatch(pieces::has);
+        }
+
+        @Override
+        public Map<Probe, Double> time(List<Probe> probes) {
+            Iterator<Reading> readings = read(probes).iterator();
             Map<Probe, Double> times = new HashMap<>();
             probes.forEach(probe ->
                     cycles(probe, readings.next()).ifPresent(cycles -> times.put(probe, cycles / trips(probe))));
             return times;
-        };
-        return of(timer, filler.rate());
+        }
+
+        List<Reading> read(List<Probe> probes) {
+            return repeater.read(probes.stream()
+                    .map(probe -> snippet(pieces, nop, loop, probe))
+                    .toList());
+        }
     }
 
     static Snippet snippet(CoreProbes pieces, Code nop, Loop loop, Probe probe) {

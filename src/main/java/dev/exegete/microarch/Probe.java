@@ -35,6 +35,16 @@ public record Probe(List<Run> runs, Shape shape) {
     public interface Timer {
         /** Cycles for each probe that gave a figure to trust. */
         Map<Probe, Double> time(List<Probe> probes);
+
+        /** As {@link CoreProbes#slowChainsAreAlike}. */
+        default boolean slowChainsAreAlike() {
+            return true;
+        }
+
+        /** Whether the instruction set has all of its pieces. One that it lacks gets no time. */
+        default boolean has(Probe probe) {
+            return true;
+        }
     }
 
     static final Probe EMPTY = new Probe(List.of(), Shape.UNROLLED);

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
@@ -62,9 +63,13 @@ record Question(List<Probe> probes, Function<Map<Probe, Double>, CoreFigure> ans
         return of(property, loops, List.of(probe, control), cycles -> cycles[0] - cycles[1]);
     }
 
+    static final String LACKING = "this instruction set has no experiment for it";
+
     /** Times the loops of all the questions in one batch, and those that were not steady in a second: a model lacks each unknown effect. */
     static List<CoreFigure> ask(Probe.Timer timer, List<Question> questions) {
+        Predicate<Question> possible = question -> question.probes.stream().allMatch(timer::has);
         List<Probe> all = questions.stream()
+                .filter(possible)
                 .flatMap(question -> question.probes.stream())
                 .distinct()
                 .toList();
@@ -74,7 +79,11 @@ record Question(List<Probe> probes, Function<Map<Probe, Double>, CoreFigure> ans
         if (!unsteady.isEmpty()) {
             times.putAll(timer.time(unsteady));
         }
-        return questions.stream().map(question -> question.answer.apply(times)).toList();
+        return questions.stream()
+                .map(question -> possible.test(question)
+                        ? question.answer.apply(times)
+                        : new CoreFigure(question.answer.apply(Map.of()).property(), null, LACKING))
+                .toList();
     }
 
     static double flag(boolean present) {

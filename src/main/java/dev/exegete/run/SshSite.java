@@ -6,15 +6,13 @@ import dev.exegete.failure.Causes;
 import dev.exegete.failure.EnvironmentException;
 import dev.exegete.format.Scratch;
 import dev.exegete.llvm.Bytes;
-import java.io.ByteArrayOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
@@ -22,20 +20,15 @@ import java.util.stream.Collectors;
 /**
  * A machine behind ssh, which needs only a shell and its usual utilities.
  *
- * <p>One connection carries everything. Its first session is a shell that describes the machine and answers pings, and
- * ends the connection when its input does. Each program is one more session.
+ * <p>Each program is a session of a connection. Another connection is made only when all are full.
  */
 final class SshSite implements Site {
-    /** Starts each line that is meant for Exegete; a login script may print others. */
-    private static final String MARK = "@exegete ";
-
-    private static final int LONGEST_ANSWER = 16 << 20;
+    private static final String MARK = SshConnection.MARK;
 
     private final SshCommand command;
     private final ProcessSupervisor keeper;
     private final Scratch folder;
-    private final Path socket;
-    private final Process master;
+    private final List<SshConnection> connections = new CopyOnWriteArrayList<>();
     private final Cpus cpus;
     private final String architecture;
 
@@ -47,19 +40,8 @@ final class SshSite implements Site {
         } catch (IOException e) {
             throw new EnvironmentException("cannot create a folder for ssh's socket: " + Causes.of(e), e);
         }
-        socket = folder.path().resolve("ssh");
-        List<String> words = new ArrayList<>(List.of(command.program()));
-        words.addAll(List.of("-o", "ControlMaster=yes", "-o", "ControlPath=" + socket, "-o", "ControlPersist=no"));
-        words.addAll(command.options());
-        words.addAll(List.of("-o", "ServerAliveInterval=5", "-T", command.destination(), "sh"));
-        master = spawn(words);
-        // There is no deadline, since ssh may be asking for a password.
-        List<String> answer = ask(
-                        master,
-                        "for f in " + Cpus.FILES + "; do [ -r $f ] && echo \"" + MARK + "$f\" && cat $f; done; echo '"
-                                + MARK + "uname'; uname -m")
-                .orElseThrow(() -> new EnvironmentException("cannot reach " + command.destination() + " with ssh: "
-                        + ProcessSupervisor.lastWords(master).orElse("it does not start a shell")));
+        List<String> answer = connect("for f in " + Cpus.FILES + "; do [ -r $f ] && echo \"" + MARK
+                + "$f\" && cat $f; done; echo '" + MARK + "uname'; uname -m");
         Map<String, List<String>> files = new HashMap<>();
         List<String> current = new ArrayList<>();
         for (String line : answer) {
@@ -72,6 +54,24 @@ final class SshSite implements Site {
         }
         cpus = new Cpus(SystemFiles.of(files));
         architecture = String.join("", files.getOrDefault("uname", List.of()));
+    }
+
+    private List<String> connect(String firstQuestion) {
+        var connection = new SshConnection(command, keeper, folder.path().resolve("ssh" + connections.size()));
+        List<String> answer = connection.greet(firstQuestion);
+        connections.add(connection);
+        return answer;
+    }
+
+    private synchronized Process session() {
+        for (SshConnection connection : connections) {
+            Optional<Process> session = connection.session();
+            if (session.isPresent()) {
+                return session.get();
+            }
+        }
+        connect(":");
+        return connections.getLast().session().orElseThrow();
     }
 
     /** What {@code uname -m} says there. */
@@ -87,10 +87,7 @@ final class SshSite implements Site {
     /** The file loses its name before it has any content, so nothing is left wherever the connection is cut. */
     @Override
     public Started start(Bytes elf, List<String> prefix) {
-        // Should the connection be gone, the proxy keeps ssh from making another.
-        String path = socket.toString();
-        Process session = spawn(List.of(
-                command.program(), "-F", "/dev/null", "-S", path, "-o", "ProxyCommand=false", "-T", "shared", "sh"));
+        Process session = session();
         String file = "${TMPDIR:-/tmp}/exegete-"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
         String behind = prefix.stream()
@@ -98,7 +95,7 @@ final class SshSite implements Site {
                 .collect(Collectors.joining());
         Future<?> watchdog = keeper.watch(session);
         try {
-            send(
+            SshConnection.send(
                     session,
                     ("f=" + file
                                     + "; umask 077; set -C; ulimit -c 0; exec 8>\"$f\" 9<\"$f\"; chmod 700 \"$f\"; rm \"$f\"; echo; echo '"
@@ -106,9 +103,9 @@ final class SshSite implements Site {
                                     + "end'; exec " + (prefix.isEmpty() ? "env -i " : behind) + "/proc/self/fd/9\n")
                             .getBytes(UTF_8));
             // Each side waits for the other, since the shell and head may read ahead.
-            answer(session);
-            send(session, elf.toArray());
-            answer(session);
+            SshConnection.answer(session);
+            SshConnection.send(session, elf.toArray());
+            SshConnection.answer(session);
             return new Started(session, () -> {});
         } catch (IOException e) {
             String ending = ProcessSupervisor.lastWords(session).orElse("it stopped answering");
@@ -121,64 +118,15 @@ final class SshSite implements Site {
 
     @Override
     public synchronized void checkReachable() {
-        Future<?> watchdog = keeper.watch(master);
-        try {
-            if (ask(master, ":").isEmpty()) {
-                throw new EnvironmentException("the connection to " + command.destination()
-                        + " was lost; results so far are saved if -o was given, and --resume goes on from there");
-            }
-        } finally {
-            watchdog.cancel(false);
+        if (!connections.stream().allMatch(SshConnection::answers)) {
+            throw new EnvironmentException("the connection to " + command.destination()
+                    + " was lost; results so far are saved if -o was given, and --resume goes on from there");
         }
-    }
-
-    private Process spawn(List<String> words) {
-        try {
-            return keeper.start(new ProcessBuilder(words));
-        } catch (IOException e) {
-            throw new EnvironmentException(Causes.of(e), e);
-        }
-    }
-
-    /** The lines that a shell command prints, unless the shell has gone. */
-    private static Optional<List<String>> ask(Process shell, String line) {
-        try {
-            send(shell, (line + "; echo; echo '" + MARK + "end'\n").getBytes(UTF_8));
-            return Optional.of(answer(shell));
-        } catch (IOException e) {
-            return Optional.empty();
-        }
-    }
-
-    private static void send(Process shell, byte[] bytes) throws IOException {
-        shell.getOutputStream().write(bytes);
-        shell.getOutputStream().flush();
-    }
-
-    private static List<String> answer(Process shell) throws IOException {
-        List<String> lines = new ArrayList<>();
-        ByteArrayOutputStream line = new ByteArrayOutputStream();
-        for (int count = 0; count < LONGEST_ANSWER; count++) {
-            int next = shell.getInputStream().read();
-            if (next < 0) {
-                break;
-            }
-            if (next != '\n') {
-                line.write(next);
-            } else if (line.toString(UTF_8).equals(MARK + "end")) {
-                return lines;
-            } else {
-                lines.add(line.toString(UTF_8));
-                line.reset();
-            }
-        }
-        throw new EOFException();
     }
 
     @Override
     public void close() {
-        master.destroy();
-        ProcessSupervisor.lastWords(master);
+        connections.forEach(SshConnection::close);
         folder.close();
     }
 }

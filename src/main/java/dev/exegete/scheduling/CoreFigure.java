@@ -2,6 +2,7 @@ package dev.exegete.scheduling;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
@@ -31,6 +32,7 @@ public record CoreFigure(CoreProperty property, @Nullable Double value, String e
         return new CoreFigure(property, (double) value, OF_BASE);
     }
 
+    @JsonIgnore
     public boolean isOfBase() {
         return evidence.equals(OF_BASE);
     }

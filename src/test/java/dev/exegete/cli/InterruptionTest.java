@@ -70,6 +70,7 @@ class InterruptionTest {
     static final List<String> WHOLE = List.of(
             "analyze @a.run --program /bin/true --html",
             "merge @a.run --force -o",
+            "checkup --runner env -o",
             "model @a.run --program /bin/true --force -o",
             "llvm-exegesis -benchmarks-file=@e.yaml -analysis-inconsistencies-output-file");
 

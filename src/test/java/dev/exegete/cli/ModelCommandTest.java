@@ -2,6 +2,7 @@ package dev.exegete.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.exegete.Cli;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -224,6 +226,19 @@ class ModelCommandTest {
         assertThat(Cli.rows(Cli.withInput(code, "snippet", "-", "--model", folder.resolve(cpu), "--format=csv"))
                         .getFirst())
                 .containsEntry("predicted_cycles", "11");
+    }
+
+    @Test
+    void aLatencyThatACommentForcesHoldsInItsRegionAlone() {
+        Fixtures.needLlvm22();
+        Function<String, Double> cycles = code -> {
+            Processes.Done done = Cli.withInput(code, "mca", "--model", model, "-iterations=100");
+            return Double.parseDouble(done.out().split("Total Cycles:", 2)[1].split("\n", 2)[0]) / 100;
+        };
+        String product = "imulq %rax, %rax\n";
+        assertThat(cycles.apply("# LLVM-MCA-LATENCY 40\n" + product)).isCloseTo(40, within(0.5));
+        assertThat(cycles.apply(product + "# LLVM-MCA-LATENCY 40\n" + product))
+                .isCloseTo(40 + cycles.apply(product), within(0.5));
     }
 
     @Test

@@ -54,7 +54,7 @@ class OutputFolderTest {
 
         assertThatThrownBy(() -> ModelFile.read(folder)).hasMessageContaining("format 99");
 
-        assertThat(folder.toFile().list()).hasSize(5);
+        assertThat(folder.toFile().list()).hasSameSizeAs(ModelFile.allIn(folder));
         assertThat(ModelFile.allIn(folder)).allSatisfy(file -> assertThat(file).hasContent("{\"format\":99}"));
     }
 }

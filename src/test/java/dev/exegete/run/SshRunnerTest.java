@@ -7,7 +7,11 @@ import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.Timed;
 import dev.exegete.Timings;
+import dev.exegete.engine.Machine;
 import dev.exegete.format.RunReader;
+import dev.exegete.harness.Program;
+import dev.exegete.harness.Script;
+import dev.exegete.llvm.Subtarget;
 import dev.exegete.measurement.Result;
 import dev.exegete.measurement.Status;
 import java.io.File;
@@ -16,6 +20,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -117,6 +122,21 @@ class SshRunnerTest {
                 .containsEntry("latency", "");
         assertThat(Cli.withInput("ud2", "snippet", "-", "--runner", runner).out())
                 .contains("faulted", "SIGILL");
+    }
+
+    @Test
+    void moreProgramsRunAtOnceThanOneConnectionMayCarry() throws IOException {
+        List<Child> children = new ArrayList<>();
+        try (Machine machine = Fixtures.machine(Subtarget.HOST, "env");
+                Runner remote = new Runner(List.of(runner.split(" ")))) {
+            Program program = machine.benchmarkers().platform().referenceProgram();
+            for (int count = 0; count < 12; count++) {
+                children.add(remote.start(program, child -> child.exchange(new Script(program))));
+            }
+            children.forEach(Child::close);
+        }
+        assertThat(log().split("Accepted publickey", -1)).hasSize(3);
+        assertThat(log()).doesNotContain("no more sessions");
     }
 
     @Test

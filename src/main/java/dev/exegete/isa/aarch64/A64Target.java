@@ -8,6 +8,7 @@ import dev.exegete.isa.Target;
 import dev.exegete.isa.risc.Isa;
 import dev.exegete.isa.risc.Linking;
 import dev.exegete.isa.risc.Registers;
+import dev.exegete.isa.risc.RiscCoreProbes;
 import dev.exegete.isa.risc.Rules;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
@@ -32,7 +33,9 @@ public final class A64Target {
         Registers registers = A64Registers.of(llvm.tables());
         var semantics = new A64Semantics(llvm.tables(), registers);
         Rules rules = A64Semantics.rules(llvm.tables().enabledFeatures());
-        return new Isa(llvm, ABI, registers, new A64Assembly(), semantics, rules, linking()).target(generation);
+        return new Isa(llvm, ABI, registers, new A64Assembly(), semantics, rules, linking())
+                .target(generation)
+                .probing(new RiscCoreProbes(llvm, new A64Probes(llvm.tables().enabledFeatures())));
     }
 
     private static Linking linking() {

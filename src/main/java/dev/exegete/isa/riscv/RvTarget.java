@@ -9,6 +9,7 @@ import dev.exegete.isa.Target;
 import dev.exegete.isa.risc.Isa;
 import dev.exegete.isa.risc.Linking;
 import dev.exegete.isa.risc.Registers;
+import dev.exegete.isa.risc.RiscCoreProbes;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
@@ -41,7 +42,7 @@ public final class RvTarget {
         var assembly = new RvAssembly(features.contains("f"), features.contains("d"));
         var semantics = new RvSemantics(tables, registers, generation);
         Isa isa = new Isa(llvm, ABI, registers, assembly, semantics, RvSemantics.rules(features), linking());
-        return isa.target(new RvTemplates(isa, generation));
+        return isa.target(new RvTemplates(isa, generation)).probing(new RiscCoreProbes(llvm, new RvProbes(features)));
     }
 
     private static Linking linking() {
