@@ -14,7 +14,7 @@ import java.util.Set;
 
 /** What a loop on AArch64 is run with. */
 final class A64LoopAssembly implements LoopAssembly {
-    private static final Code.Patch JUMP = (word, here, target) -> word | ((int) (target - here) >> 2 & 0x3ff_ffff);
+    static final Code.Patch JUMP = (word, here, target) -> word | ((int) (target - here) >> 2 & 0x3ff_ffff);
 
     /** In pairs of opposites. */
     private static final List<String> CONDITIONS = List.of("eq ne hs lo mi pl vs vc hi ls ge lt gt le".split(" "));

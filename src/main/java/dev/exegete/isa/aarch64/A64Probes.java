@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** The pieces of experiments on an AArch64 core. X20 has a loop's way back and X21 its count. */
 record A64Probes(Set<String> features) implements RiscCoreProbes.Description {
     private static final String UNTAKEN = "b.eq 1f\n1:\n";
-    private static final int BRANCH_FIELD = 0x3ffffff;
 
     @Override
     public Map<String, Role> registers() {
@@ -45,7 +44,7 @@ record A64Probes(Set<String> features) implements RiscCoreProbes.Description {
 
     @Override
     public Code.Patch jump() {
-        return (word, here, target) -> word | (((int) (target - here) >> 2) & BRANCH_FIELD);
+        return A64LoopAssembly.JUMP;
     }
 
     @Override

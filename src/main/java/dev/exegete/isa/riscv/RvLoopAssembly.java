@@ -11,7 +11,7 @@ import java.util.Optional;
 
 /** What a loop on RISC-V is run with. {@code compressed} says whether the CPU has instructions of two bytes. */
 record RvLoopAssembly(boolean compressed, boolean doubles) implements LoopAssembly {
-    private static final Code.Patch JUMP = (word, here, target) -> {
+    static final Code.Patch JUMP = (word, here, target) -> {
         int distance = (int) (target - here);
         return word
                 | (distance >> 20 & 1) << 31

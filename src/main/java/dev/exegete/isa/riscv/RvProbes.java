@@ -45,14 +45,7 @@ record RvProbes(Set<String> features) implements RiscCoreProbes.Description {
 
     @Override
     public Code.Patch jump() {
-        return (word, here, target) -> {
-            int distance = (int) (target - here);
-            return word
-                    | (distance >> 20 & 1) << 31
-                    | (distance >> 1 & 0x3ff) << 21
-                    | (distance >> 11 & 1) << 20
-                    | distance & 0xff000;
-        };
+        return RvLoopAssembly.JUMP;
     }
 
     @Override
