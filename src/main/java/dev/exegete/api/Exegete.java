@@ -82,7 +82,10 @@ public final class Exegete implements AutoCloseable {
                         .toList());
     }
 
-    /** Measures the loops of a binary, of compiler output or of a listing: those of the functions that are named, or else all. */
+    /**
+     * Measures the loops of a binary, of compiler output or of a listing: those of the functions that are named, or else all. Of a
+     * universal file one instruction set is read, and of an archive the members that hold machine code.
+     */
     public List<LoopCost> measureLoops(Path file, String... functions) {
         return guarded(() -> loops
                 .job(effort, Progress.NONE, _ -> _ -> {}, _ -> {})

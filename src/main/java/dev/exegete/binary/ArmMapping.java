@@ -27,13 +27,15 @@ final class ArmMapping {
     private static final int ARM_TRAP = 0xe7ffdefe;
 
     private final ObjectTables tables;
+    private final boolean applies;
     private final NavigableMap<Long, State> states = new TreeMap<>();
     private final NavigableMap<Long, State> code = new TreeMap<>();
 
     /** For another instruction set it changes nothing. */
     ArmMapping(ObjectTables tables, List<Symbol> symbols) {
         this.tables = tables;
-        if (!isArm(tables.architecture())) {
+        this.applies = isArm(tables.architecture());
+        if (!applies) {
             return;
         }
         symbols.stream()
@@ -69,10 +71,10 @@ final class ArmMapping {
 
     /** LLVM's name for the instruction set at an address. */
     String architecture(long address) {
-        String name = state(address) == State.THUMB ? "thumb" : "arm";
-        return isArm(tables.architecture())
-                ? tables.architecture().replaceFirst("arm|thumb", name)
-                : tables.architecture();
+        if (!applies) {
+            return tables.architecture();
+        }
+        return tables.architecture().replaceFirst("arm|thumb", state(address) == State.THUMB ? "thumb" : "arm");
     }
 
     /** A function's bytes with traps in place of its literal pools and tables, which would be read as instructions and branches. */
@@ -80,7 +82,8 @@ final class ArmMapping {
         if (states.size() == code.size()) {
             return function;
         }
-        ByteBuffer bytes = tables.model().wrap(function.toArray());
+        byte[] copy = function.toArray();
+        ByteBuffer bytes = tables.model().wrap(copy);
         int unit = state(address) == State.THUMB ? Short.BYTES : Integer.BYTES;
         for (int at = 0; at + unit <= function.size(); at += unit) {
             Map.Entry<Long, State> mark = states.floorEntry(address + at);
@@ -93,6 +96,6 @@ final class ArmMapping {
                 bytes.putInt(at, ARM_TRAP);
             }
         }
-        return Bytes.of(bytes.array());
+        return Bytes.of(copy);
     }
 }
