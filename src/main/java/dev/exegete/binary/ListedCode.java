@@ -109,16 +109,19 @@ final class ListedCode {
         long offset = Math.floorMod(part.rows().getFirst().address(), CACHE_LINE);
         return AssemblyText.section(number)
                 + syntax.listedIn(part.wordBytes()).mode()
-                + (offset > 0 ? ".skip " + offset + (syntax.hasWords() ? "; " : ",0x90; ") : "")
+                + (offset > 0 ? skip(offset, "0x90") : "")
                 + (part.name().isEmpty() ? "" : AssemblyText.function(part.name(), number) + " ");
     }
 
     /** What is not listed must not be run, and no code falls through a breakpoint. */
     private String gap(Row last, Row row) {
         long gap = row.address() - last.address() - last.bytes().size();
-        return last.bytes().size() > 0 && gap > 0 && gap < LARGEST_GAP
-                ? ".skip " + gap + (syntax.hasWords() ? "; " : ",0xcc; ")
-                : "";
+        return last.bytes().size() > 0 && gap > 0 && gap < LARGEST_GAP ? skip(gap, "0xcc") : "";
+    }
+
+    /** {@code filler} is a byte of x86's. Zeros are no instruction of the others. */
+    private String skip(long bytes, String filler) {
+        return ".skip " + bytes + "," + (syntax.hasWords() ? "0" : filler) + "; ";
     }
 
     private AssemblyText.Statement statement(Row row, int number, long size) {

@@ -76,7 +76,9 @@ final class Listing implements TextReader {
                         || isNumber(entry.raw())
                         || entry.text().endsWith(">"))
                 .count();
+        // With --stdio2, perf gives an address only where a branch leads.
         return entries.size() > 1
+                && lines.stream().noneMatch(line -> line.startsWith("Samples: "))
                 && (sure > 1
                         || lines.stream()
                                 .anyMatch(line -> Stream.of(HEADING, APPLE, GDB)

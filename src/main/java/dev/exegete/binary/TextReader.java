@@ -1,23 +1,17 @@
 package dev.exegete.binary;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads one kind of text as assembly that LLVM takes. */
 interface TextReader {
-    /** In the order in which they are asked. The last takes any text. */
-    List<TextReader> ALL = List.of(
-            new GoCompilerListing(),
-            new GoListing(),
-            new DotNetListing(),
-            new MsvcListing(),
-            new Listing(),
-            new GnuAssembly());
-
+    /** The first that recognises a text. Assembly has no sign of its own. */
     static TextReader of(List<String> lines) {
-        return ALL.stream()
+        return Stream.of(
+                        new GoCompilerListing(), new GoListing(), new DotNetListing(), new MsvcListing(), new Listing())
                 .filter(reader -> reader.recognises(lines))
                 .findFirst()
-                .orElseThrow();
+                .orElseGet(GnuAssembly::new);
     }
 
     boolean recognises(List<String> lines);

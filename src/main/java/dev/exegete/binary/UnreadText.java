@@ -26,6 +26,9 @@ public final class UnreadText {
             new Kind(
                     "\\S.* \\d+(/\\d+)? +(\\[\\d+\\] +)?\\d+\\.\\d{6,9}: .*:.*",
                     "the output of perf script, which has no instructions" + PERF),
+            new Kind(
+                    "Samples: .* of events? .*",
+                    "an annotation of perf's with few addresses; make it with --stdio, not --stdio2"),
             new Kind("Performance counter stats for .*", "the output of perf stat, which has no instructions" + PERF),
             new Kind(
                     ".*:\\s+file format .*",
@@ -58,7 +61,7 @@ public final class UnreadText {
                     "C# source; run it with DOTNET_JitDisasm set to a method's name, and pass what that prints"),
             new Kind("def \\w+\\(.*:|#!/.*", "a script; only machine code is read"),
             new Kind(
-                    "(for|while) ?\\(.*\\).*|return\\b.*;|[A-Za-z_][\\w:<>*& ]*[ *&]\\w+\\([^;]*\\)\\s*\\{.*",
+                    "(for|while) ?\\(.*\\).*|return\\b.*;|[^#/].*\\w\\([^;]*\\)\\s*\\{.*;.*\\}|[A-Za-z_][\\w:<>*& ]*[ *&]\\w+\\([^;]*\\)\\s*\\{.*",
                     "source in C or a language like it; compile it, as with 'cc -O2 -g -c', and pass the object file"),
             new Kind(
                     "# ?(include\\s*[<\"]|define\\s+\\w).*",

@@ -273,6 +273,7 @@ class TextKindsTest {
                 "define i32 @f(i32 %0) { / ret i32 %0 / } | LLVM IR",
                 "demo 4242 1234.567890:     250000 cpu-clock:u:  401185 mix+0x5 (/bin/demo) | output of perf script",
                 "# Overhead  Command  Symbol /     99.00%  demo     [.] mix | output of perf report",
+                "Samples: 9  of event 'cycles' / 0000000000001040 <f>: / 8: nop / 1.92 dec %eax / c: jne 8 | --stdio2",
                 "section .text / f: ret | NASM",
                 "TEXT main.f(SB), NOSPLIT, $0-8 / MOVQ AX, BX | Go's syntax",
                 "0x0000 00000 (a.go:3) XORL CX, CX / 0x0002 00002 (a.go:3) RET | bytes that follow line 2",
