@@ -66,7 +66,9 @@ record Placement(Settings settings, Llvm llvm, Runner runner, List<Integer> cpus
         if (settings.generation().neverRun() || (runner.isDirect() && !llvm.isNative())) {
             return ExecutionLevel.ASSEMBLE;
         }
-        return runner.isBare() ? ExecutionLevel.TIME : ExecutionLevel.EXECUTE;
+        return runner.isBare() && !runner.cpus().isEmulated(cpus.getFirst())
+                ? ExecutionLevel.TIME
+                : ExecutionLevel.EXECUTE;
     }
 
     /** What may run: on this kind of CPU, whatever it has, whichever model is asked for; elsewhere, what the model has. */

@@ -72,6 +72,11 @@ public record Cpus(SystemFiles files) {
                 + kind;
     }
 
+    /** Arm keeps the implementer code zero for software, and qemu's CPU "max" has it. An emulator that poses as a real CPU goes unnoticed. */
+    public boolean isEmulated(int cpu) {
+        return "0x00".equals(information(cpu).get("CPU implementer"));
+    }
+
     /** The maker's name for the CPU, where the kernel gives one. */
     public String name(int cpu) {
         return information(cpu).getOrDefault("model name", signature(cpu));
