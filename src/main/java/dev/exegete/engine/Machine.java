@@ -233,12 +233,12 @@ public final class Machine implements AutoCloseable {
 
     public ProfileJob profileJob() {
         ProgramCode code = target.flatMap(Target::programCode)
-                .orElseThrow(() -> new EnvironmentException("programs are profiled on x86-64, and this is "
+                .orElseThrow(() -> new EnvironmentException("programs are profiled on x86-64 and AArch64, and this is "
                         + llvm.tables().architecture() + "; 'exegete loops' reads a binary's loops"));
         if (predictsOnly()) {
             throw new BadInputException("a program runs on this machine, so the model must be for this CPU");
         }
-        return new ProfileJob(header("profile"), code, loops(Effort.BULK, _ -> {}));
+        return new ProfileJob(header("profile"), code, loops(Effort.BULK, _ -> {}), place.times());
     }
 
     private LoopResults loops(Effort effort, Consumer<Program> observer) {

@@ -58,6 +58,9 @@ public interface ReplayCode {
     /** The first bytes of a block that a diversion overwrites. */
     int patchBytes();
 
+    /** How often the clock must step in an excerpt for its time to mean anything. */
+    int fewestClockSteps();
+
     boolean canDivert(Bytes block);
 
     /**

@@ -32,4 +32,20 @@ public record Target(
                 loopCode,
                 programCode);
     }
+
+    public Target profiling(ProgramCode code) {
+        return new Target(
+                templates,
+                helpers,
+                frames,
+                primitives,
+                linkage,
+                abi,
+                syntax,
+                userCode,
+                semantics,
+                coreProbes,
+                loopCode,
+                Optional.of(code));
+    }
 }

@@ -27,11 +27,29 @@ public interface ThreadCode {
      */
     record Fork(Bytes code, long entry, long gate) {}
 
-    /** The most bytes of a {@link Fork}. */
+    /** What ptrace gives for one type of note. */
+    record RegisterSet(int type, Bytes content) {}
+
+    /** A stopped thread, beyond its general registers. */
+    interface Stopped {
+        /** The first so many bytes. Empty if the kernel or the CPU has no such set. */
+        Optional<Bytes> registerSet(int type, int bytes);
+
+        /** Of its memory. */
+        long word(long address);
+    }
+
+    /** The sets to write after a system call, in order, to leave no trace of it. Empty if the thread has state that cannot be put back. */
+    Optional<List<RegisterSet>> others(Stopped thread);
+
+    /** The most bytes of a {@link Fork} for a thread with these. */
+    int forkBytes(List<RegisterSet> others);
+
+    /** The most bytes of one that restores only general registers. */
     int FORK_BYTES = 256;
 
     /** {@code flags} are added to those of each clone. */
-    Fork fork(long at, long[] registers, long blockedSignals, int flags);
+    Fork fork(long at, long[] registers, List<RegisterSet> others, long blockedSignals, int flags);
 
     /** Loads what {@link #fork} needs, so that no thread is kept stopped for that. */
     void prepare();
@@ -51,15 +69,15 @@ public interface ThreadCode {
     long trap(long[] registers);
 
     /** What addresses of a thread's own data are relative to. */
-    long threadPointer(long[] registers);
+    long threadPointer(long[] registers, List<RegisterSet> others);
 
     /** In the order of {@link SampledRegisters}. */
     List<Long> sampled(long[] registers);
 
     /** Whether it was stopped in a system call or on its way out of one, and not in its own code. */
-    boolean isInCall(long[] registers);
+    boolean isInCall(long[] registers, Stopped thread);
 
-    /** The same, with a call that only the stop has made fail set to begin again. */
+    /** The same, with a call that only the stop has made fail set to begin again, where the registers allow that. */
     long[] restarting(long[] registers);
 
     long[] calling(long[] registers, long gate, Call call, long... arguments);
@@ -71,7 +89,7 @@ public interface ThreadCode {
 
     long argument(long[] registers, int nth);
 
-    /** The same registers as the kernel leaves them after a call, whose next instruction is at {@code next}. */
+    /** The same registers as the kernel leaves them after a call, whose next instruction is at {@code next}. It goes on after the trap that stood for the call. */
     long[] answered(long[] registers, long result, long next);
 
     /** The flag of mmap for memory that generated code can address from anywhere. */

@@ -46,7 +46,7 @@ public interface TraceCode {
      *
      * @param places the addresses of its instructions
      * @param exits a conditional branch's taken way comes second
-     * @param registers a bit for each general register that it uses, by DWARF number
+     * @param registers a bit for each general register that it may use, by DWARF number; the stack pointer's is the target's to define
      * @param interruptible whether its first instruction can be stopped halfway, in a state that no trace passes through
      */
     record Block(
@@ -75,6 +75,9 @@ public interface TraceCode {
 
     /** It appends its number to the log, and then the address of each access. */
     record Logging(int number) implements Recording {}
+
+    /** The words to write, by address, before any translation runs. */
+    Map<Long, Long> start(long threadPointer);
 
     /** Ends before any other instruction that is a {@code leader}. */
     Block translate(Bytes program, long address, long at, LongPredicate leader, Recording record);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** Runs a program once, and says where its time went and why. Nothing else is measured while it runs. */
 public final class ProfileJob {
@@ -35,7 +36,11 @@ public final class ProfileJob {
     private final ProgramCode code;
     private final LoopResults loops;
 
-    public ProfileJob(Header header, ProgramCode code, LoopResults loops) {
+    private final boolean timed;
+
+    /** Unless it is {@code timed}, as on an emulated machine, it gives shares and counts alone. */
+    public ProfileJob(Header header, ProgramCode code, LoopResults loops, boolean timed) {
+        this.timed = timed;
         this.header = header;
         this.code = code;
         this.loops = loops;
@@ -60,14 +65,19 @@ public final class ProfileJob {
             List<LoopShare> shares = run.loops().stream()
                     .limit(functions.isEmpty() ? MOST_LOOPS : Long.MAX_VALUE)
                     .toList();
-            List<LoopResult> results =
-                    new ProfiledLoops(loops).results(shares, findings, functions, TO_REPORT.minus(run.sinceEnd()));
+            List<LoopResult> results = new ProfiledLoops(loops, timed)
+                    .results(shares, findings, functions, TO_REPORT.minus(run.sinceEnd()));
             List<String> notes = new ArrayList<>(findings.notes());
             functions.stream()
                     .filter(name -> shares.stream()
                             .noneMatch(share -> LoopSites.matches(share.loop().found(), name)))
                     .forEach(name -> notes.add("no sample was in a loop of a function called '" + name + "'"));
-            return new Profile(header, run.result(keys(shares, results), findings.cyclesPerSecond(), notes), results);
+            if (!timed) {
+                notes.add(
+                        "this machine is emulated, so shares are of the emulator's time, and no cycles or causes are given");
+            }
+            OptionalDouble rate = timed ? findings.cyclesPerSecond() : OptionalDouble.empty();
+            return new Profile(header, run.result(keys(shares, results), rate, notes), results);
         }
     }
 

@@ -38,6 +38,8 @@ public final class Libc {
                     Linker.Option.captureCallState("errno"),
                     Linker.Option.firstVariadicArg(1));
 
+    public static final int PAGE_BYTES = integer("getpagesize");
+
     private Libc() {}
 
     /** For a function that returns a {@code long} or a pointer. */

@@ -48,8 +48,7 @@ final class PerfEvent implements AutoCloseable {
         }
     }
 
-    private static final long PERF_EVENT_OPEN = "amd64".equals(System.getProperty("os.arch")) ? 298 : 241;
-    private static final int PAGE = Libc.integer("getpagesize");
+    private static final int PAGE = Libc.PAGE_BYTES;
     private static final int ATTRIBUTE_BYTES = 112;
     private static final int TYPE_SOFTWARE = 1;
     private static final long TASK_CLOCK = 1;
@@ -94,7 +93,8 @@ final class PerfEvent implements AutoCloseable {
         long descriptor;
         try (Arena arena = Arena.ofConfined()) {
             long attributes = attributes(request, arena).address();
-            descriptor = Libc.word("syscall", PERF_EVENT_OPEN, attributes, request.tid, request.cpu, -1, CLOSE_ON_EXEC);
+            descriptor = Libc.word(
+                    "syscall", request.registers.systemCall(), attributes, request.tid, request.cpu, -1, CLOSE_ON_EXEC);
         }
         if (descriptor < 0) {
             throw new Refusal(descriptor, false);

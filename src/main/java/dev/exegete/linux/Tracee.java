@@ -1,22 +1,27 @@
 package dev.exegete.linux;
 
+import dev.exegete.isa.ThreadCode;
+import dev.exegete.llvm.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.AccessDeniedException;
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
  * A thread under ptrace. Only the JVM thread that took it may use it, and the kernel lets it go when that one ends. Its end is
  * never collected here unless it is killed here, so that its parent still gets its status.
  */
-public final class Tracee {
+public final class Tracee implements ThreadCode.Stopped {
     public static final int SIGTRAP = 5;
     public static final int SIGSTOP = 19;
 
     private static final int SIGKILL = 9;
+    private static final int PEEK_TEXT = 1;
     private static final int DETACH = 17;
     private static final int TO_NEXT_CALL = 24;
     private static final int WITHOUT_CALLS = 31;
@@ -147,6 +152,40 @@ public final class Tracee {
         vector.setAtIndex(ValueLayout.JAVA_LONG, 0, buffer.address());
         vector.setAtIndex(ValueLayout.JAVA_LONG, 1, (long) registers.length * Long.BYTES);
         request(SET_REGISTERS, GENERAL_REGISTERS, vector.address());
+    }
+
+    @Override
+    public Optional<Bytes> registerSet(int type, int bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment content = arena.allocate(bytes, Long.BYTES);
+            return Libc.word("ptrace", GET_REGISTERS, id, type, vectorOf(content)) < 0
+                    ? Optional.empty()
+                    : Optional.of(Bytes.of(content.toArray(ValueLayout.JAVA_BYTE)));
+        }
+    }
+
+    public void set(List<ThreadCode.RegisterSet> sets) throws IOException {
+        for (ThreadCode.RegisterSet set : sets) {
+            try (Arena arena = Arena.ofConfined()) {
+                request(
+                        SET_REGISTERS,
+                        set.type(),
+                        vectorOf(arena.allocateFrom(
+                                ValueLayout.JAVA_BYTE, set.content().toArray())));
+            }
+        }
+    }
+
+    private long vectorOf(MemorySegment content) {
+        vector.setAtIndex(ValueLayout.JAVA_LONG, 0, content.address());
+        vector.setAtIndex(ValueLayout.JAVA_LONG, 1, content.byteSize());
+        return vector.address();
+    }
+
+    /** Minus an {@code errno} if it is not mapped. */
+    @Override
+    public long word(long address) {
+        return Libc.word("ptrace", PEEK_TEXT, id, address, 0);
     }
 
     /** A bit for each signal. */

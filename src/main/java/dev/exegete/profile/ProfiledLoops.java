@@ -71,8 +71,11 @@ public final class ProfiledLoops {
             Optional<Bottleneck> elsewhere) {}
 
     private final LoopResults loops;
+    private final boolean timed;
 
-    public ProfiledLoops(LoopResults loops) {
+    /** Unless the run was {@code timed}, no result has cycles, or a cause that rests on them. */
+    public ProfiledLoops(LoopResults loops, boolean timed) {
+        this.timed = timed;
         this.loops = loops;
     }
 
@@ -121,6 +124,9 @@ public final class ProfiledLoops {
                     }
                     SeenIteration seen = seen(loop, evidence);
                     LoneLoop lone = alone.getOrDefault(loop, late);
+                    if (!timed) {
+                        return counted(each, evidence, lone);
+                    }
                     Optional<Diagnosis> diagnosis = new Explanation(evidence)
                             .diagnosis(
                                     seen, lone, each.elsewhere(), least -> runner.dispatch(loop.found(), seen, least))
@@ -275,6 +281,34 @@ public final class ProfiledLoops {
                         loop.source()));
     }
 
+    private static LoopResult counted(Described loop, LoopEvidence evidence, LoneLoop lone) {
+        Trial executed = Trial.of(Status.EXECUTED, null, List.of());
+        return new LoopResult(
+                loop.site(),
+                SnippetResult.of(loop.share().loop().file(), executed, notes(loop), lone.predicted(), null)
+                        .with(lone.reasoning()),
+                null,
+                null,
+                loop.elsewhere().map(Diagnosis::of).orElse(null),
+                null,
+                lone.listing(),
+                null,
+                null,
+                new Observation(
+                        CycleEstimate.rounded(loop.share().ownPercent()),
+                        iterations(loop.share(), evidence),
+                        evidence.trips(),
+                        null,
+                        null,
+                        null,
+                        loop.code(),
+                        loop.source()));
+    }
+
+    private static @Nullable Long iterations(LoopShare share, LoopEvidence evidence) {
+        return evidence.nanos() > 0 ? Long.valueOf(Math.round(share.seconds() * 1e9 / evidence.nanos())) : null;
+    }
+
     private static LoopResult result(
             Described loop, LoopEvidence evidence, LoneLoop lone, Optional<Diagnosis> diagnosis) {
         LoopShare share = loop.share();
@@ -309,9 +343,7 @@ public final class ProfiledLoops {
                 null,
                 new Observation(
                         own,
-                        evidence.nanos() > 0
-                                ? Long.valueOf(Math.round(share.seconds() * 1e9 / evidence.nanos()))
-                                : null,
+                        iterations(share, evidence),
                         evidence.trips(),
                         best,
                         evidence.cacheCycles(),

@@ -70,17 +70,37 @@ class ProfiledLoopsTest {
 
     /** {@code extra} is by how much a longer pass outlasts a shorter, which here has 1,024 iterations. */
     private static ProfiledLoops timing(DoubleSupplier extra) {
+        return profiled(extra, true);
+    }
+
+    private static ProfiledLoops profiled(DoubleSupplier extra, boolean timed) {
         Llvm llvm = ScriptedLoops.MACHINE.llvm();
-        return new ProfiledLoops(new LoopResults(
-                llvm,
-                new McaPredictor(llvm),
-                Optional.of(ScriptedLoops.benchmarker((_, _) -> extra.getAsDouble())),
-                Optional.empty(),
-                Effort.BULK));
+        return new ProfiledLoops(
+                new LoopResults(
+                        llvm,
+                        new McaPredictor(llvm),
+                        Optional.of(ScriptedLoops.benchmarker((_, _) -> extra.getAsDouble())),
+                        Optional.empty(),
+                        Effort.BULK),
+                timed);
     }
 
     private static List<LoopResult> results(Findings findings, LoopShare... shares) {
         return timing(() -> 2 * 1024).results(List.of(shares), findings, List.of(), AMPLE);
+    }
+
+    @Test
+    void anEmulatedRunHasCountsAndNoCycles() {
+        LoopShare share = share(FILTER, 40);
+        LoopResult result = profiled(() -> 2 * 1024, false)
+                .results(List.of(share), found(share, 2.2, SKIPS), List.of(), AMPLE)
+                .getFirst();
+        assertThat(result.status()).isEqualTo(Status.EXECUTED);
+        assertThat(result.observed().iterations()).isEqualTo(500_000_000);
+        assertThat(result.iteration().cycles()).isNull();
+        assertThat(result.observed().bestCase()).isNull();
+        assertThat(result.observed().cacheCycles()).isNull();
+        assertThat(result.diagnosis()).isNull();
     }
 
     @Test

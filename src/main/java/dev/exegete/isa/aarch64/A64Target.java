@@ -35,7 +35,8 @@ public final class A64Target {
         Rules rules = A64Semantics.rules(llvm.tables().enabledFeatures());
         return new Isa(llvm, ABI, registers, new A64Assembly(), semantics, rules, linking())
                 .target(generation)
-                .probing(new RiscCoreProbes(llvm, new A64Probes(llvm.tables().enabledFeatures())));
+                .probing(new RiscCoreProbes(llvm, new A64Probes(llvm.tables().enabledFeatures())))
+                .profiling(new A64ProgramCode());
     }
 
     private static Linking linking() {

@@ -9,14 +9,22 @@ import dev.exegete.isa.ThreadCode;
 import dev.exegete.isa.TraceCode;
 import dev.exegete.llvm.Bytes;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 
 final class X86ProgramCode implements ProgramCode {
     /** RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP and RIP, then R8 to R15. */
-    private static final SampledRegisters SAMPLED =
-            new SampledRegisters(0xff01ffL, 8, 7, 6, List.of(0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16));
+    private static final SampledRegisters SAMPLED = new SampledRegisters(
+            298,
+            0xff01ffL,
+            8,
+            7,
+            6,
+            List.of(0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16),
+            OptionalInt.empty(),
+            List.of());
 
     @Override
     public SampledRegisters sampled() {

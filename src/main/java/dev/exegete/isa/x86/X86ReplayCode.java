@@ -91,6 +91,11 @@ record X86ReplayCode(long data) implements ReplayCode {
     }
 
     @Override
+    public int fewestClockSteps() {
+        return 0;
+    }
+
+    @Override
     public boolean canDivert(Bytes block) {
         List<Instruction> all = X86Emitter.decode(block, 0);
         return block.size() >= patchBytes() && killsFlags(all) && all.stream().allMatch(X86ReplayCode::isMovable);

@@ -105,9 +105,19 @@ final class X86ThreadCode implements ThreadCode {
         return LAYOUT.indexOf(register);
     }
 
+    @Override
+    public Optional<List<RegisterSet>> others(Stopped thread) {
+        return Optional.of(List.of());
+    }
+
+    @Override
+    public int forkBytes(List<RegisterSet> others) {
+        return FORK_BYTES;
+    }
+
     /** It uses no stack, which may be a goroutine's small one, and changes no flag. */
     @Override
-    public Fork fork(long at, long[] registers, long blockedSignals, int flags) {
+    public Fork fork(long at, long[] registers, List<RegisterSet> others, long blockedSignals, int flags) {
         var code = new X86Emitter(at).word(blockedSignals);
         long helper = code.here();
         call(code, number(Call.CLONE), SHARING_MEMORY_AND_FILES | flags, 0);
@@ -158,7 +168,7 @@ final class X86ThreadCode implements ThreadCode {
 
     @Override
     public void prepare() {
-        fork(0, new long[WORDS], 0, 0);
+        fork(0, new long[WORDS], List.of(), 0, 0);
     }
 
     @Override
@@ -190,7 +200,7 @@ final class X86ThreadCode implements ThreadCode {
     }
 
     @Override
-    public long threadPointer(long[] registers) {
+    public long threadPointer(long[] registers, List<RegisterSet> others) {
         return registers[word(Register.FS)];
     }
 
@@ -200,7 +210,7 @@ final class X86ThreadCode implements ThreadCode {
     }
 
     @Override
-    public boolean isInCall(long[] registers) {
+    public boolean isInCall(long[] registers, Stopped thread) {
         return registers[CALL_WORD] >= 0;
     }
 

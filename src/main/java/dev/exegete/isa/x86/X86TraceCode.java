@@ -8,6 +8,7 @@ import com.github.icedland.iced.x86.ICRegister;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.MemoryOperand;
 import com.github.icedland.iced.x86.Register;
+import dev.exegete.binary.Block;
 import dev.exegete.isa.TraceCode;
 import dev.exegete.llvm.Bytes;
 import java.util.Comparator;
@@ -27,6 +28,11 @@ record X86TraceCode(long data) implements TraceCode {
     /** Where a translation keeps a register that it borrows. */
     long spill(int nth) {
         return data + (long) nth * Long.BYTES;
+    }
+
+    @Override
+    public Map<Long, Long> start(long threadPointer) {
+        return Map.of();
     }
 
     @Override

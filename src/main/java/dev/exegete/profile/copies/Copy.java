@@ -37,22 +37,27 @@ final class Copy implements AutoCloseable {
 
     private static final int MAP_FIXED_NOREPLACE = 0x100000;
 
+    /** The registers that the thread had, and as {@code gate} an instruction that makes a system call. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Origin(long gate, long[] registers, List<ThreadCode.RegisterSet> others) {}
+
     private final Tracee process;
     private final ProcessMemory memory;
     private final ThreadCode threads;
     private final Copies all;
-    private final long gate;
-    private final long[] start;
+    private final Origin origin;
+
+    /** Whether it has run since its last system call, which may have changed more than the general registers. */
+    private boolean resumed;
+
     private long workspace;
     private @Nullable Tracee born;
 
-    /** {@code start} are the registers that the thread had, and {@code gate} is an instruction that makes a system call. */
-    Copy(Tracee process, ThreadCode threads, Copies all, long gate, long[] start) throws IOException {
+    Copy(Tracee process, ThreadCode threads, Copies all, Origin origin) throws IOException {
         this.process = process;
         this.threads = threads;
         this.all = all;
-        this.gate = gate;
-        this.start = start.clone();
+        this.origin = origin;
         try {
             memory = new ProcessMemory(process.id());
         } catch (IOException e) {
@@ -70,7 +75,11 @@ final class Copy implements AutoCloseable {
     }
 
     long[] start() {
-        return start.clone();
+        return origin.registers.clone();
+    }
+
+    long threadPointer() {
+        return threads.threadPointer(origin.registers, origin.others);
     }
 
     long workspace() {
@@ -128,20 +137,25 @@ final class Copy implements AutoCloseable {
     /** Another in the same state, if this one has not run. */
     Copy fork() throws IOException {
         require(call(ThreadCode.Call.CLONE, CLONE_PARENT, 0), "fork");
-        Copy other = new Copy(requireNonNull(born), threads, all, gate, start);
+        Copy other = new Copy(requireNonNull(born), threads, all, origin);
         other.workspace = workspace;
         return other;
     }
 
     /** Runs the program's code or a translation. Gives the registers at a trap; empty after a system call, a fault or too long a run. */
     Optional<long[]> run(long[] registers) throws IOException {
+        if (!resumed) {
+            process.set(origin.others);
+            resumed = true;
+        }
         process.set(registers);
         boolean trapped = all.run(process) == Tracee.Stop.SIGNAL && process.signal() == Tracee.SIGTRAP;
         return trapped ? Optional.of(process.registers()) : Optional.empty();
     }
 
     private long call(ThreadCode.Call call, long... arguments) throws IOException {
-        process.set(threads.calling(start, gate, call, arguments));
+        resumed = false;
+        process.set(threads.calling(origin.registers, origin.gate, call, arguments));
         for (int stops = 0; stops < 2; ) {
             switch (process.toNextCall()) {
                 case CALL -> stops++;

@@ -36,6 +36,15 @@ final class Counting {
 
     private static final long MOST_NANOS = 2_000_000_000;
 
+    /** How a copy's run towards a sample ends. */
+    private enum Outcome {
+        REACHED,
+        /** At a system call that cannot be answered. */
+        CALL,
+        /** By a fault, an instruction that it must not run, or a time-out. */
+        CUT_SHORT
+    }
+
     private final Copy copy;
     private final Window window;
     private final Translation translation;
@@ -92,9 +101,13 @@ final class Counting {
                 continue;
             }
             long before = System.nanoTime();
-            if (!reach(next, start + MOST_NANOS)) {
-                // It has come to a system call that cannot be answered, and so cannot be going round and round.
-                distinct |= probe.isPresent() && marks.getLast().sample() > probe.getAsInt();
+            Outcome outcome = reach(next, start + MOST_NANOS);
+            if (outcome != Outcome.REACHED) {
+                // One that has come to a system call is not going round and round. Any other end may lie within its
+                // first round.
+                distinct |= outcome == Outcome.CALL
+                        && probe.isPresent()
+                        && marks.getLast().sample() > probe.getAsInt();
                 break;
             }
             if (next < window.calm() - 1) {
@@ -121,16 +134,19 @@ final class Counting {
         return Counts.between(List.copyOf(translation.blocks()), distinct ? marks : List.of(), samples);
     }
 
-    private boolean reach(int wanted, long deadline) throws IOException {
+    private Outcome reach(int wanted, long deadline) throws IOException {
         watch(wanted);
         while (System.nanoTime() < deadline) {
             OptionalLong trap = translation.run();
             Integer guarded = trap.isPresent() ? guards.get(trap.getAsLong()) : null;
             if (guarded == null) {
-                if (trap.isPresent() && translation.answer(trap.getAsLong(), window.files())) {
+                if (trap.isEmpty() || !translation.isCall(trap.getAsLong())) {
+                    return Outcome.CUT_SHORT;
+                }
+                if (translation.answer(trap.getAsLong(), window.files())) {
                     continue;
                 }
-                return false;
+                return Outcome.CALL;
             }
             ThreadSample sample = samples.get(guarded);
             translation.resumeAt(body(guarded));
@@ -138,13 +154,13 @@ final class Counting {
             if (copy.memory().read(stackPointer, sample.stack().size()).equals(sample.stack())) {
                 if (guarded == wanted) {
                     unwatch(wanted);
-                    return true;
+                    return Outcome.REACHED;
                 }
                 dropProbe();
                 watch(wanted);
             }
         }
-        return false;
+        return Outcome.CUT_SHORT;
     }
 
     /** Has the copy trap at a sample's state, and at the probe's. Where both are at one instruction, one guard leads to the other. */

@@ -71,6 +71,12 @@ final class Examination {
         trace.states().forEach((head, state) -> enterIteration(trace, head, state));
         Blame blame = new Blame(trace, code, callers(), Mapping.of(window.copy().id()));
         Optional<Replay> replay = Replay.of(window.copy(), program, trace, blame);
+        int fewest = program.replaying(window.copy().workspace()).fewestClockSteps();
+        if (replay.isPresent() && replay.get().clockSteps() < fewest) {
+            ledger.note(
+                    "this machine's clock is too coarse to tell the cache misses of some loops from their mispredictions");
+            return;
+        }
         OptionalDouble observed = counts.periodsPerInstruction(trace.branches(), LIKE_WORK).stream()
                 .map(periods -> periods * clock.cyclesPerPeriod())
                 .findFirst();

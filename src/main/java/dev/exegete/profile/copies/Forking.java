@@ -7,7 +7,6 @@ import dev.exegete.linux.ProcessStatus;
 import dev.exegete.linux.Tracee;
 import dev.exegete.llvm.Bytes;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -70,7 +69,7 @@ final class Forking {
             if (stop != Tracee.Stop.PAUSED) {
                 return Optional.empty();
             }
-            if (threads.isInCall(registers)) {
+            if (threads.isInCall(registers, thread)) {
                 thread.set(threads.restarting(registers));
                 return Optional.empty();
             }
@@ -88,32 +87,37 @@ final class Forking {
             if (sequences.isPresent() && memory.words(sequences.getAsLong() + CRITICAL_SECTION, 1)[0] != 0) {
                 return Optional.empty();
             }
-            long room = room(memory, plan.mappings);
+            List<ThreadCode.RegisterSet> others = threads.others(thread)
+                    .orElseThrow(() -> new Skipped("a thread has a shadow stack or a matrix, which a fork would harm"));
+            long room = Room.of(memory, plan.mappings, threads.forkBytes(others));
             long blocked = thread.blocked();
-            ThreadCode.Fork fork = threads.fork(room, registers, blocked, plan.isOurChild ? Copy.CLONE_PARENT : 0);
+            ThreadCode.Fork fork =
+                    threads.fork(room, registers, others, blocked, plan.isOurChild ? Copy.CLONE_PARENT : 0);
+            Bytes before = memory.read(room, fork.code().size());
             thread.followClones(false);
             memory.write(room, fork.code());
             try {
                 thread.set(threads.at(registers, fork.entry()));
                 thread.block(ALL_SIGNALS);
-                return follow(thread, fork, registers);
+                return follow(thread, new Copy.Origin(fork.gate(), registers, others));
             } finally {
+                thread.set(others);
                 thread.block(blocked);
                 thread.set(registers);
-                memory.write(room, zeros(fork.code().size()));
+                memory.write(room, before);
             }
         }
     }
 
     /** A signal waits until the thread is back in its own code. One that stops it cannot wait, and ends the attempt. */
-    private Optional<Copy> follow(Tracee thread, ThreadCode.Fork fork, long[] registers) throws IOException {
+    private Optional<Copy> follow(Tracee thread, Copy.Origin origin) throws IOException {
         if (thread.toNextCall() != Tracee.Stop.CALL || thread.toNextCall() != Tracee.Stop.CLONE) {
             return Optional.empty();
         }
         try {
             Optional<Tracee> second = succeed(all.adopt(thread.cloned()));
             Optional<Tracee> third = second.isPresent() ? succeed(second.get()) : Optional.empty();
-            return third.isPresent() ? Optional.of(withoutFiles(third.get(), fork, registers)) : Optional.empty();
+            return third.isPresent() ? Optional.of(withoutFiles(third.get(), origin)) : Optional.empty();
         } finally {
             // Out of the clone, and into and out of the wait for the helper.
             int stops = 0;
@@ -133,8 +137,8 @@ final class Forking {
         }
     }
 
-    private Copy withoutFiles(Tracee process, ThreadCode.Fork fork, long[] registers) throws IOException {
-        Copy copy = new Copy(process, threads, all, fork.gate(), registers);
+    private Copy withoutFiles(Tracee process, Copy.Origin origin) throws IOException {
+        Copy copy = new Copy(process, threads, all, origin);
         try {
             copy.closeFiles();
             return copy;
@@ -142,30 +146,5 @@ final class Forking {
             copy.close();
             throw e;
         }
-    }
-
-    /** The padding after the kernel's own code in the process, or else after code that has pages to itself. */
-    static long room(ProcessMemory memory, List<Mapping> mappings) throws IOException {
-        List<Mapping> candidates = new ArrayList<>(
-                mappings.stream().filter(each -> each.name().equals("[vdso]")).toList());
-        for (int place = 1; place < mappings.size(); place++) {
-            Mapping code = mappings.get(place);
-            if (code.permissions().equals("r-xp")
-                    && code.name().startsWith("/")
-                    && code.name().equals(mappings.get(place - 1).name())) {
-                candidates.add(code);
-            }
-        }
-        int padding = 2 * ThreadCode.FORK_BYTES;
-        for (Mapping code : candidates) {
-            if (memory.read(code.end() - padding, padding).equals(zeros(padding))) {
-                return code.end() - ThreadCode.FORK_BYTES;
-            }
-        }
-        throw new Skipped("a process has no free room among its code for the fork");
-    }
-
-    private static Bytes zeros(int count) {
-        return Bytes.of(new byte[count]);
     }
 }

@@ -1,11 +1,12 @@
 package dev.exegete.profile.copies;
 
+import dev.exegete.linux.Libc;
 import dev.exegete.linux.ProcessStatus;
 import java.io.IOException;
 
 /** The page faults of a process so far, and the pages of its own that it has. */
 record Pages(int pid, long faults, long resident) {
-    private static final int PAGE_KIB = 4;
+    private static final int PAGE_KIB = Libc.PAGE_BYTES >> 10;
 
     static Pages of(int pid) throws IOException {
         return new Pages(

@@ -26,8 +26,9 @@ import java.util.stream.IntStream;
  * @param warm excerpts, with their lines touched first
  * @param learned the same excerpts, after so many repeats that the core has learned their branches
  * @param surprises in the excerpts, for each instruction
+ * @param clockSteps how often the clock went on in a usual excerpt
  */
-record Replay(double cold, double warm, double learned, double surprises) {
+record Replay(double cold, double warm, double learned, double surprises, double clockSteps) {
     private static final int REPEATS = 40;
 
     /** The last few repeats are the ones that count. */
@@ -132,7 +133,7 @@ record Replay(double cold, double warm, double learned, double surprises) {
                         Median.of(learned.get(nth).subList(REPEATS - COUNTED, REPEATS), script::ticks) - harness));
             }
             double coldest = cold.stream().mapToLong(script::ticks).min().orElseThrow();
-            return Optional.of(pooled(coldest / instructions(all), times));
+            return Optional.of(pooled(coldest / instructions(all), times, script.clockStep()));
         }
 
         /** Runs the trace from its start, and each excerpt so many times. Gives the steps of each. */
@@ -202,7 +203,7 @@ record Replay(double cold, double warm, double learned, double surprises) {
         }
     }
 
-    private static Replay pooled(double cold, List<Timed> times) {
+    private static Replay pooled(double cold, List<Timed> times, long clockStep) {
         double usual = Median.of(times, each -> each.warm / each.instructions);
         List<Timed> kept = times.stream()
                 .filter(each -> each.warm / each.instructions <= INTERRUPTED * usual)
@@ -212,6 +213,7 @@ record Replay(double cold, double warm, double learned, double surprises) {
                 cold,
                 kept.stream().mapToDouble(Timed::warm).sum() / instructions,
                 kept.stream().mapToDouble(Timed::learned).sum() / instructions,
-                kept.stream().mapToInt(Timed::surprises).sum() / instructions);
+                kept.stream().mapToInt(Timed::surprises).sum() / instructions,
+                Math.max(0, Median.of(kept.isEmpty() ? times : kept, Timed::warm)) / Math.max(1, clockStep));
     }
 }

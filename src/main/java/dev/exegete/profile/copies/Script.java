@@ -4,6 +4,7 @@ import dev.exegete.isa.ReplayCode;
 import dev.exegete.linux.ProcessMemory;
 import dev.exegete.llvm.Bytes;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
@@ -112,6 +113,14 @@ final class Script {
 
     long ticks(int step) {
         return results[step * WORDS + ReplayCode.Word.TICKS.offset / Long.BYTES];
+    }
+
+    /** The ticks by which the clock goes on at once, as far as the steps show. */
+    long clockStep() {
+        return IntStream.range(2, stepCount - 1)
+                .mapToObj(step -> BigInteger.valueOf(ticks(step) - ticks(1)))
+                .reduce(BigInteger.ZERO, BigInteger::gcd)
+                .longValue();
     }
 
     long digest(int step) {

@@ -111,8 +111,7 @@ final class Trace {
             trap = translation.run();
         }
         long[] log = memory.words(logStart, wordsLogged(memory, code, logStart));
-        Trace trace = new Trace(
-                List.copyOf(translation.blocks()), log, program.threads().threadPointer(copy.start()));
+        Trace trace = new Trace(List.copyOf(translation.blocks()), log, copy.threadPointer());
         byWord.forEach((word, registers) -> {
             int step = Arrays.binarySearch(trace.starts, word);
             if (step >= 0) {

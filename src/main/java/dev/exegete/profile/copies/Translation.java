@@ -1,5 +1,7 @@
 package dev.exegete.profile.copies;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.exegete.isa.ProgramCode;
 import dev.exegete.isa.ThreadCode;
 import dev.exegete.isa.TraceCode;
@@ -53,6 +55,7 @@ final class Translation {
         this.logging = logging;
         Bytes lookup = code.lookup();
         copy.memory().write(code.lookupAt(), lookup);
+        copy.memory().write(code.start(copy.threadPointer()));
         lookupTrap = code.lookupAt() + lookup.size() - code.trapBytes();
         end = copy.workspace() + CODE;
         registers = copy.start();
@@ -151,11 +154,17 @@ final class Translation {
         }
     }
 
-    /** At a trap that stands for a system call: goes on as if it had been made, if its outcome can be told. */
-    boolean answer(long trap, OpenFiles files) throws IOException {
+    /** Whether a trap stands for a system call. */
+    boolean isCall(long trap) {
         Map.Entry<Long, TraceCode.Block> within = byTranslation.floorEntry(trap);
+        return within != null && within.getValue().end() == TraceCode.End.SYSTEM_CALL;
+    }
+
+    /** At such a trap: goes on as if the call had been made, if its outcome can be told. */
+    boolean answer(long trap, OpenFiles files) throws IOException {
+        Map.Entry<Long, TraceCode.Block> within = requireNonNull(byTranslation.floorEntry(trap));
         Optional<ThreadCode.Call> call = threads.call(registers);
-        if (within == null || within.getValue().end() != TraceCode.End.SYSTEM_CALL || call.isEmpty()) {
+        if (call.isEmpty()) {
             return false;
         }
         OptionalLong result = files.answer(call.get(), nth -> threads.argument(registers, nth), copy.memory());

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /** Finds the callers of a sample from its registers and its copy of the stack: by the unwind table, or else by frame pointers. */
@@ -37,12 +38,13 @@ record Unwinder(SampledRegisters places) {
     private static final int REGISTER_PLUS = 0x70;
 
     Callers unwind(ThreadSample sample, AddressSpace code) {
-        Walk walk = new Walk(sample);
+        Walk walk = new Walk(sample, code);
         List<Long> frames = new ArrayList<>(List.of(walk.counter));
         while (frames.size() < DEEPEST) {
             Optional<LinkedFile.Unwinding> rules = code.unwinding(frames.getLast(), walk.registers.length);
             long below = walk.registers[walk.stackPointer];
-            boolean stepped = rules.isPresent() ? walk.step(rules.get().rules()) : walk.stepByFramePointer();
+            boolean stepped = rules.isPresent() ? walk.step(rules.get().rules()) : walk.stepWithoutRules();
+            walk.inLink = rules.filter(LinkedFile.Unwinding::ofSignal).isPresent();
             if (!stepped || walk.registers[walk.stackPointer] < below || !code.hasCode(walk.counter)) {
                 return new Callers(frames, rules.isPresent() && walk.ranOut);
             }
@@ -61,7 +63,16 @@ record Unwinder(SampledRegisters places) {
         long counter;
         boolean ranOut;
 
-        Walk(ThreadSample sample) {
+        /** Whether the link register may still hold the return address: in a frame that was interrupted, and not in one that called. */
+        boolean inLink = true;
+
+        /** Where there is a link register, the frame pointer may point anywhere in its frame, and only bounds the caller's stack pointer. */
+        boolean stackIsBound;
+
+        final AddressSpace code;
+
+        Walk(ThreadSample sample, AddressSpace code) {
+            this.code = code;
             registers = places.byDwarfNumber().stream()
                     .mapToLong(sample.registers()::get)
                     .toArray();
@@ -72,8 +83,8 @@ record Unwinder(SampledRegisters places) {
 
         boolean step(FrameDescription.Rules rules) {
             ranOut = false;
-            OptionalLong frame = value(rules.frame(), 0);
-            OptionalLong caller = frame.isPresent() ? value(rules.returnAddress(), frame.getAsLong()) : frame;
+            OptionalLong frame = frame(rules);
+            OptionalLong caller = frame.isPresent() ? returnAddress(rules, frame.getAsLong()) : frame;
             if (caller.isEmpty()) {
                 return false;
             }
@@ -84,8 +95,68 @@ record Unwinder(SampledRegisters places) {
                 outer[saved.register()] = value(saved.rule(), frame.getAsLong()).orElse(outer[saved.register()]);
             }
             registers = outer;
-            counter = caller.getAsLong();
+            counter = unsigned(caller.getAsLong());
+            stackIsBound = false;
             return true;
+        }
+
+        /** Failing the rule, as for a frame whose size depends on SVE's vectors, it is found from where the frame pointer was saved. */
+        private OptionalLong frame(FrameDescription.Rules rules) {
+            OptionalLong ruled = value(rules.frame(), 0);
+            if (places.link().isEmpty() || (ruled.isPresent() && !stackIsBound)) {
+                return ruled;
+            }
+            return saved(rules, framePointer)
+                    .filter(rule -> rule.base() == FrameDescription.Base.FRAME && rule.loads())
+                    .map(rule -> OptionalLong.of(registers[framePointer] - rule.offset()))
+                    .orElse(ruled);
+        }
+
+        /** A link register that has no rule still holds it. The outermost frame has a rule, which says that there is none. */
+        private OptionalLong returnAddress(FrameDescription.Rules rules, long frame) {
+            OptionalInt link = places.link();
+            boolean isUnsaved = link.isPresent()
+                    && rules.returnAddress().base() == FrameDescription.Base.UNDEFINED
+                    && saved(rules, link.getAsInt()).isEmpty();
+            return inLink && isUnsaved ? register(link.getAsInt()) : value(rules.returnAddress(), frame);
+        }
+
+        private static Optional<Rule> saved(FrameDescription.Rules rules, int register) {
+            return rules.saved().stream()
+                    .filter(each -> each.register() == register)
+                    .map(FrameDescription.Saved::rule)
+                    .findFirst();
+        }
+
+        private long unsigned(long address) {
+            for (int bits : places.addressBits()) {
+                long bare = address & ((1L << bits) - 1);
+                if (code.hasCode(bare)) {
+                    return bare;
+                }
+            }
+            return address;
+        }
+
+        /**
+         * A leaf or a linker's stub leaves the frame pointer as its caller's, which would hide that caller. In any other function the link
+         * register is the address that it has saved or, after a call, one of its own.
+         */
+        boolean stepWithoutRules() {
+            if (places.link().isEmpty()) {
+                return stepByFramePointer();
+            }
+            stackIsBound = true;
+            long link = unsigned(registers[places.link().getAsInt()]);
+            OptionalLong saved = word(registers[framePointer] + Long.BYTES);
+            if (inLink
+                    && code.hasCode(link)
+                    && (saved.isEmpty() || unsigned(saved.getAsLong()) != link)
+                    && !code.at(link - 1).function().equals(code.at(counter).function())) {
+                counter = link;
+                return true;
+            }
+            return stepByFramePointer();
         }
 
         /** The frame pointer points to the caller's, which the return address follows. */
@@ -98,7 +169,7 @@ record Unwinder(SampledRegisters places) {
             }
             registers[framePointer] = outer.getAsLong();
             registers[stackPointer] = frame + 2 * Long.BYTES;
-            counter = caller.getAsLong();
+            counter = unsigned(caller.getAsLong());
             return true;
         }
 

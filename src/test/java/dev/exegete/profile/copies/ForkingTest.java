@@ -10,6 +10,7 @@ import dev.exegete.linux.ProcessStatus;
 import dev.exegete.linux.Tracee;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -78,12 +79,12 @@ class ForkingTest {
                     Tracee thread = Tracee.interrupt(pid);
                     thread.await();
                     long[] registers = thread.registers();
-                    if (threads.isInCall(registers)) {
+                    if (threads.isInCall(registers, thread)) {
                         return false;
                     }
                     try (ProcessMemory memory = new ProcessMemory(pid)) {
-                        long room = Forking.room(memory, Mapping.of(pid));
-                        ThreadCode.Fork fork = threads.fork(room, registers, thread.blocked(), 0);
+                        long room = Room.of(memory, Mapping.of(pid), ThreadCode.FORK_BYTES);
+                        ThreadCode.Fork fork = threads.fork(room, registers, List.of(), thread.blocked(), 0);
                         thread.followClones(false);
                         memory.write(room, fork.code());
                         thread.set(threads.at(registers, fork.entry()));

@@ -13,7 +13,8 @@ class LossesTest {
     /** The filter on lookups of the trials: 52.3 cycles as found, 17.9 with warm lines and 2.5 once learned, for ten instructions. */
     @Test
     void warmLinesSaveFirstAndLearnedBranchesThen() {
-        Losses losses = Losses.of(new Replay(5.0, 1.79, 0.25, MANY_SURPRISES), 1, OptionalDouble.of(5.23), MANY_COLD)
+        Losses losses = Losses.of(
+                        new Replay(5.0, 1.79, 0.25, MANY_SURPRISES, 100), 1, OptionalDouble.of(5.23), MANY_COLD)
                 .orElseThrow();
         assertThat(losses.cache()).isCloseTo(3.44, within(1e-9));
         assertThat(losses.branches()).isCloseTo(1.54, within(1e-9));
@@ -22,25 +23,25 @@ class LossesTest {
 
     @Test
     void aBusyHostIsNoCacheMissWhereFlushingChangesNothing() {
-        assertThat(Losses.of(new Replay(0.51, 0.5, 0.5, 0), 1, OptionalDouble.of(0.9), MANY_COLD))
+        assertThat(Losses.of(new Replay(0.51, 0.5, 0.5, 0, 100), 1, OptionalDouble.of(0.9), MANY_COLD))
                 .contains(new Losses(0.5, 0, 0));
     }
 
     @Test
     void repeatsThatHelpCodeWithNoSurpriseAreNoMisprediction() {
-        assertThat(Losses.of(new Replay(1, 1, 0.5, 0), 1, OptionalDouble.of(1), 0))
+        assertThat(Losses.of(new Replay(1, 1, 0.5, 0, 100), 1, OptionalDouble.of(1), 0))
                 .contains(new Losses(1, 0, 0));
     }
 
     @Test
     void linesThatCouldMissButDoNotCostNothing() {
-        assertThat(Losses.of(new Replay(5, 0.5, 0.5, 0), 1, OptionalDouble.of(0.52), MANY_COLD))
+        assertThat(Losses.of(new Replay(5, 0.5, 0.5, 0, 100), 1, OptionalDouble.of(0.52), MANY_COLD))
                 .contains(new Losses(0.5, 0, 0));
     }
 
     @Test
     void missesAreUnknownWhereTheProgramWasNotTimedOnLikeWork() {
-        assertThat(Losses.of(new Replay(5, 0.5, 0.5, 0), 1, OptionalDouble.empty(), MANY_COLD))
+        assertThat(Losses.of(new Replay(5, 0.5, 0.5, 0, 100), 1, OptionalDouble.empty(), MANY_COLD))
                 .isEmpty();
     }
 }

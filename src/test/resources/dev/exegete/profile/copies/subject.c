@@ -94,6 +94,8 @@ static void shares(void) {
   }
 }
 
+static void shares_seldom(void) { nests(), ++*shared; }
+
 APART static void faults(void) {
   volatile char *fresh = mmap(0, 16L * TABLE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   madvise((void *)fresh, 16L * TABLE, MADV_NOHUGEPAGE);
@@ -155,7 +157,9 @@ int main(int count, char **arguments) {
   if (!strcmp(part, "confined")) confine(), repeat(nests);
   if (!strcmp(part, "adopting")) prctl(PR_SET_CHILD_SUBREAPER, 1), repeat(watches);
   if (!strcmp(part, "lookup")) table = memset(malloc(8L * TABLE), 1, 8L * TABLE), repeat(lookups);
-  if (!strcmp(part, "share")) shared = mmap(0, CHUNK, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), repeat(shares);
+  if (!strncmp(part, "share", 5)) shared = mmap(0, CHUNK, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (!strcmp(part, "share")) repeat(shares);
+  if (!strcmp(part, "share-seldom")) repeat(shares_seldom);
   if (!strcmp(part, "signalled")) {
     signal(SIGVTALRM, on_alarm);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 1000}, {0, 1000}}, 0);
