@@ -82,11 +82,12 @@ int main(int count, char **arguments) {
     double seconds;
   } loops[] = {{"lanes", lanes, 8000000}, {"nest", nest, 3000000}, {"calls", calls, 6000000}};
   for (int i = 0; i < 3; i++) {
-    /* On a machine with one CPU, this lets the profiler finish with the loop before. */
+    double before = seconds();
+    /* On a machine with one CPU, the pauses let the profiler read a loop's code, and finish with the loop before. */
+    loops[i].run(loops[i].iterations / 10);
     sleep(4);
-    double start = seconds();
-    loops[i].run(loops[i].iterations);
-    loops[i].seconds = seconds() - start;
+    loops[i].run(loops[i].iterations - loops[i].iterations / 10);
+    loops[i].seconds = seconds() - before;
   }
   FILE *truth = fopen(arguments[2], "w");
   for (int i = 0; i < 3; i++) fprintf(truth, "%s %ld %.2f\n", loops[i].name, loops[i].iterations, 100 * loops[i].seconds / seconds());

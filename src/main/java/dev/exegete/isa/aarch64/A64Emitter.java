@@ -75,7 +75,7 @@ final class A64Emitter {
     A64Emitter set(int register, long value) {
         add(0xd2800000 | (int) (value & 0xffff) << 5 | register);
         for (int part = 1; part < 4; part++) {
-            int half = (int) (value >>> part * Short.SIZE & 0xffff);
+            int half = (int) ((value >>> (part * Short.SIZE)) & 0xffff);
             if (half != 0) {
                 add(0xf2800000 | part << 21 | half << 5 | register);
             }
@@ -106,11 +106,11 @@ final class A64Emitter {
     }
 
     A64Emitter load(int register, int base, int offset) {
-        return add(0xf9400000 | offset / Long.BYTES << 10 | base << 5 | register);
+        return add(0xf9400000 | (offset / Long.BYTES) << 10 | base << 5 | register);
     }
 
     A64Emitter store(int register, int base, int offset) {
-        return add(0xf9000000 | offset / Long.BYTES << 10 | base << 5 | register);
+        return add(0xf9000000 | (offset / Long.BYTES) << 10 | base << 5 | register);
     }
 
     /** Of a register and the next. */

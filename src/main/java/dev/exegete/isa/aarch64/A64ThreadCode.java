@@ -218,7 +218,7 @@ final class A64ThreadCode implements ThreadCode {
     @Override
     public boolean isInCall(long[] registers, Stopped thread) {
         return LongStream.of(registers[PC] - A64Emitter.BYTES, registers[PC])
-                .anyMatch(place -> (int) (thread.word(place & -Long.BYTES) >> place % Long.BYTES * Byte.SIZE)
+                .anyMatch(place -> (int) (thread.word(place & -Long.BYTES) >> (place % Long.BYTES * Byte.SIZE))
                         == A64Emitter.SYSTEM_CALL);
     }
 

@@ -32,7 +32,8 @@ final class ArmCheck {
     private ArmCheck() {}
 
     static void main(String[] arguments) throws Exception {
-        try (Llvm llvm = Llvm.open(Path.of(arguments[0]), new Subtarget("aarch64-linux-gnu", "generic", List.of()))) {
+        try (Llvm llvm =
+                Llvm.open(Path.of(arguments[0]), new Subtarget("aarch64-linux-gnu", "neoverse-v1", List.of()))) {
             ProgramCode code =
                     A64Target.of(llvm, Generation.USUAL).programCode().orElseThrow();
             forks(code.threads(), arguments[1]);
