@@ -1,5 +1,7 @@
 package dev.exegete.analysis;
 
+import java.util.Comparator;
+
 import dev.exegete.measurement.Labels;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,9 +46,8 @@ final class Proof {
             classes.withExceptions(proposal, patched).ifPresent(this::prove);
         }
         // What a refused write would have mended is not proposed again, opcode by opcode.
-        PatchedModel offered = patched.with(Hunk.edits(hunks.stream()
-                .filter(hunk -> !hunk.isProven() && !hunk.proposal().isOfCore())
-                .toList()));
+        List<Hunk> refused = hunks.stream().filter(hunk -> !hunk.isProven()).toList();
+        PatchedModel offered = patched.with(Hunk.edits(refused).stream().filter(Edit.WriteRes.class::isInstance).toList());
         classes.instRws(offered).forEach(this::prove);
     }
 
@@ -69,9 +70,14 @@ final class Proof {
                     .toList();
             ground = stock.with(Hunk.edits(needs));
         }
+        // The first opcode is the hunk's example, which an exception must not be.
+        PatchedModel alone = stock.with(proposal.edits());
+        List<OpcodeReport> mended = effect.mended().stream()
+                .sorted(Comparator.comparing(each -> alone.overrides(each.opcode())))
+                .toList();
         Hunk hunk = blocks.count() == 0
-                ? new Hunk(proposal, effect.mended(), null, false, needs, null)
-                : onBlocks(proposal, effect.mended(), needs, ground);
+                ? new Hunk(proposal, mended, null, false, needs, null)
+                : onBlocks(proposal, mended, needs, ground);
         hunks.add(hunk);
         if (hunk.isProven()) {
             patched = patched.with(proposal.edits());
