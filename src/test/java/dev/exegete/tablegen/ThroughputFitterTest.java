@@ -54,13 +54,9 @@ class ThroughputFitterTest {
     }
 
     @Test
-    void aDraftThatMissesTheRateSaysSo() {
+    void aUseKeepsItsAcquireCycleAndStaysWhereNothingGivesTheRate() {
         var before = new WriteResources(1, List.of(new SchedClass.ResourceUse("P01", 2, 4, 5)), List.of());
-        assertThat(before.atThroughput(RESOURCES, 6, 0.25).remarks())
-                .singleElement()
-                .asString()
-                .startsWith("FIXME")
-                .contains("0.50");
+        assertThat(before.atThroughput(RESOURCES, 6, 0.25)).isEqualTo(before);
         assertThat(before.atThroughput(RESOURCES, 6, 1.5).uses())
                 .containsExactly(new SchedClass.ResourceUse("P01", 2, 4, 7));
     }
