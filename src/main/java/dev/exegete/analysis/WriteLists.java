@@ -17,6 +17,7 @@ final class WriteLists {
     private final Optional<TargetWrites> target;
     private final Map<String, SchedRw> byName = new HashMap<>();
     private final Map<String, List<String>> parts = new HashMap<>();
+    private final Map<String, Boolean> sequences = new HashMap<>();
     private final Map<Integer, List<SchedRw>> byOpcode = new HashMap<>();
 
     /** A generated model has none of them. */
@@ -83,7 +84,8 @@ final class WriteLists {
 
     /** TableGen ignores a WriteRes for a sequence. */
     boolean mayBeSequence(String write) {
-        return target.filter(known -> known.mayBeSequence(write)).isPresent();
+        return sequences.computeIfAbsent(
+                write, _ -> target.filter(known -> known.mayBeSequence(write)).isPresent());
     }
 
     /** The same as {@link #parts}. A sequence that the tables do not show, as WriteALURMW, may start with the load of its name. */
