@@ -23,6 +23,7 @@ public record InstructionReader(Llvm llvm, Syntax syntax, Semantics semantics) {
         int end = from;
         StringJoiner text = new StringJoiner(" ");
         for (Decoded decoded : llvm.decode(function.code().slice(from, until))) {
+            semantics.expect(function.code().slice(end, end + decoded.size()), decoded);
             end += decoded.size();
             text.add(decoded.text());
             if (!syntax.isPrefix(llvm.tables().opcodeNames().get(decoded.inst().opcode()))) {

@@ -33,6 +33,11 @@ public interface LoopEdits {
     /** Loads so many bytes from an address into a vector register that some code does not use. */
     Optional<Bytes> vectorLoad(int bytes, long address, List<Bytes> code);
 
+    /** The same with one register in place of another that it writes, so that nothing waits for its result. */
+    default Optional<Bytes> redirected(Bytes instruction, int written, int spare) {
+        return Optional.empty();
+    }
+
     /** Steps the base of an instruction that writes it back, and reaches no memory. */
     default Optional<Bytes> stepOnly(Bytes instruction) {
         return Optional.empty();

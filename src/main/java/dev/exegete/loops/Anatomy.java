@@ -208,6 +208,15 @@ final class Anatomy {
         return work;
     }
 
+    /** The same with the accesses whose bases alone are needed. */
+    Set<Integer> workAndSteps() {
+        Set<Dependences.Part> needed = needed(wholes(steering()));
+        needed.addAll(needed(addressing()));
+        Set<Integer> work = work();
+        work.addAll(stepsOnly(needed).keySet());
+        return work;
+    }
+
     /** The loop in which the results of some of its {@link #work} may change, and no branch goes another way for that. */
     Version ignoring(Set<Integer> changed) {
         return Collections.disjoint(changed, essential) ? plain() : plain().untested(heldBranches());

@@ -1,5 +1,10 @@
 package dev.exegete.loops;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.stream.IntStream;
+import dev.exegete.semantics.Semantics;
+
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Bottleneck;
@@ -20,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** The chains of a loop, each with a version in which it is broken. */
 final class ChainSuspects {
     private static final int MOST_ALIKE = 3;
+
+    /** So many registers follow the general ones in the file for floating-point numbers. */
+    private static final int SPARE_VECTORS = 32;
 
     /** A chain within an iteration is cut into so many pieces, if each then has two instructions or more. */
     private static final int PIECES = 4;
@@ -84,6 +92,49 @@ final class ChainSuspects {
         return cuts.isEmpty()
                 ? Optional.empty()
                 : Optional.of(anatomy.suspect(Bottleneck.RegisterDependence::new, chain, cut, anatomy.padded(cut)));
+    }
+
+    /**
+     * The same instructions, with each result sent to a register that nothing reads. A core that issues in order waits for every result
+     * that is used too soon, however short the chain, and also before it writes the same register again. Empty for a loop that divides.
+     */
+    static Optional<Suspect> unchained(Anatomy anatomy) {
+        Iteration iteration = anatomy.iteration();
+        Deque<Integer> spares = new ArrayDeque<>(anatomy.loop().layout().freeRegisters());
+        spares.pollFirst();
+        Semantics semantics = anatomy.loop().state().semantics();
+        IntStream.range(semantics.generalRegisters(), semantics.generalRegisters() + SPARE_VECTORS)
+                .filter(register -> !iteration.has(each -> each.touches(register)))
+                .forEach(spares::add);
+        Map<Integer, Bytes> redirected = new HashMap<>();
+        for (int index : anatomy.workAndSteps()) {
+            Operation operation = iteration.operation(index);
+            operation.writes().stream()
+                    .filter(register -> register != semantics.flags() && !operation.writesBack(register))
+                    .filter(register -> iteration.has(each -> each.reads().contains(register)))
+                    .findFirst()
+                    .flatMap(register -> redirected(anatomy, index, register, spares))
+                    .ifPresent(bytes -> redirected.put(index, bytes));
+        }
+        if (redirected.isEmpty() || iteration.has(each -> each.is(Operation.Trait.VARIABLE_TIME))) {
+            return Optional.empty();
+        }
+        Version control = anatomy.ignoring(redirected.keySet());
+        return Optional.of(anatomy.suspect(
+                Bottleneck.RegisterDependence::new, redirected.keySet(), control.replacing(redirected), control));
+    }
+
+    /** The spares of a kind take turns. */
+    private static Optional<Bytes> redirected(Anatomy anatomy, int index, int register, Deque<Integer> spares) {
+        LoopState state = anatomy.loop().state();
+        return spares.stream()
+                .filter(spare -> state.isVector(spare) == state.isVector(register))
+                .findFirst()
+                .flatMap(spare -> {
+                    spares.remove(spare);
+                    spares.addLast(spare);
+                    return anatomy.edited(index, own -> anatomy.target().edits().redirected(own, register, spare));
+                });
     }
 
     /** Copies add nothing to its length, and it does not go through the flags. */

@@ -1,5 +1,7 @@
 package dev.exegete.prediction;
 
+import java.util.Comparator;
+
 import dev.exegete.llvm.Simulation;
 import dev.exegete.scheduling.Behaviour;
 import java.util.ArrayList;
@@ -53,17 +55,24 @@ record CriticalChain(double cycles, Set<Integer> instructions, Set<Link> added, 
             }
             last = step >= issued.length - size && issued[step] > issued[last] ? step : last;
         }
-        // Followed back from the last to issue, the chain comes round to an instruction that it has met.
+        // Followed back from the last to issue, the chain comes round to instructions that it has met. Where links span
+        // several passes, it may do so by a quicker way in between.
         Map<Integer, Integer> met = new HashMap<>();
         List<Link> way = new ArrayList<>();
+        List<CriticalChain> rounds = new ArrayList<>();
         for (int step = last; latest[step] != null; step = source(step, latest[step], size)) {
             Integer start = met.putIfAbsent(step % size, way.size());
             if (start != null) {
-                return Optional.of(round(way.subList(start, way.size())));
+                rounds.add(round(way.subList(start, way.size())));
+                if (more.isEmpty()) {
+                    break;
+                }
+                way.subList(start, way.size()).clear();
+                met.values().removeIf(place -> place > start);
             }
             way.add(latest[step]);
         }
-        return Optional.empty();
+        return rounds.stream().max(Comparator.comparingDouble(CriticalChain::cycles));
     }
 
     private static int source(int step, Link link, int size) {

@@ -19,6 +19,9 @@ public record Placed(int offset, Bytes bytes, Inst inst, String opcode, String t
             int start = end;
             String text = each.text();
             end += each.size();
+            if (semantics.isPresent()) {
+                semantics.get().expect(code.slice(start, end), each);
+            }
             if (!all.isEmpty() && semantics.isPresent() && semantics.get().joinsNext(all.getLast().opcode)) {
                 Placed prefix = all.removeLast();
                 start = prefix.offset;

@@ -1,5 +1,7 @@
 package dev.exegete.semantics;
 
+import dev.exegete.llvm.Decoded;
+
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Register;
@@ -13,6 +15,9 @@ import java.util.OptionalInt;
 public interface Semantics {
     /** Of an instruction at an address. {@code relocations} are by the offsets of their fields within it. */
     Operation of(Bytes instruction, long address, Map<Integer, Reference> relocations);
+
+    /** Hands on what LLVM has made of an instruction that is about to be asked for, which may save a trip to it. */
+    default void expect(Bytes instruction, Decoded decoded) {}
 
     /** What it computes, if that is more than its operation's sums say, and is known. */
     default Optional<Formula> formula(Instruction instruction) {

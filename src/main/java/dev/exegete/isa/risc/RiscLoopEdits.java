@@ -1,5 +1,13 @@
 package dev.exegete.isa.risc;
 
+import java.util.ArrayList;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Register;
+import dev.exegete.llvm.RegisterClass;
+import dev.exegete.llvm.RoundTrip;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.isa.AssemblyText;
@@ -98,6 +106,35 @@ record RiscLoopEdits(LoopText text) implements LoopEdits {
                 text.emit(
                         step < 0 ? Primitives.Operation.SUBTRACT : Primitives.Operation.ADD, text.name(register), lent),
                 text.constant(lent, text.cells()));
+    }
+
+    /** An input that is tied to the output goes with it. A group of registers stays, since it needs more than one spare. */
+    @Override
+    public Optional<Bytes> redirected(Bytes instruction, int written, int spare) {
+        RegisterNumbers numbers = text.semantics().numbers();
+        Instance instance = text.semantics().instance(instruction).orElseThrow();
+        List<Opcode.OperandType> types = instance.opcode().operands();
+        List<Operand> operands = new ArrayList<>(instance.inst().operands());
+        for (int at = 0; at < Math.min(types.size(), operands.size()); at++) {
+            if (types.get(at) instanceof Opcode.OperandType.Tied(int output)) {
+                operands.set(at, operands.get(output));
+            } else if (at < instance.opcode().outputs()
+                    && types.get(at) instanceof Opcode.OperandType.InClass(RegisterClass choices)
+                    && numbers.all((Register) operands.get(at)).toList().equals(List.of(written))) {
+                int place = at;
+                choices.members().stream()
+                        .filter(other -> numbers.all(other).toList().equals(List.of(spare)))
+                        .forEach(other -> operands.set(place, other));
+            }
+        }
+        if (operands.equals(instance.inst().operands())) {
+            return Optional.empty();
+        }
+        return text.isa()
+                .llvm()
+                .roundTrip(List.of(new Inst(instance.inst().opcode(), 0, operands)))
+                .getFirst()
+                .map(RoundTrip::bytes);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.exegete.isa.risc;
 
+import dev.exegete.llvm.Decoded;
+import java.util.List;
+
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
@@ -25,7 +28,8 @@ final class RiscSemantics implements Semantics {
     private final Isa isa;
     private final RegisterNumbers numbers;
     private final Optional<Computations> computations;
-    private final Map<Bytes, Optional<Instance>> instances = new ConcurrentHashMap<>();
+    private final Map<Bytes, Decoded> decoded = new ConcurrentHashMap<>();
+    private final Map<Integer, Opcode> opcodes = new ConcurrentHashMap<>();
 
     RiscSemantics(Isa isa) {
         this.isa = isa;
@@ -39,12 +43,23 @@ final class RiscSemantics implements Semantics {
 
     /** Empty if LLVM cannot decode it. */
     Optional<Instance> instance(Bytes instruction) {
-        if (instances.size() > REMEMBERED) {
-            instances.clear();
+        Optional<Decoded> known = Optional.ofNullable(decoded.get(instruction))
+                .or(() -> isa.llvm().decode(instruction).stream().findFirst());
+        known.ifPresent(own -> expect(instruction, own));
+        return known.map(own -> new Instance(opcode(own.inst().opcode()), own.inst(), own.text()));
+    }
+
+    private Opcode opcode(int id) {
+        return opcodes.computeIfAbsent(
+                id, _ -> isa.semantics().corrected(isa.llvm().describe(List.of(id)).getFirst()));
+    }
+
+    @Override
+    public void expect(Bytes instruction, Decoded own) {
+        if (decoded.size() > REMEMBERED) {
+            decoded.clear();
         }
-        return instances.computeIfAbsent(
-                instruction,
-                _ -> Located.decode(isa, instruction).stream().findFirst().map(Located::instance));
+        decoded.put(instruction, own);
     }
 
     @Override
