@@ -198,7 +198,9 @@ final class BottleneckSearch {
         List<Suspect> kinds = resources.kinds(base.blamed(), (1 - MUCH) * base.cycles()).stream()
                 .filter(suspect -> isOpen(suspect, base))
                 .toList();
-        Optional<Suspect> chain = ChainSuspects.unchained(anatomy).or(() -> ChainSuspects.withinAnIteration(anatomy)).filter(suspect -> isOpen(suspect, base));
+        Optional<Suspect> chain = ChainSuspects.unchained(anatomy)
+                .or(() -> ChainSuspects.withinAnIteration(anatomy))
+                .filter(suspect -> isOpen(suspect, base));
         Optional<Suspect> skeleton = resources.skeleton();
         List<Suspect> all = new ArrayList<>(kinds);
         pressures.forEach(pressure -> all.add(pressure.suspect()));

@@ -1,18 +1,16 @@
 package dev.exegete.loops;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.stream.IntStream;
-import dev.exegete.semantics.Semantics;
-
 import dev.exegete.isa.LoopCode;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.measurement.Bottleneck;
 import dev.exegete.semantics.Dependences;
 import dev.exegete.semantics.Operation;
+import dev.exegete.semantics.Semantics;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The chains of a loop, each with a version in which it is broken. */

@@ -1,10 +1,9 @@
 package dev.exegete.prediction;
 
-import java.util.Comparator;
-
 import dev.exegete.llvm.Simulation;
 import dev.exegete.scheduling.Behaviour;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,7 @@
 package dev.exegete.semantics;
 
-import dev.exegete.llvm.Decoded;
-
 import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Register;
 import dev.exegete.measurement.Doubt;

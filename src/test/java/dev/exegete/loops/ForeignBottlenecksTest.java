@@ -1,23 +1,27 @@
 package dev.exegete.loops;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.exegete.measurement.Bottleneck;
 import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The experiments on simulated cores of AArch64 and RISC-V, of which the Cortex-A55 issues in order. */
 class ForeignBottlenecksTest {
     private static String closed(ForeignCore core, String code) {
         String body = Pattern.compile("(\\d+) \\* ([^;]*)")
                 .matcher(code)
-                .replaceAll(many -> String.join("; ", Collections.nCopies(Integer.parseInt(many.group(1)), many.group(2))));
-        return "1: " + body + (core == ForeignCore.SIFIVE_P670 ? "; addi a7, a7, -1; bnez a7, 1b" : "; sub x7, x7, #1; cbnz x7, 1b") + "; 2: ret";
+                .replaceAll(
+                        many -> String.join("; ", Collections.nCopies(Integer.parseInt(many.group(1)), many.group(2))));
+        return "1: " + body
+                + (core == ForeignCore.SIFIVE_P670 ? "; addi a7, a7, -1; bnez a7, 1b" : "; sub x7, x7, #1; cbnz x7, 1b")
+                + "; 2: ret";
     }
 
     private static String first(List<Bottleneck> causes) {
@@ -25,10 +29,7 @@ class ForeignBottlenecksTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             NEOVERSE_V2 | add x1, x2, x3 | Floor
             NEOVERSE_V2 | ldr d1, [x0], #8; fmul d0, d0, d1; fadd d0, d0, d1 | RegisterDependence
             NEOVERSE_V2 | ldr d1, [x0]; fmul d1, d1, d0; str d1, [x0, #8]! | MemoryDependence
@@ -59,10 +60,7 @@ class ForeignBottlenecksTest {
 
     /** No model has these stalls, so the core takes 20 cycles for as long as a version has a line of some pattern. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             NEOVERSE_V2 | str w1, [x0]; ldr x2, [x0] | ldr x2.* | FailedForwarding
             NEOVERSE_V2 | ldaddal x1, x2, [x0] | ldaddal.* | Locked
             NEOVERSE_V2 | ldr x1, [x0]; ldur x2, [x0, #60]; add x0, x0, #64 | ldur.*#60] | SplitLines
@@ -83,9 +81,12 @@ class ForeignBottlenecksTest {
     @Test
     void denormalsAndALineOfCodeAreNamed() {
         ForeignCore core = ForeignCore.NEOVERSE_V2;
-        Assumptions tiny = Assumptions.parse(List.of(), Optional.of("1e-310"), false, List.of(), _ -> OptionalInt.empty());
+        Assumptions tiny =
+                Assumptions.parse(List.of(), Optional.of("1e-310"), false, List.of(), _ -> OptionalInt.empty());
         assertThat(first(core.causes(
-                        closed(core, "ldr d1, [x0]; fadd d2, d1, d1"), tiny, run -> run.version().flushes() ? 0 : 20)))
+                        closed(core, "ldr d1, [x0]; fadd d2, d1, d1"),
+                        tiny,
+                        run -> run.version().flushes() ? 0 : 20)))
                 .isEqualTo("Denormals");
         assertThat(first(core.causes(
                         "nop; ".repeat(15) + closed(core, "add x1, x2, x3"),

@@ -1,38 +1,38 @@
 package dev.exegete.loops;
 
-import java.util.Objects;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.exegete.code.AddressSpace;
-import java.util.ArrayList;
-import dev.exegete.benchmark.BenchmarkRunner;
-import dev.exegete.measurement.Bottleneck;
-import dev.exegete.sampling.Budget;
-import java.io.ByteArrayInputStream;
-import dev.exegete.llvm.Bytes;
-import dev.exegete.binary.CodeFile;
-import java.util.Collections;
-import dev.exegete.llvm.Decoded;
-import dev.exegete.sampling.Effort;
-import dev.exegete.run.Execution;
 import dev.exegete.Fixtures;
+import dev.exegete.benchmark.BenchmarkRunner;
+import dev.exegete.binary.CodeFile;
 import dev.exegete.binary.FoundLoop;
-import java.util.List;
-import dev.exegete.llvm.Llvm;
 import dev.exegete.binary.LoopFinder;
+import dev.exegete.code.AddressSpace;
+import dev.exegete.code.Snippet;
 import dev.exegete.engine.Machine;
-import java.util.Optional;
-import java.util.OptionalDouble;
+import dev.exegete.format.Source;
+import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
+import dev.exegete.llvm.Llvm;
+import dev.exegete.llvm.Subtarget;
+import dev.exegete.measurement.Bottleneck;
+import dev.exegete.measurement.Repeatability;
 import dev.exegete.prediction.Predictor;
 import dev.exegete.prediction.Predictors;
+import dev.exegete.run.Execution;
+import dev.exegete.sampling.Budget;
+import dev.exegete.sampling.Effort;
 import dev.exegete.sampling.Reading;
-import dev.exegete.measurement.Repeatability;
-import dev.exegete.code.Snippet;
-import dev.exegete.format.Source;
-import java.nio.charset.StandardCharsets;
 import dev.exegete.sampling.Statistics;
-import dev.exegete.llvm.Subtarget;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * A core that is not here. Its loops really run, under qemu. Their time is that of MCA's pipeline on LLVM's model of the core, with
@@ -58,7 +58,10 @@ enum ForeignCore {
         Fixtures.need("qemu-" + architecture);
         if (machine == null) {
             machine = Fixtures.machine(
-                    new Subtarget(architecture + "-linux-gnu", cpu, List.of()), "qemu-" + architecture, "-cpu", emulated);
+                    new Subtarget(architecture + "-linux-gnu", cpu, List.of()),
+                    "qemu-" + architecture,
+                    "-cpu",
+                    emulated);
         }
         return machine;
     }
@@ -74,8 +77,9 @@ enum ForeignCore {
     FoundLoop loop(String code) {
         var source = new Source(
                 "a.s", () -> new ByteArrayInputStream(code.replace("; ", "\n").getBytes(StandardCharsets.UTF_8)));
-        CodeFile file =
-                CodeFile.read(source, List.of(() -> new CodeFile.Candidate(machine().llvm(), machine().syntax())));
+        CodeFile file = CodeFile.read(
+                source,
+                List.of(() -> new CodeFile.Candidate(machine().llvm(), machine().syntax())));
         return LoopFinder.find(machine().llvm(), file.functions()).getFirst();
     }
 
@@ -91,7 +95,10 @@ enum ForeignCore {
             Bytes own = iteration.get(index).bytes();
             boolean gone = version.removed().contains(index)
                     || version.branches().wavering().contains(index);
-            code.add(gone ? loop.layout().target().nop(own.size()) : version.replaced().getOrDefault(index, own));
+            code.add(
+                    gone
+                            ? loop.layout().target().nop(own.size())
+                            : version.replaced().getOrDefault(index, own));
             code.add(version.added().getOrDefault(index, Bytes.EMPTY));
         }
         // LLVM's Cortex-A55 issues one NOP a cycle, as a branch. Here it is an addition that nothing needs.

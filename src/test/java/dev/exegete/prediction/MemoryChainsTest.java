@@ -1,30 +1,31 @@
 package dev.exegete.prediction;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import dev.exegete.scheduling.Assignment;
-import dev.exegete.scheduling.Behaviour;
-import dev.exegete.llvm.Bytes;
-import java.util.Collections;
-import dev.exegete.scheduling.CoreFigure;
-import dev.exegete.scheduling.CoreProperty;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.exegete.Fixtures;
-import dev.exegete.scheduling.GeneratedModel;
-import java.util.HashMap;
-import dev.exegete.measurement.Labels;
-import dev.exegete.measurement.Limit;
-import java.util.List;
+import dev.exegete.engine.Machine;
+import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.LoadedModel;
-import dev.exegete.engine.Machine;
-import java.util.Map;
 import dev.exegete.llvm.Opcode;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.exegete.llvm.Subtarget;
+import dev.exegete.measurement.Labels;
+import dev.exegete.measurement.Limit;
+import dev.exegete.scheduling.Assignment;
+import dev.exegete.scheduling.Behaviour;
+import dev.exegete.scheduling.CoreFigure;
+import dev.exegete.scheduling.CoreProperty;
+import dev.exegete.scheduling.GeneratedModel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A load that reads what a store of the same code wrote. */
 class MemoryChainsTest {
@@ -52,15 +53,14 @@ class MemoryChainsTest {
 
     /** Without semantics, it is the figure of llvm-mca. */
     private static double ofMca(Machine machine, String code) {
-        return new McaPredictor(machine.llvm()).predict(assembled(machine, code)).cycles();
+        return new McaPredictor(machine.llvm())
+                .predict(assembled(machine, code))
+                .cycles();
     }
 
     /** The cycles are the latencies of the load and of what follows it, over the iterations that the chain spans. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             aarch64 | neoverse-n1 | ldr d1, [x0]; fmul d1, d1, d0; str d1, [x0, #8]; add x0, x0, #8 | 8
             aarch64 | neoverse-v2 | ldr x1, [sp, #8]; add x1, x1, #1; str x1, [sp, #8] | 5
             aarch64 | neoverse-v2 | ldr x1, [x0], #8; mul x1, x1, x2; str x1, [x0, #8] | 3
@@ -77,14 +77,12 @@ class MemoryChainsTest {
         assertThat(prediction.notes())
                 .singleElement()
                 .asString()
-                .contains("loads what 's", "llvm-mca leaves that out, and gives " + Labels.cycles(ofMca(machine, code)));
+                .contains(
+                        "loads what 's", "llvm-mca leaves that out, and gives " + Labels.cycles(ofMca(machine, code)));
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             aarch64 | neoverse-v2 | ldr x1, [x0]; mul x1, x1, x2; str x1, [x0], #8
             aarch64 | neoverse-v2 | ldr x1, [x0]; mul x1, x1, x2; str x1, [x3]
             aarch64 | neoverse-v2 | ldr w1, [x0]; mul w1, w1, w2; str w1, [x0, #4]
@@ -110,10 +108,7 @@ class MemoryChainsTest {
 
     /** A load has what a store wrote after 6 cycles, and all else takes 1. A buffer of 0 is that of a core that issues in order. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             aarch64 | neoverse-v2 | 200 | ldr x1, [x0]; eor x1, x1, x2; str x1, [x0, #8]; add x0, x0, #8
             aarch64 | neoverse-v2 | 200 | ldr x1, [x0], #8; eor x1, x1, x2; str x1, [x0]
             aarch64 | cortex-a55 | 0 | ldr x1, [x0]; eor x1, x1, x2; str x1, [x0, #8]; add x0, x0, #8
@@ -125,7 +120,8 @@ class MemoryChainsTest {
         Bytes bytes = assembled(machine, code);
         List<Behaviour> classes = new ArrayList<>();
         Map<String, Assignment> assigned = new HashMap<>();
-        for (Opcode opcode : llvm.describe(llvm.decode(bytes).stream().map(each -> each.inst().opcode()).toList())) {
+        for (Opcode opcode : llvm.describe(
+                llvm.decode(bytes).stream().map(each -> each.inst().opcode()).toList())) {
             List<Integer> latencies = new ArrayList<>(Collections.nCopies(Math.max(0, opcode.outputs() - 1), 1));
             latencies.add(opcode.is(Opcode.Trait.LOADS) ? 4 : 1);
             assigned.put(opcode.name(), new Assignment(classes.size(), Assignment.Origin.MEASURED, null, List.of()));
@@ -139,7 +135,9 @@ class MemoryChainsTest {
         var model = new GeneratedModel(
                 1, llvm.tables().triple(), cpu, List.of(), "", "", core, List.of(), Map.of(), classes, assigned);
         Prediction prediction = Predictors.of(
-                        llvm, new LoadedModel(model, llvm), Optional.of(machine.target().semantics()))
+                        llvm,
+                        new LoadedModel(model, llvm),
+                        Optional.of(machine.target().semantics()))
                 .predict(bytes);
         assertThat(prediction.cycles()).isEqualTo(7);
         assertThat(prediction.limit().kind()).isEqualTo(Limit.Kind.MEMORY_DEPENDENCE);

@@ -1,21 +1,20 @@
 package dev.exegete.isa.risc;
 
-import java.util.ArrayList;
-import dev.exegete.llvm.Inst;
-import dev.exegete.llvm.Opcode;
-import dev.exegete.llvm.Operand;
-import dev.exegete.llvm.Register;
-import dev.exegete.llvm.RegisterClass;
-import dev.exegete.llvm.RoundTrip;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.isa.AssemblyText;
 import dev.exegete.isa.LoopEdits;
 import dev.exegete.isa.Primitives;
 import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Opcode;
+import dev.exegete.llvm.Operand;
+import dev.exegete.llvm.Register;
+import dev.exegete.llvm.RegisterClass;
+import dev.exegete.llvm.RoundTrip;
 import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,9 +1,7 @@
 package dev.exegete.isa.risc;
 
-import dev.exegete.llvm.Decoded;
-import java.util.List;
-
 import dev.exegete.llvm.Bytes;
+import dev.exegete.llvm.Decoded;
 import dev.exegete.llvm.Opcode;
 import dev.exegete.llvm.Operand;
 import dev.exegete.llvm.Register;
@@ -13,6 +11,7 @@ import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import dev.exegete.semantics.Semantics;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -51,7 +50,8 @@ final class RiscSemantics implements Semantics {
 
     private Opcode opcode(int id) {
         return opcodes.computeIfAbsent(
-                id, _ -> isa.semantics().corrected(isa.llvm().describe(List.of(id)).getFirst()));
+                id,
+                _ -> isa.semantics().corrected(isa.llvm().describe(List.of(id)).getFirst()));
     }
 
     @Override
