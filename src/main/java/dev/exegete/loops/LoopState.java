@@ -107,11 +107,17 @@ final class LoopState {
         this.replay = prologue.replay(
                 inputs().filter(this::isVector).boxed().collect(Collectors.toSet()),
                 assumptions.registers().keySet().stream().filter(this::isVector).collect(Collectors.toSet()));
-        if (inputs().filter(semantics::isMode)
-                .anyMatch(mode -> replay.stream()
-                        .noneMatch(each -> each.operation().writes().contains(mode)))) {
+        if (unsetModes().anyMatch(mode -> !prologue.value(mode).equals(Linear.of(mode)))) {
             throw new Unrunnable("its vector type is set before it, from values that are not known");
         }
+    }
+
+    /** Those that it reads, and that no pass sets as its function does. */
+    private Stream<Linear.Held> unsetModes() {
+        return inputs().filter(semantics::isMode)
+                .filter(mode -> replay.stream()
+                        .noneMatch(each -> each.operation().writes().contains(mode)))
+                .mapToObj(Linear.Held::new);
     }
 
     /** One variable can be reached from either of two pages that follow each other, so those stay together. */
@@ -395,6 +401,9 @@ final class LoopState {
         if (assumptions.fill().isEmpty()
                 && walks.stream().anyMatch(walk -> roles.content(walk) == Streams.Content.INDICES)) {
             notes.add("loaded indices are shuffled, from 0 to 255");
+        }
+        if (unsetModes().findAny().isPresent()) {
+            notes.add("nothing sets its vector type, so that is one register of 32-bit elements");
         }
         if (divides()) {
             notes.add("the time of a division or a root depends on its values");

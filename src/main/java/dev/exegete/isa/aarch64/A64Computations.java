@@ -11,6 +11,7 @@ import dev.exegete.semantics.Linear;
 import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -82,7 +83,7 @@ record A64Computations(Tables tables) implements Computations {
         if (!number.matches()) {
             return Operation.Element.NONE;
         }
-        return number.group(number.group(1) == null ? 2 : 1).equals("d")
+        return Objects.requireNonNullElse(number.group(1), number.group(2)).equals("d")
                 ? Operation.Element.DOUBLE
                 : Operation.Element.SINGLE;
     }

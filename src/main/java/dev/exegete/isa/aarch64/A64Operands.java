@@ -62,7 +62,10 @@ record A64Operands(List<String> all) {
             return Optional.of(1L);
         }
         Matcher scale = SCALE.matcher(text(index));
-        return scale.matches() ? power(scale.group(1) == null ? 0 : Long.parseLong(scale.group(1))) : Optional.empty();
+        if (!scale.matches()) {
+            return Optional.empty();
+        }
+        return power(scale.group(1) == null ? 0 : Long.parseLong(scale.group(1)));
     }
 
     /** A long shift is one of bits, and no product. */
