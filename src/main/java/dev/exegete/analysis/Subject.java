@@ -11,15 +11,15 @@ import dev.exegete.measurement.PortUsage;
  * @param inferred whether the figure was worked out from timings, where a counter would have read it
  */
 public record Subject(Quantity quantity, String name, String variant, boolean inferred) {
-    static Subject of(Quantity quantity, String name, String variant) {
+    public static Subject of(Quantity quantity, String name, String variant) {
         return new Subject(quantity, name, variant, false);
     }
 
-    static Subject of(Quantity quantity, String name, PortUsage usage) {
+    public static Subject of(Quantity quantity, String name, PortUsage usage) {
         return new Subject(quantity, name, "", usage.source() == PortUsage.Source.INFERRED);
     }
 
-    static Subject of(PathLatency path) {
+    public static Subject of(PathLatency path) {
         return of(Quantity.LATENCY, path.ends(), path.variant());
     }
 

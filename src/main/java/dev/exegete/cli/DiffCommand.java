@@ -1,6 +1,6 @@
 package dev.exegete.cli;
 
-import dev.exegete.analysis.Difference;
+import dev.exegete.changes.Difference;
 import dev.exegete.format.Json;
 import dev.exegete.jobs.DiffJob;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.exegete.cli;
 
-import dev.exegete.analysis.LoopChanges;
+import dev.exegete.changes.LoopChanges;
 import dev.exegete.engine.LoopMachines;
 import dev.exegete.format.FileKind;
 import dev.exegete.format.Json;

@@ -1,7 +1,7 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.Difference;
-import dev.exegete.analysis.ProfileChanges;
+import dev.exegete.changes.Difference;
+import dev.exegete.changes.ProfileChanges;
 import dev.exegete.analysis.Tolerance;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;

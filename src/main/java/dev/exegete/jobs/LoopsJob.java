@@ -1,6 +1,6 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.LoopChanges;
+import dev.exegete.changes.LoopChanges;
 import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.binary.CodeFile;

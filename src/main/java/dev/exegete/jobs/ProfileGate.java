@@ -1,6 +1,6 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.ProfileChanges;
+import dev.exegete.changes.ProfileChanges;
 import dev.exegete.binary.FunctionNames;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.exegete.Profiles;
-import dev.exegete.analysis.ProfileChanges;
+import dev.exegete.changes.ProfileChanges;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.measurement.Profile;
 import dev.exegete.measurement.ProgramResult;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
-import dev.exegete.analysis.LoopChanges;
+import dev.exegete.changes.LoopChanges;
 import dev.exegete.analysis.Runs;
 import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.Progress;

@@ -1,9 +1,9 @@
-package dev.exegete.analysis;
+package dev.exegete.changes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.exegete.analysis.LoopChanges.Change;
-import dev.exegete.analysis.LoopChanges.Standing;
+import dev.exegete.changes.LoopChanges.Change;
+import dev.exegete.changes.LoopChanges.Standing;
 import dev.exegete.measurement.Labels;
 import dev.exegete.measurement.LoopResult;
 import dev.exegete.measurement.LoopWork;

@@ -1,4 +1,7 @@
-package dev.exegete.analysis;
+package dev.exegete.changes;
+
+import dev.exegete.analysis.Quantity;
+import dev.exegete.analysis.Tolerance;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,9 @@
-package dev.exegete.analysis;
+package dev.exegete.changes;
+
+import dev.exegete.analysis.Comparison;
+import dev.exegete.analysis.Quantity;
+import dev.exegete.analysis.Subject;
+import dev.exegete.analysis.Tolerance;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.exegete.failure.BadInputException;

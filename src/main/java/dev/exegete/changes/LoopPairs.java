@@ -1,4 +1,4 @@
-package dev.exegete.analysis;
+package dev.exegete.changes;
 
 import dev.exegete.format.LoopReport;
 import dev.exegete.format.LoopText;
