@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the loops of Debian's AArch64 and RISC-V libc under qemu, and says why some do not run. Nothing is timed.
-# Target: 90% of the loops without a call run. With a number N as its argument, it takes every Nth loop.
+# Target: 90% of the loops without a call run. With a number N as its argument, it takes every Nth loop and those around it.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 every=${1:-1}
@@ -31,7 +31,7 @@ print(f"{sys.argv[2]}: {ran(plain)} of {len(plain)} loops without a call run, {1
       f" {ran(calling)} of {len(calling)} with one")
 own = sum(row["status"] == "executed" and "counter and its branch" not in row["note"] for row in plain)
 print(f"  {own} of those that run end by their own exit")
-why = lambda row: row["status"] + ": " + re.sub(r"0x[0-9a-f]+|\b\d+\b", "N", re.split("[;(]", row["note"])[0])
+why = lambda row: row["status"] + ": " + re.sub(r"0x[0-9a-f]+|\b\d+\b", "N", re.split("[;(]", row["note"])[0].strip())
 for reason, loops in collections.Counter(why(row) for row in plain if row["status"] != "executed").most_common():
     print(f"  {loops:5} {reason}")
 ' "$work/loops.csv" "$1"

@@ -122,19 +122,20 @@ final class LoopState {
 
     /** One variable can be reached from either of two pages that follow each other, so those stay together. */
     private void joinPages() {
-        inductions.code().stream()
+        List<Reference> pages = inductions.code().stream()
                 .filter(each -> each.names(Operation.Field.Part.HIGH))
                 .map(each -> each.field().orElseThrow().place())
                 .filter(place -> place.symbol().isEmpty())
                 .distinct()
                 .sorted(Comparator.comparingLong(Reference::offset))
-                .reduce((before, page) -> {
-                    if (page.offset() - before.offset() <= AddressSpace.PAGE) {
-                        Linear start = plain(Linear.of(new Linear.Data(before)));
-                        followers.put(new Linear.Data(page), start.plus(page.offset() - before.offset()));
-                    }
-                    return page;
-                });
+                .toList();
+        for (int at = 1; at < pages.size(); at++) {
+            long distance = pages.get(at).offset() - pages.get(at - 1).offset();
+            if (distance <= AddressSpace.PAGE) {
+                Linear before = plain(Linear.of(new Linear.Data(pages.get(at - 1))));
+                followers.put(new Linear.Data(pages.get(at)), before.plus(distance));
+            }
+        }
     }
 
     /** Where some data that it names lies. */

@@ -172,8 +172,10 @@ record A64Computations(Tables tables) implements Computations {
         Optional<Linear> left = operands.plain(first);
         Optional<Linear> right = operands.shifted(first + 1);
         // A mask of 32 bits stands for one of 64.
-        Optional<Linear> mask = right.map(bits ->
-                bits.isConstant() && operands.text(0).startsWith("w") ? Linear.of((int) bits.constant()) : bits);
+        Optional<Linear> mask =
+                right.map(bits -> bits.isConstant() && operands.text(0).startsWith("w")
+                        ? Linear.of(bits.constant() << Integer.SIZE >> Integer.SIZE)
+                        : bits);
         Condition chosen =
                 condition(operands.all().isEmpty() ? "" : operands.all().getLast());
         return switch (instance.mnemonic()) {

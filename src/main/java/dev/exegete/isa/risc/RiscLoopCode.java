@@ -276,7 +276,7 @@ record RiscLoopCode(LoopText text) implements LoopCode {
     @Override
     public Optional<Bytes> breaker(int register, long value, List<Bytes> code) {
         if (registers().isGeneral(numbers().member(register).register())) {
-            return Optional.of(text.assembled(text.constant(text.name(register), (int) value)));
+            return Optional.of(text.assembled(text.constant(text.name(register), value & Integer.MAX_VALUE)));
         }
         return text.loops()
                 .cleared(numbers().file(register), text.name(register))

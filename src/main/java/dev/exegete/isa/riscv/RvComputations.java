@@ -58,7 +58,7 @@ record RvComputations(RvSemantics semantics) implements Computations {
         } else if (mnemonic.matches("j|jr|jalr?|ret")) {
             transfer(mnemonic, operands, draft);
         } else if (mnemonic.equals("auipc") || mnemonic.equals("lui")) {
-            long high = (int) instance.lastImmediate() << UPPER_SHIFT;
+            long high = instance.lastImmediate() << (Integer.SIZE + UPPER_SHIFT) >> Integer.SIZE;
             if (mnemonic.equals("lui") && high != 0) {
                 draft.result(result, Optional.of(Linear.of(high)));
             } else {
