@@ -1,10 +1,9 @@
 package dev.exegete.analysis;
 
-import java.util.Comparator;
-
 import dev.exegete.measurement.Labels;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -47,7 +46,9 @@ final class Proof {
         }
         // What a refused write would have mended is not proposed again, opcode by opcode.
         List<Hunk> refused = hunks.stream().filter(hunk -> !hunk.isProven()).toList();
-        PatchedModel offered = patched.with(Hunk.edits(refused).stream().filter(Edit.WriteRes.class::isInstance).toList());
+        PatchedModel offered = patched.with(Hunk.edits(refused).stream()
+                .filter(Edit.WriteRes.class::isInstance)
+                .toList());
         classes.instRws(offered).forEach(this::prove);
     }
 

@@ -70,7 +70,10 @@ final class TextFile {
         }
         String text = TextInput.reader(new ByteArrayInputStream(bytes)).readAllAsString();
         // A pasted text may have a stray zero.
-        long controls = text.chars().limit(CodeFile.LONGEST_LINE).filter(each -> each < '\t').count();
+        long controls = text.chars()
+                .limit(CodeFile.LONGEST_LINE)
+                .filter(each -> each < '\t')
+                .count();
         if (controls > 2) {
             throw new BadInputException("it is " + UnreadFiles.UNKNOWN);
         }

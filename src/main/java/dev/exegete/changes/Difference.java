@@ -1,11 +1,10 @@
 package dev.exegete.changes;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.exegete.analysis.Comparison;
 import dev.exegete.analysis.Quantity;
 import dev.exegete.analysis.Subject;
 import dev.exegete.analysis.Tolerance;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Rows;
 import dev.exegete.format.Spool;

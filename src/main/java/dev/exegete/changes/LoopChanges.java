@@ -1,11 +1,10 @@
 package dev.exegete.changes;
 
-import dev.exegete.analysis.Quantity;
-import dev.exegete.analysis.Tolerance;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.exegete.analysis.Quantity;
+import dev.exegete.analysis.Tolerance;
 import dev.exegete.format.Rows;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.Labels;

@@ -1,10 +1,9 @@
 package dev.exegete.changes;
 
-import dev.exegete.analysis.Quantity;
-import dev.exegete.analysis.Tolerance;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.exegete.analysis.Quantity;
+import dev.exegete.analysis.Tolerance;
 import dev.exegete.format.LoopReport;
 import dev.exegete.format.ProfileReport;
 import dev.exegete.format.Rows;

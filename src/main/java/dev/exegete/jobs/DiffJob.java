@@ -1,8 +1,8 @@
 package dev.exegete.jobs;
 
+import dev.exegete.analysis.Tolerance;
 import dev.exegete.changes.Difference;
 import dev.exegete.changes.ProfileChanges;
-import dev.exegete.analysis.Tolerance;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
 import dev.exegete.format.Spool;

@@ -1,12 +1,12 @@
 package dev.exegete.jobs;
 
-import dev.exegete.changes.LoopChanges;
 import dev.exegete.benchmark.Batches;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.binary.CodeFile;
 import dev.exegete.binary.FoundLoop;
 import dev.exegete.binary.FunctionCode;
 import dev.exegete.binary.FunctionNames;
+import dev.exegete.changes.LoopChanges;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.Source;
 import dev.exegete.loops.Assumptions;

@@ -1,7 +1,7 @@
 package dev.exegete.jobs;
 
-import dev.exegete.changes.ProfileChanges;
 import dev.exegete.binary.FunctionNames;
+import dev.exegete.changes.ProfileChanges;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.Causes;
 import dev.exegete.format.ProfileReport;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.Mutations;
 import dev.exegete.Profiles;
-import dev.exegete.changes.ProfileChanges;
 import dev.exegete.analysis.Tolerance;
+import dev.exegete.changes.ProfileChanges;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.format.yaml.Benchmark;
 import dev.exegete.format.yaml.BenchmarkWriter;
