@@ -38,9 +38,10 @@ sed -n 's/^saved //p' "$work/out" >"$work/a.run"
 python3 - "$work" <<'END' | tee -a "$work/out"
 import csv, sys
 
-loops = {row["function"]: row for row in csv.DictReader(open(sys.argv[1] + "/a.csv"))}
+rows = list(csv.DictReader(open(sys.argv[1] + "/a.csv")))
+loops = {row["function"]: row for row in sorted(rows, key=lambda row: float(row["profile_percent"]))}  # The outermost of each.
 truths = [line.split()[1:] for line in open(sys.argv[1] + "/out") if line.startswith("truth ")]
-print("ok   " if len(truths) == 3 and not any(row["cycles"] for row in loops.values()) else "WRONG", "no loop has cycles")
+print("ok   " if len(truths) == 3 and not any(row["cycles"] for row in rows) else "WRONG", "no loop has cycles")
 for name, iterations, share in truths:
     counted, seen = float(loops[name]["iterations"] or 0), float(loops[name]["profile_percent"])
     right = abs(counted / int(iterations) - 1) < 0.1 and abs(seen - float(share)) < 3

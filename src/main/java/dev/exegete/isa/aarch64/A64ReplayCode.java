@@ -70,12 +70,16 @@ record A64ReplayCode(long data) implements ReplayCode {
         return 16;
     }
 
-    /** A computed branch into a guarded page must land on BTI, PACIASP or PACIBSP. */
+    /**
+     * A computed branch into a guarded page must land on BTI, PACIASP or PACIBSP. A block that takes or uses a reservation runs again
+     * after an interrupt, so its count is no measure of the work.
+     */
     @Override
     public boolean canDivert(Bytes block) {
         int first = A64Emitter.decode(block)[0];
         boolean isLandingPad = (first & 0xffffff3f) == 0xd503241f || (first & 0xffffffbf) == 0xd503233f;
         return !isLandingPad
+                && IntStream.of(A64Emitter.decode(block)).noneMatch(word -> (word & 0x3f800000) == 0x08000000)
                 && !A64Memory.isBulk(first)
                 && A64Relative.of(first)
                         .filter(kind -> kind != A64Relative.PAGE)

@@ -280,6 +280,12 @@ class A64ProgramCodeTest {
     }
 
     @Test
+    void norIsOneThatAnInterruptRepeats() {
+        assertThat(CODE.replaying(Image.DATA).canDivert(new Image(llvm, "nop; ldaxr x0, [x1]").program))
+                .isFalse();
+    }
+
+    @Test
     void storesAreFoundButForThoseToTheStack() {
         Bytes code =
                 new Image(llvm, "str x0, [x1, x2, lsl 3]; stp x0, x1, [sp]; ldr x0, [x3]; strb w0, [x4, #9]").program;

@@ -124,9 +124,8 @@ final class ArmCheck {
     }
 
     private static void examine(String function, LoopEvidence evidence) {
-        check(
-                function + " is replayed, and loses nothing to misses or branches",
-                evidence.cacheCycles() != null && evidence.misses() == null && evidence.mispredictions() == null);
+        check(function + " is replayed", evidence.cacheCycles() != null);
+        check(function + " has no cause", evidence.misses() == null && evidence.mispredictions() == null);
         if (function.equals("leaf") || function.equals("lanes")) {
             double instructions = evidence.executions().values().stream()
                     .mapToDouble(Double::doubleValue)
