@@ -64,18 +64,26 @@ struct Scanner {
     return false;
   }
 
-  /// Arm's `bx lr` and SystemZ's `br %r14` are decoded as any other jump to a register.
+  /// Arm's `bx lr`, MIPS's `jr $ra` and SystemZ's `br %r14` are decoded as any jump to a register.
   bool jumpsToCaller(const MCInst &Inst) const {
-    return (isArm() || M.Triple.isSystemZ()) && Inst.getNumOperands() > 0 &&
+    return (isArm() || M.Triple.isSystemZ() || M.Triple.isMIPS()) && Inst.getNumOperands() > 0 &&
            Inst.getOperand(0).isReg() &&
            Inst.getOperand(0).getReg() == M.Registers->getRARegister();
   }
 
+  /// The instruction in a delay slot runs whichever way the branch goes, and so is a part of it.
+  uint64_t withSlot(const MCInstrDesc &Opcode, uint64_t At, uint64_t Size) const {
+    MCInst Next;
+    uint64_t Slot = 0;
+    bool Has = Opcode.hasDelaySlot() && At + Size < Code.size() && decode(At + Size, Next, Slot);
+    return Has ? Size + Slot : Size;
+  }
+
   /// Says whether it is a computed jump.
-  bool writeBranch(const MCInst &Inst, uint64_t At, uint64_t Size) const {
+  bool writeBranch(const MCInst &Inst, uint64_t At, uint64_t Own, uint64_t Size) const {
     bool Calls = Analysis.isCall(Inst);
     uint64_t Target = 0;
-    if (leadsTo(Inst, At, Size, Target)) {
+    if (leadsTo(Inst, At, Own, Target)) {
       Kind Is = Analysis.isConditionalBranch(Inst) || isPredicated(Inst) ? Conditional : Jump;
       writeBranch(Calls ? Call : Is, At, Size, Distance, Target);
     } else if (!Calls && isPredicated(Inst)) {
@@ -83,7 +91,7 @@ struct Scanner {
     } else if (!Calls && (!Analysis.isIndirectBranch(Inst) || jumpsToCaller(Inst))) {
       writeBranch(End, At, Size, Nothing, 0);
     } else {
-      std::optional<uint64_t> Pointer = address(Inst, At, Size);
+      std::optional<uint64_t> Pointer = address(Inst, At, Own);
       writeBranch(Calls ? Call : End, At, Size, Pointer ? Slot : Computed, Pointer.value_or(0));
       return !Calls && !Pointer;
     }
@@ -138,7 +146,7 @@ struct Scanner {
       const MCInstrDesc &Opcode = M.Opcodes->get(Inst.getOpcode());
       if (Analysis.isBranch(Inst) || Analysis.isCall(Inst) || Analysis.isReturn(Inst) ||
           Opcode.isTrap() || (isArm() && Opcode.mayAffectControlFlow(Inst, *M.Registers))) {
-        if (writeBranch(Inst, At, Size))
+        if (writeBranch(Inst, At, Size, withSlot(Opcode, At, Size)))
           Described.insert(Starts.end() - std::min(Approach, Starts.size()), Starts.end());
       } else if (!Opcode.mayLoad() && !Opcode.mayStore() && address(Inst, At, Size)) {
         AddressTakers.push_back(At);

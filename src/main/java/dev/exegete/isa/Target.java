@@ -17,7 +17,8 @@ public record Target(
         Optional<CoreProbes> coreProbes,
         Optional<LoopCode> loopCode,
         Optional<ProgramCode> programCode) {
-    public Target probing(CoreProbes probes) {
+    /** With the roles that a description of the instruction set does not fill. */
+    public Target with(CoreProbes probes, Optional<ProgramCode> programs) {
         return new Target(
                 templates,
                 helpers,
@@ -30,22 +31,6 @@ public record Target(
                 semantics,
                 Optional.of(probes),
                 loopCode,
-                programCode);
-    }
-
-    public Target profiling(ProgramCode code) {
-        return new Target(
-                templates,
-                helpers,
-                frames,
-                primitives,
-                linkage,
-                abi,
-                syntax,
-                userCode,
-                semantics,
-                coreProbes,
-                loopCode,
-                Optional.of(code));
+                programs);
     }
 }

@@ -3,6 +3,7 @@ package dev.exegete.llvm;
 /**
  * An instruction that may not be followed by the next. Places are offsets in the code that was scanned.
  *
+ * @param size with the instruction in its delay slot, if it has one
  * @param target where it leads, or its slot is; 0 if it has neither
  */
 public record Branch(Kind kind, int place, int size, Via via, long target) {

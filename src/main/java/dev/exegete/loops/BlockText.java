@@ -25,10 +25,10 @@ public final class BlockText {
             String text = callee == null
                     ? decoded.text()
                     : decoded.text().replaceFirst("\\S+$", Matcher.quoteReplacement(callee));
-            if (place + decoded.size() == block.end()
-                    && block.branch()
-                            .filter(branch -> branch.kind() != Branch.Kind.END)
-                            .isPresent()) {
+            int here = place;
+            if (block.branch()
+                    .filter(branch -> branch.place() == here && branch.kind() != Branch.Kind.END)
+                    .isPresent()) {
                 // LLVM shows a distance, which says less than the place that it leads to.
                 OptionalInt target = function.target(block.branch().get());
                 text = text.replaceFirst(

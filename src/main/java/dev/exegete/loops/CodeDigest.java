@@ -112,7 +112,9 @@ final class CodeDigest {
                             : data(function, operation));
         }
         Optional<Branch> branch = Stream.concat(routine.graph().calls(block).stream(), block.branch().stream())
-                .filter(each -> each.end() == instruction.end() && each.kind() != Branch.Kind.END)
+                .filter(each -> instruction.place() <= each.place()
+                        && each.place() < instruction.end()
+                        && each.kind() != Branch.Kind.END)
                 .findFirst();
         if (branch.isEmpty() || operation.is(Operation.Trait.INDIRECT)) {
             return instruction.bytes().hex();

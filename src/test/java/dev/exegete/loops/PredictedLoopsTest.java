@@ -48,6 +48,17 @@ class PredictedLoopsTest {
         return Double.parseDouble(row.get(column));
     }
 
+    @Test
+    void theDelaySlotOfALoopsBranchIsInTheLoop() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("slot.s"),
+                ".set noreorder\nf:\n.L1:\nsubu $4,$4,$5\nbnez $4,.L1\nmul $2,$2,$2\njr $ra\nnop\n");
+        assertThat(Cli.run("loops", file, "--listing", "--mtriple=mipsel-linux-gnu", "--mcpu=mips32r2")
+                        .out())
+                .contains("bnez $4, line 4\n", "mul $2, $2, $2\n", "register-dependence, line 6")
+                .doesNotContain("cases of a switch");
+    }
+
     private Path loop(String name, String body) throws IOException {
         return Files.writeString(folder.resolve(name), ".text\n.Lloop:\n" + body.replace("; ", "\n") + " .Lloop\n");
     }

@@ -13,6 +13,7 @@ import dev.exegete.isa.risc.Rules;
 import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Wires AArch64 together. */
@@ -35,8 +36,9 @@ public final class A64Target {
         Rules rules = A64Semantics.rules(llvm.tables().enabledFeatures());
         return new Isa(llvm, ABI, registers, new A64Assembly(), semantics, rules, linking())
                 .target(generation)
-                .probing(new RiscCoreProbes(llvm, new A64Probes(llvm.tables().enabledFeatures())))
-                .profiling(new A64ProgramCode());
+                .with(
+                        new RiscCoreProbes(llvm, new A64Probes(llvm.tables().enabledFeatures())),
+                        Optional.of(new A64ProgramCode()));
     }
 
     private static Linking linking() {

@@ -14,6 +14,7 @@ import dev.exegete.llvm.DataModel;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Tables;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -42,7 +43,8 @@ public final class RvTarget {
         var assembly = new RvAssembly(features.contains("f"), features.contains("d"));
         var semantics = new RvSemantics(tables, registers, generation);
         Isa isa = new Isa(llvm, ABI, registers, assembly, semantics, RvSemantics.rules(features), linking());
-        return isa.target(new RvTemplates(isa, generation)).probing(new RiscCoreProbes(llvm, new RvProbes(features)));
+        return isa.target(new RvTemplates(isa, generation))
+                .with(new RiscCoreProbes(llvm, new RvProbes(features)), Optional.empty());
     }
 
     private static Linking linking() {
