@@ -106,7 +106,8 @@ public final class CodeFile {
         if (other.isPresent()) {
             throw new BadInputException("it is " + other.get());
         }
-        return magic != Magic.UNKNOWN;
+        // LLVM takes any two zeros for COFF of no machine, as in an endless stream of them.
+        return magic != Magic.UNKNOWN && !head.hex().startsWith("00000000");
     }
 
     private static CodeFile read(String name, Path file, Llvm llvm, Optional<AssemblyText> text) throws IOException {

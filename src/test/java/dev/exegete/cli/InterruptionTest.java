@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Stops every command that writes, by a signal and by a full disk. The output is always {@code out/result}, and there is an
@@ -338,9 +339,14 @@ class InterruptionTest {
 
     /** A limit on file size fails writes as a full disk does. The model's first two files are within this one. */
     @ParameterizedTest
-    @FieldSource("WHOLE")
+    @MethodSource("writingNoProgram")
     void aFailedWriteChangesNothing(String line) throws IOException {
         assertFailsAndChangesNothing(line, line.startsWith("model") ? "400" : "1");
+    }
+
+    /** The programs of a checkup are larger than its output, so the limit would stop those first. */
+    static Stream<String> writingNoProgram() {
+        return WHOLE.stream().filter(line -> !line.startsWith("checkup"));
     }
 
     private void assertFailsAndChangesNothing(String line, String fileLimit) throws IOException {

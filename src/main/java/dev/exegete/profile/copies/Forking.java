@@ -39,9 +39,7 @@ final class Forking {
         ProcessStatus thread = ProcessStatus.of(tid);
         long self = ProcessHandle.current().pid();
         ProcessStatus own = ProcessStatus.of((int) self);
-        if (Stream.of("Seccomp", "Seccomp_filters").anyMatch(field -> thread.number(field) != own.number(field))) {
-            throw new Skipped("a process has a seccomp filter, which might kill it for a fork");
-        }
+        checkUnfiltered(thread, own);
         if (thread.words("NSpid").size() != own.words("NSpid").size()) {
             throw new Skipped("a process is in another PID namespace, whose first process would see a copy");
         }
@@ -57,8 +55,15 @@ final class Forking {
         return new Plan(tid, Mapping.of(tid), thread.number("PPid") == self);
     }
 
+    private static void checkUnfiltered(ProcessStatus thread, ProcessStatus own) {
+        if (Stream.of("Seccomp", "Seccomp_filters").anyMatch(field -> thread.number(field) != own.number(field))) {
+            throw new Skipped("a process has a seccomp filter, which might kill it for a fork");
+        }
+    }
+
     /** Empty if this was not a good moment. {@code stopped} runs just before the thread goes on. */
     Optional<Copy> copy(Plan plan, Runnable stopped) throws IOException {
+        ProcessStatus own = ProcessStatus.of((int) ProcessHandle.current().pid());
         Tracee thread = Tracee.interrupt(plan.tid);
         try {
             Tracee.Stop stop = thread.await();
@@ -73,6 +78,8 @@ final class Forking {
                 thread.set(threads.restarting(registers));
                 return Optional.empty();
             }
+            // It may have installed a filter since the plan was made.
+            checkUnfiltered(ProcessStatus.of(plan.tid), own);
             Optional<Copy> copy = inject(thread, registers, plan);
             stopped.run();
             return copy;

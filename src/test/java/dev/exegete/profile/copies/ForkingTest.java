@@ -68,6 +68,26 @@ class ForkingTest {
         subject.assertUndisturbed(shell.waitFor());
     }
 
+    @Test
+    void aFilterThatCameAfterThePlanIsSeenBeforeTheFork() throws Exception {
+        assertUndisturbedBy("confined", pid -> {
+            long filters = ProcessStatus.of((int) ProcessHandle.current().pid()).number("Seccomp_filters");
+            assertThat(Processes.eventually(() -> ProcessStatus.of(pid).number("Seccomp_filters") > filters))
+                    .isTrue();
+            untilDone(pid, () -> {
+                try (Copies all = new Copies()) {
+                    var stale = new Forking.Plan(pid, Mapping.of(pid), false);
+                    assertThat(new Forking(Subject.CODE.threads(), all).copy(stale, () -> {}))
+                            .isEmpty();
+                    return false;
+                } catch (Skipped refused) {
+                    assertThat(refused).hasMessageContaining("seccomp filter");
+                    return true;
+                }
+            });
+        });
+    }
+
     /** Before the clone, on the way in, within it, on the way out, and with the helper halfway through its own. */
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4})
