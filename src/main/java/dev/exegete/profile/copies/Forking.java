@@ -55,7 +55,7 @@ final class Forking {
         return new Plan(tid, Mapping.of(tid), thread.number("PPid") == self);
     }
 
-    private static void checkUnfiltered(ProcessStatus thread, ProcessStatus own) {
+    private static void checkUnfiltered(ProcessStatus thread, ProcessStatus own) throws Skipped {
         if (Stream.of("Seccomp", "Seccomp_filters").anyMatch(field -> thread.number(field) != own.number(field))) {
             throw new Skipped("a process has a seccomp filter, which might kill it for a fork");
         }
