@@ -191,7 +191,8 @@ class TextKindsTest {
         Path object = Compiled.of(folder, "object.c", KERNELS, clang + " -c");
         String expected = sizes(assembly);
         assertThat(expected).matches("_?count=\\d+ _?decay=\\d+ _?calls=\\d+");
-        String objdump = Fixtures.llvmTool("llvm-objdump");
+        String objdump = "llvm-objdump-22";
+        Fixtures.need(objdump);
         assertThat(sizes(listed(objdump, "-d", object))).isEqualTo(expected);
         assertThat(sizes(listed(objdump, "-dr", object))).isEqualTo(expected);
         // Without bytes, the assembler may find a shorter form.
