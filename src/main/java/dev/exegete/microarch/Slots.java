@@ -4,6 +4,7 @@ import dev.exegete.isa.CoreProbes.Piece;
 import dev.exegete.scheduling.CoreProperty;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -68,34 +69,44 @@ record Slots(double width) {
     }
 
     private Question fusion(CoreProperty property, Piece first) {
+        List<Probe> probes = pairs(
+                padding(),
+                fillers -> Probe.of(first)
+                        .fill(1)
+                        .then(Piece.BRANCH, 1)
+                        .fill(fillers - 1)
+                        .times(ROUNDS),
+                fillers -> Probe.of(first, Piece.BRANCH).fill(fillers).times(ROUNDS));
         return Question.of(
-                property,
-                "twelve pairs among NOPs, apart and together",
-                List.of(
-                        Probe.of(first)
-                                .fill(1)
-                                .then(Piece.BRANCH, 1)
-                                .fill(padding() - 1)
-                                .times(ROUNDS),
-                        Probe.of(first, Piece.BRANCH).fill(padding()).times(ROUNDS)),
-                cycles -> difference(cycles) < -FUSED ? Question.UNCLEAR : Question.flag(difference(cycles) > FUSED));
+                property, "twelve pairs among NOPs, apart and together, at three lengths", probes, cycles -> {
+                    double saved = middleDifference(cycles);
+                    return saved < -FUSED ? Question.UNCLEAR : Question.flag(saved > FUSED);
+                });
     }
 
-    /** A loop stalls at some lengths, so the middle one of three counts. */
     private Question slots(CoreProperty property, Piece piece) {
-        List<Probe> probes = IntStream.range(0, LENGTHS)
-                .map(more -> 2 * (int) width + more)
-                .boxed()
-                .flatMap(fillers -> Stream.of(padded(piece, fillers), padded(Piece.ARITHMETIC, fillers)))
-                .toList();
+        List<Probe> probes =
+                pairs(2 * (int) width, fillers -> padded(piece, fillers), fillers -> padded(Piece.ARITHMETIC, fillers));
         return Question.of(property, "twelve among NOPs and twelve additions, at three lengths", probes, cycles -> {
-            double[] extras = IntStream.range(0, LENGTHS)
-                    .mapToDouble(length -> difference(Arrays.copyOfRange(cycles, 2 * length, 2 * length + 2)))
-                    .sorted()
-                    .toArray();
-            double extra = whole(extras[LENGTHS / 2]);
+            double extra = whole(middleDifference(cycles));
             return extra < 0 ? Question.UNCLEAR : 1 + extra;
         });
+    }
+
+    /** A loop and its control at each length, from so many fillers on. */
+    private static List<Probe> pairs(int fewest, IntFunction<Probe> loop, IntFunction<Probe> control) {
+        return IntStream.range(fewest, fewest + LENGTHS)
+                .boxed()
+                .flatMap(fillers -> Stream.of(loop.apply(fillers), control.apply(fillers)))
+                .toList();
+    }
+
+    /** A loop stalls at some lengths, and a slot is only a few percent of it, so the middle one of three counts. */
+    private double middleDifference(double[] cycles) {
+        return IntStream.range(0, LENGTHS)
+                .mapToDouble(length -> difference(Arrays.copyOfRange(cycles, 2 * length, 2 * length + 2)))
+                .sorted()
+                .toArray()[LENGTHS / 2];
     }
 
     /** Each round has a word of its own, so that updates form no chain. */

@@ -187,6 +187,21 @@ class QuestionsTest {
         assertThat(value(figures, CoreProperty.STORE_SLOTS)).isEqualTo(2);
     }
 
+    /** On Zen 5 one such loop has read 2.7% slow, which is two thirds of what fusion saves. */
+    @Test
+    void oneSlowLoopDoesNotHideFusion() {
+        var core = new ScriptedCore(WIDTH, Set.of(Effect.FUSES_COMPARE));
+        Probe together = Probe.of(Piece.COMPARE, Piece.BRANCH).fill(3 * WIDTH).times(12);
+        Probe.Timer slowed = probes -> {
+            Map<Probe, Double> times = new HashMap<>(core.time(probes));
+            times.computeIfPresent(together, (_, cycles) -> 1.04 * cycles);
+            return times;
+        };
+        assertThat(new Slots(WIDTH).questions().getFirst().probes()).contains(together);
+        assertThat(value(CoreBenchmark.of(slowed, WIDTH), CoreProperty.COMPARE_FUSION))
+                .isEqualTo(1);
+    }
+
     @Test
     void aLoopWithSeveralRhythmsCountsAtItsQuickest() {
         Repeatability votes = new Repeatability(List.of(
