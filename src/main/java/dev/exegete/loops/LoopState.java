@@ -1,7 +1,5 @@
 package dev.exegete.loops;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.exegete.code.AddressSpace;
 import dev.exegete.code.RegisterValue;
 import dev.exegete.code.Value;
@@ -14,7 +12,6 @@ import dev.exegete.semantics.Operation;
 import dev.exegete.semantics.Reference;
 import dev.exegete.semantics.Semantics;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,9 +26,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Chooses the registers and memory that a loop starts with, so that its addresses are mapped and its own exit comes when it should. */
+/** Plans the passes of a loop: the streams that it walks, its iterations, the exit that ends them, and what it starts with. */
 final class LoopState {
-
     /** A stride that is not known takes a pointer to the next cache line. */
     private static final int LINE = 64;
 
@@ -147,7 +143,7 @@ final class LoopState {
     }
 
     /** The registers that an iteration reads before it writes them. */
-    private IntStream inputs() {
+    IntStream inputs() {
         Set<Integer> written = new HashSet<>();
         Set<Integer> inputs = new TreeSet<>();
         for (Operation each : inductions.code()) {
@@ -165,7 +161,7 @@ final class LoopState {
     }
 
     /** A sum without the symbols that only follow others. */
-    private Linear plain(Linear value) {
+    Linear plain(Linear value) {
         return inductions.withoutCopies(value).replace(symbol -> followers.getOrDefault(symbol, Linear.of(symbol)));
     }
 
@@ -213,7 +209,7 @@ final class LoopState {
 
     /** The values for a pass of so many iterations in one of the windows. */
     Map<Linear.Symbol, Long> solve(int trips, int window) {
-        return solutions.computeIfAbsent(List.of(trips, window), _ -> solved(trips, window));
+        return solutions.computeIfAbsent(List.of(trips, window), _ -> StartValues.solve(this, given, trips, window));
     }
 
     List<RegisterValue> setUp(boolean flushes) {
@@ -226,77 +222,8 @@ final class LoopState {
         return replay;
     }
 
-    private Map<Linear.Symbol, Long> solved(int trips, int window) {
-        Map<Linear.Symbol, Long> values = new LinkedHashMap<>(given);
-        roles.pointers().stream()
-                .filter(inductions::isSettable)
-                .filter(symbol -> inductions.step(symbol).isEmpty()
-                        || walks.stream().noneMatch(walk -> walk.base().times(symbol) != 0))
-                .forEach(symbol -> values.putIfAbsent(symbol, Streams.NODE));
-        Optional<Linear> atExit = exit.stream()
-                .mapToObj(index -> requireNonNull(inductions.tests().get(index)))
-                .findFirst()
-                .map(tested -> plain(tested)
-                        .plus((trips - 1)
-                                * inductions.step(tested).orElseThrow().value(given)));
-        for (Streams.Walk walk : walks) {
-            atExit.filter(tested -> open(tested, values).size() == 1
-                            && open(walk.base(), values).size() > 1)
-                    .ifPresent(tested -> settle(tested, 0, values, false));
-            atExit.filter(tested -> open(tested, values).size() == 1
-                            && open(tested, values).equals(open(walk.base(), values))
-                            && tested.symbols().size() > 1)
-                    .ifPresent(tested -> settle(tested, 0, values, false));
-            if (roles.hasAnchor(walk.base()) || Collections.disjoint(walk.base().symbols(), roles.pointers())) {
-                long start = streams.start(walk, roles.content(walk), windows * iterations + Passes.MOST_BEYOND);
-                settle(walk.base(), start + walk.stride() * iterations * window, values, true);
-            }
-        }
-        atExit.ifPresent(tested -> settle(tested, 0, values, false));
-        Stream<Linear> registers = inputs().filter(register -> register < semantics.generalRegisters())
-                .mapToObj(Linear::register);
-        Stream.of(
-                        inductions.uses().stream().map(Inductions.Use::address),
-                        inductions.tests().values().stream(),
-                        registers)
-                .flatMap(sums -> sums)
-                .flatMap(value -> value.symbols().stream())
-                .filter(inductions::isSettable)
-                .forEach(symbol -> {
-                    Linear original = plain(Linear.of(symbol));
-                    original.symbols().forEach(part -> values.putIfAbsent(part, aligned(part, usual(part))));
-                    values.putIfAbsent(symbol, original.value(values));
-                });
-        return values;
-    }
-
-    private List<Linear.Symbol> open(Linear value, Map<Linear.Symbol, Long> values) {
-        return value.symbols().stream()
-                .filter(symbol -> inductions.isSettable(symbol) && !values.containsKey(symbol))
-                .toList();
-    }
-
-    /** Gives one open symbol the value that makes a sum right, and the others zero. What is fixed and added once is likeliest a pointer. */
-    private void settle(Linear sum, long wanted, Map<Linear.Symbol, Long> values, boolean address) {
-        List<Linear.Symbol> open = open(sum, values).stream()
-                .sorted(Comparator.comparing((Linear.Symbol symbol) -> !(symbol instanceof Linear.Data))
-                        .thenComparing(symbol -> Math.abs(sum.times(symbol)) != 1
-                                || (address && inductions.step(symbol).isEmpty()))
-                        .thenComparing(symbol -> inductions.isFixed(symbol)
-                                != (address || open(sum, values).stream().anyMatch(inductions::isFixed))))
-                .toList();
-        open.stream().skip(1).forEach(symbol -> values.put(symbol, 0L));
-        open.stream()
-                .limit(1)
-                .forEach(symbol ->
-                        values.put(symbol, aligned(symbol, (wanted - sum.value(values)) / sum.times(symbol))));
-    }
-
-    private long aligned(Linear.Symbol symbol, long value) {
-        return symbol instanceof Linear.Held(int register) ? value & -semantics.alignment(register) : value;
-    }
-
-    private long usual(Linear.Symbol symbol) {
+    /** What a symbol starts with where nothing else decides. */
+    long usual(Linear.Symbol symbol) {
         if (symbol instanceof Linear.Held(int register) && isFirstUsedAsZero(register)) {
             return 0;
         }

@@ -4,26 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.exegete.measurement.PortGroup;
 import dev.exegete.measurement.PortMap;
-import dev.exegete.measurement.PortMap.Access;
 import dev.exegete.ports.experiments.Blocking;
 import dev.exegete.ports.experiments.Core;
-import dev.exegete.ports.experiments.Core.Side;
 import dev.exegete.ports.experiments.OpcodeFacts;
 import dev.exegete.ports.experiments.PortExperiment;
 import dev.exegete.ports.experiments.PortExperiment.Mix;
 import dev.exegete.ports.experiments.PortHeuristics;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +30,7 @@ final class Contention {
     private final PortMap map;
     private final OpcodeFacts opcode;
     private final FrontEndCost cost;
-    private final Set<Side> named;
-    private final boolean unnamed;
-    private final List<Set<Side>> blockerSides;
+    private final ReachableSets reachable;
     private final Map<Integer, Blocking> tests = new TreeMap<>();
     private final Map<Integer, Integer> attempts = new HashMap<>();
     private final Map<Integer, Double> readings = new HashMap<>();
@@ -56,12 +49,8 @@ final class Contention {
         this.map = map;
         this.opcode = opcode;
         this.cost = cost;
-        this.blockerSides =
-                map.sets().stream().map(set -> core.sides(set.blocker())).toList();
-        Set<Side> sides = core.sides(opcode.key());
-        this.unnamed = sides.isEmpty();
-        this.named = sides.isEmpty() ? Set.of(Side.GENERAL) : sides;
-        for (int place : possible(sides(_ -> true))) {
+        this.reachable = new ReachableSets(core, map, opcode, cost.microcoded());
+        for (int place : reachable.given(_ -> true)) {
             PortMap.PortSet set = set(place);
             if (Blocking.leavesRoom(map.rate(set), map.width())) {
                 tests.put(place, Blocking.of(opcode, cost.slots(), set.blocker(), map.rate(set), map.width()));
@@ -69,61 +58,9 @@ final class Contention {
         }
     }
 
-    /**
-     * Microcode and transfers can stall a side of the core that they have no work for, which looks like use of all of its
-     * ports. So only the ports of the instruction's own sides count, with every set that has one of them.
-     */
-    private List<Integer> possible(Set<Side> sides) {
-        int reached = PortGroup.union(places().filter(place -> computes(place) && sides.contains(side(place)))
-                .mapToInt(this::mask));
-        // Microcode stalls a transfer on its general side.
-        Predicate<Integer> reliable = place -> !cost.microcoded()
-                || !computes(place)
-                || blockerSides.get(place).size() < 2
-                || named.size() > 1;
-        // A set that the instruction itself narrows has a blocker that reads as if it were full.
-        List<PortGroup> narrowed =
-                map.closure(opcode.vectorBytes()).map(PortMap.Closure::sets).orElse(List.of());
-        Predicate<Integer> open = place -> !narrowed.contains(set(place).ports());
-        return places().filter(reliable.and(open))
-                .filter(place -> computes(place) ? (mask(place) & reached) != 0 : mayAccess(place, sides))
-                .toList();
-    }
-
-    private boolean mayAccess(int place, Set<Side> sides) {
-        return opcode.access().includes(set(place).access())
-                && (side(place) == Side.GENERAL || sides.contains(Side.OTHER) || isOnlyOne(place));
-    }
-
-    /** Whether no other set makes the same access for general registers, so that those have to use this one. */
-    private boolean isOnlyOne(int place) {
-        return places().noneMatch(other -> set(other).access() == set(place).access() && side(other) == Side.GENERAL);
-    }
-
-    /** An instruction may work on the other side although no register says so, as one that converts what it loads does. */
-    private Set<Side> sides(Predicate<Integer> slowed) {
-        boolean crosses = (unnamed || (opcode.access() == Access.LOAD && !cost.microcoded()))
-                && named.contains(Side.GENERAL)
-                && places().anyMatch(place -> isProbe(place) && slowed.test(place));
-        return crosses ? EnumSet.allOf(Side.class) : named;
-    }
-
-    /** Whether the set's blocker is slowed only by work on the other side. */
-    private boolean isProbe(int place) {
-        return computes(place) && blockerSides.get(place).equals(Set.of(Side.OTHER));
-    }
-
     /** The sets that the instruction may use, by the readings so far. */
     private List<Integer> possible() {
-        return possible(sides(place -> readings.getOrDefault(place, 0.0) > 1 - PortHeuristics.SLOWED));
-    }
-
-    private Side side(int place) {
-        return blockerSides.get(place).contains(Side.OTHER) ? Side.OTHER : Side.GENERAL;
-    }
-
-    private Stream<Integer> places() {
-        return IntStream.range(0, map.sets().size()).boxed();
+        return reachable.given(place -> readings.getOrDefault(place, 0.0) > 1 - PortHeuristics.SLOWED);
     }
 
     private PortMap.PortSet set(int place) {
@@ -300,7 +237,7 @@ final class Contention {
         List<Integer> wanted = new ArrayList<>();
         List<Integer> possible = possible();
         for (int place : tests.keySet()) {
-            if (!attempts.containsKey(place) && (possible.contains(place) || isProbe(place))) {
+            if (!attempts.containsKey(place) && (possible.contains(place) || reachable.isProbe(place))) {
                 if (around(place).anyMatch(this::isUnslowed)) {
                     readings.put(place, 0.0);
                     fit = null;
