@@ -167,6 +167,16 @@ class LauncherTest {
     }
 
     @Test
+    void standardOutputIsNotAppendedToAnInput() throws IOException {
+        Path run = Files.copy(Path.of("src/test/resources/format-1.run"), folder.resolve("a.run"));
+        String before = Files.readString(run);
+        Processes.Done done = Processes.finish(start("bash", "-c", "\"$0\" export a.run >>a.run", LAUNCHER));
+        assertThat(done.code()).isEqualTo(2);
+        assertThat(done.err()).contains("standard output goes to a file that is also an input");
+        assertThat(run).hasContent(before);
+    }
+
+    @Test
     void aFullDiskEndsTheSweepClearlyAndResumeFinishesIt() {
         Fixtures.needX86Host();
         // A limit on file size fails writes part-way, as a full disk does. Programs are smaller than it.

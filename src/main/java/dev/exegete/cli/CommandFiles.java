@@ -42,6 +42,9 @@ public final class CommandFiles {
     /** Standard input may be redirected from the very file. */
     private static final Path STDIN = Path.of("/dev/stdin");
 
+    /** Standard output may be appended to an input, as by {@code >>}. */
+    private static final Path STDOUT = Path.of("/dev/stdout");
+
     private final CommandSpec command;
     private final Set<Path> inputs = new HashSet<>();
     private final List<Output> outputs = new ArrayList<>();
@@ -126,6 +129,9 @@ public final class CommandFiles {
     }
 
     private void check() {
+        if (Files.isRegularFile(STDOUT) && inputs.stream().anyMatch(input -> OutputFile.isSame(input, STDOUT))) {
+            throw new BadInputException("standard output goes to a file that is also an input; name another");
+        }
         OutputFile.keepApart(
                 inputs.stream().map(Path::toString).toList(),
                 outputs.stream()

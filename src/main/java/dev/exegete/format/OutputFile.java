@@ -42,7 +42,7 @@ public final class OutputFile {
         }
     }
 
-    private static boolean isSame(Path one, Path other) {
+    public static boolean isSame(Path one, Path other) {
         try {
             return Files.exists(one)
                     ? Files.isSameFile(one, other)
