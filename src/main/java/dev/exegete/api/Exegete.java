@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -45,11 +46,13 @@ public final class Exegete implements AutoCloseable {
     private final Machine machine;
     private final LoopMachines loops;
     private final Effort effort;
+    private final Consumer<String> warn;
 
-    private Exegete(Settings settings, Optional<Path> model, Effort effort) {
+    private Exegete(Settings settings, Optional<Path> model, Effort effort, Consumer<String> warn) {
         this.machine = Machine.open(settings, model);
         this.loops = new LoopMachines(settings, model);
         this.effort = effort;
+        this.warn = warn;
     }
 
     /** Opens this machine. */
@@ -59,7 +62,8 @@ public final class Exegete implements AutoCloseable {
 
     /** Opens the machine that the options describe. */
     public static Exegete open(Options options) {
-        return guarded(() -> new Exegete(options.settings(bridge()), options.modelFolder(), options.effort()));
+        return guarded(
+                () -> new Exegete(options.settings(bridge()), options.modelFolder(), options.effort(), options.warn()));
     }
 
     /** Measures what the selectors choose: each an LLVM opcode name, a glob, a mnemonic or one line of assembly. */
@@ -84,11 +88,12 @@ public final class Exegete implements AutoCloseable {
 
     /**
      * Measures the loops of a binary, of compiler output or of a listing: those of the functions that are named, or else all. Of a
-     * universal file one instruction set is read, and of an archive the members that hold machine code.
+     * universal file one instruction set is read, and of an archive the members that hold machine code; {@link
+     * Options#warnings} names the rest.
      */
     public List<LoopCost> measureLoops(Path file, String... functions) {
         return guarded(() -> loops
-                .job(effort, Progress.NONE, _ -> _ -> {}, _ -> {})
+                .job(effort, Progress.NONE, _ -> _ -> {}, warn)
                 .run(List.of(Source.of(file)), LoopsJob.Request.of(List.of(functions)), Optional.empty())
                 .results()
                 .stream()

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
+import dev.exegete.api.Exegete;
+import dev.exegete.api.Options;
 import dev.exegete.isa.x86.X86Target;
 import dev.exegete.llvm.Binaries;
 import dev.exegete.llvm.DataModel;
@@ -16,6 +18,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -135,6 +138,17 @@ class ObjectFormatsTest {
         assertThat(column(rows, "source"))
                 .extracting(source -> source.replaceFirst(".*/", ""))
                 .containsExactly("kernels.c:3", "kernels.c:13", "more.c:4", "more.c:14");
+    }
+
+    @Test
+    void theApiNamesAMemberThatIsLeftOut() throws IOException {
+        String target = "--target=aarch64-linux-gnu";
+        Path mixed = archive("rcS", object("plain", KERNELS, target), object("bitcode", KERNELS, target + " -flto"));
+        List<String> warnings = new ArrayList<>();
+        try (Exegete machine = Exegete.open(Options.defaults().warnings(warnings::add))) {
+            assertThat(machine.measureLoops(mixed, "hash")).hasSize(1);
+        }
+        assertThat(warnings).singleElement().asString().contains("its member bitcode.c.out is LLVM bitcode");
     }
 
     @Test
