@@ -38,7 +38,7 @@ record CoreProposals(Retrial retrial, List<Compared> opcodes, List<CoreFigure> m
     /** The best supported first. Resources that limit the same opcodes, as a load's port and its address unit, change together. */
     List<Proposal> counts(PatchedModel model) {
         Map<List<String>, List<Witness>> witnesses = witnesses(model);
-        Map<Proposal, Integer> support = new LinkedHashMap<>();
+        List<Map.Entry<Proposal, Integer>> support = new ArrayList<>();
         witnesses.forEach((busiest, all) -> {
             int units = model.resources().find(busiest.getFirst()).orElseThrow().units();
             List<Witness> around = witnesses.entrySet().stream()
@@ -52,11 +52,11 @@ record CoreProposals(Retrial retrial, List<Compared> opcodes, List<CoreFigure> m
                         List<Edit> edits = busiest.stream()
                                 .<Edit>map(resource -> new Edit.Units(resource, count))
                                 .toList();
-                        support.put(
-                                new Proposal(Cause.RESOURCE, String.join(", ", busiest), edits, opcodes), all.size());
+                        support.add(Map.entry(
+                                new Proposal(Cause.RESOURCE, String.join(", ", busiest), edits, opcodes), all.size()));
                     });
         });
-        return support.entrySet().stream()
+        return support.stream()
                 .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
                 .map(Map.Entry::getKey)
                 .toList();

@@ -29,8 +29,10 @@ record Expectation(double cycles, Comparison.@Nullable Between path) {
 
     /** LLVM's reciprocal throughput leaves out the issue width, which its schedulers do obey, so both can be right. */
     static List<Expectation> throughput(@Nullable SchedClass model) {
-        return model == null
-                ? List.of()
-                : of(model.inverseThroughput(), Math.max(model.inverseThroughput(), model.issueCycles()));
+        if (model == null) {
+            return List.of();
+        }
+        double byResources = model.inverseThroughput();
+        return of(byResources, Math.max(byResources, model.issueCycles()));
     }
 }

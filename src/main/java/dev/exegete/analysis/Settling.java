@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Takes back the mismatches of an opcode that its other variants explain, and those that are accepted. */
 record Settling(Tolerance tolerance, Accepted accepted) {
@@ -13,14 +11,11 @@ record Settling(Tolerance tolerance, Accepted accepted) {
         if (!opcode.has(Verdict.MISMATCH)) {
             return opcode;
         }
-        Map<List<Object>, List<Comparison>> variants =
-                opcode.comparisons().stream().collect(Collectors.groupingBy(Settling::withoutVariant));
         List<Comparison> settled = new ArrayList<>();
         for (Comparison each : opcode.comparisons()) {
             if (each.verdict() != Verdict.MISMATCH) {
                 settled.add(each);
-            } else if (requireNonNull(variants.get(withoutVariant(each))).stream()
-                    .anyMatch(other -> excuses(other, each))) {
+            } else if (isExcused(each, opcode.comparisons())) {
                 settled.add(each.with(Verdict.VARIES));
             } else {
                 settled.add(accepted.covers(opcode.opcode(), each.subject()) ? each.with(Verdict.ACCEPTED) : each);
@@ -29,11 +24,24 @@ record Settling(Tolerance tolerance, Accepted accepted) {
         return opcode.with(List.copyOf(settled));
     }
 
+    private boolean isExcused(Comparison wrong, List<Comparison> all) {
+        for (Comparison other : all) {
+            if (isOtherVariant(other, wrong) && excuses(other, wrong)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isOtherVariant(Comparison one, Comparison other) {
+        return one.schedClass() == other.schedClass()
+                && one.subject().quantity() == other.subject().quantity()
+                && one.subject().name().equals(other.subject().name())
+                && !one.subject().variant().equals(other.subject().variant());
+    }
+
     /** A class has one number for all values, so it is only as wrong as for the variant that is kindest to it. */
     private boolean excuses(Comparison other, Comparison wrong) {
-        if (other.subject().variant().equals(wrong.subject().variant())) {
-            return false;
-        }
         double model = requireNonNull(wrong.model());
         double gap = wrong.nearest() - model;
         return switch (other.verdict()) {
@@ -46,10 +54,5 @@ record Settling(Tolerance tolerance, Accepted accepted) {
             }
             case VARIES, ACCEPTED, UNSTABLE, NOT_COMPARED -> false;
         };
-    }
-
-    private static List<Object> withoutVariant(Comparison each) {
-        return List.of(
-                each.schedClass(), each.subject().quantity(), each.subject().name());
     }
 }

@@ -24,6 +24,8 @@ public final class Resources {
     private final Map<String, Resource> byName = new LinkedHashMap<>();
     private final Map<String, Set<String>> ports = new HashMap<>();
     private final Map<String, Map<String, Boolean>> against = new ConcurrentHashMap<>();
+    private final Map<List<ResourceUse>, List<ResourceUse>> intervals = new ConcurrentHashMap<>();
+    private final Map<List<Behaviour.Use>, Double> bounds = new ConcurrentHashMap<>();
 
     public Resources(List<Resource> inModelOrder) {
         for (Resource resource : inModelOrder) {
@@ -115,6 +117,10 @@ public final class Resources {
 
     /** The same for intervals. TableGen adds up their release cycles, and keeps the first one's acquire cycle. */
     public List<ResourceUse> storedIntervals(List<ResourceUse> declared) {
+        return intervals.computeIfAbsent(List.copyOf(declared), this::addedUp);
+    }
+
+    private List<ResourceUse> addedUp(List<ResourceUse> declared) {
         List<ResourceUse> stored = new ArrayList<>();
         for (Resource resource : byName.values()) {
             List<ResourceUse> within = declared.stream()
@@ -131,7 +137,9 @@ public final class Resources {
 
     /** The cycles that a copy needs on the busiest resource. */
     public double bound(List<Behaviour.Use> uses) {
-        return PortBound.tightest(byName.values().stream().map(this::bound), uses, Behaviour.Use::cycles);
+        return bounds.computeIfAbsent(
+                List.copyOf(uses),
+                _ -> PortBound.tightest(byName.values().stream().map(this::bound), uses, Behaviour.Use::cycles));
     }
 
     private PortBound<Behaviour.Use> bound(Resource resource) {
