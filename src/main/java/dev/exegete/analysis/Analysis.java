@@ -105,7 +105,7 @@ public final class Analysis {
                         .toList(),
                 reports,
                 collected.ports().names(),
-                collected.spellings());
+                collected.spellings(finder.synonyms(llvm)));
     }
 
     /** Analyses RUN files and llvm-exegesis YAML of one CPU. What cannot be read or understood gets a warning. */

@@ -191,8 +191,8 @@ final class ComparedOpcodes {
         return ports;
     }
 
-    Spellings spellings() {
-        return Spellings.of(model.llvm(), examples.values());
+    Spellings spellings(Map<String, String> synonyms) {
+        return Spellings.of(model.llvm(), examples.values(), synonyms);
     }
 
     PortObservations.Seen seen(PortUsage usage) {

@@ -1,8 +1,10 @@
 package dev.exegete.analysis;
 
 import dev.exegete.llvm.Inst;
+import dev.exegete.llvm.Llvm;
 import dev.exegete.scheduling.CoreFigure;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What is known of a core beyond its opcodes' figures.
@@ -17,9 +19,18 @@ public record Hardware(List<CoreFigure> core, List<Block> blocks, String source,
     /** Real code, and the cycles of one copy of it. */
     public record Block(List<Inst> insts, double cycles) {}
 
-    /** Finds out about the core, which takes seconds, so it is asked only if there is a mismatch. */
+    /** Finds out what LLVM's tables do not say of a core and its instruction set. */
     public interface Finder {
-        /** {@code coverage} is the share of the instructions in real programs whose opcodes have figures. */
+        /**
+         * This takes seconds, so it is asked only if there is a mismatch.
+         *
+         * @param coverage the share of the instructions in real programs whose opcodes have figures
+         */
         Hardware find(ProcessorModel model, Inputs inputs, double coverage);
+
+        /** Other names of mnemonics, each with the one that LLVM prints. */
+        default Map<String, String> synonyms(Llvm llvm) {
+            return Map.of();
+        }
     }
 }

@@ -29,8 +29,10 @@ import java.util.stream.Stream;
  *
  * @param forms by opcode, its text in each dialect and with each condition, as in {@code popcnt <GR64>, <GR64>}
  * @param registers the members of each class that stands in a form
+ * @param synonyms other names of mnemonics, each with the one in the forms
  */
-public record Spellings(Map<String, List<String>> forms, Map<String, List<String>> registers) {
+public record Spellings(
+        Map<String, List<String>> forms, Map<String, List<String>> registers, Map<String, String> synonyms) {
     private static final int DIALECTS = 2;
 
     /** Vector comparisons have 32 predicates, and the next value shows the form that names none. */
@@ -42,7 +44,7 @@ public record Spellings(Map<String, List<String>> forms, Map<String, List<String
     private record Encoded(Instruction example, Bytes bytes, String mnemonic) {}
 
     /** An instruction that LLVM cannot encode has no form. */
-    static Spellings of(Llvm llvm, Collection<Instruction> examples) {
+    static Spellings of(Llvm llvm, Collection<Instruction> examples, Map<String, String> synonyms) {
         Map<String, List<Encoded>> probes = byOpcode(encoded(llvm, examples, 1));
         List<Instruction> conditional = probes.values().stream()
                 .filter(mnemonics -> mnemonics.size() > 1)
@@ -50,7 +52,7 @@ public record Spellings(Map<String, List<String>> forms, Map<String, List<String
                 .toList();
         probes.putAll(byOpcode(encoded(llvm, conditional, LAST_CONDITION)));
         List<Encoded> all = probes.values().stream().flatMap(List::stream).toList();
-        var spellings = new Spellings(new TreeMap<>(), new TreeMap<>());
+        var spellings = new Spellings(new TreeMap<>(), new TreeMap<>(), synonyms);
         for (int dialect = 0; dialect < DIALECTS; dialect++) {
             Iterator<Disassembly> texts = llvm.disassemble(
                             all.stream().map(Encoded::bytes).toList(), dialect)

@@ -3,6 +3,7 @@ package dev.exegete.isa;
 import dev.exegete.llvm.Bytes;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -17,6 +18,11 @@ public interface Syntax {
     /** Whether LLVM's disassembler gives this opcode for bytes that only modify the next instruction. */
     default boolean isPrefix(String opcode) {
         return false;
+    }
+
+    /** Other names of mnemonics, each with the one that LLVM prints. */
+    default Map<String, String> synonyms() {
+        return Map.of();
     }
 
     /** An instruction as a disassembler lists it, as one that assembles to so many bytes. A branch's target is followed by {@code <>}. */

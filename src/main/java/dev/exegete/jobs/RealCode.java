@@ -54,6 +54,11 @@ public record RealCode(
         return of(model.llvm(), generated, sweep.map(SpooledRun::header));
     }
 
+    @Override
+    public Map<String, String> synonyms(Llvm llvm) {
+        return targets.apply(llvm).map(target -> target.syntax().synonyms()).orElse(Map.of());
+    }
+
     private Optional<GeneratedModel> modelOf(ProcessorModel base, SpooledRun sweep) {
         try {
             return Optional.of(ModelBuilder.of(base, sweep.header(), sweep.opcodes(), _ -> {})

@@ -1,5 +1,6 @@
 // Finds opcodes by their text, or by a line of assembly, which is held against the forms that LLVM prints.
 const registers = new Map(Object.entries(report.spellings.registers).map(([name, members]) => [`<${name.toLowerCase()}>`, new Set(members)]));
+const synonyms = new Map(Object.entries(report.spellings.synonyms));
 const allRegisters = new Set([...registers.values()].flatMap((members) => [...members]));
 
 /** The words of a line. Any address becomes empty brackets, after its size if it has one, and st(1) becomes st1. */
@@ -34,7 +35,8 @@ function indexForms() {
 
 /** The opcodes that a line may assemble to: those whose operands all fit, or else those whose first ones do, or else all of its mnemonic. */
 function assembled(line) {
-  const [mnemonic, ...typed] = tokens(line);
+  const [written, ...typed] = tokens(line);
+  const mnemonic = synonyms.get(written) ?? written;
   const candidates = (formsByMnemonic ??= indexForms()).get(mnemonic) ?? [];
   const starts = (formal) => typed.length <= formal.length && typed.every((token, at) => fits(token, formal[at]));
   const whole = (formal) => typed.length > 0 && typed.length === formal.length && starts(formal);

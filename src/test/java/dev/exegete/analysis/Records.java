@@ -3,10 +3,13 @@ package dev.exegete.analysis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.exegete.Fixtures;
+import dev.exegete.engine.Models;
 import dev.exegete.format.Source;
+import dev.exegete.llvm.Llvm;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -79,6 +82,17 @@ public final class Records {
             Consumer<String> warn,
             Function<Analysis, T> use) {
         var source = new Source("in", () -> new ByteArrayInputStream(text.getBytes(UTF_8)));
-        return Analysis.of(List.of(source), options, (_, _, _) -> hardware, warn, use);
+        var finder = new Hardware.Finder() {
+            @Override
+            public Hardware find(ProcessorModel model, Inputs inputs, double coverage) {
+                return hardware;
+            }
+
+            @Override
+            public Map<String, String> synonyms(Llvm llvm) {
+                return Models.realCode(Optional.empty(), List.of(), warn).synonyms(llvm);
+            }
+        };
+        return Analysis.of(List.of(source), options, finder, warn, use);
     }
 }

@@ -221,6 +221,7 @@ class PageTest extends InBrowser {
         Map.of(
                         "jne", "JCC_1",
                         "jg .LBB0_3", "JCC_1",
+                        "jnz 1b", "JCC_1",
                         "popcnt rax, rbx", "POPCNT64rr",
                         "popcntl %r9d, %eax", "POPCNT32rr",
                         "popcnt r8, [rip + table]", "POPCNT64rm",

@@ -9,6 +9,7 @@ import dev.exegete.llvm.DataModel;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,6 +47,21 @@ final class X86Syntax implements Syntax {
     private static final Pattern DISTANCE =
             Pattern.compile("X86_64_RELOC_(?:SIGNED.*|BRANCH)|IMAGE_REL_(?:AMD64|I386)_REL32(?:_(\\d))?|DISP32");
 
+    /** Each condition as LLVM prints it, with its other names. */
+    private static final Map<String, List<String>> CONDITIONS = Map.ofEntries(
+            Map.entry("e", List.of("z")),
+            Map.entry("ne", List.of("nz")),
+            Map.entry("b", List.of("c", "nae")),
+            Map.entry("ae", List.of("nc", "nb")),
+            Map.entry("be", List.of("na")),
+            Map.entry("a", List.of("nbe")),
+            Map.entry("l", List.of("nge")),
+            Map.entry("ge", List.of("nl")),
+            Map.entry("le", List.of("ng")),
+            Map.entry("g", List.of("nle")),
+            Map.entry("p", List.of("pe")),
+            Map.entry("np", List.of("po")));
+
     private static final String PC32 = "R_X86_64_PC32";
     private static final int ATT = 0;
     private static final int INTEL = 1;
@@ -58,6 +74,22 @@ final class X86Syntax implements Syntax {
     @Override
     public List<Integer> dialects(String text) {
         return SIGIL.matcher(COMMENT.matcher(text).replaceAll(" ")).find() ? List.of(ATT, INTEL) : List.of(INTEL, ATT);
+    }
+
+    @Override
+    public Map<String, String> synonyms() {
+        Map<String, String> synonyms = new TreeMap<>();
+        CONDITIONS.forEach((printed, others) -> others.forEach(other -> {
+            synonyms.put("j" + other, "j" + printed);
+            synonyms.put("set" + other, "set" + printed);
+            for (String size : List.of("", "w", "l", "q")) {
+                synonyms.put("cmov" + other + size, "cmov" + printed + size);
+            }
+        }));
+        for (String size : List.of("", "b", "w", "l", "q")) {
+            synonyms.put("sal" + size, "shl" + size);
+        }
+        return synonyms;
     }
 
     @Override
