@@ -203,7 +203,8 @@ public final class ProfileReport {
             parts.add("about " + LoopText.iterations(seen) + " iterations");
         }
         if (seen.trips() != null) {
-            parts.add("about " + LoopText.trips(seen) + " trips for each entry");
+            String trips = LoopText.trips(seen);
+            parts.add("about " + trips + (trips.equals("1") ? " trip" : " trips") + " for each entry");
         }
         return String.join(", ", parts);
     }

@@ -88,6 +88,7 @@ public interface CoreProbes {
         INDEXED_STORE_AT,
         UPDATE_AT,
         INDEXED_UPDATE_AT,
+        BYTE_UPDATE_AT,
         WORD_STORE_AT,
         BYTE_STORE_AT,
         /** Of what {@link #STORE_AT} stores at the same offset. */

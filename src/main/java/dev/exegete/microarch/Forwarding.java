@@ -14,7 +14,8 @@ final class Forwarding {
     /** No load from the cache or the store queue is so quick, in cycles. */
     private static final double RENAMED = 2.5;
 
-    private static final List<Integer> PAIRS = List.of(1, 2, 4, 8, 12, 16, 20, 24, 28, 32, 48, 64, 128);
+    private static final List<Integer> PAIRS =
+            List.of(1, 2, 4, 8, 12, 16, 20, 24, 28, 32, 48, 64, CoreProperty.MOST_RENAMED_PAIRS);
     private static final List<Integer> DISTANCES = List.of(1, 2, 4, 6, 8, 12, 16, 24, 32, 48);
 
     /** Their chain takes longer than the most stores that lie between a pair. */
@@ -50,6 +51,7 @@ final class Forwarding {
                 reload(CoreProperty.PUSH_POP_LATENCY, Piece.PUSH_POP),
                 chain(CoreProperty.UPDATE_LATENCY, "updates", Piece.UPDATE_AT, FEW),
                 chain(CoreProperty.UNROLLED_UPDATE_LATENCY, "updates", Piece.UPDATE_AT, MANY),
+                chain(CoreProperty.UPDATE_LATENCY_8, "updates of a byte", Piece.BYTE_UPDATE_AT, FEW),
                 renamedPairs(CoreProperty.RENAMED_PAIRS, Piece.NEAR_FORWARD),
                 renamedPairs(CoreProperty.STACK_RENAMED_PAIRS, Piece.STACK_FORWARD),
                 new Ladder(

@@ -97,6 +97,8 @@ public enum CoreProperty {
     UPDATE_LATENCY("cycles"),
     /** The same in a loop of 64 such additions. */
     UNROLLED_UPDATE_LATENCY("cycles"),
+    /** As {@link #UPDATE_LATENCY}, for a byte. A core may rename that, and not a byte that a load extends. */
+    UPDATE_LATENCY_8("cycles"),
     /** As {@link #RELOAD_LATENCY}, for 32 bits. */
     RELOAD_LATENCY_32("cycles"),
     /** For 8 bits, which the load extends with zeros. */
@@ -181,6 +183,9 @@ public enum CoreProperty {
      * A core that picks the port at dispatch, from stale counts, leaves some idle.
      */
     PORT_ASSIGNMENT_LOSS("percent");
+
+    /** The most {@link #RENAMED_PAIRS} that are tried. A core that renames so many has shown no limit. */
+    public static final int MOST_RENAMED_PAIRS = 128;
 
     private final String unit;
 

@@ -87,6 +87,7 @@ class QuestionsTest {
             RENAMES_BY_OPERANDS,            FAR_RELOAD_LATENCY,          6,   6
             RENAMES_BY_OPERANDS,            ALIASED_RELOAD_LATENCY,      6,   6
             RENAMES_BY_OPERANDS,            UNROLLED_UPDATE_LATENCY,     1,   7
+            RENAMES_BY_OPERANDS,            UPDATE_LATENCY_8,            1,   7
             RENAMES_BY_OPERANDS,            RENAMED_PAIRS,               128,
             RENAMES_STACK,                  RELOAD_LATENCY,              6,   6
             RENAMES_STACK,                  STACK_RELOAD_LATENCY,        0,   6

@@ -214,6 +214,7 @@ record ScriptedCore(int width, Set<Effect> effects) implements Probe.Timer {
             case FORWARD, NEAR_FORWARD, FORWARD_32, ALIASED_FORWARD, INDEXED_FORWARD, STACK_FORWARD, PUSH_POP, RELOAD ->
                 reload(steps, piece);
             case UPDATE_AT -> reload(steps, piece) + 1;
+            case BYTE_UPDATE_AT -> either(Effect.RENAMES_BY_OPERANDS, 0, FORWARDING) + 1;
             case BYTE_STORE_AT -> either(Effect.MERGES_BYTES, 5, 0);
             case RELOAD_AT -> either(Effect.SLOW_FORWARDS, 1.5, 0);
             case LOAD_CHAIN -> either(Effect.FEW_WAITING_LOADS, 2.5, 0);

@@ -198,6 +198,7 @@ record X86CoreProbes(X86Registers registers, Assembler assembler) implements Cor
             case VECTOR_STORE_AT -> "movaps %xmm3, " + offset + "(%r12)";
             case INDEXED_STORE_AT -> "movq %rbx, " + offset + "(%r12,%rcx,4)";
             case UPDATE_AT -> "addq %rbx, " + offset + "(%r12)";
+            case BYTE_UPDATE_AT -> "addb %bl, " + offset + "(%r12)";
             case INDEXED_UPDATE_AT -> "addq %rbx, " + offset + "(%r12,%rcx,4)";
             case WORD_STORE_AT -> "movl %ebx, " + offset + "(%r12)";
             case BYTE_STORE_AT -> "movb %bl, " + offset + "(%r12)";

@@ -135,13 +135,7 @@ final class Memory {
             latency = Math.max(latency, core.or(CoreProperty.FAR_RELOAD_LATENCY, NEVER));
         }
         if (load.bytes() < Long.BYTES) {
-            latency = Math.max(
-                    latency,
-                    core.or(
-                            load.bytes() == Integer.BYTES
-                                    ? CoreProperty.RELOAD_LATENCY_32
-                                    : CoreProperty.RELOAD_LATENCY_8,
-                            NEVER));
+            latency = Math.max(latency, narrow(stored, load));
         }
         // A core that renames more pairs on the stack than elsewhere tells those by their offsets, and needs no table
         // of them.
@@ -150,7 +144,19 @@ final class Memory {
             return Math.rint(latency);
         }
         reloads.add(step.address());
-        return reloads.size() * copies > core.or(CoreProperty.RENAMED_PAIRS, NEVER) ? NEVER : Math.rint(latency);
+        double pairs = core.or(CoreProperty.RENAMED_PAIRS, NEVER);
+        boolean overflows = pairs < CoreProperty.MOST_RENAMED_PAIRS && reloads.size() * copies > pairs;
+        return overflows ? NEVER : Math.rint(latency);
+    }
+
+    /** The latency of a reload of less than 64 bits. That of an update is its chain's, less the cycle of its addition. */
+    private double narrow(Access stored, Access load) {
+        if (load.bytes() == Integer.BYTES) {
+            return core.or(CoreProperty.RELOAD_LATENCY_32, NEVER);
+        }
+        double extended = core.or(CoreProperty.RELOAD_LATENCY_8, NEVER);
+        boolean updates = load.step().stores() > 0 && stored.step().loads() > 0;
+        return updates ? Math.min(extended, core.or(CoreProperty.UPDATE_LATENCY_8, NEVER) - 1) : extended;
     }
 
     private boolean isOnStack(Access access) {

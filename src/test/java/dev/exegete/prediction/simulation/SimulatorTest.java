@@ -20,10 +20,12 @@ class SimulatorTest {
     @CsvSource(delimiter = '|', emptyValue = "", textBlock = """
             loop 0: addq $1, (%rdi); dec %ecx               | '' | RELOAD_LATENCY=0 | 1 | 7
             addq $1, (%rdi)                                 | RELOAD_LATENCY=0 | RENAMED_PAIRS=24 | 7 | 1
+            addq $1, (%rdi)                                 | RELOAD_LATENCY=0 | RENAMED_PAIRS=128 | 1 | 1
             addq $1, (%rdi); .rept 7; nop; .endr            | RENAMED_PAIRS=24 | RELOAD_LATENCY=0 | 2 | 7
             addq $1, 8(%rsp)                                | STACK_RELOAD_LATENCY=0 RENAMED_PAIRS=24 | STACK_RENAMED_PAIRS=128 | 1 | 7
             addl $1, (%rdi)                                 | RELOAD_LATENCY=0 | RELOAD_LATENCY_32=0 | 1 | 7
             addb $1, (%rdi)                                 | RELOAD_LATENCY=0 RELOAD_LATENCY_32=0 | RELOAD_LATENCY_8=0 | 1 | 7
+            addb $1, (%rdi)                                 | RELOAD_LATENCY=0 RELOAD_LATENCY_8=6 | UPDATE_LATENCY_8=1 | 1 | 7
             addq $1, 512(%rdi)                              | RELOAD_LATENCY=0 | FAR_RELOAD_LATENCY=0 | 1 | 7
             addq $1, (%rdi,%rcx)                            | RELOAD_LATENCY=0 | INDEXED_RELOAD_LATENCY=0 | 1 | 7
             mov %rdi, %rsi; mov (%rsi), %rax; inc %rax; mov %rax, (%rdi) | RELOAD_LATENCY=0 | ALIASED_RELOAD_LATENCY=0 | 1 | 7
