@@ -42,6 +42,7 @@ class ArchitectureTest {
             "llvm",
             "tablegen",
             "analysis",
+            "findings",
             "changes",
             "modelgen",
             "page",

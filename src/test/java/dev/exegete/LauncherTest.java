@@ -3,8 +3,8 @@ package dev.exegete;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.exegete.analysis.Runs;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.findings.Runs;
 import dev.exegete.format.RunReader;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;

@@ -91,7 +91,7 @@ public final class Accepted {
     }
 
     /** Warns of entries that cover figures, all of which now allow the model. */
-    void warnOfStale(List<OpcodeReport> opcodes, Consumer<String> warn) {
+    public void warnOfStale(List<OpcodeReport> opcodes, Consumer<String> warn) {
         Map<Entry, Boolean> stale = new HashMap<>();
         for (OpcodeReport report : entries.isEmpty() ? List.<OpcodeReport>of() : opcodes) {
             for (Comparison each : report.comparisons()) {
@@ -109,10 +109,10 @@ public final class Accepted {
         warnings.end();
     }
 
-    /** A file that accepts every mismatch of a report, those that were accepted before too. */
-    public static String listing(Report report) {
+    /** A file that accepts every mismatch of some opcodes, those that were accepted before too. */
+    public static String listing(List<OpcodeReport> opcodes) {
         Map<String, String> lines = new TreeMap<>();
-        for (OpcodeReport opcode : report.opcodes()) {
+        for (OpcodeReport opcode : opcodes) {
             opcode.comparisons().stream()
                     .filter(each -> each.verdict().refutesModel())
                     .forEach(each -> lines.putIfAbsent(

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The figures of all inputs, opcode by opcode, each judged on its own. */
-final class ComparedOpcodes {
+public final class ComparedOpcodes {
     private static final Pattern PLAIN_WORD = Pattern.compile("[\\w.,+=-]+");
 
     /** A result, with what is needed of it before any can be judged. */
@@ -49,7 +49,7 @@ final class ComparedOpcodes {
 
     private final Map<String, Map<Integer, Instruction>> ofClass = new HashMap<>();
 
-    ComparedOpcodes(ProcessorModel model, Inputs inputs, Tolerance tolerance, Consumer<String> warn) {
+    public ComparedOpcodes(ProcessorModel model, Inputs inputs, Tolerance tolerance, Consumer<String> warn) {
         this.model = model;
         this.tolerance = tolerance;
         Map<String, Saved> saved = new LinkedHashMap<>();
@@ -179,37 +179,37 @@ final class ComparedOpcodes {
     }
 
     /** In the order of their names. */
-    Collection<OpcodeReport> opcodes() {
+    public Collection<OpcodeReport> opcodes() {
         return opcodes.values();
     }
 
-    Map<Integer, SchedClass> classes() {
+    public Map<Integer, SchedClass> classes() {
         return classes;
     }
 
-    PortObservations ports() {
+    public PortObservations ports() {
         return ports;
     }
 
-    Spellings spellings(Map<String, String> synonyms) {
+    public Spellings spellings(Map<String, String> synonyms) {
         return Spellings.of(model.llvm(), examples.values(), synonyms);
     }
 
-    PortObservations.Seen seen(PortUsage usage) {
+    public PortObservations.Seen seen(PortUsage usage) {
         return seen.computeIfAbsent(usage, ports::seen);
     }
 
-    Instruction example(String opcode) {
+    public Instruction example(String opcode) {
         return requireNonNull(examples.get(opcode));
     }
 
     /** The instruction of each of its variants, the usual one first. Only a RUN file has them. */
-    Map<String, Instruction> variants(OpcodeReport opcode) {
+    public Map<String, Instruction> variants(OpcodeReport opcode) {
         return variants.getOrDefault(opcode.name(), Map.of());
     }
 
     /** The instruction that a figure is of. */
-    Instruction ran(OpcodeReport opcode, Comparison figure) {
+    public Instruction ran(OpcodeReport opcode, Comparison figure) {
         Instruction variant = variants(opcode).get(figure.subject().variant());
         if (variant != null && variant.resolution().id() == figure.schedClass()) {
             return variant;

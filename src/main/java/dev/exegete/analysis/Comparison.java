@@ -70,16 +70,16 @@ public record Comparison(
         return new Comparison(subject, schedClass, measured, model, newVerdict, path, note, loops);
     }
 
-    Comparison in(int otherClass) {
+    public Comparison in(int otherClass) {
         return new Comparison(subject, otherClass, measured, model, verdict, path, note, loops);
     }
 
-    Comparison withoutLoops() {
+    public Comparison withoutLoops() {
         return new Comparison(subject, schedClass, measured, model, verdict, path, note, List.of());
     }
 
     /** The measured figure; of a bound, the value nearest to the model's that it allows. */
-    double nearest() {
+    public double nearest() {
         CycleEstimate figure = requireNonNull(measured);
         return figure.upperBound()
                 ? Math.clamp(requireNonNull(model), Math.min(figure.low(), figure.cycles()), figure.cycles())
@@ -87,7 +87,7 @@ public record Comparison(
     }
 
     /** How wrong the model is, in doublings, up to three. One port, or an inference, weighs half. */
-    double error() {
+    public double error() {
         if (verdict != Verdict.MISMATCH) {
             return 0;
         }

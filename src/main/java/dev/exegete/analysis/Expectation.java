@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path for a latency, which read and write it lies between, if that is known
  */
-record Expectation(double cycles, Comparison.@Nullable Between path) {
-    static List<Expectation> of(double... cycles) {
+public record Expectation(double cycles, Comparison.@Nullable Between path) {
+    public static List<Expectation> of(double... cycles) {
         return DoubleStream.of(cycles)
                 .mapToObj(each -> new Expectation(each, null))
                 .toList();
     }
 
-    static List<Expectation> uops(@Nullable SchedClass model) {
+    public static List<Expectation> uops(@Nullable SchedClass model) {
         return model == null ? List.of() : of(model.uops());
     }
 
@@ -28,7 +28,7 @@ record Expectation(double cycles, Comparison.@Nullable Between path) {
     }
 
     /** LLVM's reciprocal throughput leaves out the issue width, which its schedulers do obey, so both can be right. */
-    static List<Expectation> throughput(@Nullable SchedClass model) {
+    public static List<Expectation> throughput(@Nullable SchedClass model) {
         if (model == null) {
             return List.of();
         }

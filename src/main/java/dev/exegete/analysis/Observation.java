@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param foregone the verdict, if it does not depend on the model
  * @param expected empty if the model has no value; several if any of them would be right
  */
-record Observation(
+public record Observation(
         Subject subject,
         Resolution resolution,
         @Nullable CycleEstimate figure,
@@ -31,7 +31,7 @@ record Observation(
         return new Observation(subject, resolution, range, foregone, expected, why, loops);
     }
 
-    Comparison judged(Tolerance tolerance) {
+    public Comparison judged(Tolerance tolerance) {
         Optional<Expectation> allowed = expected.stream()
                 .filter(each -> figure != null && !tolerance.contradicts(subject.quantity(), figure, each.cycles()))
                 .findFirst();

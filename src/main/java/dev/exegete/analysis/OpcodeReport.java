@@ -29,33 +29,33 @@ public record OpcodeReport(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> portsNotCompared,
         String command,
         @Nullable CycleEstimate typicalLatency) {
-    boolean has(Verdict verdict) {
+    public boolean has(Verdict verdict) {
         return comparisons.stream().anyMatch(each -> each.verdict() == verdict);
     }
 
-    OpcodeReport only(Predicate<Comparison> wanted) {
+    public OpcodeReport only(Predicate<Comparison> wanted) {
         return with(comparisons.stream().filter(wanted).toList());
     }
 
     /** With each figure that another variant spoke for as the mismatch that it is on its own. */
-    OpcodeReport unsettled() {
+    public OpcodeReport unsettled() {
         return with(comparisons.stream()
                 .map(each -> each.verdict() == Verdict.VARIES ? each.with(Verdict.MISMATCH) : each)
                 .toList());
     }
 
-    OpcodeReport withoutUsage() {
+    public OpcodeReport withoutUsage() {
         return new OpcodeReport(
                 name, opcode, assembly, notes, comparisons, List.of(), List.of(), command, typicalLatency);
     }
 
     /** What qualifies its figures, and why it has no ports, each after its name. */
-    Stream<String> doubts() {
+    public Stream<String> doubts() {
         Stream<String> ofPorts = usage.stream().filter(each -> !each.hasPorts()).flatMap(each -> each.notes().stream());
         return Stream.concat(notes.stream(), ofPorts).map(note -> name + ": " + note);
     }
 
-    OpcodeReport with(List<Comparison> others) {
+    public OpcodeReport with(List<Comparison> others) {
         return new OpcodeReport(
                 name, opcode, assembly, notes, others, usage, portsNotCompared, command, typicalLatency);
     }
@@ -65,7 +65,7 @@ public record OpcodeReport(
         return with(comparisons.stream().map(Comparison::withoutLoops).toList());
     }
 
-    Comparison worst() {
+    public Comparison worst() {
         return Collections.max(comparisons, Comparator.comparingDouble(Comparison::error));
     }
 }

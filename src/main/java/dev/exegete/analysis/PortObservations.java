@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * two of the three load ports can be a resource apart. So a measured set stands for its resource only if it overlaps
  * the wider sets as that resource overlaps theirs.
  */
-final class PortObservations {
+public final class PortObservations {
     /** The model's ports that a usage can be held against, and its uses of them. */
-    record Seen(Set<String> ports, List<SchedClass.ResourceUse> uses) {}
+    public record Seen(Set<String> ports, List<SchedClass.ResourceUse> uses) {}
 
     private static final Comparator<PortGroup> WIDEST_FIRST =
             Comparator.comparingInt((PortGroup set) -> -set.size()).thenComparing(Comparator.naturalOrder());
@@ -112,7 +112,7 @@ final class PortObservations {
     }
 
     /** For each source that gave any ports. */
-    List<PortNames> names() {
+    public List<PortNames> names() {
         return Stream.of(PortUsage.Source.values())
                 .map(this::names)
                 .filter(names -> !names.sets().isEmpty())

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,7 +44,7 @@ public final class ProcessorModel implements AutoCloseable {
 
     private final Llvm llvm;
     private final Optional<LoadedModel> generated;
-    private final Optional<PatchedModel> patch;
+    private final UnaryOperator<Instruction> patch;
     private final Resources resources;
 
     private final Map<Integer, Opcode> opcodes = new HashMap<>();
@@ -51,20 +52,29 @@ public final class ProcessorModel implements AutoCloseable {
     private final Map<Integer, List<SchedClass.ResourceUse>> declared = new HashMap<>();
     private final Map<List<SchedClass.ResourceUse>, Map<String, Double>> pressures = new HashMap<>();
 
-    private ProcessorModel(Llvm llvm, Optional<LoadedModel> generated, Optional<PatchedModel> patch) {
+    private ProcessorModel(Llvm llvm, Optional<LoadedModel> generated) {
+        this(
+                llvm,
+                generated,
+                generated
+                        .map(LoadedModel::resources)
+                        .orElseGet(() -> new Resources(llvm.scheduling().resources())),
+                UnaryOperator.identity());
+    }
+
+    private ProcessorModel(
+            Llvm llvm, Optional<LoadedModel> generated, Resources resources, UnaryOperator<Instruction> patch) {
         this.llvm = llvm;
         this.generated = generated;
+        this.resources = resources;
         this.patch = patch;
-        this.resources = patch.map(PatchedModel::resources)
-                .or(() -> generated.map(LoadedModel::resources))
-                .orElseGet(() -> new Resources(llvm.scheduling().resources()));
     }
 
     /** A generated model in place of LLVM's own. */
-    static ProcessorModel open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
+    public static ProcessorModel open(Path bridge, Subtarget subtarget, GeneratedModel generated) {
         Llvm llvm = Llvm.open(bridge, subtarget);
         try {
-            return new ProcessorModel(llvm, Optional.of(new LoadedModel(generated, llvm)), Optional.empty());
+            return new ProcessorModel(llvm, Optional.of(new LoadedModel(generated, llvm)));
         } catch (BadInputException e) {
             llvm.close();
             throw e;
@@ -78,22 +88,22 @@ public final class ProcessorModel implements AutoCloseable {
             throw new BadInputException(
                     "LLVM has no scheduling model for " + llvm.cpu() + ", so there is nothing to compare with");
         }
-        return new ProcessorModel(llvm, Optional.empty(), Optional.empty());
+        return new ProcessorModel(llvm, Optional.empty());
     }
 
     public Llvm llvm() {
         return llvm;
     }
 
-    int issueWidth() {
+    public int issueWidth() {
         return generated
                 .map(own -> own.model().whole(CoreProperty.DISPATCH_WIDTH))
                 .orElseGet(() -> llvm.tables().issueWidth().orElseThrow());
     }
 
-    /** The same with a patch applied. It shares this one's LLVM. */
-    ProcessorModel with(PatchedModel patch) {
-        return new ProcessorModel(llvm, generated, Optional.of(patch));
+    /** The same with the resources of a patch, and the class that it gives each instruction. It shares this one's LLVM. */
+    public ProcessorModel with(Resources patched, UnaryOperator<Instruction> patch) {
+        return new ProcessorModel(llvm, generated, patched, patch);
     }
 
     public Resources resources() {
@@ -118,12 +128,12 @@ public final class ProcessorModel implements AutoCloseable {
         return declared.computeIfAbsent(schedClass.id(), _ -> resources.declared(schedClass));
     }
 
-    Map<String, Double> pressure(SchedClass schedClass) {
+    public Map<String, Double> pressure(SchedClass schedClass) {
         return pressure(declared(schedClass));
     }
 
     /** {@link Resources#pressure}, remembered. */
-    Map<String, Double> pressure(List<SchedClass.ResourceUse> uses) {
+    public Map<String, Double> pressure(List<SchedClass.ResourceUse> uses) {
         return pressures.computeIfAbsent(uses, resources::pressure);
     }
 
@@ -173,7 +183,7 @@ public final class ProcessorModel implements AutoCloseable {
                 .iterator();
         return insts.stream()
                 .map(inst -> new Instruction(inst, requireNonNull(opcodes.get(inst.opcode())), classes.next()))
-                .map(own -> patch.map(edits -> edits.applied(own)).orElse(own))
+                .map(patch)
                 .toList();
     }
 
@@ -201,7 +211,7 @@ public final class ProcessorModel implements AutoCloseable {
                 IntStream.range(0, llvm.tables().opcodeNames().size()).boxed().toList(), llvm::describe);
     }
 
-    boolean isGenerated() {
+    public boolean isGenerated() {
         return generated.isPresent();
     }
 

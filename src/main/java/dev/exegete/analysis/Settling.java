@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Takes back the mismatches of an opcode that its other variants explain, and those that are accepted. */
-record Settling(Tolerance tolerance, Accepted accepted) {
-    OpcodeReport of(OpcodeReport opcode) {
+public record Settling(Tolerance tolerance, Accepted accepted) {
+    public OpcodeReport of(OpcodeReport opcode) {
         if (!opcode.has(Verdict.MISMATCH)) {
             return opcode;
         }

@@ -19,15 +19,15 @@ public enum Verdict {
     /** The measurement or the model has no value. */
     NOT_COMPARED;
 
-    boolean allowsModel() {
+    public boolean allowsModel() {
         return this == MATCH || this == POSSIBLE;
     }
 
-    boolean isEvidence() {
+    public boolean isEvidence() {
         return allowsModel() || refutesModel();
     }
 
-    boolean refutesModel() {
+    public boolean refutesModel() {
         return this == MISMATCH || this == ACCEPTED;
     }
 

@@ -1,4 +1,4 @@
-/** Holds measurements against LLVM's scheduling model, and proves the changes that they ask for. */
+/** Holds measurements against LLVM's scheduling model. */
 @NullMarked
 package dev.exegete.analysis;
 

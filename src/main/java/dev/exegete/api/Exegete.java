@@ -2,8 +2,6 @@ package dev.exegete.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.exegete.analysis.Analysis;
-import dev.exegete.analysis.Report;
 import dev.exegete.benchmark.Progress;
 import dev.exegete.engine.LoopMachines;
 import dev.exegete.engine.Machine;
@@ -11,6 +9,8 @@ import dev.exegete.engine.Models;
 import dev.exegete.engine.Settings;
 import dev.exegete.failure.BadInputException;
 import dev.exegete.failure.EnvironmentException;
+import dev.exegete.findings.Analysis;
+import dev.exegete.findings.Report;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;
 import dev.exegete.jobs.AnalyzeJob;

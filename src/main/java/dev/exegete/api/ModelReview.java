@@ -1,6 +1,6 @@
 package dev.exegete.api;
 
-import dev.exegete.analysis.Report;
+import dev.exegete.findings.Report;
 import dev.exegete.format.Json;
 import dev.exegete.page.Page;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.exegete.cli;
 
 import dev.exegete.analysis.Accepted;
-import dev.exegete.analysis.Analysis;
-import dev.exegete.analysis.Patch;
-import dev.exegete.analysis.Report;
-import dev.exegete.analysis.Summary;
 import dev.exegete.engine.Models;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.findings.Analysis;
+import dev.exegete.findings.Patch;
+import dev.exegete.findings.Report;
+import dev.exegete.findings.Summary;
 import dev.exegete.format.FileKind;
 import dev.exegete.format.Json;
 import dev.exegete.jobs.AnalyzeJob;

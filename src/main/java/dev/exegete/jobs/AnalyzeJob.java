@@ -1,11 +1,11 @@
 package dev.exegete.jobs;
 
 import dev.exegete.analysis.Accepted;
-import dev.exegete.analysis.Analysis;
-import dev.exegete.analysis.Patch;
-import dev.exegete.analysis.Report;
 import dev.exegete.analysis.Verdict;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.findings.Analysis;
+import dev.exegete.findings.Patch;
+import dev.exegete.findings.Report;
 import dev.exegete.format.ModelFile;
 import dev.exegete.format.OutputFile;
 import dev.exegete.format.OutputFolder;
@@ -63,7 +63,7 @@ public final class AnalyzeJob {
             return analysis.report();
         });
         save(outputs.html(), stdout, () -> Page.of(report));
-        save(outputs.accepted(), stdout, () -> Accepted.listing(report));
+        save(outputs.accepted(), stdout, () -> Accepted.listing(report.opcodes()));
         if (!hasComparisons(report)) {
             warn.accept("the input has no figure that can be held against the model");
         }

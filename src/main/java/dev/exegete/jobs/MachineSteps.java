@@ -1,7 +1,7 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.HostPrograms;
 import dev.exegete.benchmark.Progress;
+import dev.exegete.findings.HostPrograms;
 import dev.exegete.format.PortSummary;
 import dev.exegete.format.Source;
 import dev.exegete.measurement.SnippetResult;

@@ -1,11 +1,11 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.Analysis;
-import dev.exegete.analysis.Hardware;
 import dev.exegete.analysis.Inputs;
-import dev.exegete.analysis.Patch;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.findings.Analysis;
+import dev.exegete.findings.Hardware;
+import dev.exegete.findings.Patch;
 import dev.exegete.format.Json;
 import dev.exegete.format.ModelFile;
 import dev.exegete.format.OutputFolder;

@@ -1,10 +1,10 @@
 package dev.exegete.jobs;
 
-import dev.exegete.analysis.Hardware;
-import dev.exegete.analysis.HostPrograms;
 import dev.exegete.analysis.Inputs;
 import dev.exegete.analysis.ProcessorModel;
 import dev.exegete.failure.BadInputException;
+import dev.exegete.findings.Hardware;
+import dev.exegete.findings.HostPrograms;
 import dev.exegete.format.SpooledRun;
 import dev.exegete.isa.Target;
 import dev.exegete.llvm.Bytes;

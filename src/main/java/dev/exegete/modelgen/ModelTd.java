@@ -1,6 +1,6 @@
 package dev.exegete.modelgen;
 
-import dev.exegete.analysis.OpcodeCounts;
+import dev.exegete.findings.OpcodeCounts;
 import dev.exegete.format.Rows;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.tablegen.ModelWriter;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.samskivert.mustache.Mustache;
 import dev.exegete.analysis.Comparison;
 import dev.exegete.analysis.OpcodeReport;
-import dev.exegete.analysis.Report;
+import dev.exegete.findings.Report;
 import dev.exegete.format.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

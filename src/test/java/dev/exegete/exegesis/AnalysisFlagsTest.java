@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
-import dev.exegete.analysis.Records;
+import dev.exegete.findings.Records;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.exegete.Cli;
 import dev.exegete.Processes;
-import dev.exegete.analysis.Runs;
+import dev.exegete.findings.Runs;
 import dev.exegete.format.BottleneckText;
 import dev.exegete.format.Json;
 import dev.exegete.format.RunReader;

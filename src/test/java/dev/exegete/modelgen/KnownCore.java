@@ -1,6 +1,6 @@
 package dev.exegete.modelgen;
 
-import dev.exegete.analysis.Runs;
+import dev.exegete.findings.Runs;
 import dev.exegete.format.Json;
 import dev.exegete.llvm.Bytes;
 import dev.exegete.llvm.Encoding;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.exegete.Fixtures;
 import dev.exegete.analysis.ProcessorModel;
-import dev.exegete.analysis.Runs;
+import dev.exegete.findings.Runs;
 import dev.exegete.format.Json;
 import dev.exegete.format.RunReader;
 import dev.exegete.format.Source;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.exegete.Fixtures;
 import dev.exegete.analysis.OperandPredicates;
 import dev.exegete.analysis.ProcessorModel;
-import dev.exegete.analysis.Runs;
+import dev.exegete.findings.Runs;
 import dev.exegete.llvm.Llvm;
 import dev.exegete.llvm.Subtarget;
 import dev.exegete.scheduling.Assignment;

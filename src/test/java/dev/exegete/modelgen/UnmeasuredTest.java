@@ -7,7 +7,7 @@ import dev.exegete.Cli;
 import dev.exegete.Fixtures;
 import dev.exegete.Processes;
 import dev.exegete.analysis.ProcessorModel;
-import dev.exegete.analysis.Runs;
+import dev.exegete.findings.Runs;
 import dev.exegete.format.Json;
 import dev.exegete.llvm.Inst;
 import dev.exegete.llvm.Llvm;

@@ -2,14 +2,14 @@ package dev.exegete.page;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.exegete.analysis.Cause;
 import dev.exegete.analysis.Comparison;
-import dev.exegete.analysis.Finding;
 import dev.exegete.analysis.OpcodeReport;
 import dev.exegete.analysis.Quantity;
-import dev.exegete.analysis.Records;
-import dev.exegete.analysis.Report;
-import dev.exegete.analysis.Runs;
+import dev.exegete.findings.Cause;
+import dev.exegete.findings.Finding;
+import dev.exegete.findings.Records;
+import dev.exegete.findings.Report;
+import dev.exegete.findings.Runs;
 import dev.exegete.format.Json;
 import dev.exegete.measurement.CycleEstimate;
 import dev.exegete.measurement.OpcodeResult;
