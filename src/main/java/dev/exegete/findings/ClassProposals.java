@@ -3,6 +3,7 @@ package dev.exegete.findings;
 import static java.util.Objects.requireNonNull;
 
 import dev.exegete.analysis.Instruction;
+import dev.exegete.analysis.OpcodeReport;
 import dev.exegete.analysis.Verdict;
 import dev.exegete.scheduling.SchedClass.ResourceUse;
 import dev.exegete.tablegen.Latencies;
@@ -134,7 +135,7 @@ record ClassProposals(Retrial retrial, Overrides overrides, PatchedModel core, L
                             .anyMatch(report -> retrial.on(patched, report).has(Verdict.MISMATCH))
                     && overrides
                             .of(opcode)
-                            .filter(own -> worth(opcode, patched, own) > 0)
+                            .filter(own -> worth(opcode.reports(), patched, own) > 0)
                             .isPresent()) {
                 wrong.put(opcode.name(), opcode);
             }
@@ -150,9 +151,9 @@ record ClassProposals(Retrial retrial, Overrides overrides, PatchedModel core, L
         return proposals;
     }
 
-    private int worth(Compared opcode, PatchedModel before, Edit.InstRw override) {
-        return retrial.effect(opcode.reports(), before, core.with(List.of(override.of(List.of(opcode.name())))))
-                .worth();
+    private int worth(List<OpcodeReport> reports, PatchedModel before, Edit.InstRw override) {
+        Edit.InstRw own = override.of(List.of(reports.getFirst().opcode()));
+        return retrial.effect(reports, before, core.with(List.of(own))).worth();
     }
 
     /** An opcode takes the record of an earlier one of its family if that serves it as well, so that noise splits none. */
@@ -165,10 +166,11 @@ record ClassProposals(Retrial retrial, Overrides overrides, PatchedModel core, L
                             core.lists().family(opcode.example()),
                             core.draft(opcode.example()).orElseThrow().bare()),
                     _ -> new ArrayList<>());
-            int needed = worth(opcode, core, own);
+            List<OpcodeReport> reports = overrides.onCore(opcode);
+            int needed = worth(reports, core, own);
             OptionalInt shared = IntStream.range(0, family.size())
                     .filter(at -> family.get(at).bare().equals(own.bare())
-                            || (isNear(family.get(at), own) && worth(opcode, core, family.get(at)) >= needed))
+                            || (isNear(family.get(at), own) && worth(reports, core, family.get(at)) >= needed))
                     .findFirst();
             if (shared.isPresent()) {
                 Edit.InstRw earlier = family.get(shared.getAsInt());

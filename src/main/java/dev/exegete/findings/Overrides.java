@@ -65,14 +65,14 @@ final class Overrides {
     /** The numbers that suit an opcode's usual operands. */
     Draft draft(Compared opcode) {
         Instruction example = opcode.example();
-        OpcodeReport report = opcode.reports().stream()
-                .map(each -> retrial.on(core, each))
+        List<OpcodeReport> reports = onCore(opcode);
+        OpcodeReport report = reports.stream()
                 .max(Comparator.comparingDouble(each -> each.worst().error()))
                 .orElseThrow();
         List<Comparison> figures = report.comparisons().stream()
                 .filter(each -> each.schedClass() == example.resolution().id())
                 .toList();
-        List<OpcodeReport> judged = opcode.reports().stream()
+        List<OpcodeReport> judged = reports.stream()
                 .map(each -> each.only(
                         one -> one.schedClass() == example.resolution().id()))
                 .filter(each -> !each.comparisons().isEmpty())
@@ -83,6 +83,11 @@ final class Overrides {
                 figures,
                 report.usage(),
                 draft -> worth(judged, example, draft));
+    }
+
+    /** A figure that a change to the core has broken is a mismatch here, so that an InstRW is made to mend it. */
+    List<OpcodeReport> onCore(Compared opcode) {
+        return opcode.reports().stream().map(each -> retrial.on(core, each)).toList();
     }
 
     private int worth(List<OpcodeReport> reports, Instruction ran, Draft draft) {
@@ -126,7 +131,7 @@ final class Overrides {
 
     /** A new variant, if the model's own tests the shapes that were measured. One that tests for an idiom would be lost. */
     private Optional<Edit.InstRw> byShape(Compared opcode) {
-        OpcodeReport report = opcode.reports().getFirst();
+        OpcodeReport report = onCore(opcode).getFirst();
         Map<String, Instruction> shapes = collected.variants(report);
         List<Inst> insts = shapes.values().stream().map(Instruction::inst).toList();
         if (opcode.reports().size() > 1

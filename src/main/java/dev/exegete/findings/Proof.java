@@ -37,10 +37,7 @@ final class Proof {
         var machine = new CoreProposals(retrial, opcodes, hardware.core());
         for (Proposal proposal : Stream.concat(machine.width(stock).stream(), machine.counts(stock).stream())
                 .toList()) {
-            ClassProposals after = classes(patched.coreOnly().with(proposal.edits()), opcodes, intervals);
-            if (after.majority(proposal, patched) > 0) {
-                after.withExceptions(proposal, patched).ifPresent(this::prove);
-            }
+            tryCore(proposal, classes(patched.coreOnly().with(proposal.edits()), opcodes, intervals));
         }
         ClassProposals classes = classes(patched.coreOnly(), opcodes, intervals);
         for (Proposal proposal : machine.withLoadLatency(stock, classes.writes())) {
@@ -56,6 +53,24 @@ final class Proof {
 
     private ClassProposals classes(PatchedModel core, List<Compared> opcodes, boolean intervals) {
         return new ClassProposals(retrial, new Overrides(retrial, core, intervals), core, opcodes);
+    }
+
+    /** A count that most opcodes bear out, or a width that was measured, is worth a question even where it cannot be kept. */
+    private void tryCore(Proposal proposal, ClassProposals after) {
+        boolean borneOut = after.majority(proposal, patched) > 0;
+        if (!borneOut && proposal.cause() == Cause.RESOURCE) {
+            return;
+        }
+        Proposal whole = borneOut ? after.withExceptions(proposal, patched).orElse(proposal) : proposal;
+        Retrial.Effect effect = retrial.effect(whole, patched);
+        if (effect.worth() > 0) {
+            prove(whole);
+        } else if (effect.mends() > 0) {
+            Double gain = blocks.count() == 0 ? null : blocks.gain(stock, whole.edits(), true);
+            String harm = "That would take the model further from the figures of " + Findings.label(effect.harmed())
+                    + (borneOut ? ", and no InstRW was found that keeps them." : ", too many to give each an InstRW.");
+            hunks.add(new Hunk(proposal, effect.mended(), gain, false, List.of(), harm));
+        }
     }
 
     private void prove(Proposal proposal) {

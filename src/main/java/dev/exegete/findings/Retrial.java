@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Holds the figures that were compared with a model against a patch of it. */
 record Retrial(ComparedOpcodes collected, Settling settling) {
@@ -45,6 +46,10 @@ record Retrial(ComparedOpcodes collected, Settling settling) {
 
         boolean harms(String opcode) {
             return broken.contains(opcode) || worsened.contains(opcode);
+        }
+
+        List<String> harmed() {
+            return Stream.concat(broken.stream(), worsened.stream()).distinct().toList();
         }
 
         int mends() {

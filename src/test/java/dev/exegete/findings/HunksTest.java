@@ -137,6 +137,38 @@ class HunksTest {
                 .doesNotContain(Cause.RESOURCE);
     }
 
+    private static String sixAdders() {
+        return Stream.of("ADD64rr", "SUB64rr", "AND64rr", "OR64rr", "XOR64rr")
+                        .map(opcode -> Runs.opcode(opcode + " RSI RSI RDI", 0.167))
+                        .collect(Collectors.joining())
+                + Stream.of("CMP64rr RSI RDI", "TEST64rr RSI RDI", "INC64r RSI RSI", "NEG64r RSI RSI", "NOT64r RSI RSI")
+                        .map(operands -> Runs.opcode(operands, 0.167))
+                        .collect(Collectors.joining());
+    }
+
+    @Test
+    void anOpcodeThatANewCountWouldBreakKeepsItsThroughputInAnInstRw() {
+        List<Finding> findings = findings(
+                Hardware.UNKNOWN, false, Runs.HEADER + sixAdders() + Runs.opcode("CMPXCHG64rr RSI RSI RDI", 3));
+        assertThat(findings).extracting(Finding::cause).containsExactly(Cause.RESOURCE);
+        assertThat(hunk(findings)).contains("run as if Zn3ALU0123 had 6 units", "[18]", "(instrs CMPXCHG64rr)");
+    }
+
+    /** No whole number of cycles on six units gives a quarter. */
+    @Test
+    void aCountThatBreaksAFigureForGoodIsAnOpenQuestion() {
+        List<Finding> findings =
+                findings(Hardware.UNKNOWN, false, Runs.HEADER + sixAdders() + Runs.opcode("DEC64r RSI RSI", 0.25));
+        assertThat(findings)
+                .filteredOn(each -> each.cause() == Cause.RESOURCE)
+                .singleElement()
+                .satisfies(each -> {
+                    assertThat(each.title()).contains("Zn3ALU0123 had 6 units");
+                    assertThat(each.tablegen()).isEmpty();
+                    assertThat(each.question()).contains("DEC64r", "no InstRW");
+                });
+    }
+
     @Test
     void aNarrowerCoreIsOneFindingOnItsWidth() {
         var core = new Hardware(
