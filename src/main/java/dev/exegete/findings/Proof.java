@@ -67,7 +67,7 @@ final class Proof {
             prove(whole);
         } else if (effect.mends() > 0) {
             Double gain = blocks.count() == 0 ? null : blocks.gain(stock, whole.edits(), true);
-            String harm = "That would take the model further from the figures of " + Findings.label(effect.harmed())
+            String harm = "It would harm figures of " + Findings.label(effect.harmed())
                     + (borneOut ? ", and no InstRW was found that keeps them." : ", too many to give each an InstRW.");
             hunks.add(new Hunk(proposal, effect.mended(), gain, false, List.of(), harm));
         }

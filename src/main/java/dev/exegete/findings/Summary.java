@@ -16,6 +16,10 @@ import java.util.stream.Stream;
 /** A report in a screenful. */
 public final class Summary {
     private static final int UNSTABLE_NAMED = 12;
+
+    /** An open question stands after every hunk, so one that would gain so many points is named apart. */
+    private static final double GREAT_GAIN = 1;
+
     private static final List<Verdict> COLUMNS = List.of(
             Verdict.MATCH, Verdict.POSSIBLE, Verdict.VARIES, Verdict.MISMATCH, Verdict.ACCEPTED, Verdict.UNSTABLE);
 
@@ -56,6 +60,11 @@ public final class Summary {
             text.append(
                     findings.size() > top ? "and " + (findings.size() - top) + " more; see --top and --html\n" : "");
             findings.stream().limit(top).map(Summary::doubts).forEach(text::append);
+            findings.stream()
+                    .skip(top)
+                    .filter(Summary::isWorthALook)
+                    .map(Summary::question)
+                    .forEach(text::append);
         }
         if (!findings.isEmpty() && report.classes().stream().allMatch(each -> each.name() == null)) {
             text.append("This LLVM has no names for classes; the LLVM 22 of Debian and of conda-forge have them.\n");
@@ -68,6 +77,15 @@ public final class Summary {
             text.append(more > 0 ? " and " + more + " more\n" : "\n");
         }
         return text.toString();
+    }
+
+    private static boolean isWorthALook(Finding finding) {
+        return finding.question() != null && finding.gain() != null && finding.gain() >= GREAT_GAIN;
+    }
+
+    private static String question(Finding finding) {
+        return "Open question " + finding.rank() + " would gain " + Labels.cycles(requireNonNull(finding.gain())) + ": "
+                + finding.title() + ". " + finding.question() + "\n";
     }
 
     /** The notes on the opcode that is the finding's example. */

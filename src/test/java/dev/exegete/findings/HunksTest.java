@@ -170,6 +170,19 @@ class HunksTest {
     }
 
     @Test
+    void theSummaryNamesAnOpenQuestionThatWouldGainMuch() {
+        Hardware hardware = blocks(Map.of("CMP64rr RSI RDI", 1 / 6.0));
+        String run = Runs.HEADER
+                + sixAdders()
+                + Runs.opcode("DEC64r RSI RSI", 0.25)
+                + Runs.opcode("IMUL64rr RSI RSI RDI", 2);
+        Report report =
+                Records.analysis(run, Analysis.Options.usual(Fixtures.BRIDGE), hardware, _ -> {}, Analysis::report);
+        assertThat(Summary.of(report, 1))
+                .containsPattern("Open question \\d+ would gain \\d\\d\\.\\d+: .* had 6 units");
+    }
+
+    @Test
     void aNarrowerCoreIsOneFindingOnItsWidth() {
         var core = new Hardware(
                 List.of(new CoreFigure(CoreProperty.DISPATCH_WIDTH, 4.0, "a probe")), List.of(), "", false);
