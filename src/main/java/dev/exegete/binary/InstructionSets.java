@@ -14,6 +14,9 @@ import java.util.stream.IntStream;
 final class InstructionSets {
     private static final Pattern FORMAT = Pattern.compile(".*:\\s+file format (.*)");
 
+    /** RISC-V's compilers state the width of the registers, which few instructions show. */
+    private static final Pattern RISCV_WIDTH = Pattern.compile("\\s*\\.attribute\\s+(?:5|arch)\\s*,\\s*\"rv(32|64).*");
+
     /** LLVM's names for an instruction set, by objdump's for a kind of file. The first that is found holds. */
     private static final List<Map.Entry<String, String>> FORMATS = List.of(
             Map.entry("x86-64", "x86_64"),
@@ -39,7 +42,7 @@ final class InstructionSets {
 
     private InstructionSets() {}
 
-    /** Matches LLVM's names for the instruction set that a listing's heading states. */
+    /** Matches LLVM's names for the instruction set that a listing's heading states, or an attribute of assembly. */
     static Optional<String> stated(List<String> lines) {
         return lines.stream()
                 .filter(line -> line.contains("file format"))
@@ -51,7 +54,12 @@ final class InstructionSets {
                                 .matcher(found.group(1))
                                 .find()))
                 .map(Map.Entry::getValue)
-                .findFirst();
+                .findFirst()
+                .or(() -> lines.stream()
+                        .map(RISCV_WIDTH::matcher)
+                        .filter(Matcher::matches)
+                        .map(found -> "riscv" + found.group(1))
+                        .findFirst());
     }
 
     /** Whether it has the stack of 32-bit x86, and no register of x86-64. */

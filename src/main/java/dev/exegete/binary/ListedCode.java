@@ -46,7 +46,7 @@ final class ListedCode {
     private static final Pattern DATA = Pattern.compile("\\.(word|short) .*");
     private static final Pattern UNKNOWN = Pattern.compile("<unknown>|\\(bad\\)|.*<UNDEFINED>.*");
     private static final Pattern ELF_TYPE =
-            Pattern.compile("R_(?:X86_64|386|AARCH64|ARM|PPC|PPC64|MIPS)_.*|R_RISCV_(?!PCREL_[IS]TYPE|PCREL_LO).*");
+            Pattern.compile("R_(?:X86_64|386|AARCH64|ARM|PPC|PPC64)_.*|R_RISCV_(?!PCREL_[IS]TYPE|PCREL_LO).*");
     private static final Pattern MACH_O_SECTION = Pattern.compile("__(literal\\d+|const|cstring|data|bss|common|text)");
 
     /** No two instructions of a function lie further apart. */

@@ -57,9 +57,9 @@ final class Listing implements TextReader {
             + HEX + "{4}(?: " + HEX + "{4})?(?=\\s))\\s*(.*)");
 
     /** It stands on a line of its own or, with {@code --wide}, after the instruction. */
-    private static final Pattern RELOCATION = Pattern.compile(
-            "(?<![^\\s])(" + HEX + "{1,16}):\\s+((?:R_|IMAGE_REL_|[A-Z0-9_]+_RELOC_)\\w+|DISP32|dir32)\\s+(.+?)([-+]0x"
-                    + HEX + "{1,15})?\\s*$");
+    private static final Pattern RELOCATION = Pattern.compile("(?<![^\\s])(" + HEX
+            + "{1,16}):\\s+((?:R_|IMAGE_REL_|[A-Z0-9_]+_RELOC_)[\\w/]+|DISP32|dir32)\\s+(.+?)([-+]0x" + HEX
+            + "{1,15})?\\s*$");
 
     /** A line that starts with an address. {@code raw} has the numbers that follow, and {@code text} the rest. */
     private record Entry(long address, String raw, String text, double percent) {}

@@ -109,6 +109,10 @@ public final class LoopMachines implements AutoCloseable {
 
     /** {@code variant} is LLVM's name for an instruction set, or the first part of a triple. */
     private Subtarget subtarget(String variant, Llvm first) {
+        if (!Targets.followsBranches(variant)) {
+            throw new BadInputException("the code is for " + variant
+                    + ", where LLVM does not say what a branch leads to, so its loops cannot be found");
+        }
         Subtarget asked = settings.subtarget();
         String triple = asked.triple();
         String architecture = first.tables().architecture();

@@ -15,12 +15,21 @@ import dev.exegete.isa.x86.X86Target;
 import dev.exegete.llvm.Llvm;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The instruction sets that Exegete generates code for. No other shared code knows them. */
 final class Targets {
     static final String NAMES = "x86_64, aarch64, riscv64, powerpc64le, and MIPS from release 2 on";
 
+    /** For the others LLVM does not say where a branch leads, so code with loops would seem to have none. */
+    private static final Pattern WITH_BRANCHES =
+            Pattern.compile("(x86_64|i.86|aarch64|arm|thumb|riscv|powerpc|mips|s390x|systemz|loongarch|amdgcn|bpf).*");
+
     private Targets() {}
+
+    static boolean followsBranches(String architecture) {
+        return WITH_BRANCHES.matcher(architecture).matches();
+    }
 
     /** {@code features} are LLVM's names for what the CPU that runs the code has. */
     static Optional<Target> of(Llvm llvm, Set<String> features, Generation generation) {
@@ -43,6 +52,7 @@ final class Targets {
             case "thumb" -> ArmSyntax.THUMB;
             case "powerpc64le", "powerpc64", "powerpc" -> RiscSyntax.POWERPC;
             case "mips", "mipsel", "mips64", "mips64el" -> RiscSyntax.MIPS;
+            case "s390x" -> RiscSyntax.SYSTEMZ;
             default -> Syntax.SINGLE;
         };
     }

@@ -140,6 +140,16 @@ class ObjectFormatsTest {
                 .containsExactly("kernels.c:3", "kernels.c:13", "more.c:4", "more.c:14");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"hexagon", "msp430"})
+    void codeWhoseBranchesCannotBeFollowedIsNotSaidToHaveNoLoop(String target) throws IOException {
+        String cpu = target.equals("hexagon") ? "hexagonv68" : target;
+        Path object = object("kernels", KERNELS, "--target=" + target);
+        Processes.Done done = Cli.run("loops", object, "--list", "--mtriple", target, "--mcpu", cpu);
+        assertThat(done.code()).isEqualTo(2);
+        assertThat(done.err()).contains("its loops cannot be found");
+    }
+
     @Test
     void theApiNamesAMemberThatIsLeftOut() throws IOException {
         String target = "--target=aarch64-linux-gnu";

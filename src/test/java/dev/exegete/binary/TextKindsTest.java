@@ -44,7 +44,10 @@ class TextKindsTest {
             new CodeFile.Candidate(Fixtures.open("riscv64-linux-gnu", "sifive-p670"), RvSyntax.SYNTAX),
             new CodeFile.Candidate(Fixtures.open("powerpc64le-linux-gnu", "pwr10"), RiscSyntax.POWERPC),
             new CodeFile.Candidate(Fixtures.open("i686-linux-gnu", "skylake"), X86Target.SYNTAX),
-            new CodeFile.Candidate(Fixtures.open("thumbv8.1m.main-none-eabi", "cortex-m85"), ArmSyntax.THUMB));
+            new CodeFile.Candidate(Fixtures.open("thumbv8.1m.main-none-eabi", "cortex-m85"), ArmSyntax.THUMB),
+            new CodeFile.Candidate(Fixtures.open("mips64el-linux-gnuabi64", "mips64r2"), RiscSyntax.MIPS),
+            new CodeFile.Candidate(Fixtures.open("mipsel-linux-gnu", "mips32r2"), RiscSyntax.MIPS),
+            new CodeFile.Candidate(Fixtures.open("s390x-linux-gnu", "z16"), RiscSyntax.SYSTEMZ));
 
     /** The first function has no loop, since llvm-objdump hides its name in an object for Apple silicon. */
     private static final String KERNELS = """
@@ -183,7 +186,10 @@ class TextKindsTest {
                 "x86_64-pc-windows-msvc",
                 "i686-linux-gnu",
                 "aarch64-linux-gnu",
-                "riscv64-linux-gnu"
+                "riscv64-linux-gnu",
+                "mipsel-linux-gnu",
+                "mips64el-linux-gnuabi64",
+                "s390x-linux-gnu"
             })
     void aCompilersTextAndItsListingsAgree(String triple) throws IOException {
         String clang = "clang -O2 -fno-unroll-loops -ffreestanding -target " + triple;
@@ -198,6 +204,21 @@ class TextKindsTest {
         // Without bytes, the assembler may find a shorter form.
         assertThat(sizes(listed(objdump, "-d --no-show-raw-insn", object)).replaceAll("=\\d+", ""))
                 .isEqualTo(expected.replaceAll("=\\d+", ""));
+    }
+
+    @Test
+    void assemblyForThirtyTwoBitRiscVIsNotTakenForSixtyFour() throws IOException {
+        Path text = written(".attribute 5, \"rv32i2p0_m2p0\" / f: / 1: addi a0, a0, -1 / bnez a0, 1b");
+        assertThat(Cli.run("loops", text).out()).contains("sifive-e76", "riscv32");
+    }
+
+    @Test
+    void aChainThroughAGlobalOfPowerPcIsPredicted() throws IOException {
+        String loop = "f: / 1: lwz 7, total@toc@l(4) / addi 7, 7, 1 / stw 7, %s@toc@l(4) / bdnz 1b";
+        assertThat(Cli.run("loops", written(loop.formatted("total"))).out()).contains("memory-dependence");
+        assertThat(Cli.run("loops", written(loop.formatted("other"))).out())
+                .contains("pwr10")
+                .doesNotContain("memory-dependence");
     }
 
     private Path listed(String tool, String options, Path object) throws IOException {
@@ -278,7 +299,7 @@ class TextKindsTest {
                 "section .text / f: ret | NASM",
                 "TEXT main.f(SB), NOSPLIT, $0-8 / MOVQ AX, BX | Go's syntax",
                 "0x0000 00000 (a.go:3) XORL CX, CX / 0x0002 00002 (a.go:3) RET | bytes that follow line 2",
-                "a.o: file format elf64-s390 / 0000000000000000 <f>: / 0:\t07 fe \tbr %r14 / 2:\t07 07 \tnopr | the code is for s390x",
+                "a.o: file format elf64-loongarch / 0000000000000000 <f>: / 0:\t07 fe \tbr %r14 / 2:\t07 07 \tnopr | the code is for loongarch64",
                 "1000:\t06 06 06 \tfrob / 1003:\t06 06 06 \tfrob | name its --mtriple"
             })
     void textWithNoCodeIsNamed(String text, String message) throws IOException {

@@ -67,7 +67,7 @@ record A64Computations(Tables tables) implements Computations {
                             address, BLOCK_BYTES, !stores, stores, Optional.empty(), true, OptionalInt.empty())));
         } else if (instance.name().matches("LDR(SW|[WXSDQ])l")) {
             draft.refuse("a load from among its instructions");
-        } else if (mnemonic.matches("mov[zk]") && draft.isRelocated()) {
+        } else if (mnemonic.matches("mov[zk]") && draft.relocation().isPresent()) {
             draft.refuse("an address that is put together from 16 bits at a time");
         } else {
             Optional<Linear> value = value(mnemonic, operands);

@@ -56,8 +56,9 @@ public final class OperationDraft {
         return address;
     }
 
-    public boolean isRelocated() {
-        return relocation.isPresent();
+    /** What a linker has yet to put in its field. */
+    public Optional<Reference> relocation() {
+        return relocation;
     }
 
     public int number(Register register) {

@@ -79,11 +79,11 @@ final class RiscSemantics implements Semantics {
         isa.semantics()
                 .access(instance)
                 .filter(access -> access.kind() != Access.Kind.OTHER)
-                .ifPresent(access -> draft.access(access(instance, access, !draft.isRelocated())));
+                .ifPresent(access -> draft.access(access(instance, access, draft.relocation())));
     }
 
-    /** An address is a sum if it is a base and a displacement. The scale of an index, and when a base is stepped, are not described. */
-    private Operation.Access access(Instance instance, Access access, boolean linked) {
+    /** An address is a sum if it is a base and a displacement, which a linker may fill. The scale of an index, and when a base is stepped, are not described. */
+    private Operation.Access access(Instance instance, Access access, Optional<Reference> relocation) {
         Set<Integer> writes = numbers.carrying(instance.writes());
         Set<Integer> base = numbers.carrying(Stream.of(instance.operand(access.base())));
         Linear address = base.stream().map(Linear::register).findFirst().orElse(Linear.ZERO);
@@ -92,8 +92,10 @@ final class RiscSemantics implements Semantics {
                 : writes.containsAll(base);
         Optional<Long> displacement = access.displacement()
                 .map(field -> ((Operand.Immediate) instance.operand(field.operand())).value() * field.unit());
-        if (!linked
-                || stepped
+        if (relocation.isPresent()) {
+            address = address.plus(Linear.of(new Linear.Data(relocation.get())), 1);
+        }
+        if (stepped
                 || access.index().isPresent()
                 || (displacement.isEmpty() && !instance.immediates().isEmpty())) {
             address = address.plus(Linear.of(Linear.Opaque.UNKNOWN), 1);

@@ -31,7 +31,27 @@ public class RiscSyntax implements Syntax {
             };
 
     public static final Syntax MIPS =
-            new RiscSyntax("(b|j|jrc?|bc|break)\\b.*", "(jalr?|balc?)\\b.*", "b(eq|ne|[lg][te]|c1)\\w*\\s.*");
+            new RiscSyntax("(b|j|jrc?|bc|break)\\b.*", "(jalr?|balc?)\\b.*", "b(eq|ne|[lg][te]|c1)\\w*\\s.*") {
+                /** llvm-objdump takes any immediate for an address, and names a symbol after it. */
+                @Override
+                public String fromListing(String instruction, long size) {
+                    return flow(instruction) == Flow.NEXT ? instruction.replaceFirst(" <.*>$", "") : instruction;
+                }
+
+                /** LLVM's assembler takes few of these by name, and any field of 16 bits shows that data is named. A hint has no field. */
+                @Override
+                public List<Field> relocations(String type, Bytes code, int offset) {
+                    return type.startsWith("R_MIPS_JALR")
+                            ? List.of()
+                            : List.of(new Field(offset, "R_MIPS_GOT_DISP", 0));
+                }
+            };
+
+    /** Not a load-store instruction set, but spelled like one. */
+    public static final Syntax SYSTEMZ = new RiscSyntax(
+            "(j|jg|br)\\s.*",
+            "(brasl?|basr)\\s.*",
+            "(jg?(n?[ehlmopz]|n?[hl]e|n?lh)|brct[gh]?|brx[hl]\\w*|cl?g?[ri]j\\w*)\\s.*");
 
     private final Pattern away;
     private final Pattern call;
