@@ -12,6 +12,12 @@ import java.util.stream.IntStream;
 
 /** Says which instruction set a text is for, where an assembler cannot: any takes bytes, and that of x86-64 takes most 32-bit code. */
 final class InstructionSets {
+    static final String ANY = ".*";
+
+    private static final String ARM_OR_THUMB = "arm|thumb";
+    private static final Pattern WITHOUT_BYTES =
+            Pattern.compile("\\s*\\p{XDigit}{0,15}(\\p{XDigit}):\\s++(?!\\p{XDigit}{2}(?:\\p{XDigit}{2})*\\s)[a-z]");
+    private static final int FEWEST_WORDS = 12;
     private static final Pattern FORMAT = Pattern.compile(".*:\\s+file format (.*)");
 
     /** RISC-V's compilers state the width of the registers, which few instructions show. */
@@ -24,7 +30,7 @@ final class InstructionSets {
             Map.entry("bigaarch64", "aarch64_be"),
             Map.entry("aarch64|arm64|ARM64", "aarch64"),
             Map.entry("bigarm", "armeb|thumbeb"),
-            Map.entry("arm|ARM", "arm|thumb"),
+            Map.entry("arm|ARM", ARM_OR_THUMB),
             Map.entry("64-littleriscv", "riscv64"),
             Map.entry("32-littleriscv", "riscv32"),
             Map.entry("64-powerpcle", "powerpc64le"),
@@ -62,8 +68,26 @@ final class InstructionSets {
                         .findFirst());
     }
 
+    /** Narrows what a text states, by what else it shows; any instruction set matches if it shows nothing. */
+    static String guessed(Optional<String> stated, List<String> lines) {
+        if (stated.isEmpty()) {
+            return isNarrow(lines) ? "i386" : ANY;
+        }
+        return stated.get().equals(ARM_OR_THUMB) && isInWholeWords(lines) ? "arm" : stated.get();
+    }
+
+    /** Whether a listing without bytes has many instructions, all of 32 bits. Most of Arm's would assemble as Thumb too. */
+    private static boolean isInWholeWords(List<String> lines) {
+        List<Character> lastDigits = lines.stream()
+                .map(WITHOUT_BYTES::matcher)
+                .filter(Matcher::lookingAt)
+                .map(found -> found.group(1).charAt(0))
+                .toList();
+        return lastDigits.size() >= FEWEST_WORDS && lastDigits.stream().allMatch(digit -> "048c".indexOf(digit) >= 0);
+    }
+
     /** Whether it has the stack of 32-bit x86, and no register of x86-64. */
-    static boolean isNarrow(List<String> lines) {
+    private static boolean isNarrow(List<String> lines) {
         return lines.stream().anyMatch(line -> NARROW_STACK.matcher(line).find())
                 && lines.stream().noneMatch(line -> WIDE_REGISTER.matcher(line).find());
     }

@@ -94,8 +94,8 @@ final class TextFile {
 
     private AssemblyText assemble(List<Supplier<CodeFile.Candidate>> candidates) throws IOException {
         Optional<String> stated = InstructionSets.stated(lines);
-        boolean narrow = stated.isEmpty() && candidates.size() > 1 && InstructionSets.isNarrow(lines);
-        String wanted = stated.orElse(narrow ? "i386" : ".*");
+        String wanted =
+                candidates.size() > 1 ? InstructionSets.guessed(stated, lines) : stated.orElse(InstructionSets.ANY);
         Map<CodeFile.Candidate, Double> possible = new LinkedHashMap<>();
         for (Supplier<CodeFile.Candidate> next : candidates) {
             CodeFile.Candidate candidate = next.get();
@@ -127,7 +127,7 @@ final class TextFile {
             }
         }
         if (failures.isEmpty()) {
-            throw new BadInputException((wanted.equals(".*")
+            throw new BadInputException((wanted.equals(InstructionSets.ANY)
                             ? "its bytes are not its instructions in any instruction set that was tried"
                             : "the code is for " + wanted.replace("|", " or "))
                     + "; name its --mtriple and --mcpu");

@@ -204,6 +204,9 @@ class TextKindsTest {
         // Without bytes, the assembler may find a shorter form.
         assertThat(sizes(listed(objdump, "-d --no-show-raw-insn", object)).replaceAll("=\\d+", ""))
                 .isEqualTo(expected.replaceAll("=\\d+", ""));
+        assertThat(sizes(listed(objdump, "-d --no-show-raw-insn --symbolize-operands", object))
+                        .replaceAll("=\\d+", ""))
+                .isEqualTo(expected.replaceAll("=\\d+", ""));
     }
 
     @Test
@@ -219,6 +222,17 @@ class TextKindsTest {
         assertThat(Cli.run("loops", written(loop.formatted("other"))).out())
                 .contains("pwr10")
                 .doesNotContain("memory-dependence");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"armv7a-none-eabi, cortex-a57", "thumbv7em-none-eabi, cortex-m85"})
+    void aListingWithoutBytesIsArmOrThumbByItsAddresses(String triple, String cpu) throws IOException {
+        String code = "f: " + "add r0, r0, r1; ".repeat(20) + "subs r2, r2, #1; bne f; bx lr\n";
+        Path object = Compiled.of(folder, "a.s", code, "clang -c -target " + triple);
+        Fixtures.need("llvm-objdump-22");
+        assertThat(Cli.run("loops", listed("llvm-objdump-22", "-d --no-show-raw-insn", object))
+                        .out())
+                .contains(cpu);
     }
 
     private Path listed(String tool, String options, Path object) throws IOException {
