@@ -33,11 +33,11 @@ public record Settling(Tolerance tolerance, Accepted accepted) {
         return false;
     }
 
-    private static boolean isOtherVariant(Comparison one, Comparison other) {
-        return one.schedClass() == other.schedClass()
-                && one.subject().quantity() == other.subject().quantity()
-                && one.subject().name().equals(other.subject().name())
-                && !one.subject().variant().equals(other.subject().variant());
+    private static boolean isOtherVariant(Comparison other, Comparison wrong) {
+        return other.schedClass() == wrong.schedClass()
+                && other.subject().quantity() == wrong.subject().quantity()
+                && other.subject().name().equals(wrong.subject().name())
+                && !other.subject().variant().equals(wrong.subject().variant());
     }
 
     /** A class has one number for all values, so it is only as wrong as for the variant that is kindest to it. */
