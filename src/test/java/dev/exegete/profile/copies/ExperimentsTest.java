@@ -175,10 +175,11 @@ class ExperimentsTest {
                 .isEmpty();
     }
 
+    /** Its start-up, before the filter, may get a window. */
     @Test
     void aProcessThatAForkWouldKillIsLeftAlone() throws Exception {
-        assertThat(profile(subject().command("confined"), noted("seccomp filter"))
-                        .cyclesPerSecond())
-                .isEmpty();
+        Findings findings = profile(subject().command("confined"), noted("seccomp filter"));
+        assertThat(findings.loops().keySet())
+                .noneMatch(loop -> loop.found().function().name().startsWith("nest"));
     }
 }
