@@ -143,10 +143,12 @@ static void *repeat(void *part) {
 int main(int count, char **arguments) {
   const char *part = arguments[1];
   stop = arguments[2];
+  for (int i = 0; i < NOISE; i++) noise[i] = random();
+  if (!strncmp(part, "share", 5)) shared = mmap(0, CHUNK, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  /* Tests take the report for a sign that the start-up is over. */
   report = fopen(arguments[3], "w");
   alarm(240);
   signal(SIGCHLD, on_child);
-  for (int i = 0; i < NOISE; i++) noise[i] = random();
   if (!strcmp(part, "nest")) repeat(nests);
   if (!strcmp(part, "fault")) repeat(faults);
   if (!strcmp(part, "circle")) repeat(circle);
@@ -157,7 +159,6 @@ int main(int count, char **arguments) {
   if (!strcmp(part, "confined")) confine(), repeat(nests);
   if (!strcmp(part, "adopting")) prctl(PR_SET_CHILD_SUBREAPER, 1), repeat(watches);
   if (!strcmp(part, "lookup")) table = memset(malloc(8L * TABLE), 1, 8L * TABLE), repeat(lookups);
-  if (!strncmp(part, "share", 5)) shared = mmap(0, CHUNK, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (!strcmp(part, "share")) repeat(shares);
   if (!strcmp(part, "share-seldom")) repeat(shares_seldom);
   if (!strcmp(part, "signalled")) {
