@@ -65,7 +65,7 @@ public final class Options {
     }
 
     /**
-     * Who is told what the command line would warn of, such as members of an archive that are left out. By default it is the
+     * Who is told what {@link Exegete#measureLoops} leaves out of a file, such as members of an archive. By default it is the
      * {@link System.Logger} named {@code dev.exegete}.
      */
     public Options warnings(Consumer<String> listener) {

@@ -140,7 +140,7 @@ final class Listing implements TextReader {
     }
 
     private static List<ListedCode.Part> parts(List<String> written, CodeFile.Candidate target) {
-        List<String> lines = SymbolizedLabels.resolved(written).stream()
+        List<String> lines = SymbolizedLabels.resolved(written, HEADING.asMatchPredicate()).stream()
                 .map(line -> line.contains("@") || line.contains("(File")
                         ? ADDED.matcher(line).replaceAll("$1")
                         : line)

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -11,17 +12,19 @@ import java.util.regex.Pattern;
 final class SymbolizedLabels {
     private static final Pattern LABEL = Pattern.compile("\\s*(<L\\d+>):\\s*");
     private static final Pattern USE = Pattern.compile("(?<=[\\s,])<L\\d+>(?!:)");
-    private static final Pattern FUNCTION = Pattern.compile("\\s*\\p{XDigit}{8,16} <.*>:\\s*");
     private static final Pattern ADDRESS = Pattern.compile("\\s*(\\p{XDigit}{1,16}):\\s");
 
     private SymbolizedLabels() {}
 
     /** The same lines, with the address in place of each use of such a label. */
-    static List<String> resolved(List<String> lines) {
+    static List<String> resolved(List<String> lines, Predicate<String> headsFunction) {
+        if (lines.stream().noneMatch(line -> line.contains("<L"))) {
+            return lines;
+        }
         List<String> resolved = new ArrayList<>();
         int start = 0;
         for (int end = 1; end <= lines.size(); end++) {
-            if (end == lines.size() || FUNCTION.matcher(lines.get(end)).matches()) {
+            if (end == lines.size() || headsFunction.test(lines.get(end))) {
                 resolved.addAll(inFunction(lines.subList(start, end)));
                 start = end;
             }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,12 +83,9 @@ public record SchedClass(
 
     /** The cycles on the busiest resource, for uses as classes store them: each again with every group that contains it. */
     public static double bound(List<ResourceUse> stored) {
-        double bound = 0;
-        for (ResourceUse one : stored) {
-            var own = new PortBound<ResourceUse>(use -> use.resource().equals(one.resource()), one.units());
-            bound = Math.max(bound, own.cycles(stored, ResourceUse::cycles));
-        }
-        return bound;
+        Stream<PortBound<ResourceUse>> bounds =
+                stored.stream().map(one -> new PortBound<>(use -> use.resource().equals(one.resource()), one.units()));
+        return PortBound.tightest(bounds, stored, ResourceUse::cycles);
     }
 
     /** Cycles per instruction that the issue width alone allows. */
